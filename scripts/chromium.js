@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { attempt, fail } from "./run.js";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+/** @returns {string | undefined} */
+export function findChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  return process.env.TRESTLE_CHROMIUM || onPath;
+}
+
+/**
+ * Installs Debian packages, where that needs no password.
+ * @param {string[]} packages
+ * @returns {Promise<boolean>}
+ */
+export async function installSystemPackages(packages) {
+  const aptGet = process.getuid?.() === 0 ? ["apt-get"] : ["sudo", "--non-interactive", "apt-get"];
+  return (
+    (await attempt([...aptGet, "update", "-qq"])) &&
+    attempt([...aptGet, "install", "-qq", "--yes", ...packages])
+  );
+}
+
+/** @returns {Promise<void>} */
+export async function ensureChromium() {
+  if (findChromium()) return;
+  const { chromium } = await import("@playwright/test");
+  if (existsSync(chromium.executablePath())) return;
+  console.log("Installing Chromium for the browser tests.");
+  if ((await installSystemPackages(["chromium"])) && findChromium()) return;
+  if (await attempt(["playwright", "install", "chromium"])) return;
+  fail("No Chromium could be installed. Install one, and put it on the PATH or name it in TRESTLE_CHROMIUM.");
+}

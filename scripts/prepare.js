@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fail, ROOT, run } from "./run.js";
+
+const PROGRESS_EVERY_MS = 15_000;
+
+/**
+ * Installs a folder's packages, unless its lock file and Node's binary interface are as they were last time.
+ * @param {string} [folder]
+ * @param {string} [announcement]
+ * @returns {Promise<void>}
+ */
+export async function install(
+  folder = ROOT,
+  announcement = "Installing packages. If SQLite has to be compiled, this takes a few minutes, once.",
+) {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 19))
+    fail(`Trestle needs Node 20.19 or later, and this is ${process.version}.`);
+
+  const stamp = join(folder, "node_modules", ".installed-for");
+  const lock = createHash("sha256")
+    .update(readFileSync(join(folder, "package-lock.json")))
+    .digest("hex");
+  const wanted = `${lock} ${process.versions.modules}`;
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+
+  console.log(announcement);
+  const started = Date.now();
+  const report = () => console.log(`Still installing (${Math.round((Date.now() - started) / 1000)} s)`);
+  const progress = setInterval(report, PROGRESS_EVERY_MS);
+  await run(["npm", "ci", "--include=dev", "--no-audit", "--no-fund"], { cwd: folder });
+  clearInterval(progress);
+  writeFileSync(stamp, wanted);
+}
+
+/**
+ * Turbo rebuilds only the packages whose sources have changed.
+ * @returns {Promise<void>}
+ */
+export function build() {
+  return run(["turbo", "run", "build", "--output-logs=new-only"]);
+}
+
+/**
+ * Installs a real agent for the tests, apart from the workspaces.
+ * @param {"gemini" | "codex"} name
+ * @returns {Promise<void>}
+ */
+export function installAgent(name) {
+  return install(join(ROOT, "e2e", "agents", name), `Installing the ${name} agent for the tests.`);
+}

@@ -1,0 +1,15 @@
+import { ensureChromium } from "./chromium.js";
+import { loopbackOnly } from "./isolation.js";
+import { build, install, installAgent } from "./prepare.js";
+import { run } from "./run.js";
+
+await install();
+await installAgent("gemini");
+await ensureChromium();
+await build();
+await run(["biome", "ci", "--error-on-warnings"]);
+await run(["turbo", "run", "typecheck", "--output-logs=errors-only"]);
+await run(["tsc", "--project", "scripts"]);
+const isolated = await loopbackOnly();
+await run([...isolated, "vitest", "run"]);
+await run([...isolated, "playwright", "test", "--config", "e2e", "--grep-invert", "@codex"]);
