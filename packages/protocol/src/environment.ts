@@ -1,0 +1,40 @@
+import { z } from "zod";
+import type { Session } from "./access.ts";
+
+export interface EnvironmentStatus {
+  version: string;
+  pid: number;
+  url: string;
+  environmentId: string;
+  name: string;
+  demo: boolean;
+  session: Session;
+}
+
+/** `bridge.json` in the home folder: how a local CLI finds the running bridge and acts as its owner. */
+export const RunFile = z.object({ pid: z.int(), url: z.url(), token: z.string() });
+export type RunFile = z.infer<typeof RunFile>;
+
+export interface ServeOptions {
+  home: string;
+  host?: string;
+  port?: number;
+  basePath?: string;
+  publicUrl?: string;
+  plugins: boolean;
+  /** Replaces `home` with a throwaway one. */
+  demo: boolean;
+}
+
+export interface RunningBridge {
+  home: string;
+  pairingUrl: string;
+  /** Settles once the bridge has shut down, whoever asked for it. */
+  stopped: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** What the bridge's bundle exports. The CLI loads it only to serve. */
+export interface BridgeModule {
+  serve(options: ServeOptions): Promise<RunningBridge>;
+}

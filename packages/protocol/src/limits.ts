@@ -1,0 +1,15 @@
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+
+export const LIMITS = {
+  socketMessageBytes: 8 * MiB,
+  promptCharacters: 1_000_000,
+  titleCharacters: 200,
+  queuedMessages: 50,
+  attachmentsPerMessage: 10,
+  attachmentBytes: 20 * MiB,
+  /** Per piece of tool output or diff kept in a transcript. The agent itself still sees all of it. */
+  toolOutputCharacters: 64_000,
+  transcriptPageItems: 60,
+  folderEntries: 500,
+} as const;

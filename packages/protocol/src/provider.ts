@@ -1,0 +1,59 @@
+import { z } from "zod";
+
+export const ProviderKey = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,63}$/i, "Use up to 64 letters, digits, hyphens and underscores");
+
+export const ProviderKind = z.enum(["acp"]);
+export type ProviderKind = z.infer<typeof ProviderKind>;
+
+/** A provider as the user defines it, in `config.json` or through the app. */
+export const ProviderEntry = z.object({
+  kind: ProviderKind,
+  label: z.string().trim().min(1).max(60).optional(),
+  command: z.string().trim().min(1),
+  args: z.array(z.string()).optional(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+export type ProviderEntry = z.infer<typeof ProviderEntry>;
+
+export interface Choice {
+  id: string;
+  label: string;
+  description: string | null;
+}
+
+export interface ChoiceList {
+  current: string | null;
+  choices: Choice[];
+}
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+  hint: string | null;
+}
+
+/** What an agent says it offers. Known only once it has run. */
+export interface AgentOffer {
+  models: ChoiceList;
+  efforts: ChoiceList;
+  commands: SlashCommand[];
+}
+
+export interface ProviderInfo {
+  key: string;
+  label: string;
+  kind: ProviderKind;
+  available: boolean;
+  /** Defined in `config.json`, and so removable. */
+  custom: boolean;
+  isDefault: boolean;
+  commandLine: string[];
+  foundAt: string | null;
+  install: string | null;
+  signIn: string | null;
+  /** Its last start was refused for want of a sign-in. */
+  signedOut: boolean;
+  offer: AgentOffer | null;
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import type { AgentOffer } from "./provider.ts";
+
+export const ThreadId = z
+  .string()
+  .regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, "A thread's id is a lowercase UUID");
+
+export const Mode = z.enum(["approval-required", "auto-accept-edits", "full-access"]);
+export type Mode = z.infer<typeof Mode>;
+
+export type ThreadStatus = "active" | "exited" | "archived" | "destroyed";
+export type Activity = "idle" | "busy" | "needs_attention";
+
+export interface Thread {
+  id: string;
+  projectId: string;
+  title: string;
+  provider: string;
+  branch: string | null;
+  baseBranch: string | null;
+  cwd: string;
+  /** False when the thread runs in the project's own folder. */
+  worktree: boolean;
+  status: ThreadStatus;
+  activity: Activity;
+  /** Why the activity is `needs_attention`. */
+  attention: "approval" | "error" | null;
+  /** A turn has ended since the owner last looked. */
+  unread: boolean;
+  mode: Mode;
+  plan: boolean;
+  model: string | null;
+  effort: string | null;
+  taskKey: string | null;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export const Title = z.string().trim().min(1).max(LIMITS.titleCharacters);
+
+export const PromptText = z
+  .string()
+  .max(LIMITS.promptCharacters, `A message holds at most ${LIMITS.promptCharacters} characters`);
+
+export const Attachment = z.object({
+  id: z.uuid(),
+  name: z.string().min(1).max(255),
+  mimeType: z.string().max(255),
+  size: z.int().nonnegative(),
+});
+export type Attachment = z.infer<typeof Attachment>;
+
+export const Message = z
+  .object({
+    /** Chosen by the sender, so that a retry is stored once. */
+    id: z.uuid(),
+    text: PromptText,
+    attachments: z.array(Attachment).max(LIMITS.attachmentsPerMessage).default([]),
+  })
+  .refine((message) => message.text.trim() !== "" || message.attachments.length > 0, "The message is empty");
+export type Message = z.infer<typeof Message>;
+
+export const ThreadSettings = z.object({
+  mode: Mode.optional(),
+  plan: z.boolean().optional(),
+  model: z.string().max(200).optional(),
+  effort: z.string().max(200).optional(),
+});
+export type ThreadSettings = z.infer<typeof ThreadSettings>;
+
+export const NewThread = ThreadSettings.extend({
+  /** Chosen by the sender, so that a retry makes one thread. */
+  id: ThreadId,
+  projectId: z.string(),
+  provider: z.string(),
+  title: Title.optional(),
+  message: Message.optional(),
+  worktree: z.boolean().default(true),
+  baseBranch: z.string().min(1).max(255).optional(),
+  branch: z.string().min(1).max(255).optional(),
+});
+export type NewThread = z.infer<typeof NewThread>;
+
+export interface ContextUsage {
+  usedTokens: number;
+  sizeTokens: number;
+  cost: { amount: number; currency: string } | null;
+}
+
+/** The parts of a thread that only its own page needs. */
+export interface ThreadDetail {
+  queue: Message[];
+  /** The queued message that the agent is being readied for. */
+  deliveringId: string | null;
+  agent: "stopped" | "starting" | "running";
+  offer: AgentOffer | null;
+  usage: ContextUsage | null;
+}
+
+/** A capped list, with the full count. */
+export interface Sample {
+  total: number;
+  items: string[];
+}
+
+/** What exists only in a thread's worktree. Destroy saves all of it but the ignored files. */
+export interface WorkAtRisk {
+  commits: Sample;
+  edited: Sample;
+  untracked: Sample;
+  ignored: Sample;
+  /** Repositories inside the worktree with work of their own, which a ref cannot hold. They block destroy. */
+  nestedRepositories: Sample;
+}

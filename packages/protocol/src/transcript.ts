@@ -1,0 +1,106 @@
+import type { Attachment } from "./thread.ts";
+
+export interface DiffHunk {
+  oldStart: number;
+  newStart: number;
+  /** Each starts with a space, `+` or `-`. */
+  lines: string[];
+}
+
+export interface FileDiff {
+  path: string;
+  created: boolean;
+  additions: number;
+  deletions: number;
+  hunks: DiffHunk[];
+  omittedLines: number;
+}
+
+export type ToolKind =
+  "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "other";
+
+export interface ToolCall {
+  title: string;
+  kind: ToolKind;
+  status: "pending" | "running" | "completed" | "failed" | "cancelled";
+  /** The command line, when the agent gave one. */
+  command: string | null;
+  /** The tool's arguments as JSON, when they say more than the command or the diffs. */
+  input: string | null;
+  output: string;
+  diffs: FileDiff[];
+  paths: string[];
+}
+
+export interface ApprovalOption {
+  id: string;
+  label: string;
+  kind: "allow_once" | "allow_always" | "reject_once" | "reject_always";
+}
+
+export interface Approval {
+  state: "pending" | "approved" | "rejected" | "cancelled";
+  options: ApprovalOption[];
+}
+
+export interface PlanStep {
+  text: string;
+  status: "pending" | "in_progress" | "completed";
+}
+
+export interface Notice {
+  level: "info" | "warning" | "error";
+  text: string;
+  /** A command that fixes it. */
+  command?: string;
+  /** Supporting text, such as the agent's last output. */
+  detail?: string;
+}
+
+export type ItemBody =
+  | { type: "user"; messageId: string; text: string; attachments: Attachment[] }
+  | { type: "agent"; text: string }
+  | { type: "thought"; text: string }
+  | { type: "plan"; steps: PlanStep[] }
+  | { type: "tool"; call: ToolCall; approval: Approval | null }
+  | ({ type: "notice" } & Notice)
+  /** Takes the place of a message that went back to the queue. Never shown. */
+  | { type: "withdrawn" };
+
+export type ItemChange = { type: "set"; body: ItemBody } | { type: "append"; text: string };
+
+/** One entry in a thread's append-only log. */
+export interface TranscriptEvent {
+  seq: number;
+  /** The item it changes. An item's id is the `seq` of the event that began it. */
+  item: number;
+  at: number;
+  change: ItemChange;
+}
+
+export interface TranscriptItem {
+  id: number;
+  /** The last event folded into it. */
+  seq: number;
+  at: number;
+  body: ItemBody;
+}
+
+export interface TranscriptPage {
+  items: TranscriptItem[];
+  /** Follow from here to miss nothing. */
+  seq: number;
+  hasOlder: boolean;
+}
+
+/** Folds an event into its item. An event that the item already holds changes nothing, so replays are safe. */
+export function applyEvent(
+  item: TranscriptItem | undefined,
+  event: TranscriptEvent,
+): TranscriptItem | undefined {
+  const { change, seq } = event;
+  if (item && seq <= item.seq) return item;
+  if (change.type === "set") return { id: event.item, seq, at: item?.at ?? event.at, body: change.body };
+  if (!item || !("text" in item.body)) return item;
+  return { ...item, seq, body: { ...item.body, text: item.body.text + change.text } };
+}

@@ -1,0 +1,30 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { expandHome } from "./files.ts";
+
+export function resolveHome(flag: string | undefined): string {
+  return resolve(expandHome(flag || process.env.TRESTLE_HOME || join(homedir(), ".trestle")));
+}
+
+/** Where things are in a home folder. */
+export class HomePaths {
+  readonly database: string;
+  readonly config: string;
+  readonly lock: string;
+  readonly runFile: string;
+  readonly log: string;
+  readonly processes: string;
+  readonly worktrees: string;
+  readonly attachments: string;
+
+  constructor(readonly root: string) {
+    this.database = join(root, "trestle.db");
+    this.config = join(root, "config.json");
+    this.lock = join(root, "bridge.lock");
+    this.runFile = join(root, "bridge.json");
+    this.log = join(root, "logs", "bridge.log");
+    this.processes = join(root, "processes");
+    this.worktrees = join(root, "worktrees");
+    this.attachments = join(root, "attachments");
+  }
+}

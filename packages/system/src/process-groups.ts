@@ -1,0 +1,100 @@
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { settlesWithin } from "./deadline.ts";
+import { groupHasVariable } from "./process-table.ts";
+
+const MARKER_VARIABLE = "TRESTLE_PROCESS";
+
+export interface ProcessGroup {
+  readonly child: ChildProcess;
+  /** Settles once the leader has ended, or failed to start, and the rest of its group has been killed. */
+  readonly ended: Promise<ProcessEnd>;
+  /** SIGTERM, then SIGKILL after the grace period. */
+  end(graceMs: number): Promise<ProcessEnd>;
+}
+
+export interface ProcessEnd {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** Reads after the program's name: "exited with code 1". */
+  reason: string;
+}
+
+/**
+ * Starts children as process groups, so that ending one ends all it started. Each group has a file in the
+ * ledger folder while it lives, from which the next start reaps what a killed owner left behind.
+ */
+export class ProcessGroups {
+  private readonly live = new Set<string>();
+
+  constructor(private readonly ledger: string) {
+    mkdirSync(ledger, { recursive: true });
+  }
+
+  spawn(command: string, args: string[], options: SpawnOptions & { env: NodeJS.ProcessEnv }): ProcessGroup {
+    const marker = randomUUID();
+    const env = { ...options.env, [MARKER_VARIABLE]: marker };
+    const child = spawn(command, args, { ...options, env, detached: true });
+    const entry = `${child.pid}.${marker}`;
+    const ended = new Promise<ProcessEnd>((resolve) => {
+      child.on("error", (error) => {
+        if (child.pid === undefined)
+          resolve({ code: null, signal: null, reason: `could not start: ${error.message}` });
+      });
+      child.once("exit", (code, signal) => {
+        signalGroup(child.pid, "SIGKILL");
+        this.forget(entry);
+        resolve({ code, signal, reason: signal ? `was killed by ${signal}` : `exited with code ${code}` });
+      });
+    });
+    if (child.pid !== undefined) this.record(entry, child.pid);
+
+    const signalWhileLive = (signal: NodeJS.Signals): void => {
+      if (this.live.has(entry)) signalGroup(child.pid, signal);
+    };
+    const end = async (graceMs: number): Promise<ProcessEnd> => {
+      signalWhileLive("SIGTERM");
+      if (!(await settlesWithin(ended, graceMs))) signalWhileLive("SIGKILL");
+      return ended;
+    };
+    return { child, ended, end };
+  }
+
+  /** Kills the groups of an earlier owner. The marker proves that a group id has not passed to someone else. */
+  async reapLeftovers(): Promise<void> {
+    for (const entry of await readdir(this.ledger)) {
+      if (this.live.has(entry)) continue;
+      const [group, marker] = entry.split(".");
+      if (await groupHasVariable(Number(group), `${MARKER_VARIABLE}=${marker}`))
+        signalGroup(Number(group), "SIGKILL");
+      this.forget(entry);
+    }
+  }
+
+  private record(entry: string, group: number): void {
+    try {
+      writeFileSync(join(this.ledger, entry), "");
+    } catch (error) {
+      signalGroup(group, "SIGKILL");
+      throw error;
+    }
+    this.live.add(entry);
+  }
+
+  private forget(entry: string): void {
+    this.live.delete(entry);
+    rmSync(join(this.ledger, entry), { force: true });
+  }
+}
+
+function signalGroup(group: number | undefined, signal: NodeJS.Signals): void {
+  if (group === undefined) return;
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // The group is already gone.
+  }
+}
