@@ -1,0 +1,51 @@
+import type { Session } from "@trestle/protocol/access";
+import { Refusal } from "@trestle/protocol/refusal";
+
+/** What every procedure and HTTP route declares. */
+export interface Requirement {
+  /** `session`: any role. `read`: owners and guests. `agent`: agents only. */
+  access: "session" | "read" | "owner" | "agent";
+  /**
+   * What it reveals or changes, which decides whether a guest of one thread may use it. `thread`: the one that
+   * `threadId` in its input names. `filtered`: many, and the handler leaves out what `maySee` denies.
+   */
+  concerns: "environment" | "thread" | "filtered";
+}
+
+const ROLES: Record<Requirement["access"], readonly Session["role"][]> = {
+  session: ["owner", "guest", "agent"],
+  read: ["owner", "guest"],
+  owner: ["owner"],
+  agent: ["agent"],
+};
+
+export function maySee(session: Session, threadId: unknown): boolean {
+  return session.role !== "guest" || session.threadId === null || session.threadId === threadId;
+}
+
+export function authorize(
+  session: Session | null,
+  requirement: Requirement | undefined,
+  threadId: unknown,
+): Session {
+  if (!session) {
+    throw new Refusal(
+      "UNAUTHORIZED",
+      'The token is missing, revoked or expired. "trestle pair" makes a new link.',
+    );
+  }
+  if (!requirement)
+    throw new Refusal("FORBIDDEN", "This call declares no access level, so nobody may make it.");
+  const allowed = ROLES[requirement.access];
+  if (!allowed.includes(session.role)) {
+    throw new Refusal(
+      "FORBIDDEN",
+      `This needs the ${allowed.join(" or ")} role, and this session's is ${session.role}.`,
+    );
+  }
+  const { concerns } = requirement;
+  if (concerns !== "filtered" && !maySee(session, concerns === "thread" ? threadId : null)) {
+    throw new Refusal("FORBIDDEN", "This session is a guest of one thread, and can see nothing else.");
+  }
+  return session;
+}

@@ -1,0 +1,115 @@
+import { createHash, randomBytes, randomUUID } from "node:crypto";
+import type { NewPairing, NewToken, PairRequest, Role, Session } from "@trestle/protocol/access";
+import { Refusal } from "@trestle/protocol/refusal";
+import { Changes } from "@trestle/system/changes";
+import type { AccessStore, StoredSession } from "./store.ts";
+
+const HOUR_MS = 3_600_000;
+const PAIRING_LIFETIME_MS = 24 * HOUR_MS;
+const SEEN_PRECISION_MS = 60_000;
+
+export interface Grant {
+  id: string;
+  token: string;
+}
+
+type SessionTerms = Pick<Session, "role" | "label"> & Partial<StoredSession>;
+
+const newSecret = (bytes: number): string => randomBytes(bytes).toString("hex");
+// Secrets are random and long, so a plain hash is enough.
+const hash = (secret: string): string => createHash("sha256").update(secret).digest("hex");
+
+function newSession(terms: SessionTerms): StoredSession {
+  return {
+    id: randomUUID(),
+    threadId: null,
+    mode: null,
+    origin: null,
+    expiresAt: null,
+    lastSeenAt: null,
+    ...terms,
+  };
+}
+
+export class Access {
+  /** Carries the id of each session as it is revoked. */
+  readonly revoked = new Changes<string>();
+  private readonly transient = new Map<string, StoredSession>();
+
+  constructor(private readonly store: AccessStore) {}
+
+  /** `origin` is the request's Origin header, which browsers omit from same-origin reads. */
+  authenticate(token: string | undefined, origin: string | undefined): Session | null {
+    if (!token) return null;
+    const found = this.transient.get(hash(token)) ?? this.store.findSession(hash(token));
+    if (!found) return null;
+    const { origin: pairedOrigin, ...session } = found;
+    if (origin !== undefined && origin !== pairedOrigin) return null;
+    if (Date.now() - (session.lastSeenAt ?? 0) > SEEN_PRECISION_MS) this.store.markSeen(session.id);
+    return session;
+  }
+
+  createToken({ role, mode, threadId, label }: NewToken): Grant {
+    if (mode && role !== "agent") throw new Refusal("BAD_REQUEST", "Only an agent's token has a mode.");
+    refuseConfinedOwner(role, threadId);
+    const ownMode = mode ?? (role === "agent" && !threadId ? "read-only" : null);
+    return this.grant({ role, label: label ?? `${role} token`, mode: ownMode, threadId: threadId ?? null });
+  }
+
+  /** A token that is never stored, and so ends with this bridge at the latest. */
+  lend(terms: SessionTerms): { token: string; revoke(): void } {
+    const token = newSecret(32);
+    const session = newSession({ ...terms, lastSeenAt: Number.MAX_SAFE_INTEGER });
+    this.transient.set(hash(token), session);
+    const revoke = (): void => {
+      if (this.transient.delete(hash(token))) this.revoked.notify(session.id);
+    };
+    return { token, revoke };
+  }
+
+  createPairing({ role, threadId, expiresInMs }: NewPairing): { code: string; expiresAt: number } {
+    refuseConfinedOwner(role, threadId);
+    const code = newSecret(16);
+    const expiresAt = Date.now() + (expiresInMs ?? PAIRING_LIFETIME_MS);
+    this.store.addPairing(hash(code), { role, threadId: threadId ?? null, expiresAt });
+    return { code, expiresAt };
+  }
+
+  /** A guest's access ends when their link would have. An owner's lasts until it is revoked. */
+  pair({ code, label }: PairRequest, origin: string | undefined): { token: string; role: Role } {
+    const pairing = this.store.takePairing(hash(code));
+    if (!pairing) {
+      throw new Refusal(
+        "UNAUTHORIZED",
+        "This link has been used already, or has expired. Each link works once.",
+      );
+    }
+    const { role, threadId } = pairing;
+    const expiresAt = role === "guest" ? pairing.expiresAt : null;
+    return { role, token: this.grant({ role, threadId, label, expiresAt, origin: origin ?? null }).token };
+  }
+
+  list(): Session[] {
+    return this.store.listSessions();
+  }
+
+  revoke(id: string): void {
+    if (!this.store.removeSession(id)) {
+      throw new Refusal("NOT_FOUND", `No session has the id ${id}. "trestle access list" shows them.`);
+    }
+    this.revoked.notify(id);
+  }
+
+  private grant(terms: SessionTerms): Grant {
+    const token = newSecret(32);
+    const session = newSession(terms);
+    this.store.addSession(hash(token), session);
+    return { id: session.id, token };
+  }
+}
+
+function refuseConfinedOwner(role: Role, threadId: string | undefined): void {
+  if (role === "owner" && threadId) {
+    throw new Refusal("BAD_REQUEST", "An owner cannot be confined to one thread. Use the guest role.");
+  }
+}

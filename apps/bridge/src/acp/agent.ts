@@ -1,0 +1,160 @@
+import { Readable, Writable } from "node:stream";
+import * as acp from "@agentclientprotocol/sdk";
+import { settlesWithin } from "@trestle/system/deadline";
+import type { ProcessGroup } from "@trestle/system/process-groups";
+import { VERSION } from "../installation.ts";
+import type { Definition } from "../providers/presets.ts";
+import type { Agent, AgentSettings, Launch, Prompt } from "../providers/provider.ts";
+import { Controls } from "./controls.ts";
+import { Diagnosis, isSignInRefusal } from "./diagnosis.ts";
+import { promptBlocks } from "./prompt.ts";
+import { Capabilities, NewSession, PromptResult, SessionState } from "./responses.ts";
+import { Updates } from "./updates.ts";
+
+const START_DEADLINE_MS = 120_000;
+const CONFIGURE_DEADLINE_MS = 30_000;
+const STOP_GRACE_MS = 1000;
+
+export async function startAcpAgent(
+  group: ProcessGroup,
+  definition: Definition,
+  launch: Launch,
+): Promise<Agent> {
+  const agent = new AcpAgent(group, definition, launch);
+  const giveUp = (): void => void agent.stop();
+  launch.signal.addEventListener("abort", giveUp);
+  try {
+    await agent.open();
+    return agent;
+  } catch (error) {
+    await agent.stop();
+    throw error;
+  } finally {
+    launch.signal.removeEventListener("abort", giveUp);
+  }
+}
+
+class AcpAgent implements Agent {
+  conversation = "";
+  resumed = false;
+  readonly ended: Promise<unknown>;
+  private readonly connection: acp.ClientConnection;
+  private readonly controls: Controls;
+  private readonly diagnosis: Diagnosis;
+  private readonly updates: Updates;
+  private capabilities = Capabilities.parse({});
+  private cancelled = false;
+
+  constructor(
+    private readonly group: ProcessGroup,
+    definition: Definition,
+    private readonly launch: Launch,
+  ) {
+    const { stdin, stdout } = group.child;
+    if (!stdin || !stdout) throw new Error("The agent was started without pipes.");
+    this.diagnosis = new Diagnosis(group, definition);
+    this.controls = new Controls((method, params) => this.request(method, params), launch.listener);
+    this.updates = new Updates(launch, this.controls);
+    this.connection = acp
+      .client({ name: "trestle" })
+      .onNotification("session/update", ({ params }) => this.updates.apply(params.update))
+      .onRequest("session/request_permission", ({ params }) => this.updates.askPermission(params))
+      .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout)));
+    this.ended = group.ended.then(() => this.connection.close());
+    // A process that has broken the connection can do nothing more.
+    void this.connection.closed.then(() => this.stop());
+  }
+
+  open(): Promise<void> {
+    return this.diagnosis.explain(async () => {
+      const answer = await this.connection.agent.request("initialize", {
+        protocolVersion: acp.PROTOCOL_VERSION,
+        clientInfo: { name: "trestle", title: "Trestle", version: VERSION },
+        // Agents run on this machine, so they need neither our files nor our terminals.
+        clientCapabilities: { fs: { readTextFile: false, writeTextFile: false }, terminal: false },
+      });
+      this.capabilities = Capabilities.parse(answer.agentCapabilities ?? {});
+      this.controls.adopt((await this.resumeSession()) ?? (await this.newSession()));
+    }, START_DEADLINE_MS);
+  }
+
+  configure(settings: AgentSettings): Promise<void> {
+    return this.diagnosis.explain(() => this.controls.apply(settings), CONFIGURE_DEADLINE_MS);
+  }
+
+  prompt(prompt: Prompt): Promise<{ cancelled: boolean }> {
+    this.cancelled = false;
+    return this.diagnosis.explain(async () => {
+      const { cwd, listener } = this.launch;
+      const blocks = await promptBlocks(
+        prompt,
+        cwd,
+        this.capabilities.promptCapabilities,
+        this.controls.planByPrompt,
+      );
+      if (this.cancelled) return { cancelled: true };
+      this.updates.beginTurn();
+      const { stopReason } = PromptResult.parse(await this.request("session/prompt", { prompt: blocks }));
+      // The library settles a response before it has handled the notifications that came just ahead of it.
+      await new Promise(setImmediate);
+      const warning = STOP_WARNINGS.get(stopReason);
+      if (warning) listener.notice({ level: "warning", text: warning });
+      return { cancelled: stopReason === "cancelled" };
+    });
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+    // If the agent is gone, the turn fails by itself.
+    this.connection.agent.notify("session/cancel", { sessionId: this.conversation }).catch(() => {});
+  }
+
+  async stop(): Promise<void> {
+    // Most agents save their conversation and leave when their input ends.
+    this.group.child.stdin?.end();
+    if (!(await settlesWithin(this.group.ended, STOP_GRACE_MS / 2))) await this.group.end(STOP_GRACE_MS);
+    await this.ended;
+  }
+
+  private request(method: string, params: object): Promise<unknown> {
+    return this.connection.agent.request(method, { sessionId: this.conversation, ...params });
+  }
+
+  private sessionParams(): acp.NewSessionRequest {
+    const { cwd, mcp } = this.launch;
+    const headers = [{ name: "Authorization", value: `Bearer ${mcp.token}` }];
+    const server: acp.McpServer = { type: "http", name: "trestle", url: mcp.url, headers };
+    return { cwd, mcpServers: this.capabilities.mcpCapabilities.http ? [server] : [] };
+  }
+
+  private async newSession(): Promise<SessionState> {
+    const session = NewSession.parse(
+      await this.connection.agent.request("session/new", this.sessionParams()),
+    );
+    this.conversation = session.sessionId;
+    return session;
+  }
+
+  /** Null if there is nothing to resume, or the agent no longer has it. */
+  private async resumeSession(): Promise<SessionState | null> {
+    const { loadSession, sessionCapabilities } = this.capabilities;
+    if (this.launch.resume === null || !(sessionCapabilities.resume || loadSession)) return null;
+    this.conversation = this.launch.resume;
+    try {
+      const method = sessionCapabilities.resume ? "session/resume" : "session/load";
+      const state = SessionState.parse((await this.request(method, this.sessionParams())) ?? {});
+      if (method === "session/load") await this.updates.replayEnded();
+      this.resumed = true;
+      return state;
+    } catch (error) {
+      if (error instanceof acp.RequestError && !isSignInRefusal(error)) return null;
+      throw error;
+    }
+  }
+}
+
+const STOP_WARNINGS = new Map([
+  ["max_tokens", "The agent stopped at its token limit. Ask it to continue."],
+  ["max_turn_requests", "The agent stopped at its limit of steps for one turn. Ask it to continue."],
+  ["refusal", "The model declined to answer."],
+]);

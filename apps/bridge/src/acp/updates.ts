@@ -1,0 +1,89 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type * as acp from "@agentclientprotocol/sdk";
+import type { Launch } from "../providers/provider.ts";
+import type { Controls } from "./controls.ts";
+import { SessionState } from "./responses.ts";
+import { blockText, ToolCalls } from "./tool-calls.ts";
+
+const REPLAY_SILENCE_MS = 200;
+
+/** Turns what an ACP agent reports into what a listener hears. */
+export class Updates {
+  private tools: ToolCalls;
+  private count = 0;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly controls: Controls,
+  ) {
+    this.tools = new ToolCalls(launch.cwd);
+  }
+
+  beginTurn(): void {
+    this.tools = new ToolCalls(this.launch.cwd);
+  }
+
+  /** Gemini goes on replaying a loaded conversation after it has answered, and marks no end to it. */
+  async replayEnded(): Promise<void> {
+    let seen: number;
+    do {
+      seen = this.count;
+      await delay(REPLAY_SILENCE_MS);
+    } while (seen !== this.count);
+  }
+
+  apply(update: acp.SessionUpdate): void {
+    const { listener } = this.launch;
+    this.count++;
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+      case "agent_thought_chunk": {
+        const kind = update.sessionUpdate === "agent_message_chunk" ? "agent" : "thought";
+        listener.text(kind, blockText(update.content), update.messageId ?? null);
+        break;
+      }
+      case "tool_call":
+      case "tool_call_update":
+        listener.tool(update.toolCallId, this.tools.update(update));
+        break;
+      case "plan":
+        listener.plan(update.entries.map(({ content, status }) => ({ text: content, status })));
+        break;
+      case "available_commands_update":
+        this.controls.setCommands(
+          update.availableCommands.map(({ name, description, input }) => ({
+            name,
+            description,
+            hint: input?.hint ?? null,
+          })),
+        );
+        break;
+      case "current_mode_update":
+        this.controls.modeChanged(update.currentModeId);
+        break;
+      case "config_option_update":
+        this.controls.adopt(SessionState.parse(update));
+        break;
+      case "usage_update": {
+        const cost = update.cost ? { amount: update.cost.amount, currency: update.cost.currency } : null;
+        listener.usage({ usedTokens: update.used, sizeTokens: update.size, cost });
+        break;
+      }
+    }
+  }
+
+  async askPermission({
+    toolCall,
+    options,
+  }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+    // The library may start this handler ahead of the updates that the agent sent just before it.
+    await new Promise(setImmediate);
+    const choices = options.map(({ optionId, name, kind }) => ({ id: optionId, label: name, kind }));
+    const optionId = await this.launch.listener.approval(
+      toolCall.toolCallId,
+      this.tools.update(toolCall),
+      choices,
+    );
+    return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+  }
+}

@@ -1,0 +1,37 @@
+import { randomUUID } from "node:crypto";
+import { createWriteStream, existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Attachment } from "@trestle/protocol/thread";
+
+type AttachmentName = Pick<Attachment, "id" | "name">;
+
+/** Files sent with messages. They are kept outside the worktree, so they never show up as changes. */
+export class Attachments {
+  constructor(private readonly folder: string) {}
+
+  /** The end of the name is kept, because agents tell a file's type by it. */
+  pathOf(threadId: string, { id, name }: AttachmentName): string {
+    return join(this.folder, threadId, `${id}-${name.replace(/[^\w.-]+/g, "_").slice(-100)}`);
+  }
+
+  async store(threadId: string, attachment: AttachmentName, content: Readable): Promise<void> {
+    const path = this.pathOf(threadId, attachment);
+    const partial = `${path}.${randomUUID()}`;
+    await mkdir(dirname(path), { recursive: true });
+    try {
+      await pipeline(content, createWriteStream(partial));
+      await rename(partial, path);
+    } finally {
+      await rm(partial, { force: true });
+    }
+  }
+
+  requireUploaded(threadId: string, attachments: AttachmentName[]): void {
+    const missing = attachments.find((attachment) => !existsSync(this.pathOf(threadId, attachment)));
+    if (missing) throw new Refusal("NOT_FOUND", `"${missing.name}" has not been uploaded. Attach it again.`);
+  }
+}

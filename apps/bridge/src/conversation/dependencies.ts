@@ -1,0 +1,23 @@
+import type { Access } from "../access/service.ts";
+import type { Attachments } from "../attachments/service.ts";
+import type { Config } from "../home/config.ts";
+import type { Logger } from "../home/log.ts";
+import type { Address } from "../http/address.ts";
+import type { Providers } from "../providers/service.ts";
+import type { Database } from "../storage/database.ts";
+import type { Threads } from "../threads/service.ts";
+import type { Transcripts } from "../transcript/service.ts";
+import type { MessageQueue } from "./queue.ts";
+
+export interface Dependencies {
+  access: Access;
+  address: Address;
+  attachments: Attachments;
+  config: Config;
+  database: Database;
+  log: Logger;
+  providers: Providers;
+  queue: MessageQueue;
+  threads: Threads;
+  transcripts: Transcripts;
+}

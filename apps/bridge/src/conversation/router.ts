@@ -1,0 +1,33 @@
+import { Message, PromptText } from "@trestle/protocol/thread";
+import { z } from "zod";
+import { procedure, router } from "../api/trpc.ts";
+import { ByThread } from "../threads/router.ts";
+
+const owner = procedure("owner", "thread").input(ByThread);
+const Choice = z.union([z.enum(["approve", "reject"]), z.object({ optionId: z.string() })]);
+
+export const conversationRouter = router({
+  watch: procedure("read", "thread")
+    .input(ByThread)
+    .subscription(async function* ({ ctx, input: { threadId }, signal }) {
+      for await (const _ of ctx.conversations.changes.follow(signal, threadId))
+        yield ctx.conversations.detail(threadId);
+    }),
+  send: owner
+    .input(z.object({ message: Message }))
+    .mutation(({ ctx, input }) => ctx.conversations.send(input.threadId, input.message)),
+  retry: owner.mutation(({ ctx, input }) => {
+    ctx.providers.refresh();
+    ctx.conversations.resume(input.threadId);
+  }),
+  interrupt: owner.mutation(({ ctx, input }) => ctx.conversations.interrupt(input.threadId)),
+  answer: owner
+    .input(z.object({ item: z.int().optional(), choice: Choice }))
+    .mutation(({ ctx, input }) => ctx.conversations.answer(input.threadId, input)),
+  editQueued: owner
+    .input(z.object({ messageId: z.string(), text: PromptText }))
+    .mutation(({ ctx, input }) => ctx.conversations.editQueued(input.threadId, input.messageId, input.text)),
+  removeQueued: owner
+    .input(z.object({ messageId: z.string() }))
+    .mutation(({ ctx, input }) => ctx.conversations.removeQueued(input.threadId, input.messageId)),
+});

@@ -1,0 +1,115 @@
+import { Message, type ThreadDetail, type ThreadSettings } from "@trestle/protocol/thread";
+import { Changes } from "@trestle/system/changes";
+import { type Answer, refuseNothingPending } from "./approvals.ts";
+import { Conversation, FAILED, IDLE } from "./conversation.ts";
+import type { Dependencies } from "./dependencies.ts";
+import { closeOpenItems } from "./turn-writer.ts";
+
+/** The one way in for prompts, whoever sends them. */
+export class Conversations {
+  /** Carries the id of a thread whose `detail` has changed. */
+  readonly changes = new Changes<string>();
+  private readonly live = new Map<string, Conversation>();
+  private closed = false;
+
+  constructor(private readonly use: Dependencies) {}
+
+  /** The message is stored when this returns. Sending it again changes nothing. */
+  send(threadId: string, message: Message): void {
+    const { attachments, database, queue, threads } = this.use;
+    threads.requireActive(threadId);
+    attachments.requireUploaded(threadId, message.attachments);
+    database.transaction(() => {
+      if (!queue.add(threadId, message)) return;
+      threads.update(threadId, { activity: "busy", unread: false, updatedAt: Date.now() });
+      this.resume(threadId);
+    });
+  }
+
+  /** Starts the agent if need be, and goes on with the queue after a failure. */
+  resume(threadId: string): void {
+    this.use.threads.requireActive(threadId);
+    if (this.closed) return;
+    const conversation =
+      this.live.get(threadId) ?? new Conversation(threadId, this.use, () => this.changes.notify(threadId));
+    this.live.set(threadId, conversation);
+    conversation.run();
+  }
+
+  async interrupt(threadId: string): Promise<void> {
+    this.use.threads.require(threadId);
+    await this.live.get(threadId)?.turn?.interrupt();
+  }
+
+  answer(threadId: string, answer: Answer): void {
+    this.use.threads.require(threadId);
+    (this.live.get(threadId)?.turn ?? refuseNothingPending()).approvals.answer(answer);
+  }
+
+  configure(threadId: string, settings: ThreadSettings): void {
+    this.use.threads.update(threadId, settings);
+    this.live.get(threadId)?.applySettings();
+  }
+
+  editQueued(threadId: string, messageId: string, text: string): void {
+    const { queue } = this.use;
+    queue.put(threadId, Message.parse({ ...queue.require(threadId, messageId), text }));
+    this.changes.notify(threadId);
+  }
+
+  removeQueued(threadId: string, messageId: string): void {
+    this.use.queue.require(threadId, messageId);
+    this.use.queue.remove(threadId, messageId);
+    this.changes.notify(threadId);
+  }
+
+  detail(threadId: string): ThreadDetail {
+    const { providers, queue, threads } = this.use;
+    const conversation = this.live.get(threadId);
+    const queued = queue.list(threadId);
+    return {
+      queue: queued,
+      deliveringId: conversation?.turn?.delivered === false ? (queued[0]?.id ?? null) : null,
+      agent: conversation?.slot.state ?? "stopped",
+      offer: conversation?.offer ?? providers.lastOffer(threads.require(threadId).provider),
+      usage: threads.internals(threadId).usage,
+    };
+  }
+
+  /** Stops the agent of a thread that is no longer active. Its queue is kept. */
+  async end(threadId: string): Promise<void> {
+    await this.live.get(threadId)?.close();
+    this.live.delete(threadId);
+    this.use.threads.update(threadId, { ...IDLE, unread: false });
+    this.changes.notify(threadId);
+  }
+
+  /** Restoring a thread must not set an agent to work by surprise. */
+  reopen(threadId: string): void {
+    if (this.use.queue.list(threadId).length === 0) return;
+    const text = "Messages were still queued when this thread was archived. Send or remove them.";
+    this.use.transcripts.notice(threadId, { level: "warning", text });
+    this.use.threads.update(threadId, FAILED);
+  }
+
+  /** Closes the turns that the last bridge died in, and goes on with their queues. */
+  recover(): void {
+    const { database, queue, threads, transcripts } = this.use;
+    for (const { id, status } of threads.listUnsettled()) {
+      database.transaction(() => {
+        const { openTurn } = threads.internals(id);
+        if (openTurn !== null) {
+          closeOpenItems(transcripts, id, openTurn);
+          transcripts.notice(id, { level: "warning", text: "Interrupted: Trestle stopped during this turn" });
+        }
+        threads.update(id, { ...IDLE, openTurn: null, unread: status === "active" });
+        if (status === "active" && queue.list(id).length > 0) this.resume(id);
+      });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.live.values()].map((conversation) => conversation.close()));
+  }
+}

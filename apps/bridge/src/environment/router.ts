@@ -1,0 +1,21 @@
+import type { EnvironmentStatus } from "@trestle/protocol/environment";
+import { procedure, router } from "../api/trpc.ts";
+import { VERSION } from "../installation.ts";
+
+export const environmentRouter = router({
+  status: procedure("session", "filtered").query(
+    ({ ctx }): EnvironmentStatus => ({
+      version: VERSION,
+      pid: process.pid,
+      url: ctx.address.url,
+      environmentId: ctx.environment.id,
+      name: ctx.environment.name,
+      demo: ctx.environment.demo,
+      session: ctx.session,
+    }),
+  ),
+  stop: procedure("owner", "environment").mutation(({ ctx }) => {
+    // After the answer has gone out.
+    setImmediate(ctx.environment.requestStop);
+  }),
+});

@@ -1,0 +1,88 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { MiB } from "@trestle/protocol/limits";
+import { Refusal } from "@trestle/protocol/refusal";
+
+interface GitOptions {
+  input?: Buffer;
+  env?: NodeJS.ProcessEnv;
+}
+
+// Nothing that a repository or the user's configuration names may run, or change what we parse.
+const FIXED_CONFIG = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "color.ui=false",
+  "log.showSignature=false",
+];
+
+const FIXED_ENVIRONMENT: NodeJS.ProcessEnv = {
+  // Set when the bridge was itself started from a git hook.
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  // Reading must never take the index lock from the user's own git.
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_TERMINAL_PROMPT: "0",
+  LC_ALL: "C",
+};
+
+/** Git ran, and said no. */
+export class GitFailure extends Refusal {
+  constructor(
+    command: string | undefined,
+    readonly stderr: string,
+  ) {
+    super("PRECONDITION_FAILED", `git ${command} failed: ${stderr}`);
+  }
+}
+
+export function gitBytes(cwd: string, args: string[], { input, env }: GitOptions = {}): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      "git",
+      [...FIXED_CONFIG.flatMap((setting) => ["-c", setting]), ...args],
+      {
+        cwd,
+        encoding: "buffer",
+        maxBuffer: 256 * MiB,
+        env: { ...process.env, ...FIXED_ENVIRONMENT, ...env },
+      },
+      (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (error.code === "ENOENT") reject(explainMissing(cwd));
+        else
+          reject(typeof error.code === "number" ? new GitFailure(args[0], stderr.toString().trim()) : error);
+      },
+    );
+    // If git exits without reading, its exit code says why.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+/** The output without its final newline. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString().replace(/\n$/, "");
+}
+
+/** For questions that git answers by failing. */
+export async function gitOrNull(cwd: string, args: string[]): Promise<string | null> {
+  return git(cwd, args).catch((error: unknown) => {
+    if (error instanceof GitFailure) return null;
+    throw error;
+  });
+}
+
+/** For commands given `-z`. */
+export async function gitList(cwd: string, args: string[]): Promise<string[]> {
+  return (await gitBytes(cwd, args)).toString().split("\0").filter(Boolean);
+}
+
+function explainMissing(cwd: string): Refusal {
+  return existsSync(cwd)
+    ? new Refusal("PRECONDITION_FAILED", "Git is not on the PATH. Install it, then start Trestle again.")
+    : new Refusal(
+        "NOT_FOUND",
+        `The folder ${cwd} no longer exists. Move it back, or add it again from its new place.`,
+      );
+}

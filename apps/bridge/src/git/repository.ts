@@ -1,0 +1,54 @@
+import { GitFailure, git, gitOrNull } from "./git.ts";
+
+export type FolderKind =
+  /** `prefix` leads from the repository's root to the folder. */
+  | { kind: "repository"; prefix: string; head: string; current: string | null }
+  | { kind: "no-commits" }
+  | { kind: "no-repository" };
+
+export interface Branch {
+  name: string;
+  commit: string;
+  remote: boolean;
+}
+
+export async function inspectFolder(folder: string): Promise<FolderKind> {
+  const prefix = await git(folder, ["rev-parse", "--show-prefix"]).catch((error: unknown) => {
+    if (error instanceof GitFailure && error.stderr.includes("not a git repository")) return null;
+    throw error;
+  });
+  if (prefix === null) return { kind: "no-repository" };
+  const head = await resolveCommit(folder, "HEAD");
+  if (head === null) return { kind: "no-commits" };
+  // A folder that merely lies inside a repository, such as one for dotfiles, would be missing from a worktree.
+  if (prefix && (await gitOrNull(folder, ["cat-file", "-e", `HEAD:${prefix}`])) === null)
+    return { kind: "no-commits" };
+  return { kind: "repository", prefix, head, current: await currentBranch(folder) };
+}
+
+export function resolveCommit(folder: string, revision: string): Promise<string | null> {
+  return gitOrNull(folder, ["rev-parse", "--quiet", "--verify", `${revision}^{commit}`]);
+}
+
+export async function currentBranch(folder: string): Promise<string | null> {
+  const ref = await gitOrNull(folder, ["symbolic-ref", "--quiet", "HEAD"]);
+  return ref?.replace(/^refs\/heads\//, "") ?? null;
+}
+
+/** Local branches first, and the most recently changed first within each kind. */
+export async function listBranches(folder: string): Promise<Branch[]> {
+  const format = "--format=%(objectname) %(refname) %(symref)";
+  const lines = await git(folder, [
+    "for-each-ref",
+    "--sort=-committerdate",
+    format,
+    "refs/heads",
+    "refs/remotes",
+  ]);
+  const branches = lines.split("\n").flatMap((line): Branch[] => {
+    const [commit, ref, alias] = line.split(" ");
+    if (!commit || !ref || alias) return [];
+    return [{ commit, name: ref.replace(/^refs\/\w+\//, ""), remote: ref.startsWith("refs/remotes/") }];
+  });
+  return branches.toSorted((a, b) => Number(a.remote) - Number(b.remote));
+}

@@ -1,0 +1,56 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Sample, WorkAtRisk } from "@trestle/protocol/thread";
+import { git, gitList } from "./git.ts";
+import { currentBranch } from "./repository.ts";
+
+const SAMPLE_SIZE = 200;
+const SUBMODULE_MODE = "160000";
+
+const sample = (items: string[]): Sample => ({ total: items.length, items: items.slice(0, SAMPLE_SIZE) });
+
+export const NOTHING_AT_RISK: WorkAtRisk = {
+  commits: sample([]),
+  edited: sample([]),
+  untracked: sample([]),
+  ignored: sample([]),
+  nestedRepositories: sample([]),
+};
+
+export async function findWorkAtRisk(root: string): Promise<WorkAtRisk> {
+  const flags = ["--porcelain=v1", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"];
+  const status = await gitList(root, ["status", ...flags]);
+  const pathsWhere = (matches: (code: string) => boolean): string[] =>
+    status.filter((entry) => matches(entry.slice(0, 2))).map((entry) => entry.slice(3));
+  const untracked = pathsWhere((code) => code === "??");
+  // Git lists an untracked folder file by file, unless it is a repository.
+  const nested = untracked.filter((path) => path.endsWith("/"));
+  return {
+    commits: sample(await commitsFoundNowhereElse(root)),
+    edited: sample(pathsWhere((code) => code !== "??" && code !== "!!")),
+    untracked: sample(untracked.filter((path) => !path.endsWith("/"))),
+    ignored: sample(pathsWhere((code) => code === "!!")),
+    nestedRepositories: sample([...nested, ...(await submodulesWithWork(root))]),
+  };
+}
+
+async function commitsFoundNowhereElse(root: string): Promise<string[]> {
+  const own = await currentBranch(root);
+  const elsewhere = [...(own ? [`--exclude=${own}`] : []), "--branches", "--remotes"];
+  return gitList(root, ["log", "-z", "--format=%h %s", "HEAD", "--not", ...elsewhere, "--"]);
+}
+
+/** A worktree's submodules keep their history inside that worktree's git folder, and lose it with the worktree. */
+async function submodulesWithWork(root: string): Promise<string[]> {
+  const withWork: string[] = [];
+  for (const entry of await gitList(root, ["ls-files", "--stage", "-z"])) {
+    if (!entry.startsWith(SUBMODULE_MODE)) continue;
+    const path = entry.slice(entry.indexOf("\t") + 1);
+    const folder = join(root, path);
+    if (!existsSync(join(folder, ".git"))) continue;
+    const changes = await git(folder, ["status", "--porcelain", "--untracked-files=normal"]);
+    const unpushed = await git(folder, ["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes"]);
+    if (changes || unpushed) withWork.push(`${path}/`);
+  }
+  return withWork;
+}

@@ -1,0 +1,57 @@
+import { ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
+import { Refusal } from "@trestle/protocol/refusal";
+import { readTextFile } from "@trestle/system/files";
+import { applyEdits, modify } from "jsonc-parser";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import { parseJsonc } from "./jsonc.ts";
+
+const DEFAULT_PORT = 4747;
+
+const Settings = z.object({
+  host: z.string().min(1).default("127.0.0.1"),
+  port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
+  allowed_hosts: z.array(z.string()).default([]),
+  providers: z.record(ProviderKey, ProviderEntry).default({}),
+  default_provider: z.string().optional(),
+  extra_path_dirs: z.array(z.string()).default([]),
+  agent_idle_minutes: z.number().positive().max(10_080).default(15),
+});
+export type Settings = z.infer<typeof Settings>;
+
+/** `config.json`. The user edits it too, so changes go through its text and keep their comments. */
+export class Config {
+  current: Settings;
+
+  constructor(readonly path: string) {
+    this.current = this.parse(this.readText());
+  }
+
+  /** Throws, and keeps the last good settings, if the file is broken. */
+  reload(): Settings {
+    this.current = this.parse(this.readText());
+    return this.current;
+  }
+
+  /** Sets one value, or removes it when `value` is undefined. */
+  edit(location: [keyof Settings, ...string[]], value: unknown): void {
+    const before = this.readText();
+    this.parse(before);
+    const formattingOptions = { insertSpaces: true, tabSize: 2 };
+    const after = applyEdits(before, modify(before, location, value, { formattingOptions }));
+    const settings = this.parse(after);
+    writeFileAtomic.sync(this.path, after, { mode: 0o600 });
+    this.current = settings;
+  }
+
+  private readText(): string {
+    return readTextFile(this.path) ?? "";
+  }
+
+  private parse(text: string): Settings {
+    const parsed = Settings.safeParse(parseJsonc(this.path, text) ?? {});
+    if (parsed.success) return parsed.data;
+    const problems = z.prettifyError(parsed.error);
+    throw new Refusal("BAD_REQUEST", `${this.path} has a wrong value. Correct or remove it:\n${problems}`);
+  }
+}

@@ -1,0 +1,81 @@
+import { isIPv6 } from "node:net";
+import { hostname, networkInterfaces } from "node:os";
+import type { ServeOptions } from "@trestle/protocol/environment";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Settings } from "../home/config.ts";
+
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+const ANY_ADDRESS = ["0.0.0.0", "::"];
+
+const asUrlHost = (host: string): string => (isIPv6(host) ? `[${host}]` : host);
+
+/** Where the bridge listens, and the names that it answers to. */
+export class Address {
+  readonly host: string;
+  /** Empty, or a path with no trailing slash. */
+  readonly basePath: string;
+  /** The port asked for until the server listens, and then the real one. */
+  port: number;
+  private readonly publicOrigin: string | undefined;
+  private readonly names: Set<string>;
+
+  constructor(options: ServeOptions, settings: Settings) {
+    const publicUrl = options.publicUrl === undefined ? undefined : new URL(options.publicUrl);
+    this.host = options.host ?? settings.host;
+    this.port = options.port ?? settings.port;
+    this.basePath = parseBasePath(options.basePath ?? publicUrl?.pathname ?? "");
+    this.publicOrigin = publicUrl?.origin;
+    const names = [
+      ...LOOPBACK_NAMES,
+      ...this.ownNames(),
+      ...settings.allowed_hosts,
+      publicUrl?.hostname ?? [],
+    ];
+    this.names = new Set(names.flat().map((name) => asUrlHost(name).toLowerCase()));
+  }
+
+  /** For programs on this machine. */
+  get localUrl(): string {
+    const host = ANY_ADDRESS.includes(this.host) ? "127.0.0.1" : asUrlHost(this.host);
+    return `http://${host}:${this.port}${this.basePath}`;
+  }
+
+  /** For people. */
+  get url(): string {
+    return this.publicOrigin ? this.publicOrigin + this.basePath : this.localUrl;
+  }
+
+  /** The code is in the fragment, which browsers keep out of requests, and so out of proxies' logs. */
+  pairingUrl(code: string): string {
+    return `${this.url}/#pair=${code}`;
+  }
+
+  /** Defeats DNS rebinding. The port is not compared, because a tunnel may change it. */
+  answersTo(hostHeader: string | undefined): boolean {
+    return this.names.has((hostHeader ?? "").replace(/:\d+$/, "").toLowerCase());
+  }
+
+  /** The request's URL below the base path, whether or not a proxy has already cut that off. */
+  relative(url: string): string {
+    const rest = url.slice(this.basePath.length);
+    if (!url.startsWith(this.basePath) || !/^([/?]|$)/.test(rest)) return url;
+    return rest.startsWith("/") ? rest : `/${rest}`;
+  }
+
+  private ownNames(): string[] {
+    if (!ANY_ADDRESS.includes(this.host)) return [this.host];
+    const interfaces = Object.values(networkInterfaces()).flatMap((entries) => entries ?? []);
+    return [hostname(), ...interfaces.map((entry) => entry.address)];
+  }
+}
+
+function parseBasePath(text: string): string {
+  const segments = text.split("/").filter(Boolean);
+  if (segments.some((segment) => !/^[\w~-][\w.~-]*$/.test(segment))) {
+    throw new Refusal(
+      "BAD_REQUEST",
+      `"${text}" cannot be a base path. Use a plain one, such as /tools/trestle.`,
+    );
+  }
+  return segments.map((segment) => `/${segment}`).join("");
+}

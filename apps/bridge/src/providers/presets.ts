@@ -1,0 +1,64 @@
+import type { ProviderEntry } from "@trestle/protocol/provider";
+
+export interface Definition extends ProviderEntry {
+  key: string;
+  label: string;
+  custom: boolean;
+  install?: string;
+  signIn?: string;
+}
+
+const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
+  claude: {
+    kind: "acp",
+    label: "Claude",
+    command: "claude-agent-acp",
+    install: "npm install -g @agentclientprotocol/claude-agent-acp",
+    signIn: "claude-agent-acp --cli auth login",
+  },
+  codex: {
+    kind: "acp",
+    label: "Codex",
+    command: "codex-acp",
+    install: "npm install -g @agentclientprotocol/codex-acp",
+    signIn: "codex-acp login",
+  },
+  gemini: {
+    kind: "acp",
+    label: "Gemini",
+    command: "gemini",
+    args: ["--acp"],
+    install: "npm install -g @google/gemini-cli",
+    signIn: "gemini",
+  },
+  opencode: {
+    kind: "acp",
+    label: "opencode",
+    command: "opencode",
+    args: ["acp"],
+    install: "npm install -g opencode-ai",
+    signIn: "opencode auth login",
+  },
+};
+
+/** The presets, then the user's own. An entry with a preset's key replaces its command and keeps its advice. */
+export function defineProviders(entries: Record<string, ProviderEntry>): Definition[] {
+  const definitions = new Map<string, Definition>();
+  for (const [key, preset] of Object.entries(PRESETS))
+    definitions.set(key, { ...preset, key, custom: false });
+  for (const [key, entry] of Object.entries(entries)) {
+    const preset = definitions.get(key);
+    const label = entry.label ?? preset?.label ?? key;
+    const env = { ...preset?.env, ...entry.env };
+    definitions.set(key, {
+      ...entry,
+      key,
+      label,
+      env,
+      custom: true,
+      install: preset?.install,
+      signIn: preset?.signIn,
+    });
+  }
+  return [...definitions.values()];
+}

@@ -1,0 +1,77 @@
+import type { AgentOffer } from "@trestle/protocol/provider";
+import type { ContextUsage, Thread } from "@trestle/protocol/thread";
+import type { ApprovalOption, Notice, PlanStep, ToolCall } from "@trestle/protocol/transcript";
+
+/** A way to run an agent. Conversations know agents through this file alone. */
+export interface Provider {
+  readonly key: string;
+  readonly label: string;
+  /** Rejects with an `AgentFailure` if the agent cannot run. */
+  start(launch: Launch): Promise<Agent>;
+}
+
+export interface Launch {
+  cwd: string;
+  /** Laid over the bridge's own environment. */
+  env: NodeJS.ProcessEnv;
+  mcp: { url: string; token: string };
+  /** The `conversation` of the thread's previous agent, if it had one. */
+  resume: string | null;
+  listener: AgentListener;
+  /** Gives up a start that is still in progress. */
+  signal: AbortSignal;
+}
+
+export type AgentSettings = Pick<Thread, "mode" | "plan" | "model" | "effort">;
+
+export interface PromptFile {
+  path: string;
+  name: string;
+  mimeType: string;
+  size: number;
+}
+
+export interface Prompt {
+  text: string;
+  attachments: PromptFile[];
+  /** The conversation so far, for an agent that could not resume it. */
+  recap: string | null;
+}
+
+export interface Agent {
+  /** The agent's own name for this conversation. */
+  readonly conversation: string;
+  /** Whether it picked up the conversation that the launch named. */
+  readonly resumed: boolean;
+  /** Settles when the agent is gone, for whatever reason. */
+  readonly ended: Promise<unknown>;
+  configure(settings: AgentSettings): Promise<void>;
+  /** Settles when the turn ends. `cancelled` is true if the agent gave the turn up. */
+  prompt(prompt: Prompt): Promise<{ cancelled: boolean }>;
+  /** Asks the agent to end its turn. It may not listen. */
+  cancel(): void;
+  stop(): Promise<void>;
+}
+
+export interface AgentListener {
+  /** A change of `messageId` starts a new message. */
+  text(kind: "agent" | "thought", text: string, messageId: string | null): void;
+  plan(steps: PlanStep[]): void;
+  tool(id: string, call: ToolCall): void;
+  /** Resolves with the chosen option's id, or null if the request was cancelled. */
+  approval(id: string, call: ToolCall, options: ApprovalOption[]): Promise<string | null>;
+  notice(notice: Notice): void;
+  offer(offer: AgentOffer): void;
+  usage(usage: ContextUsage): void;
+  leftPlanMode(): void;
+}
+
+/** A failure that comes with advice for the user. */
+export class AgentFailure extends Error {
+  constructor(
+    readonly reason: "missing" | "signed-out" | "failed",
+    readonly advice: Omit<Notice, "level">,
+  ) {
+    super(advice.text);
+  }
+}

@@ -1,0 +1,148 @@
+import { delimiter } from "node:path";
+import type { AgentOffer, ProviderEntry, ProviderInfo } from "@trestle/protocol/provider";
+import { Refusal } from "@trestle/protocol/refusal";
+import { Changes } from "@trestle/system/changes";
+import { expandHome } from "@trestle/system/files";
+import type { ProcessGroups } from "@trestle/system/process-groups";
+import which from "which";
+import type { Config } from "../home/config.ts";
+import type { OfferStore } from "./offer-store.ts";
+import { type Definition, defineProviders } from "./presets.ts";
+import { type Agent, AgentFailure, type Launch, type Provider } from "./provider.ts";
+import type { SearchPath } from "./search-path.ts";
+
+interface Dependencies {
+  config: Config;
+  offers: OfferStore;
+  processes: ProcessGroups;
+  searchPath: SearchPath;
+}
+
+export class Providers {
+  readonly changes = new Changes();
+  private readonly signedOut = new Set<string>();
+
+  constructor(private readonly use: Dependencies) {}
+
+  async list(): Promise<ProviderInfo[]> {
+    const infos = await Promise.all(this.definitions().map((definition) => this.describe(definition)));
+    const preferred = infos.find(({ key }) => key === this.use.config.current.default_provider);
+    const chosen = preferred ?? infos.find(({ available }) => available);
+    return infos.map((info) => ({ ...info, isDefault: info === chosen }));
+  }
+
+  require(key: string): Provider {
+    const definition = this.requireDefinition(key);
+    return { key, label: definition.label, start: (launch) => this.start(definition, launch) };
+  }
+
+  /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */
+  refresh(): void {
+    this.use.config.reload();
+    this.use.searchPath.refresh();
+    this.signedOut.clear();
+    this.changes.notify();
+  }
+
+  async add(key: string, entry: ProviderEntry): Promise<ProviderInfo> {
+    this.use.config.edit(["providers", key], entry);
+    this.changes.notify();
+    return this.describe(this.requireDefinition(key));
+  }
+
+  remove(key: string): void {
+    if (!this.requireDefinition(key).custom) {
+      throw new Refusal("BAD_REQUEST", `"${key}" is built in. Only providers that you added can be removed.`);
+    }
+    this.use.config.edit(["providers", key], undefined);
+    this.changes.notify();
+  }
+
+  setDefault(key: string): void {
+    this.requireDefinition(key);
+    this.use.config.edit(["default_provider"], key);
+    this.changes.notify();
+  }
+
+  lastOffer(key: string): AgentOffer | null {
+    return this.use.offers.find(key);
+  }
+
+  rememberOffer(key: string, offer: AgentOffer): void {
+    this.use.offers.save(key, offer);
+    this.changes.notify();
+  }
+
+  noteSignIn(key: string, signedIn: boolean): void {
+    if (signedIn !== this.signedOut.has(key)) return;
+    if (signedIn) this.signedOut.delete(key);
+    else this.signedOut.add(key);
+    this.changes.notify();
+  }
+
+  private definitions(): Definition[] {
+    return defineProviders(this.use.config.current.providers);
+  }
+
+  private requireDefinition(key: string): Definition {
+    const definitions = this.definitions();
+    const definition = definitions.find((candidate) => candidate.key === key);
+    if (definition) return definition;
+    const keys = definitions.map((candidate) => candidate.key).join(", ");
+    throw new Refusal(
+      "NOT_FOUND",
+      `There is no provider "${key}". Add it in Settings → Providers, or use one of: ${keys}.`,
+    );
+  }
+
+  private async locate({ command, env }: Definition): Promise<{ program: string | null; path: string }> {
+    const path = env?.PATH ?? (await this.use.searchPath.value());
+    return { path, program: await which(expandHome(command), { path, nothrow: true }) };
+  }
+
+  private async describe(definition: Definition): Promise<ProviderInfo> {
+    const { key, label, kind, custom, command, args = [], install, signIn } = definition;
+    const { program } = await this.locate(definition);
+    return {
+      key,
+      label,
+      kind,
+      available: program !== null,
+      custom,
+      isDefault: false,
+      commandLine: [command, ...args],
+      foundAt: program,
+      install: install ?? null,
+      signIn: signIn ?? null,
+      signedOut: this.signedOut.has(key),
+      offer: this.lastOffer(key),
+    };
+  }
+
+  private async start(definition: Definition, launch: Launch): Promise<Agent> {
+    const { program, path } = await this.locate(definition);
+    if (program === null) throw this.explainMissing(definition, path);
+    // The ACP library is large, and an idle bridge has no use for it.
+    const { startAcpAgent } = await import("../acp/agent.ts");
+    const env = { ...process.env, PATH: path, PWD: launch.cwd, ...definition.env, ...launch.env };
+    const { args = [] } = definition;
+    launch.signal.throwIfAborted();
+    return startAcpAgent(
+      this.use.processes.spawn(program, args, { cwd: launch.cwd, env }),
+      definition,
+      launch,
+    );
+  }
+
+  private explainMissing({ label, command, install }: Definition, path: string): AgentFailure {
+    const fix = install
+      ? "Install it with this command"
+      : "Install it, or correct its command in Settings → Providers";
+    const places = command.includes("/") ? [command] : path.split(delimiter);
+    return new AgentFailure("missing", {
+      text: `${label} is not installed: "${command}" was not found. ${fix}, then try again. Your message is kept.`,
+      command: install,
+      detail: `Looked in:\n${places.join("\n")}\n\nIf it is somewhere else, add that folder to "extra_path_dirs" in ${this.use.config.path}.`,
+    });
+  }
+}

@@ -1,0 +1,20 @@
+import { accessRouter } from "./access/router.ts";
+import { router } from "./api/trpc.ts";
+import { conversationRouter } from "./conversation/router.ts";
+import { environmentRouter } from "./environment/router.ts";
+import { projectsRouter } from "./projects/router.ts";
+import { providersRouter } from "./providers/router.ts";
+import { threadsRouter } from "./threads/router.ts";
+import { transcriptRouter } from "./transcript/router.ts";
+
+export const appRouter = router({
+  access: accessRouter,
+  conversation: conversationRouter,
+  environment: environmentRouter,
+  projects: projectsRouter,
+  providers: providersRouter,
+  threads: threadsRouter,
+  transcript: transcriptRouter,
+});
+
+export type AppRouter = typeof appRouter;

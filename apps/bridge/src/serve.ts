@@ -1,0 +1,51 @@
+import { rmSync } from "node:fs";
+import type { RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
+import { HomePaths } from "@trestle/system/home";
+import writeFileAtomic from "write-file-atomic";
+import { lockHome } from "./home/lock.ts";
+import { listen } from "./http/server.ts";
+import { VERSION } from "./installation.ts";
+import { createServices, type Services } from "./services.ts";
+import { Shutdown } from "./shutdown.ts";
+
+export async function serve(options: ServeOptions): Promise<RunningBridge> {
+  const shutdown = new Shutdown();
+  try {
+    const demo = options.demo ? await (await import("./demo/demo.ts")).prepareDemo(shutdown) : null;
+    const paths = new HomePaths(demo?.home ?? options.home);
+    shutdown.add(lockHome(paths));
+    // The run file outlasts every service, so its removal tells "trestle stop" that the bridge has finished.
+    shutdown.add(() => rmSync(paths.runFile, { force: true }));
+    // A demo takes a free port, so that it runs beside the user's own bridge and shares no browser storage with it.
+    const services = createServices(
+      paths,
+      demo ? { ...options, port: options.port ?? 0 } : options,
+      shutdown,
+    );
+    shutdown.add(await listen(services));
+    resumeWork(services);
+    await demo?.populate(services);
+    announce(services);
+    const { code } = services.access.createPairing({ role: "owner" });
+    const pairingUrl = services.address.pairingUrl(code);
+    return { home: paths.root, pairingUrl, stopped: shutdown.finished, stop: () => shutdown.run() };
+  } catch (error) {
+    await shutdown.run();
+    throw error;
+  }
+}
+
+/** What starts processes comes after listening, since those processes call back. */
+function resumeWork({ processes, conversations, log }: Services): void {
+  processes
+    .reapLeftovers()
+    .catch((error: unknown) => log.warn({ err: error }, "could not reap leftover processes"));
+  conversations.recover();
+}
+
+function announce({ access, address, paths, log }: Services): void {
+  const { token } = access.lend({ role: "owner", label: "Local CLI" });
+  const runFile: RunFile = { pid: process.pid, url: address.localUrl, token };
+  writeFileAtomic.sync(paths.runFile, JSON.stringify(runFile), { mode: 0o600, fsync: false });
+  log.info({ version: VERSION, url: address.url, pid: process.pid }, "listening");
+}

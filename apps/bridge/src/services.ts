@@ -1,0 +1,86 @@
+import type { ServeOptions } from "@trestle/protocol/environment";
+import type { HomePaths } from "@trestle/system/home";
+import { ProcessGroups } from "@trestle/system/process-groups";
+import { Access } from "./access/service.ts";
+import { AccessStore } from "./access/store.ts";
+import { Attachments } from "./attachments/service.ts";
+import { MessageQueue } from "./conversation/queue.ts";
+import { Conversations } from "./conversation/service.ts";
+import { type Environment, readIdentity } from "./environment/environment.ts";
+import { Config } from "./home/config.ts";
+import { type Logger, openLog } from "./home/log.ts";
+import { Address } from "./http/address.ts";
+import { Projects } from "./projects/service.ts";
+import { ProjectStore } from "./projects/store.ts";
+import { OfferStore } from "./providers/offer-store.ts";
+import { SearchPath } from "./providers/search-path.ts";
+import { Providers } from "./providers/service.ts";
+import type { Shutdown } from "./shutdown.ts";
+import { Database } from "./storage/database.ts";
+import { ThreadLifecycle } from "./threads/lifecycle.ts";
+import { Threads } from "./threads/service.ts";
+import { ThreadStore } from "./threads/store.ts";
+import { Worktrees } from "./threads/worktrees.ts";
+import { Transcripts } from "./transcript/service.ts";
+import { TranscriptStore } from "./transcript/store.ts";
+
+/** What routers and routes can reach. */
+export interface Services {
+  access: Access;
+  address: Address;
+  attachments: Attachments;
+  config: Config;
+  conversations: Conversations;
+  environment: Environment;
+  lifecycle: ThreadLifecycle;
+  log: Logger;
+  paths: HomePaths;
+  processes: ProcessGroups;
+  projects: Projects;
+  providers: Providers;
+  searchPath: SearchPath;
+  threads: Threads;
+  transcripts: Transcripts;
+}
+
+/** Builds every service, and starts no process. */
+export function createServices(paths: HomePaths, options: ServeOptions, shutdown: Shutdown): Services {
+  const config = new Config(paths.config);
+  const database = new Database(paths.database);
+  const log = openLog(paths.log);
+  shutdown.add(() => {
+    database.close();
+    log.info("stopped");
+  });
+
+  const base = {
+    access: new Access(new AccessStore(database)),
+    address: new Address(options, config.current),
+    attachments: new Attachments(paths.attachments),
+    config,
+    environment: { ...readIdentity(database), demo: options.demo, requestStop: () => void shutdown.run() },
+    log,
+    paths,
+    processes: new ProcessGroups(paths.processes),
+    projects: new Projects(new ProjectStore(database)),
+    searchPath: new SearchPath(config),
+    threads: new Threads(new ThreadStore(database)),
+    transcripts: new Transcripts(new TranscriptStore(database)),
+  };
+  base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
+
+  const providers = new Providers({ ...base, offers: new OfferStore(database) });
+  const conversations = new Conversations({
+    ...base,
+    database,
+    providers,
+    queue: new MessageQueue(database),
+  });
+  shutdown.add(() => conversations.close());
+
+  const worktrees = new Worktrees(paths.worktrees);
+  const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });
+  shutdown.add(() => lifecycle.drained());
+
+  return { ...base, conversations, lifecycle, providers };
+}

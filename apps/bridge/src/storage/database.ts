@@ -1,0 +1,70 @@
+import { Refusal } from "@trestle/protocol/refusal";
+import { errorCode } from "@trestle/system/files";
+import Sqlite from "better-sqlite3";
+import { MIGRATIONS } from "./migrations.ts";
+
+type Parameters = (string | number | null | object)[];
+
+/** The home's one SQLite database. Statements are prepared on first use, which keeps start-up short. */
+export class Database {
+  private readonly sqlite: Sqlite.Database;
+  private readonly statements = new Map<string, Sqlite.Statement>();
+
+  constructor(private readonly path: string) {
+    this.sqlite = new Sqlite(path);
+    try {
+      this.migrate();
+    } catch (error) {
+      this.sqlite.close();
+      if (errorCode(error) !== "SQLITE_NOTADB" && errorCode(error) !== "SQLITE_CORRUPT") throw error;
+      throw new Refusal(
+        "PRECONDITION_FAILED",
+        `${path} is damaged. Restore it from a backup, or move it away to start afresh.`,
+      );
+    }
+  }
+
+  get<Row>(sql: string, ...parameters: Parameters): Row | undefined {
+    return this.prepare(sql).get(...parameters) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...parameters: Parameters): Row[] {
+    return this.prepare(sql).all(...parameters) as Row[];
+  }
+
+  /** Returns how many rows changed. */
+  run(sql: string, ...parameters: Parameters): number {
+    return this.prepare(sql).run(...parameters).changes;
+  }
+
+  transaction<Result>(work: () => Result): Result {
+    return this.sqlite.transaction(work)();
+  }
+
+  close(): void {
+    this.sqlite.close();
+  }
+
+  private prepare(sql: string): Sqlite.Statement {
+    const statement = this.statements.get(sql) ?? this.sqlite.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private migrate(): void {
+    const version = Number(this.sqlite.pragma("user_version", { simple: true }));
+    if (version > MIGRATIONS.length) {
+      throw new Refusal(
+        "PRECONDITION_FAILED",
+        `${this.path} was written by a newer Trestle and is left untouched. Update Trestle, or pass --home to use another folder.`,
+      );
+    }
+    // With a write-ahead log, NORMAL loses nothing when the process dies, and spares a disk flush per streamed chunk.
+    this.sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+    if (version === MIGRATIONS.length) return;
+    this.transaction(() => {
+      for (const migration of MIGRATIONS.slice(version)) this.sqlite.exec(migration);
+      this.sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
+    });
+  }
+}

@@ -1,0 +1,80 @@
+/** A database's `user_version` counts how many of these it has run. Add to the end; never edit a released one. */
+export const MIGRATIONS: readonly string[] = [
+  /* 1: the environment and who may use it */ `
+  CREATE TABLE environment (id TEXT NOT NULL) STRICT;
+  INSERT INTO environment VALUES (lower(hex(randomblob(16))));
+
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY,
+    token_hash TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    label TEXT NOT NULL,
+    thread_id TEXT,
+    mode TEXT,
+    origin TEXT,
+    expires_at INTEGER,
+    last_seen_at INTEGER
+  ) STRICT;
+
+  CREATE TABLE pairings (
+    code_hash TEXT PRIMARY KEY,
+    role TEXT NOT NULL,
+    thread_id TEXT,
+    expires_at INTEGER NOT NULL
+  ) STRICT;`,
+
+  /* 2: projects, threads and conversations */ `
+  CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    path TEXT NOT NULL UNIQUE,
+    hidden INTEGER NOT NULL DEFAULT 0,
+    removed INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  CREATE TABLE threads (
+    id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL REFERENCES projects,
+    title TEXT NOT NULL,
+    provider TEXT NOT NULL,
+    branch TEXT,
+    base_branch TEXT,
+    cwd TEXT NOT NULL,
+    worktree_root TEXT,
+    status TEXT NOT NULL,
+    activity TEXT NOT NULL,
+    attention TEXT,
+    unread INTEGER NOT NULL,
+    mode TEXT NOT NULL,
+    plan INTEGER NOT NULL,
+    model TEXT,
+    effort TEXT,
+    task_key TEXT,
+    agent_conversation TEXT,
+    open_turn INTEGER,
+    usage TEXT,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE messages (
+    position INTEGER PRIMARY KEY,
+    thread_id TEXT NOT NULL REFERENCES threads,
+    id TEXT NOT NULL,
+    queued TEXT,
+    UNIQUE (thread_id, id)
+  ) STRICT;
+  CREATE INDEX queued_messages ON messages (thread_id, position) WHERE queued IS NOT NULL;
+
+  CREATE TABLE transcript (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    seq INTEGER NOT NULL,
+    item INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    change TEXT NOT NULL,
+    PRIMARY KEY (thread_id, seq)
+  ) STRICT;
+  CREATE INDEX transcript_items ON transcript (thread_id, item, seq);
+
+  CREATE TABLE provider_offers (provider TEXT PRIMARY KEY, offer TEXT NOT NULL) STRICT;`,
+];

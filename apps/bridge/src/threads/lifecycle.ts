@@ -1,0 +1,141 @@
+import { existsSync } from "node:fs";
+import type { NewThread, Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Attachments } from "../attachments/service.ts";
+import type { Conversations } from "../conversation/service.ts";
+import { NOTHING_AT_RISK } from "../git/work-at-risk.ts";
+import type { Projects } from "../projects/service.ts";
+import type { Providers } from "../providers/service.ts";
+import type { Database } from "../storage/database.ts";
+import type { Transcripts } from "../transcript/service.ts";
+import type { Threads } from "./service.ts";
+import { titleFrom } from "./title.ts";
+import { savedRef, type Worktrees } from "./worktrees.ts";
+
+interface Dependencies {
+  attachments: Attachments;
+  conversations: Conversations;
+  database: Database;
+  projects: Projects;
+  providers: Providers;
+  threads: Threads;
+  transcripts: Transcripts;
+  worktrees: Worktrees;
+}
+
+/** Takes threads from one status to the next, one step at a time for each thread. */
+export class ThreadLifecycle {
+  private readonly perThread = new KeyedQueue();
+
+  constructor(private readonly use: Dependencies) {}
+
+  create(request: NewThread): Promise<Thread> {
+    const { attachments, conversations, database, projects, providers, threads, transcripts, worktrees } =
+      this.use;
+    const { id, message } = request;
+    return this.perThread.run(id, async () => {
+      const existing = threads.find(id);
+      if (existing) return existing;
+      const project = projects.require(request.projectId);
+      const provider = providers.require(request.provider);
+      attachments.requireUploaded(id, message?.attachments ?? []);
+      const title = request.title ?? titleFrom(message);
+      const { explanation, ...workplace } = await worktrees.create(project, request, title);
+      const now = Date.now();
+      database.transaction(() => {
+        threads.insert({
+          ...workplace,
+          id,
+          title,
+          projectId: project.id,
+          provider: provider.key,
+          status: "active",
+          activity: "idle",
+          attention: null,
+          unread: false,
+          mode: request.mode ?? "approval-required",
+          plan: request.plan ?? false,
+          model: request.model ?? null,
+          effort: request.effort ?? null,
+          taskKey: null,
+          createdAt: now,
+          updatedAt: now,
+        });
+        if (explanation) transcripts.notice(id, { level: "info", text: explanation });
+        if (message) conversations.send(id, message);
+        else conversations.resume(id);
+      });
+      return threads.require(id);
+    });
+  }
+
+  archive(id: string): Promise<Thread> {
+    return this.step(id, (thread) => this.retire(thread));
+  }
+
+  async workAtRisk(id: string): Promise<WorkAtRisk> {
+    const { worktreeRoot } = this.use.threads.internals(id);
+    return worktreeRoot ? this.use.worktrees.workAtRisk(worktreeRoot) : NOTHING_AT_RISK;
+  }
+
+  /** Removes the worktree after saving it. The conversation is kept, so that the thread can be restored whole. */
+  destroy(id: string): Promise<Thread> {
+    const { projects, threads, transcripts, worktrees } = this.use;
+    return this.step(id, async (thread) => {
+      if (thread.status === "destroyed") return;
+      const root = threads.internals(id).worktreeRoot;
+      if (root) await worktrees.refuseUnsaveable(root);
+      // The agent must have stopped writing before the snapshot is taken.
+      await this.retire(thread);
+      if (root && (await worktrees.save(thread, root))) {
+        transcripts.notice(id, {
+          level: "info",
+          text: `The worktree was removed. Its work is saved in ${savedRef(id)}.`,
+        });
+      }
+      threads.update(id, { status: "destroyed", updatedAt: Date.now() });
+      if (root) await worktrees.remove(projects.require(thread.projectId), thread, root);
+    });
+  }
+
+  restore(id: string): Promise<Thread> {
+    const { conversations, projects, threads, worktrees } = this.use;
+    return this.step(id, async (thread) => {
+      const root = threads.internals(id).worktreeRoot;
+      if (root && (thread.status === "destroyed" || !existsSync(root))) {
+        threads.update(id, {
+          branch: await worktrees.recreate(projects.require(thread.projectId), thread, root),
+        });
+      }
+      if (thread.status === "active") return;
+      threads.update(id, { status: "active", updatedAt: Date.now() });
+      conversations.reopen(id);
+    });
+  }
+
+  async removeProject(projectId: string): Promise<void> {
+    const { projects, threads } = this.use;
+    projects.require(projectId);
+    const own = threads.list().filter((thread) => thread.projectId === projectId);
+    await Promise.all(own.map((thread) => this.archive(thread.id)));
+    projects.remove(projectId);
+  }
+
+  /** Lets steps in progress finish, so that shutdown never cuts one between git and the database. */
+  drained(): Promise<void> {
+    return this.perThread.drained();
+  }
+
+  private async retire({ id, status }: Thread): Promise<void> {
+    if (status === "archived" || status === "destroyed") return;
+    this.use.threads.update(id, { status: "archived", updatedAt: Date.now() });
+    await this.use.conversations.end(id);
+  }
+
+  private step(id: string, work: (thread: Thread) => Promise<void>): Promise<Thread> {
+    return this.perThread.run(id, async () => {
+      await work(this.use.threads.require(id));
+      return this.use.threads.require(id);
+    });
+  }
+}

@@ -1,0 +1,56 @@
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Thread } from "@trestle/protocol/thread";
+import { Changes } from "@trestle/system/changes";
+import type { ThreadChange, ThreadInternals, ThreadStore } from "./store.ts";
+
+/** The threads' records. Whatever changes one does it here, so that followers hear of it. */
+export class Threads {
+  readonly changes = new Changes<string>();
+
+  constructor(private readonly store: ThreadStore) {}
+
+  list(): Thread[] {
+    return this.store.list();
+  }
+
+  listUnsettled(): Thread[] {
+    return this.store.listUnsettled();
+  }
+
+  find(id: string): Thread | undefined {
+    return this.store.find(id);
+  }
+
+  require(id: string): Thread {
+    return this.find(id) ?? refuseUnknown(id);
+  }
+
+  requireActive(id: string): Thread {
+    const thread = this.require(id);
+    if (thread.status === "active") return thread;
+    throw new Refusal("CONFLICT", `"${thread.title}" is ${thread.status}. Restore it first.`);
+  }
+
+  internals(id: string): ThreadInternals {
+    return this.store.internals(id) ?? refuseUnknown(id);
+  }
+
+  insert(thread: Parameters<ThreadStore["insert"]>[0]): void {
+    this.store.insert(thread);
+    this.changes.notify(thread.id);
+  }
+
+  update(id: string, change: ThreadChange): void {
+    this.store.update(id, change);
+    this.changes.notify(id);
+  }
+
+  /** A project takes its threads with it when it leaves the list, and brings them back when it returns. */
+  projectChanged(projectId: string): void {
+    for (const id of this.store.idsIn(projectId)) this.changes.notify(id);
+  }
+}
+
+function refuseUnknown(id: string): never {
+  throw new Refusal("NOT_FOUND", `No thread has the id ${id}. "trestle thread list" shows them.`);
+}

@@ -1,0 +1,84 @@
+import type { ContextUsage, Thread } from "@trestle/protocol/thread";
+import type { Database } from "../storage/database.ts";
+
+/** What the bridge knows about a thread beyond what clients see. */
+export interface ThreadInternals {
+  /** `cwd` is this folder, or one inside it when the project is part of a larger repository. */
+  worktreeRoot: string | null;
+  /** The agent's own name for the conversation, by which it resumes. */
+  agentConversation: string | null;
+  /** The transcript item that began a turn which has not ended. */
+  openTurn: number | null;
+  usage: ContextUsage | null;
+}
+
+type Flags = "worktree" | "unread" | "plan";
+type Row = Omit<Thread, Flags> & Record<Flags, number>;
+
+export type ThreadChange = Partial<
+  Omit<Thread, "id" | "projectId" | "worktree" | "createdAt"> & ThreadInternals
+>;
+
+const SELECT = `
+  SELECT id, project_id AS projectId, title, provider, branch, base_branch AS baseBranch, cwd,
+    worktree_root IS NOT NULL AS worktree, status, activity, attention, unread, mode, plan, model, effort,
+    task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
+  FROM threads WHERE project_id IN (SELECT id FROM projects WHERE NOT removed)`;
+
+function toThread(row: Row): Thread {
+  return { ...row, worktree: row.worktree === 1, unread: row.unread === 1, plan: row.plan === 1 };
+}
+
+const toColumn = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
+function toStored(value: string | number | boolean | object | null): string | number | null {
+  if (typeof value === "boolean") return Number(value);
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : value;
+}
+
+export class ThreadStore {
+  constructor(private readonly database: Database) {}
+
+  list(): Thread[] {
+    return this.database.all<Row>(`${SELECT} ORDER BY created_at`).map(toThread);
+  }
+
+  /** Those that were at work, or waiting for an approval, when the bridge last stopped. */
+  listUnsettled(): Thread[] {
+    return this.database.all<Row>(`${SELECT} AND (activity = 'busy' OR open_turn IS NOT NULL)`).map(toThread);
+  }
+
+  idsIn(projectId: string): string[] {
+    return this.database
+      .all<{ id: string }>("SELECT id FROM threads WHERE project_id = ?", projectId)
+      .map(({ id }) => id);
+  }
+
+  find(id: string): Thread | undefined {
+    const row = this.database.get<Row>(`${SELECT} AND id = ?`, id);
+    return row && toThread(row);
+  }
+
+  internals(id: string): ThreadInternals | undefined {
+    const row = this.database.get<Omit<ThreadInternals, "usage"> & { usage: string | null }>(
+      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, open_turn AS openTurn, usage
+       FROM threads WHERE id = ?`,
+      id,
+    );
+    return row && { ...row, usage: row.usage === null ? null : (JSON.parse(row.usage) as ContextUsage) };
+  }
+
+  insert(thread: Omit<Thread, "worktree"> & Pick<ThreadInternals, "worktreeRoot">): void {
+    const columns = Object.keys(thread).map(toColumn);
+    const sql = `INSERT INTO threads (${columns.join()}) VALUES (${columns.map(() => "?").join()})`;
+    this.database.run(sql, ...Object.values(thread).map(toStored));
+  }
+
+  update(id: string, change: ThreadChange): void {
+    const entries = Object.entries(change).filter(([, value]) => value !== undefined);
+    if (entries.length === 0) return;
+    const assignments = entries.map(([field]) => `${toColumn(field)} = ?`).join();
+    const values = entries.map(([, value]) => toStored(value));
+    this.database.run(`UPDATE threads SET ${assignments} WHERE id = ?`, ...values, id);
+  }
+}

@@ -1,0 +1,22 @@
+import { tracked } from "@trpc/server";
+import { z } from "zod";
+import { procedure, router } from "../api/trpc.ts";
+import { ByThread } from "../threads/router.ts";
+
+const reader = procedure("read", "thread").input(ByThread);
+
+export const transcriptRouter = router({
+  page: reader.input(z.object({ before: z.int().optional() })).query(({ ctx, input }) => {
+    ctx.threads.require(input.threadId);
+    return ctx.transcripts.page(input.threadId, input.before);
+  }),
+  // The client adds `lastEventId` by itself when it subscribes again after a lost connection.
+  follow: reader
+    .input(z.object({ after: z.int(), lastEventId: z.string().regex(/^\d+$/).nullish() }))
+    .subscription(async function* ({ ctx, input, signal }) {
+      const after = Number(input.lastEventId ?? input.after);
+      for await (const events of ctx.transcripts.follow(input.threadId, after, signal)) {
+        yield tracked(String(events.at(-1)?.seq), events);
+      }
+    }),
+});

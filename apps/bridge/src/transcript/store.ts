@@ -1,0 +1,46 @@
+import type { ItemChange, TranscriptEvent } from "@trestle/protocol/transcript";
+import type { Database } from "../storage/database.ts";
+
+type Row = Omit<TranscriptEvent, "change"> & { change: string };
+
+const SELECT = "SELECT seq, item, at, change FROM transcript WHERE thread_id = ?";
+
+const toEvent = (row: Row): TranscriptEvent => ({ ...row, change: JSON.parse(row.change) as ItemChange });
+
+export class TranscriptStore {
+  constructor(private readonly database: Database) {}
+
+  lastSeq(threadId: string): number {
+    const sql = "SELECT max(seq) AS seq FROM transcript WHERE thread_id = ?";
+    return this.database.get<{ seq: number | null }>(sql, threadId)?.seq ?? 0;
+  }
+
+  insert(threadId: string, { seq, item, at, change }: TranscriptEvent): void {
+    this.database.run(
+      "INSERT INTO transcript VALUES (?, ?, ?, ?, ?)",
+      threadId,
+      seq,
+      item,
+      at,
+      JSON.stringify(change),
+    );
+  }
+
+  eventsAfter(threadId: string, seq: number, limit: number): TranscriptEvent[] {
+    return this.database
+      .all<Row>(`${SELECT} AND seq > ? ORDER BY seq LIMIT ?`, threadId, seq, limit)
+      .map(toEvent);
+  }
+
+  /** Newest first. */
+  itemIdsBefore(threadId: string, before: number, limit: number): number[] {
+    const sql =
+      "SELECT DISTINCT item FROM transcript WHERE thread_id = ? AND item < ? ORDER BY item DESC LIMIT ?";
+    return this.database.all<{ item: number }>(sql, threadId, before, limit).map((row) => row.item);
+  }
+
+  eventsOfItems(threadId: string, from: number, before: number): TranscriptEvent[] {
+    const sql = `${SELECT} AND item >= ? AND item < ? ORDER BY item, seq`;
+    return this.database.all<Row>(sql, threadId, from, before).map(toEvent);
+  }
+}
