@@ -1,0 +1,110 @@
+import { spawn } from "node:child_process";
+import type { BridgeModule, RunningBridge } from "@trestle/protocol/environment";
+import { messageOf } from "@trestle/protocol/refusal";
+import { resolveHome } from "@trestle/system/home";
+import { type Command, InvalidArgumentError } from "commander";
+import type { GlobalOptions } from "../invocation.ts";
+
+interface ServeFlags extends GlobalOptions {
+  host?: string;
+  port?: number;
+  basePath?: string;
+  publicUrl?: string;
+  open: boolean;
+  plugins: boolean;
+  demo?: boolean;
+  detach?: boolean;
+}
+
+type Ready = Pick<RunningBridge, "home" | "pairingUrl">;
+type DetachedReport = Ready | { error: string };
+
+const DETACHED_VARIABLE = "TRESTLE_DETACHED";
+
+export function addServeCommand(program: Command): void {
+  program
+    .command("serve", { isDefault: true })
+    .description("start the bridge and open the app (the default command)")
+    .option("--host <host>", "the address to listen on (default: 127.0.0.1)")
+    .option("--port <port>", "the port, or 0 for a free one (default: 4747)", parsePort)
+    .option("--base-path <path>", "serve below this path, behind a reverse proxy")
+    .option("--public-url <url>", "the address that browsers use, for links", parseUrl)
+    .option("--no-open", "do not open a browser")
+    .option("--no-plugins", "list plugins without running them")
+    .option("--demo", "tour Trestle in a throwaway home, with a scripted agent")
+    .option("--detach", "run in the background")
+    .allowExcessArguments()
+    .action(async (_, command: Command) => {
+      // As the default command, this is where a mistyped one lands.
+      if (command.args.length > 0) program.error(`error: unknown command '${command.args[0]}'`);
+      await serve(command.optsWithGlobals<ServeFlags>());
+    });
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  if (process.env[DETACHED_VARIABLE]) return serveDetached(flags);
+  const ready = flags.detach ? await detach() : await startBridge(flags);
+  console.log(`Trestle is ready: ${ready.pairingUrl}`);
+  if (flags.demo)
+    console.log(`This is a demo with a scripted agent. Its home, ${ready.home}, is deleted when it stops.`);
+  // With no browser to open, the printed link is all that the user needs.
+  if (flags.open) await (await import("open")).default(ready.pairingUrl).catch(() => {});
+}
+
+async function startBridge(flags: ServeFlags): Promise<Ready> {
+  const module: BridgeModule = await import(new URL("../../bridge/dist/bridge.js", import.meta.url).href);
+  const { host, port, basePath, publicUrl, plugins, demo = false } = flags;
+  const bridge = await module.serve({
+    home: resolveHome(flags.home),
+    host,
+    port,
+    basePath,
+    publicUrl,
+    plugins,
+    demo,
+  });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
+  void bridge.stopped.then(() => process.exit());
+  return { home: bridge.home, pairingUrl: bridge.pairingUrl };
+}
+
+/** Runs this same command again in the background, and waits to hear how its start went. */
+function detach(): Promise<Ready> {
+  const child = spawn(process.execPath, process.argv.slice(1), {
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    env: { ...process.env, [DETACHED_VARIABLE]: "1" },
+  });
+  return new Promise((resolve, reject) => {
+    child.once("error", reject);
+    child.once("close", () =>
+      reject(new Error("Trestle ended while starting. Run it without --detach to see why.")),
+    );
+    child.once("message", (report: DetachedReport) => {
+      child.disconnect();
+      child.unref();
+      if ("error" in report) reject(new Error(report.error));
+      else resolve(report);
+    });
+  });
+}
+
+async function serveDetached(flags: ServeFlags): Promise<void> {
+  delete process.env[DETACHED_VARIABLE];
+  const report: DetachedReport = await startBridge(flags).catch((error: unknown) => ({
+    error: messageOf(error),
+  }));
+  process.send?.(report);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+function parseUrl(text: string): string {
+  if (!/^https?:\/\//.test(text) || !URL.canParse(text))
+    throw new InvalidArgumentError("Give an http or https URL.");
+  return text;
+}

@@ -1,0 +1,214 @@
+import { randomUUID } from "node:crypto";
+import type { Message, Mode, Thread, ThreadSettings, WorkAtRisk } from "@trestle/protocol/thread";
+import { type Command, Option } from "commander";
+import type { Api } from "../connection.ts";
+import { ask, canAsk, confirm, parseSeconds, readText } from "../invocation.ts";
+import { fields, printable, table } from "../output.ts";
+import { describeTranscript, readTranscript } from "../transcript.ts";
+
+export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "full-access"];
+
+interface NewFlags extends ThreadSettings {
+  project: string;
+  provider: string;
+  title?: string;
+  prompt?: string;
+  base?: string;
+  branch?: string;
+  worktree: boolean;
+}
+
+type Step = (api: Api, threadId: string) => Promise<unknown>;
+
+const STEPS: [name: string, description: string, step: Step][] = [
+  [
+    "approve",
+    "allow the pending request, once",
+    (api, threadId) => api.conversation.answer.mutate({ threadId, choice: "approve" }),
+  ],
+  [
+    "reject",
+    "refuse the pending request",
+    (api, threadId) => api.conversation.answer.mutate({ threadId, choice: "reject" }),
+  ],
+  ["stop", "interrupt the turn", (api, threadId) => api.conversation.interrupt.mutate({ threadId })],
+  [
+    "retry",
+    "go on with the queue after a failure",
+    (api, threadId) => api.conversation.retry.mutate({ threadId }),
+  ],
+  [
+    "archive",
+    "stop its agent and put it away, keeping the worktree",
+    (api, threadId) => api.threads.archive.mutate({ threadId }),
+  ],
+  [
+    "restore",
+    "bring back an archived or destroyed thread",
+    (api, threadId) => api.threads.restore.mutate({ threadId }),
+  ],
+  ["destroy", "save its work under a git ref, then remove the worktree", destroy],
+];
+
+export function addThreadCommands(program: Command): void {
+  const thread = program.command("thread").description("start, follow and steer threads");
+
+  withSettings(thread.command("new"))
+    .description("start a thread")
+    .requiredOption("--project <id>")
+    .requiredOption("--provider <key>")
+    .option("--title <text>")
+    .option("--prompt <text>", "the first message, or - to read it from standard input")
+    .option("--base <branch>", "where its branch starts (default: the project's current branch)")
+    .option("--branch <name>", "its branch (default: made from the title)")
+    .option("--no-worktree", "run in the project's own folder")
+    .action(async ({ project, prompt, base, ...flags }: NewFlags, command: Command) => {
+      const message = prompt === undefined ? undefined : await messageFrom(prompt);
+      const request = { ...flags, id: randomUUID(), projectId: project, baseBranch: base, message };
+      await ask(command, (api) => api.threads.create.mutate(request), describe);
+    });
+
+  thread
+    .command("list")
+    .description("list the threads, but for destroyed ones")
+    .option("--all", "include destroyed threads")
+    .action((flags: { all?: boolean }, command: Command) =>
+      ask(
+        command,
+        async (api) =>
+          (await api.threads.list.query()).filter(({ status }) => flags.all || status !== "destroyed"),
+        (threads) =>
+          table(
+            ["ID", "STATE", "PROVIDER", "BRANCH", "TITLE"],
+            threads.map((entry) => [entry.id, stateOf(entry), entry.provider, entry.branch, entry.title]),
+            'No threads. Start one with "trestle thread new".',
+          ),
+      ),
+    );
+
+  thread
+    .command("show <id>")
+    .description("show one thread")
+    .action((threadId: string, _, command: Command) =>
+      ask(command, (api) => api.threads.get.query({ threadId }), describe),
+    );
+
+  thread
+    .command("send <id> <text>")
+    .description("send a message, queued while a turn runs; - reads it from standard input")
+    .action(async (threadId: string, text: string, _, command: Command) => {
+      const message = await messageFrom(text);
+      await takeStep(command, threadId, (api) => api.conversation.send.mutate({ threadId, message }));
+    });
+
+  thread
+    .command("wait <id>")
+    .description("wait until the thread is no longer busy")
+    .option("--timeout <seconds>", "fail after this long", parseSeconds)
+    .action((threadId: string, flags: { timeout?: number }, command: Command) =>
+      ask(command, (api) => untilSettled(api, threadId, flags.timeout), describe),
+    );
+
+  thread
+    .command("transcript <id>")
+    .description("print the conversation")
+    .action((threadId: string, _, command: Command) =>
+      ask(command, (api) => readTranscript(api, threadId), describeTranscript),
+    );
+
+  thread
+    .command("rename <id> <title>")
+    .description("change the title")
+    .action((threadId: string, title: string, _, command: Command) =>
+      ask(command, (api) => api.threads.rename.mutate({ threadId, title }), describe),
+    );
+
+  withSettings(thread.command("set <id>"))
+    .description("change the mode, plan, model or effort")
+    .option("--no-plan", "leave plan mode")
+    .action((threadId: string, settings: ThreadSettings, command: Command) =>
+      ask(command, (api) => api.threads.configure.mutate({ threadId, ...settings }), describe),
+    );
+
+  for (const [name, description, step] of STEPS) {
+    thread
+      .command(`${name} <id>`)
+      .description(description)
+      .action((threadId: string, _, command: Command) => takeStep(command, threadId, step));
+  }
+}
+
+function withSettings(command: Command): Command {
+  return command
+    .addOption(new Option("--mode <mode>", "what the agent may do unasked").choices(MODES))
+    .option("--plan", "plan, and change nothing")
+    .option("--model <id>")
+    .option("--effort <id>");
+}
+
+async function messageFrom(argument: string): Promise<Message> {
+  return { id: randomUUID(), text: await readText(argument), attachments: [] };
+}
+
+function takeStep(command: Command, threadId: string, step: Step): Promise<void> {
+  const work = async (api: Api): Promise<Thread> => {
+    await step(api, threadId);
+    return api.threads.get.query({ threadId });
+  };
+  return ask(command, work, (thread) => `${printable(thread.title)}: ${stateOf(thread)}`);
+}
+
+function stateOf({ status, activity, attention }: Thread): string {
+  if (status !== "active") return status;
+  if (attention) return attention === "approval" ? "needs approval" : "failed";
+  return activity;
+}
+
+function describe(thread: Thread): Promise<string> {
+  const { id, title, provider, branch, cwd, mode, plan } = thread;
+  const access = plan ? `${mode}, plan` : mode;
+  return fields({
+    ID: id,
+    Title: title,
+    State: stateOf(thread),
+    Provider: provider,
+    Mode: access,
+    Branch: branch,
+    Folder: cwd,
+  });
+}
+
+function untilSettled(api: Api, threadId: string, seconds: number | undefined): Promise<Thread> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new Error(`The thread is still busy after ${seconds} seconds.`));
+    const onData = (thread: Thread): void => {
+      if (thread.status !== "active" || thread.activity !== "busy") resolve(thread);
+      // Counted from the first answer, so that a timeout of 0 asks once.
+      else if (seconds !== undefined) setTimeout(giveUp, seconds * 1000).unref();
+    };
+    api.threads.watchOne.subscribe({ threadId }, { onData, onError: reject });
+  });
+}
+
+const AT_RISK_HEADINGS: [keyof WorkAtRisk, string][] = [
+  ["commits", "Commits on no other branch (saved)"],
+  ["edited", "Edited files (saved)"],
+  ["untracked", "Untracked files (saved)"],
+  ["ignored", "Ignored files (deleted for good)"],
+];
+
+async function destroy(api: Api, threadId: string): Promise<void> {
+  const atRisk = await api.threads.workAtRisk.query({ threadId });
+  for (const [kind, heading] of AT_RISK_HEADINGS) {
+    const { items, total } = atRisk[kind];
+    const lines = total > items.length ? [...items, `and ${total - items.length} more`] : items;
+    if (total > 0) console.error(printable([`${heading}:`, ...lines].join("\n  ")));
+  }
+  if (
+    canAsk() &&
+    !(await confirm('Destroy this thread? "trestle thread restore" brings back what is saved.'))
+  ) {
+    throw new Error("Nothing was destroyed.");
+  }
+  await api.threads.destroy.mutate({ threadId });
+}

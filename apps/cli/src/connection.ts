@@ -1,0 +1,56 @@
+import type { AppRouter } from "@trestle/bridge/router";
+import { SIGNED_OUT_CLOSE_CODE, socketUrl } from "@trestle/protocol/socket";
+import { createTRPCClient, createWSClient, type TRPCClient, wsLink } from "@trpc/client";
+import { WebSocket } from "ws";
+import type { GlobalOptions } from "./invocation.ts";
+import { findTarget, notRunning, type Target } from "./target.ts";
+
+const CONNECT_DEADLINE_MS = 10_000;
+
+export type Api = TRPCClient<AppRouter>;
+
+/** Runs `work` against the chosen bridge. Unlike the app, a command fails when its connection does. */
+export async function withBridge<Result>(
+  options: GlobalOptions,
+  work: (api: Api, target: Target) => Promise<Result>,
+): Promise<Result> {
+  const target = findTarget(options);
+  const socket = new WebSocket(`${socketUrl(target.url)}?connectionParams=1`, {
+    handshakeTimeout: CONNECT_DEADLINE_MS,
+  });
+  const lost = new Promise<never>((_, reject) => {
+    socket.on("error", (error) => reject(explainUnreachable(target, error)));
+    socket.on("close", (code) => reject(explainClose(code)));
+  });
+  const client = createWSClient({
+    url: socketUrl(target.url),
+    connectionParams: { token: target.token },
+    // The client wants a class. Handing it our socket keeps hold of the error and close events.
+    WebSocket: new Proxy(WebSocket, { construct: () => socket }) as unknown as typeof globalThis.WebSocket,
+  });
+  try {
+    return await Promise.race([
+      lost,
+      work(createTRPCClient<AppRouter>({ links: [wsLink({ client })] }), target),
+    ]);
+  } finally {
+    void client.close();
+    socket.terminate();
+  }
+}
+
+function explainUnreachable({ paths, url }: Target, error: Error): Error {
+  return paths
+    ? notRunning(paths)
+    : new Error(
+        `Could not reach ${url} (${error.message}). Check the address, and that Trestle is running there.`,
+      );
+}
+
+function explainClose(code: number): Error {
+  return new Error(
+    code === SIGNED_OUT_CLOSE_CODE
+      ? 'The token is unknown, revoked or expired. "trestle access token" makes a new one.'
+      : "The connection to Trestle was lost.",
+  );
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env node
+import { messageOf } from "@trestle/protocol/refusal";
+import { Command, CommanderError } from "commander";
+import { version } from "../../../package.json";
+import { addAccessCommands } from "./commands/access.ts";
+import { addBridgeCommands } from "./commands/bridge.ts";
+import { addProjectCommands } from "./commands/project.ts";
+import { addProviderCommands } from "./commands/provider.ts";
+import { addServeCommand } from "./commands/serve.ts";
+import { addThreadCommands } from "./commands/thread.ts";
+
+const WRONG_USAGE = 2;
+
+const program = new Command("trestle")
+  .description("A workbench in the browser for running coding agents side by side.")
+  .version(version)
+  .option("--home <dir>", "act as the owner of this home folder (default: TRESTLE_HOME or ~/.trestle)")
+  .option("--url <url>", "use the environment at this address (or TRESTLE_URL)")
+  .option("--token <token>", "the token for --url (or TRESTLE_TOKEN)")
+  .option("--json", "print one JSON value")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
+
+addServeCommand(program);
+addBridgeCommands(program);
+addAccessCommands(program);
+addProjectCommands(program);
+addProviderCommands(program);
+addThreadCommands(program);
+
+// A reader such as `head` may stop early.
+process.stdout.on("error", () => {});
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+    return;
+  }
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});

@@ -1,0 +1,45 @@
+import { RunFile } from "@trestle/protocol/environment";
+import { readTextFile } from "@trestle/system/files";
+import { HomePaths, resolveHome } from "@trestle/system/home";
+import type { GlobalOptions } from "./invocation.ts";
+
+export interface Target {
+  url: string;
+  token: string;
+  /** Set when the bridge was found through its home folder. */
+  paths: HomePaths | null;
+}
+
+/** Flags come before variables. Among variables a URL comes first, so that an agent's CLI acts as that agent. */
+export function findTarget(options: GlobalOptions): Target {
+  const url = options.url ?? (options.home ? undefined : process.env.TRESTLE_URL);
+  if (url) {
+    const token = options.token ?? process.env.TRESTLE_TOKEN;
+    if (!token)
+      throw new Error(
+        'A URL needs a token: pass --token or set TRESTLE_TOKEN. "trestle access token" makes one.',
+      );
+    if (!/^https?:\/\//.test(url) || !URL.canParse(url))
+      throw new Error(`"${url}" is not an http or https URL.`);
+    return { url, token, paths: null };
+  }
+  const paths = new HomePaths(resolveHome(options.home));
+  const text = readTextFile(paths.runFile);
+  if (text === null) throw notRunning(paths);
+  const running = RunFile.parse(JSON.parse(text));
+  // After a kill the file is stale, and its port may be someone else's.
+  if (!isAlive(running.pid)) throw notRunning(paths);
+  return { url: running.url, token: options.token ?? running.token, paths };
+}
+
+export function notRunning(paths: HomePaths): Error {
+  return new Error(`Trestle is not running on ${paths.root}. Start it with "trestle serve".`);
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
