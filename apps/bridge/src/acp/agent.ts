@@ -59,7 +59,7 @@ class AcpAgent implements Agent {
       .client({ name: "trestle" })
       .onNotification("session/update", ({ params }) => this.updates.apply(params.update))
       .onRequest("session/request_permission", ({ params }) => this.updates.askPermission(params))
-      .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout)));
+      .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>));
     this.ended = group.ended.then(() => this.connection.close());
     // A process that has broken the connection can do nothing more.
     void this.connection.closed.then(() => this.stop());

@@ -1,0 +1,91 @@
+import { useNavigate } from "@solidjs/router";
+import fuzzysort from "fuzzysort";
+import ChevronRight from "lucide-solid/icons/chevron-right";
+import MessageSquare from "lucide-solid/icons/message-square";
+import Search from "lucide-solid/icons/search";
+import { createMemo, createSignal, type JSX } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../environments/context.ts";
+import { isOpenThread, threadPath } from "../threads/thread-state.tsx";
+import { Modal } from "../ui/dialog.tsx";
+import { closeDialog } from "../ui/dialog-host.tsx";
+import { createListCursor, OptionList } from "../ui/option-list.tsx";
+import { shortcutFor } from "./keybindings.ts";
+import { type Command, commands, runCommand } from "./registry.ts";
+
+const MOST_RESULTS = 50;
+const RECENT_THREADS = 5;
+
+interface Entry extends Command {
+  hint?: string;
+}
+
+export default function Palette(): JSX.Element {
+  const { projects, threads } = useEnvironment();
+  const navigate = useNavigate();
+  const [query, setQuery] = createSignal("");
+
+  // Taken once, so that rows do not move under the cursor while agents work.
+  const threadEntries = threads
+    .rows()
+    .filter((thread) => thread.status !== "destroyed")
+    .sort((a, b) => Number(isOpenThread(b)) - Number(isOpenThread(a)) || b.updatedAt - a.updatedAt)
+    .map((thread): Entry => {
+      const project = projects.find(thread.projectId)?.name;
+      return {
+        id: thread.id,
+        title: thread.title,
+        keywords: [project, thread.branch].join(" "),
+        icon: MessageSquare,
+        hint: isOpenThread(thread) ? project : `${project} · archived`,
+        run: () => navigate(threadPath(thread)),
+      };
+    });
+  const commandEntries = commands()
+    .filter((command) => command.id !== "palette.open")
+    .map((command): Entry => ({ ...command, hint: shortcutFor(command.id) }));
+
+  const results = createMemo((): Entry[] => {
+    if (query().trim() === "") return [...threadEntries.slice(0, RECENT_THREADS), ...commandEntries];
+    const matches = fuzzysort.go(query(), [...commandEntries, ...threadEntries], {
+      keys: ["title", "keywords"],
+      limit: MOST_RESULTS,
+      threshold: 0.2,
+      // A match in the title beats an equal one in the keywords.
+      scoreFn: (match) => Math.max(match[0]?.score ?? 0, match.score * 0.7),
+    });
+    return matches.map((match) => match.obj);
+  });
+  const cursor = createListCursor(results, query, (entry) => {
+    closeDialog();
+    runCommand(entry);
+  });
+
+  return (
+    <Modal label="Command palette" region="command-palette" class="max-w-xl">
+      <div class="flex flex-none items-center gap-2.5 border-b px-3.5">
+        <Search class="text-muted-foreground" />
+        <input
+          autofocus
+          role="combobox"
+          aria-expanded="true"
+          aria-label="Search threads and commands"
+          placeholder="Search threads and commands…"
+          class="h-11 min-w-0 flex-1 text-base outline-none"
+          onInput={(event) => setQuery(event.currentTarget.value)}
+          onKeyDown={cursor.onKeyDown}
+          {...cursor.fieldProps}
+        />
+      </div>
+      <OptionList cursor={cursor} label="Results" whenEmpty="No thread or command matches." class="max-h-96">
+        {(entry) => (
+          <>
+            <Dynamic component={entry.icon ?? ChevronRight} class="mx-0.5 text-muted-foreground" />
+            <span class="min-w-0 flex-1 truncate py-0.5">{entry.title}</span>
+            <span class="max-w-40 truncate text-muted-foreground text-xs">{entry.hint}</span>
+          </>
+        )}
+      </OptionList>
+    </Modal>
+  );
+}

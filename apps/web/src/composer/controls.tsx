@@ -1,0 +1,143 @@
+import type { AgentOffer, ChoiceList } from "@trestle/protocol/provider";
+import type { Thread, ThreadSettings } from "@trestle/protocol/thread";
+import ArrowUp from "lucide-solid/icons/arrow-up";
+import Gauge from "lucide-solid/icons/gauge";
+import ListChecks from "lucide-solid/icons/list-checks";
+import Paperclip from "lucide-solid/icons/paperclip";
+import Square from "lucide-solid/icons/square";
+import { type JSX, Show } from "solid-js";
+import { withShortcut } from "../commands/keybindings.ts";
+import { Button, type Icon, IconButton } from "../ui/button.tsx";
+import { Picker } from "../ui/picker.tsx";
+import { Spinner } from "../ui/states.tsx";
+import type { Draft } from "./draft.ts";
+import { MODES } from "./modes.ts";
+
+export type ComposerSettings = Pick<Thread, "mode" | "plan" | "model" | "effort">;
+
+export interface ControlsProps {
+  draft: Draft;
+  offer: AgentOffer | null;
+  settings: ComposerSettings;
+  onSettings(change: ThreadSettings): void;
+  sendLabel: string;
+  /** A send is under way, and another must wait. */
+  sending?: boolean;
+  onSend(): void;
+  /** Given while the agent is at work. */
+  onStop?(): void;
+}
+
+/** The composer's control row, from pieces that each stand alone. */
+export function ComposerControls(props: ControlsProps): JSX.Element {
+  return (
+    <div class="flex items-center gap-0.5 p-1.5">
+      <AttachControl {...props} />
+      <ChoiceControl
+        label="Model"
+        list={props.offer?.models}
+        value={props.settings.model}
+        onChange={(model) => props.onSettings({ model })}
+      />
+      <ChoiceControl
+        label="Effort"
+        icon={Gauge}
+        list={props.offer?.efforts}
+        value={props.settings.effort}
+        onChange={(effort) => props.onSettings({ effort })}
+      />
+      <AccessControl {...props} />
+      <span class="flex-1" />
+      <ActionsControl {...props} />
+    </div>
+  );
+}
+
+function AttachControl(props: ControlsProps): JSX.Element {
+  let input!: HTMLInputElement;
+  const attach = (): void => {
+    void props.draft.attach([...(input.files ?? [])]);
+    input.value = "";
+  };
+  return (
+    <>
+      <input ref={input} type="file" multiple hidden onChange={attach} />
+      <IconButton icon={Paperclip} label="Attach files" onClick={() => input.click()} />
+    </>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  icon?: Icon;
+  list: ChoiceList | undefined;
+  value: string | null;
+  onChange(id: string): void;
+}
+
+/** Absent for an agent that offers no such choice. */
+function ChoiceControl(props: ChoiceProps): JSX.Element {
+  const offered = (): boolean => props.list?.choices.some((choice) => choice.id === props.value) ?? false;
+  return (
+    <Show when={props.list?.choices.length}>
+      <Picker
+        label={props.label}
+        icon={props.icon}
+        compact={props.icon !== undefined}
+        options={props.list?.choices ?? []}
+        value={offered() ? props.value : props.list?.current}
+        onChange={props.onChange}
+      />
+    </Show>
+  );
+}
+
+function AccessControl(props: ControlsProps): JSX.Element {
+  return (
+    <div class="flex flex-none items-center gap-0.5">
+      <Picker
+        label="Access"
+        compact
+        options={MODES}
+        value={props.settings.mode}
+        onChange={(mode) => props.onSettings({ mode })}
+      />
+      <Button
+        variant="ghost-muted"
+        class="px-2 aria-pressed:bg-info/12 aria-pressed:text-info-foreground"
+        title="Plan first, and change nothing"
+        aria-label="Plan"
+        aria-pressed={props.settings.plan}
+        onClick={() => props.onSettings({ plan: !props.settings.plan })}
+      >
+        <ListChecks />
+        <span class="@max-lg:hidden">Plan</span>
+      </Button>
+    </div>
+  );
+}
+
+function ActionsControl(props: ControlsProps): JSX.Element {
+  return (
+    <div class="flex flex-none items-center gap-1">
+      <Show when={props.onStop}>
+        <IconButton
+          icon={StopIcon}
+          label="Stop"
+          title={withShortcut("Stop", "thread.stop")}
+          variant="outline"
+          onClick={() => props.onStop?.()}
+        />
+      </Show>
+      <IconButton
+        icon={props.sending ? Spinner : ArrowUp}
+        label={props.sendLabel}
+        variant="default"
+        disabled={props.sending || props.draft.isEmpty || props.draft.problem !== undefined}
+        onClick={() => props.onSend()}
+      />
+    </div>
+  );
+}
+
+const StopIcon: Icon = () => <Square class="size-2.5 fill-current" />;

@@ -1,0 +1,108 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import { messageOf } from "@trestle/protocol/refusal";
+import { type Accessor, createSignal } from "solid-js";
+import { browserStore, type StoreKey } from "../environments/browser-store.ts";
+import { newId } from "../ui/browser.ts";
+import { count, fileSize } from "../ui/format.ts";
+import { toast } from "../ui/toasts.tsx";
+import type { LocalFile, Outgoing } from "./attachments.ts";
+
+/** A text field slows down long before a message is too long, so longer pastes are kept beside it. */
+export const INLINE_PASTE_CHARACTERS = 20_000;
+
+/** What the user has written and not sent. It is saved with every change. */
+export class Draft {
+  readonly text: SavedValue<string>;
+  readonly pastes: SavedValue<string[]>;
+  readonly files: SavedValue<LocalFile[]>;
+
+  constructor(key: StoreKey) {
+    this.text = savedValue([...key, "text"], "");
+    this.pastes = savedValue<string[]>([...key, "pastes"], []);
+    this.files = savedValue<LocalFile[]>([...key, "files"], []);
+  }
+
+  get isEmpty(): boolean {
+    return this.text.get().trim() === "" && this.pastes.get().length + this.files.get().length === 0;
+  }
+
+  /** Why it cannot be sent as it is. */
+  get problem(): string | undefined {
+    const length = this.parts().reduce((total, part) => total + part.length + 2, -2);
+    if (length <= LIMITS.promptCharacters) return undefined;
+    return `This message has ${count(length, "character")}, and the limit is ${LIMITS.promptCharacters.toLocaleString()}. Shorten it, or attach the text as a file.`;
+  }
+
+  async attach(files: File[]): Promise<void> {
+    for (const file of files) {
+      try {
+        if (file.size > LIMITS.attachmentBytes)
+          throw new Error(
+            `It is ${fileSize(file.size)}, and the limit is ${fileSize(LIMITS.attachmentBytes)}.`,
+          );
+        // A copy, since the file on disk may change or go before the draft is sent.
+        const copy = new File([await file.arrayBuffer()], file.name, { type: file.type });
+        if (this.files.get().length >= LIMITS.attachmentsPerMessage)
+          throw new Error(`A message holds at most ${LIMITS.attachmentsPerMessage} files.`);
+        this.files.set([...this.files.get(), { id: newId(), file: copy }]);
+      } catch (error) {
+        toast({ tone: "error", title: `Could not attach ${file.name}`, description: messageOf(error) });
+      }
+    }
+  }
+
+  toMessage(): Outgoing {
+    return { id: newId(), text: this.parts().join("\n\n"), files: this.files.get() };
+  }
+
+  /** Takes an unsent message back for editing, ahead of whatever has been typed since. */
+  putBack({ text, files }: Outgoing): void {
+    if (text.length > INLINE_PASTE_CHARACTERS) this.pastes.set([text, ...this.pastes.get()]);
+    else this.text.set([text, this.text.get()].filter(Boolean).join("\n\n"));
+    this.files.set([...files, ...this.files.get()]);
+  }
+
+  clear(): void {
+    this.text.set("");
+    this.pastes.set([]);
+    this.files.set([]);
+  }
+
+  private parts(): string[] {
+    return [this.text.get().trimEnd(), ...this.pastes.get()].filter(Boolean);
+  }
+}
+
+interface SavedValue<Value> {
+  get: Accessor<Value>;
+  set(value: Value): void;
+}
+
+/** Each part has a key of its own, so that a keystroke does not write the attachments again. */
+function savedValue<Value extends { length: number }>(key: StoreKey, empty: Value): SavedValue<Value> {
+  const [get, setCurrent] = createSignal(empty);
+  void browserStore.get<Value>(key).then((saved) => {
+    if (saved !== undefined && get() === empty) setCurrent(() => saved);
+  });
+  const set = (value: Value): void => {
+    setCurrent(() => value);
+    browserStore.set(key, value.length === 0 ? undefined : value).catch((error: unknown) => {
+      toast({
+        tone: "warning",
+        title: "This draft will not survive a reload",
+        description: messageOf(error),
+      });
+    });
+  };
+  return { get, set };
+}
+
+const drafts = new Map<string, Draft>();
+
+/** `subject` is a thread's id, or "new" for the thread that is about to be started. */
+export function draftFor(environmentId: string, subject: string): Draft {
+  const key = [environmentId, "drafts", subject];
+  const draft = drafts.get(key.join()) ?? new Draft(key);
+  drafts.set(key.join(), draft);
+  return draft;
+}

@@ -1,0 +1,50 @@
+import type { JSX } from "solid-js";
+import { useEnvironment } from "../environments/context.ts";
+import { providerLabel } from "../environments/environment.ts";
+import { useThread } from "../threads/thread-context.ts";
+import { isInTurn } from "../threads/thread-state.tsx";
+import { attempt } from "../ui/toasts.tsx";
+import { Composer } from "./composer.tsx";
+import { draftFor } from "./draft.ts";
+import { Queue } from "./queue.tsx";
+
+export function ThreadComposer(): JSX.Element {
+  const environment = useEnvironment();
+  const { api, outbox } = environment;
+  const { thread, detail, transcript } = useThread();
+  const { id: threadId, projectId } = thread;
+  const draft = draftFor(environment.id, threadId);
+
+  const send = (): void => {
+    outbox.send({ ...draft.toMessage(), threadId, at: Date.now() });
+    draft.clear();
+    transcript.setFollowing(true);
+  };
+  const stop = (): Promise<boolean> =>
+    attempt("Could not stop the agent", () => api.conversation.interrupt.mutate({ threadId }));
+
+  return (
+    <>
+      <Queue />
+      <Composer
+        draft={draft}
+        rows={1}
+        side="above"
+        placeholder={
+          isInTurn(thread)
+            ? "Queue a message for the next turn"
+            : `Message ${providerLabel(environment, thread.provider)}`
+        }
+        offer={detail.offer}
+        settings={thread}
+        onSettings={(change) =>
+          attempt("Could not change the setting", () => api.threads.configure.mutate({ threadId, ...change }))
+        }
+        searchFiles={(query) => api.projects.searchFiles.query({ projectId, threadId, query })}
+        sendLabel={isInTurn(thread) ? "Queue" : "Send"}
+        onSend={send}
+        onStop={isInTurn(thread) ? stop : undefined}
+      />
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+import { openDB } from "idb";
+
+/** The first part is an environment's id, for everything that belongs to one. */
+export type StoreKey = string[];
+
+const STORE = "values";
+
+const database = openDB("trestle", 1, { upgrade: (created) => void created.createObjectStore(STORE) });
+
+/** This browser's own memory: tokens, drafts, unsent messages, layout and the last known lists. */
+export const browserStore = {
+  async get<Value>(key: StoreKey): Promise<Value | undefined> {
+    return (await database).get(STORE, key);
+  },
+  /** Everything whose key starts with these parts. */
+  async list<Value>(prefix: StoreKey): Promise<Value[]> {
+    // An array sorts after every string.
+    return (await database).getAll(STORE, IDBKeyRange.bound(prefix, [...prefix, []]));
+  },
+  /** Undefined deletes. */
+  async set(key: StoreKey, value: unknown): Promise<void> {
+    const transaction = (await database).transaction(STORE, "readwrite");
+    const written = value === undefined ? transaction.store.delete(key) : transaction.store.put(value, key);
+    // Without waiting for the event loop, so a reload right after a keystroke does not lose it.
+    transaction.commit();
+    await Promise.all([written, transaction.done]);
+  },
+};

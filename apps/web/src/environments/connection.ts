@@ -1,0 +1,75 @@
+import type { AppRouter } from "@trestle/bridge/router";
+import { SIGNED_OUT_CLOSE_CODE, socketUrl } from "@trestle/protocol/socket";
+import {
+  createTRPCClient,
+  createWSClient,
+  type TRPCClient,
+  TRPCClientError,
+  type TRPCLink,
+  wsLink,
+} from "@trpc/client";
+import { observable } from "@trpc/server/observable";
+import { type Accessor, createSignal, onCleanup, untrack } from "solid-js";
+import { refusalIn } from "./http.ts";
+import type { Credential } from "./pairing.ts";
+
+export type Api = TRPCClient<AppRouter>;
+
+/** `connecting` is the first attempt only. Every later one counts as `offline`. */
+export type ConnectionState = "connecting" | "online" | "offline" | "signed-out";
+
+export interface Connection {
+  api: Api;
+  state: Accessor<ConnectionState>;
+  /** An HTTP request with the token. It rejects with the bridge's reason unless the answer is a success. */
+  fetch(path: string, init?: RequestInit): Promise<Response>;
+}
+
+const LONGEST_RETRY_MS = 3000;
+
+/** Whether the bridge answered no, as opposed to not being reached. */
+export function wasRefused(error: unknown): boolean {
+  if (error instanceof TRPCClientError) return error.data !== undefined;
+  // What `fetch` rejects with when there is no answer.
+  return !(error instanceof TypeError);
+}
+
+export function connect({ url, token }: Credential): Connection {
+  const [state, setState] = createSignal<ConnectionState>("connecting");
+  const socket = createWSClient({
+    url: socketUrl(url),
+    connectionParams: { token },
+    retryDelayMs: (attempt) => Math.min(200 * 2 ** attempt, LONGEST_RETRY_MS),
+    keepAlive: { enabled: true, intervalMs: 10_000, pongTimeoutMs: 10_000 },
+    onOpen: () => setState("online"),
+    onClose: (cause) => {
+      if (state() === "signed-out") return;
+      setState(cause?.code === SIGNED_OUT_CLOSE_CODE ? "signed-out" : "offline");
+      if (state() === "signed-out") void socket.close();
+    },
+  });
+  onCleanup(() => void socket.close());
+
+  // The client would hold a change back until the bridge returns, and make it long after the user asked.
+  const refuseChangesOffline: TRPCLink<AppRouter> =
+    () =>
+    ({ op, next }) => {
+      if (op.type !== "mutation" || untrack(state) !== "offline") return next(op);
+      return observable((observer) =>
+        observer.error(new TRPCClientError("Trestle is offline. Try again once it has reconnected.")),
+      );
+    };
+
+  return {
+    state,
+    api: createTRPCClient<AppRouter>({ links: [refuseChangesOffline, wsLink({ client: socket })] }),
+    async fetch(path, init) {
+      const response = await fetch(url + path, {
+        ...init,
+        headers: { ...init?.headers, authorization: `Bearer ${token}` },
+      });
+      if (!response.ok) throw await refusalIn(response);
+      return response;
+    },
+  };
+}

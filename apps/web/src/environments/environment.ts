@@ -1,0 +1,61 @@
+import type { EnvironmentStatus } from "@trestle/protocol/environment";
+import type { Project } from "@trestle/protocol/project";
+import type { ProviderInfo } from "@trestle/protocol/provider";
+import type { Thread } from "@trestle/protocol/thread";
+import { type Accessor, createEffect, createSignal, onCleanup } from "solid-js";
+import { createOutbox, type Outbox } from "../composer/outbox.ts";
+import { type Connection, connect } from "./connection.ts";
+import { createLiveList, type LiveList } from "./live-list.ts";
+import type { Credential } from "./pairing.ts";
+
+/** One bridge, as this page sees it. */
+export interface Environment extends Connection {
+  id: string;
+  url: string;
+  /** Anyone else can only look, and is shown no control that changes something. */
+  isOwner: boolean;
+  status: Accessor<EnvironmentStatus | undefined>;
+  projects: LiveList<Project>;
+  threads: LiveList<Thread>;
+  /** Undefined until it is known, and for guests. */
+  providers: Accessor<ProviderInfo[] | undefined>;
+  outbox: Outbox;
+}
+
+export function createEnvironment(credential: Credential): Environment {
+  const { environmentId: id, url, role } = credential;
+  const connection = connect(credential);
+  const { api, state } = connection;
+  const isOwner = role === "owner";
+
+  const [status, setStatus] = createSignal<EnvironmentStatus>();
+  createEffect(() => {
+    // If this fails, the connection has dropped, and it runs again on the next.
+    if (state() === "online") api.environment.status.query().then(setStatus, () => {});
+  });
+
+  const [providers, setProviders] = createSignal<ProviderInfo[]>();
+  if (isOwner) onCleanup(api.providers.watch.subscribe(undefined, { onData: setProviders }).unsubscribe);
+
+  return {
+    ...connection,
+    id,
+    url,
+    isOwner,
+    status,
+    providers,
+    projects: createLiveList(
+      (onData) => api.projects.watch.subscribe(undefined, { onData }),
+      [id, "projects", role],
+    ),
+    threads: createLiveList(
+      (onData) => api.threads.watch.subscribe(undefined, { onData }),
+      [id, "threads", role],
+    ),
+    outbox: createOutbox(id, connection),
+  };
+}
+
+export function providerLabel(environment: Environment, key: string): string {
+  return environment.providers()?.find((provider) => provider.key === key)?.label ?? key;
+}

@@ -1,0 +1,105 @@
+import { A } from "@solidjs/router";
+import type { Thread } from "@trestle/protocol/thread";
+import Eye from "lucide-solid/icons/eye";
+import WifiOff from "lucide-solid/icons/wifi-off";
+import { createMemo, For, type JSX, Match, Show, Switch } from "solid-js";
+import { useEnvironment } from "../environments/context.ts";
+import { TitleBar } from "../shell/title-bar.tsx";
+import {
+  isOpenThread,
+  stateOf,
+  ThreadIndicator,
+  type ThreadState,
+  threadPath,
+} from "../threads/thread-state.tsx";
+import { age } from "../ui/format.ts";
+import { EmptyState, Loading } from "../ui/states.tsx";
+import { NewThread } from "./new-thread.tsx";
+import { Welcome } from "./welcome.tsx";
+
+const GROUPS: { title: string; states: ThreadState[]; most: number }[] = [
+  { title: "Needs you", states: ["Needs approval", "Failed"], most: 50 },
+  { title: "Ready to review", states: ["Finished"], most: 20 },
+  { title: "Working", states: ["Working"], most: 20 },
+  { title: "Recent", states: ["Idle", "Exited"], most: 6 },
+];
+
+export function HomePage(): JSX.Element {
+  const { isOwner, projects, state, threads } = useEnvironment();
+  const open = createMemo(() => threads.rows().filter(isOpenThread));
+  const hasProjects = (): boolean => projects.rows().length > 0;
+  return (
+    <>
+      <TitleBar title="Home" />
+      <div data-t3-region="home" class="flex flex-1 flex-col overflow-y-auto">
+        <Switch>
+          <Match when={!projects.fresh() && !hasProjects()}>
+            <Show when={state() === "offline"} fallback={<Loading label="Connecting…" />}>
+              <EmptyState
+                icon={WifiOff}
+                title="Waiting for Trestle"
+                description="Your projects appear when the connection is back."
+              />
+            </Show>
+          </Match>
+          <Match when={!isOwner && open().length === 0}>
+            <EmptyState
+              icon={Eye}
+              title="Nothing to watch yet"
+              description="Threads appear here when the owner starts them."
+            />
+          </Match>
+          <Match when={true}>
+            <div class="mx-auto flex w-full max-w-2xl flex-col gap-8 px-4 pt-[min(12vh,6rem)] pb-8 max-md:pt-6">
+              <Show when={isOwner}>
+                <Show when={hasProjects()} fallback={<Welcome />}>
+                  <NewThread />
+                </Show>
+              </Show>
+              <For each={GROUPS}>
+                {({ title, states, most }) => (
+                  <ThreadGroup
+                    title={title}
+                    threads={open()
+                      .filter((thread) => states.includes(stateOf(thread)))
+                      .sort((a, b) => b.updatedAt - a.updatedAt)
+                      .slice(0, most)}
+                  />
+                )}
+              </For>
+            </div>
+          </Match>
+        </Switch>
+      </div>
+    </>
+  );
+}
+
+function ThreadGroup(props: { title: string; threads: Thread[] }): JSX.Element {
+  const { projects } = useEnvironment();
+  const threads = createMemo(() => props.threads);
+  return (
+    <Show when={threads().length > 0}>
+      <section aria-label={props.title} class="-mb-3">
+        <h2 class="mb-1 px-3 font-medium text-muted-foreground text-xs">{props.title}</h2>
+        <For each={threads()}>
+          {(thread) => (
+            <A
+              href={threadPath(thread)}
+              class="flex h-8 pointer-coarse:h-11 items-center gap-2.5 rounded-md px-3 hover:bg-muted"
+            >
+              <ThreadIndicator thread={thread} />
+              <span class="flex-1 truncate">{thread.title}</span>
+              <span class="max-w-32 truncate text-muted-foreground text-xs">
+                {projects.find(thread.projectId)?.name}
+              </span>
+              <span class="w-7 text-right text-muted-foreground text-xs tabular-nums">
+                {age(thread.updatedAt)}
+              </span>
+            </A>
+          )}
+        </For>
+      </section>
+    </Show>
+  );
+}

@@ -1,0 +1,75 @@
+import { messageOf } from "@trestle/protocol/refusal";
+import { createEffect, createSignal, type JSX, lazy, Show } from "solid-js";
+import { render } from "solid-js/web";
+import { MAIN_URL } from "./environments/base-path.ts";
+import { createEnvironment } from "./environments/environment.ts";
+import {
+  type Credential,
+  forgetCredential,
+  pair,
+  pairingCodeIn,
+  storedCredential,
+} from "./environments/pairing.ts";
+import { App } from "./shell/app.tsx";
+import { loadLayout } from "./shell/layout.ts";
+import { applyAppearance } from "./themes/appearance.ts";
+import { shieldComposition } from "./ui/browser.ts";
+
+const PairScreen = lazy(() => import("./environments/pair-screen.tsx"));
+
+interface SignIn {
+  credential?: Credential;
+  problem?: string;
+}
+
+async function signIn(): Promise<SignIn> {
+  const code = pairingCodeIn(location.hash);
+  if (!code) return { credential: await storedCredential(MAIN_URL) };
+  history.replaceState(null, "", location.pathname + location.search);
+  try {
+    return { credential: await pair(MAIN_URL, code) };
+  } catch (error) {
+    // Opening a used link again is harmless in the browser that used it.
+    return { credential: await storedCredential(MAIN_URL), problem: messageOf(error) };
+  }
+}
+
+function Root(props: { initial: SignIn }): JSX.Element {
+  const [current, setCurrent] = createSignal(props.initial);
+  applyAppearance();
+  // A link pasted into this tab changes only the fragment, which loads nothing by itself.
+  window.addEventListener("hashchange", () => pairingCodeIn(location.hash) && location.reload());
+
+  const signOut = async ({ token }: Credential): Promise<void> => {
+    const stored = await storedCredential(MAIN_URL);
+    // Another tab may have paired again meanwhile.
+    if (stored && stored.token !== token) return void setCurrent({ credential: stored });
+    await forgetCredential(MAIN_URL);
+    setCurrent({ problem: "This browser's access was revoked or has expired. Pair it again." });
+  };
+
+  return (
+    <Show
+      when={current().credential}
+      keyed
+      fallback={
+        <PairScreen problem={current().problem} onPaired={(credential) => setCurrent({ credential })} />
+      }
+    >
+      {(credential) => {
+        const environment = createEnvironment(credential);
+        createEffect(() => environment.state() === "signed-out" && signOut(credential));
+        return <App main={environment} />;
+      }}
+    </Show>
+  );
+}
+
+shieldComposition();
+const root = document.getElementById("app") ?? document.body;
+Promise.all([signIn(), loadLayout()]).then(
+  ([initial]) => render(() => <Root initial={initial} />, root),
+  (error: unknown) => {
+    root.textContent = `Trestle needs this browser's storage, and could not open it (${messageOf(error)}). Allow site data, then reload.`;
+  },
+);

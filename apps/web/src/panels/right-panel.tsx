@@ -1,0 +1,77 @@
+import PanelRight from "lucide-solid/icons/panel-right";
+import X from "lucide-solid/icons/x";
+import { createMemo, For, type JSX } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { withShortcut } from "../commands/keybindings.ts";
+import { useEnvironment } from "../environments/context.ts";
+import { changeLayout, layout, setOpen } from "../shell/layout.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { isNarrow } from "../ui/media.ts";
+import { Resizer } from "../ui/resizer.tsx";
+import { panelsFor, showPanel } from "./registry.ts";
+
+export function RightPanel(): JSX.Element {
+  const environment = useEnvironment();
+  const panels = createMemo(() => panelsFor(environment.id));
+  const active = createMemo(() => panels().find((panel) => panel.id === layout.panelTab) ?? panels()[0]);
+
+  const moveWithArrows = (event: KeyboardEvent & { currentTarget: HTMLElement }): void => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const next =
+      step &&
+      panels().at((panels().findIndex((panel) => panel.id === active()?.id) + step) % panels().length);
+    if (!next) return;
+    showPanel(next.id);
+    event.currentTarget.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
+  };
+
+  return (
+    <aside
+      aria-label="Right panel"
+      data-t3-region="right-panel"
+      class="flex flex-none flex-col bg-background max-md:fixed max-md:inset-0 max-md:z-20 md:relative md:max-w-[55%] md:border-l"
+      style={{ width: isNarrow() ? undefined : `${layout.panelWidth}px` }}
+    >
+      <div class="flex h-11 flex-none items-center gap-1 border-b px-2">
+        <div
+          role="tablist"
+          aria-label="Panels"
+          class="flex min-w-0 flex-1 gap-0.5 overflow-x-auto"
+          onKeyDown={moveWithArrows}
+        >
+          <For each={panels()}>
+            {(panel) => (
+              <Button
+                role="tab"
+                variant="ghost-muted"
+                class="aria-selected:bg-accent aria-selected:text-accent-foreground"
+                aria-selected={panel === active()}
+                tabIndex={panel === active() ? 0 : -1}
+                onClick={() => showPanel(panel.id)}
+              >
+                {panel.title}
+              </Button>
+            )}
+          </For>
+        </div>
+        <IconButton
+          icon={isNarrow() ? X : PanelRight}
+          label="Hide panel"
+          title={withShortcut("Hide panel", "panel.toggle")}
+          onClick={() => setOpen("panel", false)}
+        />
+      </div>
+      <div role="tabpanel" aria-label={active()?.title} class="flex min-h-0 flex-1 flex-col">
+        <Dynamic component={active()?.component} />
+      </div>
+      <Resizer
+        label="Panel width"
+        edge="left"
+        width={layout.panelWidth}
+        min={260}
+        max={960}
+        onResize={(panelWidth) => changeLayout({ panelWidth })}
+      />
+    </aside>
+  );
+}

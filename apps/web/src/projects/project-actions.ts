@@ -1,0 +1,53 @@
+import { useNavigate } from "@solidjs/router";
+import type { Project } from "@trestle/protocol/project";
+import Eye from "lucide-solid/icons/eye";
+import EyeOff from "lucide-solid/icons/eye-off";
+import Pencil from "lucide-solid/icons/pencil";
+import Trash from "lucide-solid/icons/trash";
+import { findCommand, runCommand } from "../commands/registry.ts";
+import type { Environment } from "../environments/environment.ts";
+import { closeSheet } from "../shell/layout.ts";
+import { openDialog } from "../ui/dialog-host.tsx";
+import type { MenuAction } from "../ui/menu.tsx";
+import { attempt, toast } from "../ui/toasts.tsx";
+
+export function openAddProject(): void {
+  openDialog(() => import("./add-project-dialog.tsx"), {});
+}
+
+/** Goes to the composer for a new thread, with this project chosen. */
+export function useNewThread(): (projectId?: string) => void {
+  const navigate = useNavigate();
+  return (projectId) => {
+    closeSheet();
+    navigate(projectId ? `/?project=${projectId}` : "/");
+    // A composer that is on the page already does not take the focus by itself.
+    setTimeout(() => runCommand(findCommand("composer.focus")));
+  };
+}
+
+export function projectActions({ api }: Environment, project: Project): MenuAction[] {
+  const projectId = project.id;
+  const setHidden = (hidden: boolean): Promise<boolean> =>
+    attempt("Could not change the project", () => api.projects.update.mutate({ projectId, hidden }));
+  const hide = async (): Promise<void> => {
+    if (!(await setHidden(true))) return;
+    const action = { label: "Undo", run: () => setHidden(false) };
+    toast({ title: `${project.name} is hidden`, description: "Settings → Projects shows it again.", action });
+  };
+  const rename = (): void =>
+    openDialog(() => import("../ui/rename-dialog.tsx"), {
+      title: "Rename project",
+      name: project.name,
+      onRename: (name) => api.projects.update.mutate({ projectId, name }),
+    });
+  const remove = (): void =>
+    openDialog(() => import("./remove-project-dialog.tsx"), { project: { ...project } });
+  return [
+    { label: "Rename…", icon: Pencil, run: rename },
+    project.hidden
+      ? { label: "Show in sidebar", icon: Eye, run: () => setHidden(false) }
+      : { label: "Hide", icon: EyeOff, run: hide },
+    { label: "Remove…", icon: Trash, destructive: true, run: remove },
+  ];
+}

@@ -1,0 +1,43 @@
+import Archive from "lucide-solid/icons/archive";
+import Bot from "lucide-solid/icons/bot";
+import Folder from "lucide-solid/icons/folder";
+import Palette from "lucide-solid/icons/palette";
+import { type Component, lazy } from "solid-js";
+import type { Environment } from "../environments/environment.ts";
+import type { Icon } from "../ui/button.tsx";
+
+export interface Section {
+  /** The last part of its route. */
+  id: string;
+  label: string;
+  icon: Icon;
+  forGuests?: boolean;
+  component: Component;
+}
+
+const SECTIONS: Section[] = [
+  {
+    id: "providers",
+    label: "Providers",
+    icon: Bot,
+    component: lazy(() => import("./providers-section.tsx")),
+  },
+  {
+    id: "projects",
+    label: "Projects",
+    icon: Folder,
+    component: lazy(() => import("./projects-section.tsx")),
+  },
+  { id: "archive", label: "Archive", icon: Archive, component: lazy(() => import("./archive-section.tsx")) },
+  {
+    id: "appearance",
+    label: "Appearance",
+    icon: Palette,
+    forGuests: true,
+    component: lazy(() => import("../themes/appearance-section.tsx")),
+  },
+];
+
+export function sectionsFor({ isOwner }: Environment): Section[] {
+  return SECTIONS.filter((section) => isOwner || section.forGuests);
+}

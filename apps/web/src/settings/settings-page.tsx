@@ -1,0 +1,59 @@
+import { A, useParams } from "@solidjs/router";
+import Compass from "lucide-solid/icons/compass";
+import { For, type JSX, Show, Suspense } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../environments/context.ts";
+import { PageFrame } from "../shell/page-frame.tsx";
+import { EmptyState, Loading } from "../ui/states.tsx";
+import { sectionsFor } from "./sections.ts";
+
+export default function SettingsPage(): JSX.Element {
+  const sections = sectionsFor(useEnvironment());
+  const params = useParams<{ section: string }>();
+  return (
+    <PageFrame label="Settings" nav={SettingsNav}>
+      <div data-t3-region="settings" class="flex min-w-0 flex-1 flex-col overflow-y-auto">
+        <Show
+          when={sections.find(({ id }) => id === params.section)}
+          fallback={
+            <EmptyState
+              icon={Compass}
+              title="There is no such section"
+              description="Choose one from the list."
+            />
+          }
+        >
+          {(section) => (
+            <Suspense fallback={<Loading label="Loading…" />}>
+              <Dynamic component={section().component} />
+            </Suspense>
+          )}
+        </Show>
+      </div>
+    </PageFrame>
+  );
+}
+
+function SettingsNav(): JSX.Element {
+  return (
+    <nav
+      aria-label="Settings"
+      data-t3-region="settings-nav"
+      class="flex flex-none gap-0.5 overflow-x-auto p-2 max-md:border-b md:w-48 md:flex-col md:border-r"
+    >
+      <For each={sectionsFor(useEnvironment())}>
+        {({ id, label, icon }) => (
+          <A
+            href={`/settings/${id}`}
+            class="button justify-start gap-2 px-2"
+            activeClass="bg-accent text-accent-foreground"
+            data-variant="ghost-muted"
+          >
+            <Dynamic component={icon} />
+            {label}
+          </A>
+        )}
+      </For>
+    </nav>
+  );
+}

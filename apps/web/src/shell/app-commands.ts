@@ -1,0 +1,85 @@
+import { useMatch, useNavigate } from "@solidjs/router";
+import FolderPlus from "lucide-solid/icons/folder-plus";
+import House from "lucide-solid/icons/house";
+import PanelLeft from "lucide-solid/icons/panel-left";
+import Settings from "lucide-solid/icons/settings";
+import SquarePen from "lucide-solid/icons/square-pen";
+import SunMoon from "lucide-solid/icons/sun-moon";
+import { type Command, registerCommands } from "../commands/registry.ts";
+import { useEnvironment } from "../environments/context.ts";
+import { openAddProject, useNewThread } from "../projects/project-actions.ts";
+import { sectionsFor } from "../settings/sections.ts";
+import { threadsInSidebarOrder } from "../sidebar/rows.ts";
+import { isDark, setAppearance } from "../themes/appearance.ts";
+import { threadPath } from "../threads/thread-state.tsx";
+import { openDialog } from "../ui/dialog-host.tsx";
+import { isOpen, setOpen } from "./layout.ts";
+
+export function openPalette(): void {
+  openDialog(() => import("../commands/palette.tsx"), {});
+}
+
+/** The commands that work on every page. */
+export function registerAppCommands(): void {
+  const environment = useEnvironment();
+  const navigate = useNavigate();
+  const newThread = useNewThread();
+  const match = useMatch(() => "/threads/:id");
+
+  const stepThread = (step: 1 | -1): void => {
+    const threads = threadsInSidebarOrder(environment);
+    const index = threads.findIndex((thread) => thread.id === match()?.params.id);
+    const next = threads.at(index === -1 ? Math.min(step, 0) : (index + step) % threads.length);
+    if (next) navigate(threadPath(next));
+  };
+
+  const ownerCommands: Command[] = [
+    {
+      id: "thread.new",
+      title: "New thread",
+      icon: SquarePen,
+      run: () => newThread(environment.threads.find(match()?.params.id ?? "")?.projectId),
+    },
+    {
+      id: "project.add",
+      title: "Add project",
+      keywords: "folder repository",
+      icon: FolderPlus,
+      run: openAddProject,
+    },
+  ];
+
+  registerCommands(() => [
+    ...(environment.isOwner ? ownerCommands : []),
+    { id: "palette.open", title: "Open the command palette", run: openPalette },
+    { id: "home.open", title: "Go home", icon: House, run: () => navigate("/") },
+    { id: "thread.next", title: "Next thread", run: () => stepThread(1) },
+    { id: "thread.previous", title: "Previous thread", run: () => stepThread(-1) },
+    {
+      id: "sidebar.toggle",
+      title: "Toggle sidebar",
+      icon: PanelLeft,
+      run: () => setOpen("sidebar", !isOpen("sidebar")),
+    },
+    {
+      id: "appearance.toggle",
+      title: `Switch to ${isDark() ? "light" : "dark"} appearance`,
+      keywords: "theme mode",
+      icon: SunMoon,
+      run: () => setAppearance(isDark() ? "light" : "dark"),
+    },
+    {
+      id: "settings.open",
+      title: "Settings",
+      keywords: "preferences",
+      icon: Settings,
+      run: () => navigate("/settings"),
+    },
+    ...sectionsFor(environment).map(({ id, label, icon }) => ({
+      id: `settings.${id}`,
+      title: `Settings: ${label}`,
+      icon,
+      run: () => navigate(`/settings/${id}`),
+    })),
+  ]);
+}

@@ -1,0 +1,91 @@
+import { Navigate, Route, Router, type RouteSectionProps, useLocation } from "@solidjs/router";
+import { messageOf } from "@trestle/protocol/refusal";
+import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
+import { createEffect, ErrorBoundary, type JSX, lazy, on, resetErrorBoundaries, Show } from "solid-js";
+import { listenForShortcuts } from "../commands/keybindings.ts";
+import { BASE_PATH } from "../environments/base-path.ts";
+import { EnvironmentContext } from "../environments/context.ts";
+import type { Environment } from "../environments/environment.ts";
+import { HomePage } from "../home/home-page.tsx";
+import { Sidebar } from "../sidebar/sidebar.tsx";
+import { ThreadPage } from "../threads/thread-page.tsx";
+import { Button } from "../ui/button.tsx";
+import { DialogHost } from "../ui/dialog-host.tsx";
+import { isNarrow } from "../ui/media.ts";
+import { EmptyState } from "../ui/states.tsx";
+import { Toasts } from "../ui/toasts.tsx";
+import { registerAppCommands } from "./app-commands.ts";
+import { ConnectionBanner } from "./connection-banner.tsx";
+import { closeSheet, isOpen } from "./layout.ts";
+import { NotFound } from "./not-found.tsx";
+import { trackReturnPath } from "./page-frame.tsx";
+
+const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
+
+export function App(props: { main: Environment }): JSX.Element {
+  return (
+    <EnvironmentContext.Provider value={props.main}>
+      <Router base={BASE_PATH} root={Shell}>
+        <Route path="/" component={HomePage} />
+        <Route path="/threads/:id" component={ThreadPage} />
+        <Route
+          path="/settings"
+          component={() => <Navigate href={props.main.isOwner ? "providers" : "appearance"} />}
+        />
+        <Route path="/settings/:section" component={SettingsPage} />
+        <Route
+          path="*"
+          component={() => <NotFound title="There is no such page" description="Check the address." />}
+        />
+      </Router>
+    </EnvironmentContext.Provider>
+  );
+}
+
+function Shell(props: RouteSectionProps): JSX.Element {
+  const location = useLocation();
+  registerAppCommands();
+  listenForShortcuts();
+  trackReturnPath();
+  createEffect(
+    on(
+      () => location.pathname + location.search,
+      () => {
+        closeSheet();
+        resetErrorBoundaries();
+      },
+    ),
+  );
+  return (
+    <div class="flex h-full">
+      <Show when={isOpen("sidebar")}>
+        <Sidebar />
+      </Show>
+      <main
+        data-t3-region="main"
+        class="flex min-w-0 flex-1 flex-col bg-background"
+        inert={isNarrow() && isOpen("sidebar")}
+      >
+        <ConnectionBanner />
+        <ErrorBoundary fallback={(error: unknown) => <PageFailure error={error} />}>
+          {props.children}
+        </ErrorBoundary>
+      </main>
+      <DialogHost />
+      <Toasts />
+    </div>
+  );
+}
+
+function PageFailure(props: { error: unknown }): JSX.Element {
+  console.error(props.error);
+  return (
+    <EmptyState
+      icon={CircleAlert}
+      title="This page could not be shown"
+      description={`${messageOf(props.error)} Your threads and drafts are safe.`}
+    >
+      <Button onClick={() => location.reload()}>Reload</Button>
+    </EmptyState>
+  );
+}

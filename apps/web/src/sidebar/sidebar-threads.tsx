@@ -1,0 +1,146 @@
+import { A } from "@solidjs/router";
+import type { Project } from "@trestle/protocol/project";
+import type { Thread } from "@trestle/protocol/thread";
+import ChevronRight from "lucide-solid/icons/chevron-right";
+import FolderPlus from "lucide-solid/icons/folder-plus";
+import Plus from "lucide-solid/icons/plus";
+import { createMemo, type JSX, Show } from "solid-js";
+import { Virtualizer } from "virtua/solid";
+import { useEnvironment } from "../environments/context.ts";
+import { openAddProject, projectActions, useNewThread } from "../projects/project-actions.ts";
+import { changeLayout, closeSheet, layout } from "../shell/layout.ts";
+import { threadActions } from "../threads/thread-actions.ts";
+import { ThreadIndicator, threadPath } from "../threads/thread-state.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { age } from "../ui/format.ts";
+import { Menu } from "../ui/menu.tsx";
+import { projectRows, type RowKey, urgentRows } from "./rows.ts";
+
+const ROW = "group relative flex h-7 items-center rounded-md pointer-coarse:h-10 hover:bg-sidebar-hover";
+// A row's buttons show while it is pointed at or focused, and always where there is no pointer.
+const ROW_BUTTONS =
+  "flex w-0 overflow-hidden group-hover:w-auto group-has-focus-visible:w-auto has-data-expanded:w-auto pointer-coarse:w-auto";
+
+export function SidebarThreads(): JSX.Element {
+  const environment = useEnvironment();
+  // Apart, so that a change of activity does not sort every thread again.
+  const urgent = createMemo(() => urgentRows(environment));
+  const projects = createMemo(() => projectRows(environment));
+  const rows = createMemo(() => [...urgent(), ...projects()]);
+  return (
+    <div class="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+      <Virtualizer data={rows()}>{(key) => <Row key={key} />}</Virtualizer>
+      <Show when={environment.projects.fresh() && projects().length === 1}>
+        <p class="px-2 py-1 text-sidebar-muted">
+          {environment.projects.rows().length > 0 ? "Every project is hidden." : "No projects yet."}
+        </p>
+      </Show>
+    </div>
+  );
+}
+
+function Row(props: { key: RowKey }): JSX.Element {
+  const { isOwner, projects, threads } = useEnvironment();
+  const [, kind, value = ""] = /^(\w+) (.*)$/.exec(props.key) ?? [];
+  switch (kind) {
+    case "heading":
+      return (
+        <div class="flex min-h-9 items-center justify-between pt-3 pl-2">
+          <h2 class="font-medium text-sidebar-muted text-xs">{value}</h2>
+          <Show when={value === "Projects" && isOwner}>
+            <IconButton
+              icon={FolderPlus}
+              label="Add project"
+              size="icon-sm"
+              class="mr-0.5"
+              onClick={openAddProject}
+            />
+          </Show>
+        </div>
+      );
+    case "project":
+      return <Show when={projects.find(value)}>{(project) => <ProjectRow project={project()} />}</Show>;
+    case "empty":
+      return <p class="flex h-7 items-center pl-7.5 text-sidebar-muted">No threads</p>;
+    default:
+      return (
+        <Show when={threads.find(value)}>
+          {(thread) => <ThreadRow thread={thread()} shortcut={kind === "urgent"} />}
+        </Show>
+      );
+  }
+}
+
+function ProjectRow(props: { project: Project }): JSX.Element {
+  const environment = useEnvironment();
+  const newThread = useNewThread();
+  const collapsed = (): boolean => layout.collapsedProjects.includes(props.project.id);
+  const toggle = (): void => {
+    const others = layout.collapsedProjects.filter((id) => id !== props.project.id);
+    changeLayout({ collapsedProjects: collapsed() ? others : [...others, props.project.id] });
+  };
+  return (
+    <div class={`${ROW} pr-0.5`}>
+      <button
+        type="button"
+        class="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md px-2 font-medium"
+        title={props.project.path}
+        aria-expanded={!collapsed()}
+        onClick={toggle}
+      >
+        <ChevronRight class={`text-sidebar-muted transition-transform ${collapsed() ? "" : "rotate-90"}`} />
+        <span class="truncate">{props.project.name}</span>
+      </button>
+      <Show when={environment.isOwner}>
+        <div class={ROW_BUTTONS}>
+          <Menu
+            label={`Actions for ${props.project.name}`}
+            size="icon-sm"
+            actions={projectActions(environment, props.project)}
+          />
+          <IconButton
+            icon={Plus}
+            label={`New thread in ${props.project.name}`}
+            size="icon-sm"
+            onClick={() => newThread(props.project.id)}
+          />
+        </div>
+      </Show>
+    </div>
+  );
+}
+
+/** A `shortcut` row repeats a thread that is also under its project, and is never the selected one. */
+function ThreadRow(props: { thread: Thread; shortcut: boolean }): JSX.Element {
+  const environment = useEnvironment();
+  return (
+    <div class={`${ROW} pr-0.5 ${props.shortcut ? "" : "has-aria-[current=page]:bg-sidebar-selected"}`}>
+      <A
+        href={threadPath(props.thread)}
+        class="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md pr-1.5 pl-2"
+        title={props.thread.title}
+        onClick={closeSheet}
+      >
+        <ThreadIndicator thread={props.thread} />
+        <span class="flex-1 truncate" classList={{ "font-medium": props.thread.unread }}>
+          {props.thread.title}
+        </span>
+        <span
+          class="text-sidebar-muted text-xs tabular-nums"
+          classList={{ "group-hover:hidden": environment.isOwner }}
+        >
+          {age(props.thread.updatedAt)}
+        </span>
+      </A>
+      <Show when={environment.isOwner}>
+        <div class={ROW_BUTTONS}>
+          <Menu
+            label={`Actions for ${props.thread.title}`}
+            size="icon-sm"
+            actions={threadActions(environment, props.thread)}
+          />
+        </div>
+      </Show>
+    </div>
+  );
+}

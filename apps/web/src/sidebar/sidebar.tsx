@@ -1,0 +1,123 @@
+import { A } from "@solidjs/router";
+import PanelLeft from "lucide-solid/icons/panel-left";
+import Search from "lucide-solid/icons/search";
+import Settings from "lucide-solid/icons/settings";
+import SquarePen from "lucide-solid/icons/square-pen";
+import { type JSX, onMount, Show } from "solid-js";
+import { shortcutFor, withShortcut } from "../commands/keybindings.ts";
+import { findCommand, runCommand } from "../commands/registry.ts";
+import type { ConnectionState } from "../environments/connection.ts";
+import { useEnvironment } from "../environments/context.ts";
+import { openPalette } from "../shell/app-commands.ts";
+import logo from "../shell/icon.svg";
+import { changeLayout, closeSheet, layout, setOpen } from "../shell/layout.ts";
+import { Badge } from "../ui/badge.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { isNarrow } from "../ui/media.ts";
+import { Resizer } from "../ui/resizer.tsx";
+import { SidebarThreads } from "./sidebar-threads.tsx";
+
+const CONNECTION: Record<ConnectionState, { label: string; color: string }> = {
+  connecting: { label: "Connecting", color: "bg-input" },
+  online: { label: "Connected", color: "bg-success" },
+  offline: { label: "Offline", color: "bg-warning" },
+  "signed-out": { label: "Signed out", color: "bg-destructive" },
+};
+
+export function Sidebar(): JSX.Element {
+  let sidebar: HTMLElement | undefined;
+  onMount(() => isNarrow() && sidebar?.focus());
+  return (
+    <>
+      <button
+        type="button"
+        aria-label="Close sidebar"
+        tabIndex={-1}
+        class="fixed inset-0 z-30 bg-scrim md:hidden"
+        onClick={closeSheet}
+      />
+      <nav
+        ref={sidebar}
+        tabIndex={-1}
+        aria-label="Sidebar"
+        data-t3-region="sidebar"
+        class="flex flex-none flex-col border-sidebar-border border-r bg-sidebar text-sidebar-foreground outline-none max-md:fixed max-md:inset-y-0 max-md:z-40 md:relative"
+        style={{ width: isNarrow() ? "min(20rem, 85vw)" : `${layout.sidebarWidth}px` }}
+        onKeyDown={(event) => event.key === "Escape" && closeSheet()}
+      >
+        <SidebarHeader />
+        <SidebarThreads />
+        <SidebarFooter />
+        <Resizer
+          label="Sidebar width"
+          edge="right"
+          width={layout.sidebarWidth}
+          min={200}
+          max={440}
+          onResize={(sidebarWidth) => changeLayout({ sidebarWidth })}
+        />
+      </nav>
+    </>
+  );
+}
+
+function SidebarHeader(): JSX.Element {
+  const environment = useEnvironment();
+  return (
+    <div class="flex-none px-2">
+      <div class="flex h-11 items-center gap-0.5">
+        <A href="/" class="flex h-7 items-center gap-2 rounded-md px-1.5 font-semibold" onClick={closeSheet}>
+          <img src={logo} alt="" class="size-4.5" />
+          Trestle
+        </A>
+        <Show when={environment.status()?.demo}>
+          <Badge variant="info">Demo</Badge>
+        </Show>
+        <span class="flex-1" />
+        <Show when={environment.isOwner} fallback={<Badge>Read-only</Badge>}>
+          <IconButton
+            icon={SquarePen}
+            label="New thread"
+            title={withShortcut("New thread", "thread.new")}
+            onClick={() => runCommand(findCommand("thread.new"))}
+          />
+        </Show>
+        <IconButton
+          icon={PanelLeft}
+          label="Hide sidebar"
+          title={withShortcut("Hide sidebar", "sidebar.toggle")}
+          onClick={() => setOpen("sidebar", false)}
+        />
+      </div>
+      <button
+        type="button"
+        class="flex h-7 pointer-coarse:h-9 w-full items-center gap-2 rounded-md border border-sidebar-border px-2 text-sidebar-muted hover:bg-sidebar-hover"
+        onClick={openPalette}
+      >
+        <Search />
+        Search
+        <kbd class="ml-auto pointer-coarse:hidden font-sans text-xs">{shortcutFor("palette.open")}</kbd>
+      </button>
+    </div>
+  );
+}
+
+function SidebarFooter(): JSX.Element {
+  const environment = useEnvironment();
+  const connection = (): { label: string; color: string } => CONNECTION[environment.state()];
+  return (
+    <div class="flex h-11 flex-none items-center justify-between gap-2 px-2">
+      <A href="/settings" class="button px-2 text-sidebar-muted" data-variant="ghost-muted">
+        <Settings />
+        Settings
+      </A>
+      <span
+        class="flex items-center gap-1.5 px-2 text-sidebar-muted text-xs"
+        title={environment.status()?.name}
+      >
+        <span class={`size-1.5 rounded-full ${connection().color}`} />
+        {connection().label}
+      </span>
+    </div>
+  );
+}

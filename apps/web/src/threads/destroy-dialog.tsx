@@ -1,0 +1,68 @@
+import { messageOf } from "@trestle/protocol/refusal";
+import type { Sample, Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import { createSignal, For, type JSX, Show } from "solid-js";
+import { useEnvironment } from "../environments/context.ts";
+import { Badge } from "../ui/badge.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { ErrorText, Loading } from "../ui/states.tsx";
+
+export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
+  const { api } = useEnvironment();
+  const { id: threadId, title, worktree } = props.thread;
+  const [work, setWork] = createSignal<WorkAtRisk>();
+  const [problem, setProblem] = createSignal<string>();
+  api.threads.workAtRisk.query({ threadId }).then(setWork, (error: unknown) => setProblem(messageOf(error)));
+  return (
+    <FormDialog
+      title={`Destroy "${title}"?`}
+      submitLabel="Destroy"
+      destructive
+      disabled={work()?.nestedRepositories.total !== 0}
+      onSubmit={() => api.threads.destroy.mutate({ threadId })}
+    >
+      <p class="text-muted-foreground">
+        {worktree
+          ? "Its worktree and branch are removed. Commits, edits and untracked files are saved first, and Settings → Archive can bring them back."
+          : "This thread runs in the project's own folder, which is left exactly as it is."}
+      </p>
+      <ErrorText message={problem()} />
+      <Show when={work()} fallback={problem() ? null : <Loading label="Looking for unsaved work…" />}>
+        {(found) => (
+          <>
+            <Group
+              title="Repositories to push or move first"
+              fate="blocks"
+              sample={found().nestedRepositories}
+            />
+            <Group title="Ignored files" fate="deleted" sample={found().ignored} />
+            <Group title="Commits on no other branch" fate="saved" sample={found().commits} />
+            <Group title="Edited files" fate="saved" sample={found().edited} />
+            <Group title="Untracked files" fate="saved" sample={found().untracked} />
+          </>
+        )}
+      </Show>
+    </FormDialog>
+  );
+}
+
+const FATES = { saved: "Saved", deleted: "Deleted for good", blocks: "Cannot be saved" };
+
+function Group(props: { title: string; fate: keyof typeof FATES; sample: Sample }): JSX.Element {
+  const { items, total } = props.sample;
+  return (
+    <Show when={total > 0}>
+      <section aria-label={props.title}>
+        <h3 class="mb-1 flex items-center justify-between gap-2 font-medium">
+          {props.title}
+          <Badge variant={props.fate === "saved" ? "success" : "error"}>{FATES[props.fate]}</Badge>
+        </h3>
+        <ul class="max-h-28 overflow-y-auto rounded-md border bg-code px-2.5 py-1.5 font-mono text-xs leading-5">
+          <For each={items}>{(item) => <li class="wrap-anywhere">{item}</li>}</For>
+          <Show when={total > items.length}>
+            <li class="text-muted-foreground">and {total - items.length} more</li>
+          </Show>
+        </ul>
+      </section>
+    </Show>
+  );
+}

@@ -1,0 +1,65 @@
+import type { Thread } from "@trestle/protocol/thread";
+import Archive from "lucide-solid/icons/archive";
+import ArchiveRestore from "lucide-solid/icons/archive-arrow-up";
+import Pencil from "lucide-solid/icons/pencil";
+import Trash from "lucide-solid/icons/trash";
+import type { Environment } from "../environments/environment.ts";
+import { openDialog } from "../ui/dialog-host.tsx";
+import { count } from "../ui/format.ts";
+import type { MenuAction } from "../ui/menu.tsx";
+import { attempt, toast } from "../ui/toasts.tsx";
+import { isOpenThread } from "./thread-state.tsx";
+
+export interface ThreadAction extends MenuAction {
+  id: "rename" | "archive" | "restore" | "destroy";
+}
+
+export function restoreThread({ api }: Environment, threadId: string): Promise<boolean> {
+  return attempt("Could not restore the thread", () => api.threads.restore.mutate({ threadId }));
+}
+
+async function archiveThread(
+  environment: Environment,
+  { id: threadId, title, worktree }: Thread,
+): Promise<void> {
+  const { api } = environment;
+  if (!(await attempt("Could not archive the thread", () => api.threads.archive.mutate({ threadId }))))
+    return;
+  const work = await api.threads.workAtRisk.query({ threadId }).catch(() => null);
+  const kinds = { commit: work?.commits, "edited file": work?.edited, "untracked file": work?.untracked };
+  const kept = Object.entries(kinds).flatMap(([noun, sample]) =>
+    sample?.total ? count(sample.total, noun) : [],
+  );
+  const withWork = kept.length > 0 ? `, with ${new Intl.ListFormat("en").format(kept)}` : "";
+  toast({
+    title: `Archived "${title}"`,
+    description: worktree ? `Its worktree is kept${withWork}.` : undefined,
+    action: { label: "Undo", run: () => restoreThread(environment, threadId) },
+  });
+}
+
+/** What the owner can do to a thread as it is now. Menus and the palette both show these. */
+export function threadActions(environment: Environment, thread: Thread): ThreadAction[] {
+  const threadId = thread.id;
+  const rename = (): void =>
+    openDialog(() => import("../ui/rename-dialog.tsx"), {
+      title: "Rename thread",
+      name: thread.title,
+      onRename: (title) => environment.api.threads.rename.mutate({ threadId, title }),
+    });
+  const destroy = (): void => openDialog(() => import("./destroy-dialog.tsx"), { thread: { ...thread } });
+  const actions: ThreadAction[] = [
+    { id: "rename", label: "Rename…", icon: Pencil, run: rename },
+    isOpenThread(thread)
+      ? { id: "archive", label: "Archive", icon: Archive, run: () => archiveThread(environment, thread) }
+      : {
+          id: "restore",
+          label: "Restore",
+          icon: ArchiveRestore,
+          run: () => restoreThread(environment, threadId),
+        },
+  ];
+  if (thread.status !== "destroyed")
+    actions.push({ id: "destroy", label: "Destroy…", icon: Trash, destructive: true, run: destroy });
+  return actions;
+}

@@ -1,0 +1,72 @@
+import Check from "lucide-solid/icons/check";
+import PanelRight from "lucide-solid/icons/panel-right";
+import Square from "lucide-solid/icons/square";
+import X from "lucide-solid/icons/x";
+import { type Command, registerCommands } from "../commands/registry.ts";
+import { useEnvironment } from "../environments/context.ts";
+import { isOpen, setOpen } from "../shell/layout.ts";
+import { threadActions } from "./thread-actions.ts";
+import { useThread } from "./thread-context.ts";
+import { isInTurn } from "./thread-state.tsx";
+
+/** The commands for the thread on screen. */
+export function registerThreadCommands(): void {
+  const environment = useEnvironment();
+  const { thread, transcript } = useThread();
+  const { conversation } = environment.api;
+  const threadId = thread.id;
+
+  registerCommands(() => [
+    {
+      id: "panel.toggle",
+      title: "Toggle right panel",
+      icon: PanelRight,
+      run: () => setOpen("panel", !isOpen("panel")),
+    },
+  ]);
+  if (!environment.isOwner) return;
+
+  registerCommands(() => {
+    const commands = threadActions(environment, thread).map(
+      ({ id, label, icon, run }): Command => ({
+        id: `thread.${id}`,
+        title: label.replace(/…?$/, " thread$&"),
+        consequential: id !== "rename",
+        icon,
+        run,
+      }),
+    );
+    if (isInTurn(thread)) {
+      const run = (): Promise<void> => conversation.interrupt.mutate({ threadId });
+      commands.push({
+        id: "thread.stop",
+        title: "Stop the agent",
+        keywords: "interrupt cancel",
+        icon: Square,
+        run,
+      });
+    }
+    // By item, so that a key answers the request on screen and never one that has replaced it.
+    const item = transcript.pendingApproval();
+    if (item === undefined) return commands;
+    const answer = (choice: "approve" | "reject") => () =>
+      conversation.answer.mutate({ threadId, item, choice });
+    return [
+      {
+        id: "approval.approve",
+        title: "Approve the request",
+        icon: Check,
+        consequential: true,
+        run: answer("approve"),
+      },
+      {
+        id: "approval.reject",
+        title: "Reject the request",
+        icon: X,
+        consequential: true,
+        run: answer("reject"),
+      },
+      ...commands,
+    ];
+  });
+}

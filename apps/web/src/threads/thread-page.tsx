@@ -1,0 +1,116 @@
+import { useParams } from "@solidjs/router";
+import type { Thread } from "@trestle/protocol/thread";
+import Eye from "lucide-solid/icons/eye";
+import GitBranch from "lucide-solid/icons/git-branch";
+import PanelRight from "lucide-solid/icons/panel-right";
+import { createEffect, createSignal, type JSX, Match, onCleanup, Show, Switch } from "solid-js";
+import { withShortcut } from "../commands/keybindings.ts";
+import { ThreadComposer } from "../composer/thread-composer.tsx";
+import { useEnvironment } from "../environments/context.ts";
+import { RightPanel } from "../panels/right-panel.tsx";
+import { isOpen, setOpen } from "../shell/layout.ts";
+import { NotFound } from "../shell/not-found.tsx";
+import { TitleBar } from "../shell/title-bar.tsx";
+import { Timeline } from "../timeline/timeline.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { isNarrow } from "../ui/media.ts";
+import { Menu } from "../ui/menu.tsx";
+import { Loading } from "../ui/states.tsx";
+import { restoreThread, threadActions } from "./thread-actions.ts";
+import { registerThreadCommands } from "./thread-commands.ts";
+import { openThread, ThreadContext, useThread } from "./thread-context.ts";
+import { stateOf } from "./thread-state.tsx";
+
+export function ThreadPage(): JSX.Element {
+  const environment = useEnvironment();
+  const params = useParams<{ id: string }>();
+  const missing = (
+    <Show when={environment.threads.fresh()} fallback={<Loading label="Loading the thread…" />}>
+      <NotFound
+        title="There is no such thread"
+        description="Its project may have been removed, or it belongs to another Trestle."
+      />
+    </Show>
+  );
+  return (
+    <Show when={environment.threads.find(params.id)} keyed fallback={missing}>
+      {(thread) => (
+        <ThreadContext.Provider value={openThread(environment, thread)}>
+          <ThreadView />
+        </ThreadContext.Provider>
+      )}
+    </Show>
+  );
+}
+
+function ThreadView(): JSX.Element {
+  const environment = useEnvironment();
+  const { thread } = useThread();
+  registerThreadCommands();
+  if (environment.isOwner) markReadWhileVisible(thread);
+  return (
+    <div class="flex min-h-0 flex-1">
+      <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
+        <TitleBar title={thread.title} context={<BranchLabel branch={thread.branch} />}>
+          <Show when={environment.isOwner}>
+            <Menu label="Thread actions" actions={threadActions(environment, thread)} />
+          </Show>
+          <Show when={!isOpen("panel")}>
+            <IconButton
+              icon={PanelRight}
+              label="Show panel"
+              title={withShortcut("Show panel", "panel.toggle")}
+              onClick={() => setOpen("panel", true)}
+            />
+          </Show>
+        </TitleBar>
+        <Timeline />
+        <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-[max(0.75rem,env(safe-area-inset-bottom))] md:px-6 md:pb-4">
+          <Switch fallback={<ThreadComposer />}>
+            <Match when={!environment.isOwner}>
+              <p class="flex items-center justify-center gap-2 py-2 text-muted-foreground">
+                <Eye />
+                You are watching as a guest.
+              </p>
+            </Match>
+            <Match when={thread.status !== "active"}>
+              <div class="flex items-center justify-between gap-3 rounded-xl border bg-muted py-2.5 pr-2.5 pl-4">
+                <p>
+                  This thread is {stateOf(thread).toLowerCase()}. Restore it to carry on where it left off.
+                </p>
+                <Button onClick={() => restoreThread(environment, thread.id)}>Restore</Button>
+              </div>
+            </Match>
+          </Switch>
+        </div>
+      </div>
+      <Show when={isOpen("panel")}>
+        <RightPanel />
+      </Show>
+    </div>
+  );
+}
+
+function BranchLabel(props: { branch: string | null }): JSX.Element {
+  return (
+    <Show when={props.branch}>
+      <span class="flex min-w-0 shrink-100 items-center gap-1 overflow-hidden text-muted-foreground text-xs max-md:hidden">
+        <GitBranch class="size-3" />
+        <span class="truncate">{props.branch}</span>
+      </span>
+    </Show>
+  );
+}
+
+function markReadWhileVisible(thread: Thread): void {
+  const { api, state } = useEnvironment();
+  const [visible, setVisible] = createSignal(!document.hidden);
+  const update = (): void => void setVisible(!document.hidden);
+  document.addEventListener("visibilitychange", update);
+  onCleanup(() => document.removeEventListener("visibilitychange", update));
+  createEffect(() => {
+    // If this fails, the connection has dropped, and it runs again on the next.
+    if (thread.unread && visible() && state() === "online")
+      api.threads.markRead.mutate({ threadId: thread.id }).catch(() => {});
+  });
+}

@@ -1,0 +1,55 @@
+import type { Thread } from "@trestle/protocol/thread";
+import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
+import Hand from "lucide-solid/icons/hand";
+import type { JSX } from "solid-js";
+import { Spinner } from "../ui/states.tsx";
+
+export type ThreadState =
+  "Needs approval" | "Failed" | "Working" | "Finished" | "Idle" | "Exited" | "Archived" | "Destroyed";
+
+const INACTIVE = { exited: "Exited", archived: "Archived", destroyed: "Destroyed" } as const;
+
+export const threadPath = (thread: Pick<Thread, "id">): string => `/threads/${thread.id}`;
+
+export const isOpenThread = (thread: Thread): boolean =>
+  thread.status === "active" || thread.status === "exited";
+
+export const needsYou = (thread: Thread): boolean =>
+  thread.activity === "needs_attention" && isOpenThread(thread);
+
+export const isInTurn = (thread: Thread): boolean =>
+  thread.activity === "busy" || thread.attention === "approval";
+
+export function stateOf(thread: Thread): ThreadState {
+  if (thread.status !== "active") return INACTIVE[thread.status];
+  if (thread.attention) return thread.attention === "approval" ? "Needs approval" : "Failed";
+  if (thread.activity === "busy") return "Working";
+  return thread.unread ? "Finished" : "Idle";
+}
+
+export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
+  const mark = (): JSX.Element => {
+    switch (stateOf(props.thread)) {
+      case "Needs approval":
+        return <Hand class="text-warning" />;
+      case "Failed":
+        return <CircleAlert class="text-destructive" />;
+      case "Working":
+        return <Spinner class="text-info" />;
+      case "Finished":
+        return <span class="size-2 rounded-full bg-primary" />;
+      default:
+        return <span class="size-1.5 rounded-full bg-input" />;
+    }
+  };
+  return (
+    <span
+      role="img"
+      aria-label={stateOf(props.thread)}
+      title={stateOf(props.thread)}
+      class="grid size-3.5 flex-none place-items-center"
+    >
+      {mark()}
+    </span>
+  );
+}

@@ -1,0 +1,35 @@
+import { createSignal, type JSX } from "solid-js";
+import { CopyButton } from "../ui/copy.tsx";
+
+// Longer code is shown plain, so that colouring it never holds up typing.
+const HIGHLIGHTED_CHARACTERS = 12_000;
+
+const [highlighter, setHighlighter] = createSignal<typeof import("./highlight.tsx")>();
+let requested = false;
+
+/** Plain at first, and coloured once the grammars have arrived. */
+export function Highlighted(props: { code: string; language: string }): JSX.Element {
+  const content = (): JSX.Element => {
+    if (props.language === "" || props.code.length > HIGHLIGHTED_CHARACTERS) return props.code;
+    // If they never arrive, plain code is still right.
+    if (!requested) import("./highlight.tsx").then(setHighlighter, () => {});
+    requested = true;
+    return highlighter()?.highlight(props.code, props.language) ?? props.code;
+  };
+  return <>{content()}</>;
+}
+
+export function CodeBlock(props: { code: string; language: string }): JSX.Element {
+  return (
+    <div class="group relative rounded-lg border bg-code text-code-foreground">
+      <pre class="overflow-x-auto px-3 py-2.5 font-mono text-xs leading-5">
+        <Highlighted code={props.code} language={props.language} />
+      </pre>
+      <CopyButton
+        text={props.code}
+        label="Copy code"
+        class="absolute top-2 right-2 bg-code opacity-0 pointer-coarse:opacity-100 focus-visible:opacity-100 group-hover:opacity-100"
+      />
+    </div>
+  );
+}

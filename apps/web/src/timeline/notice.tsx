@@ -1,0 +1,44 @@
+import type { Notice } from "@trestle/protocol/transcript";
+import { type JSX, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../environments/context.ts";
+import { useThread } from "../threads/thread-context.ts";
+import { Button } from "../ui/button.tsx";
+import { CommandLine } from "../ui/copy.tsx";
+import { attempt, TONES } from "../ui/toasts.tsx";
+
+export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Element {
+  const { api, isOwner } = useEnvironment();
+  const { thread, detail } = useThread();
+  const { level, text, command, detail: explanation } = props.notice;
+  const retry = (): Promise<boolean> =>
+    attempt("Could not try again", () => api.conversation.retry.mutate({ threadId: thread.id }));
+  return (
+    <div
+      class={
+        level === "error"
+          ? "my-2 flex gap-2 rounded-lg border border-destructive/30 bg-destructive/5 p-3"
+          : "flex gap-2 py-1.5 text-muted-foreground"
+      }
+    >
+      <Dynamic component={TONES[level].icon} class={`mt-0.75 ${TONES[level].color}`} />
+      <div class="wrap-anywhere flex min-w-0 flex-1 flex-col gap-2">
+        <p class="whitespace-pre-wrap">{text}</p>
+        <Show when={command}>{(line) => <CommandLine command={line()} />}</Show>
+        <Show when={explanation}>
+          <details class="text-muted-foreground">
+            <summary class="w-fit cursor-default rounded-sm text-xs">Details</summary>
+            <pre class="mt-1 max-h-60 overflow-y-auto whitespace-pre-wrap font-mono text-xs leading-5">
+              {explanation}
+            </pre>
+          </details>
+        </Show>
+        <Show when={props.isLast && isOwner && thread.attention === "error"}>
+          <Button class="self-start" onClick={retry}>
+            {detail.queue.length > 0 ? "Try again" : "Restart the agent"}
+          </Button>
+        </Show>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,125 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import { messageOf } from "@trestle/protocol/refusal";
+import { applyEvent, type TranscriptEvent, type TranscriptItem } from "@trestle/protocol/transcript";
+import { type Accessor, batch, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
+import type { Connection } from "../environments/connection.ts";
+
+const FRAME_MS = 16;
+const KEPT_WHILE_FOLLOWING = 2 * LIMITS.transcriptPageItems;
+
+export interface Entry {
+  id: number;
+  item: Accessor<TranscriptItem>;
+}
+
+interface WritableEntry extends Entry {
+  setItem(item: TranscriptItem): void;
+}
+
+/** A window on the end of a thread's transcript. It grows backwards on request, and follows live. */
+export interface Transcript {
+  entries: Accessor<Entry[]>;
+  loaded: Accessor<boolean>;
+  problem: Accessor<string | undefined>;
+  hasOlder: Accessor<boolean>;
+  /** The item of the oldest request that waits for an answer. */
+  pendingApproval: Accessor<number | undefined>;
+  /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
+  following: Accessor<boolean>;
+  setFollowing(following: boolean): void;
+  /** Loads the latest page first, and an older one with each later call. */
+  load(): Promise<void>;
+}
+
+function createEntry(first: TranscriptItem): WritableEntry {
+  const [item, setItem] = createSignal(first);
+  return { id: first.id, item, setItem };
+}
+
+function isAsking({ item }: Entry): boolean {
+  const { body } = item();
+  return body.type === "tool" && body.approval?.state === "pending";
+}
+
+export function createTranscript({ api, state }: Connection, threadId: string): Transcript {
+  const [entries, setEntries] = createSignal<WritableEntry[]>([]);
+  const [loaded, setLoaded] = createSignal(false);
+  const [problem, setProblem] = createSignal<string>();
+  const [hasOlder, setHasOlder] = createSignal(false);
+  const [following, setFollowing] = createSignal(true);
+  const closed = new AbortController();
+  let waiting: TranscriptEvent[] = [];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let loading = false;
+
+  const applyWaiting = (): void => {
+    timer = undefined;
+    // Events wait for a page on its way, since they may change items in it.
+    if (loading || waiting.length === 0) return;
+    const byId = new Map(entries().map((entry) => [entry.id, entry]));
+    batch(() => {
+      for (const event of waiting) {
+        const entry = byId.get(event.item);
+        const item = applyEvent(entry?.item(), event);
+        if (item && entry) entry.setItem(item);
+        else if (item && event.item === event.seq) byId.set(item.id, createEntry(item));
+      }
+      waiting = [];
+      if (byId.size > entries().length) show([...byId.values()]);
+    });
+  };
+
+  const show = (all: WritableEntry[]): void => {
+    const firstAsking = all.findIndex(isAsking);
+    const surplus = Math.min(
+      all.length - KEPT_WHILE_FOLLOWING,
+      firstAsking === -1 ? all.length : firstAsking,
+    );
+    const trim = following() && surplus > 0;
+    if (trim) setHasOlder(true);
+    setEntries(trim ? all.slice(surplus) : all);
+  };
+
+  const follow = (after: number): void => {
+    api.transcript.follow.subscribe(
+      { threadId, after },
+      {
+        signal: closed.signal,
+        onData: ({ data: events }) => {
+          waiting.push(...events);
+          timer ??= setTimeout(applyWaiting, FRAME_MS);
+        },
+        onError: (error) => setProblem(error.message),
+      },
+    );
+  };
+
+  const load = async (): Promise<void> => {
+    if (loading || (loaded() && !hasOlder())) return;
+    loading = true;
+    setProblem();
+    try {
+      const page = await api.transcript.page.query({ threadId, before: entries()[0]?.id });
+      if (!loaded() && !closed.signal.aborted) follow(page.seq);
+      batch(() => {
+        setEntries([...page.items.map(createEntry), ...entries()]);
+        setHasOlder(page.hasOlder);
+        setLoaded(true);
+      });
+    } catch (error) {
+      setProblem(messageOf(error));
+    } finally {
+      loading = false;
+      applyWaiting();
+    }
+  };
+
+  createEffect(on(state, (current) => current !== "offline" && !loaded() && load()));
+  onCleanup(() => {
+    closed.abort();
+    clearTimeout(timer);
+  });
+
+  const pendingApproval = createMemo(() => entries().find(isAsking)?.id);
+  return { entries, loaded, problem, hasOlder, pendingApproval, following, setFollowing, load };
+}

@@ -1,0 +1,97 @@
+import { Dialog as Primitive } from "@kobalte/core/dialog";
+import { messageOf } from "@trestle/protocol/refusal";
+import X from "lucide-solid/icons/x";
+import { createSignal, type JSX, type ParentProps, Show } from "solid-js";
+import { Button, IconButton } from "./button.tsx";
+import { closeDialog } from "./dialog-host.tsx";
+import { ErrorText, Spinner } from "./states.tsx";
+
+/** The bare modal surface. Focus starts on the element marked `autofocus`. */
+export function Modal(props: ParentProps<{ label: string; class?: string; region?: string }>): JSX.Element {
+  let content: HTMLDivElement | undefined;
+  const focusFirst = (event: Event): void => {
+    event.preventDefault();
+    const target = content?.querySelector<HTMLElement>("[autofocus]") ?? content;
+    target?.focus();
+  };
+  return (
+    <Primitive open onOpenChange={closeDialog} preventScroll={false}>
+      <Primitive.Portal>
+        <Primitive.Overlay class="fixed inset-0 z-50 bg-scrim" />
+        <Primitive.Content
+          ref={content}
+          aria-label={props.label}
+          data-t3-region={props.region}
+          class={`popover fixed inset-x-3 top-[min(14dvh,8rem)] mx-auto flex max-h-[76dvh] flex-col overflow-hidden rounded-xl ${props.class ?? "max-w-md"}`}
+          onOpenAutoFocus={focusFirst}
+          // The host gives focus back, before whatever the dialog set off can take it.
+          onCloseAutoFocus={(event) => event.preventDefault()}
+        >
+          {props.children}
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive>
+  );
+}
+
+interface DialogProps extends ParentProps {
+  title: string;
+  class?: string;
+}
+
+export function Dialog(props: DialogProps): JSX.Element {
+  return (
+    <Modal label={props.title} class={props.class}>
+      <header class="flex items-start gap-2 pt-3 pr-3 pb-1 pl-4">
+        <h2 class="wrap-anywhere min-w-0 flex-1 pt-0.75 font-semibold text-base">{props.title}</h2>
+        <IconButton icon={X} label="Close" onClick={closeDialog} />
+      </header>
+      {props.children}
+    </Modal>
+  );
+}
+
+interface FormDialogProps extends DialogProps {
+  submitLabel: string;
+  destructive?: boolean;
+  disabled?: boolean;
+  /** The dialog closes when this resolves. If it rejects, the dialog shows why and keeps what was typed. */
+  onSubmit(): Promise<unknown>;
+}
+
+export function FormDialog(props: FormDialogProps): JSX.Element {
+  const [working, setWorking] = createSignal(false);
+  const [error, setError] = createSignal<string>();
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    if (working()) return;
+    setWorking(true);
+    props
+      .onSubmit()
+      .then(closeDialog, (failure: unknown) => setError(messageOf(failure)))
+      .finally(() => setWorking(false));
+  };
+  return (
+    <Dialog title={props.title} class={props.class}>
+      <form class="flex min-h-0 flex-col" onSubmit={submit} onInput={() => setError()}>
+        <div class="flex min-h-0 flex-col gap-3 overflow-y-auto px-4 py-2">
+          {props.children}
+          <ErrorText message={error()} />
+        </div>
+        <footer class="flex justify-end gap-2 px-4 pt-2 pb-4">
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button
+            type="submit"
+            variant={props.destructive ? "destructive" : "default"}
+            disabled={props.disabled}
+          >
+            <Show when={working()}>
+              <Spinner />
+            </Show>
+            {props.submitLabel}
+          </Button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}

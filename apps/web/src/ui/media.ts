@@ -1,0 +1,14 @@
+import { type Accessor, createSignal } from "solid-js";
+
+/** For module scope: the listener lasts as long as the page. */
+export function matchesMedia(query: string): Accessor<boolean> {
+  const list = matchMedia(query);
+  const [matches, setMatches] = createSignal(list.matches);
+  list.addEventListener("change", () => setMatches(list.matches));
+  return matches;
+}
+
+/** Below Tailwind's `md`, where the sidebar is a sheet and panels fill the screen. */
+export const isNarrow = matchesMedia("(width < 48rem)");
+
+export const isTouch = matchesMedia("(pointer: coarse)");

@@ -1,0 +1,56 @@
+import { DropdownMenu } from "@kobalte/core/dropdown-menu";
+import Ellipsis from "lucide-solid/icons/ellipsis";
+import { For, type JSX } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { type Icon, IconButton } from "./button.tsx";
+
+export interface MenuAction {
+  label: string;
+  icon: Icon;
+  destructive?: boolean;
+  run(): void;
+}
+
+/** A "more" button with its menu. */
+export function Menu(props: {
+  label: string;
+  actions: MenuAction[];
+  size?: "icon-sm";
+  class?: string;
+}): JSX.Element {
+  let chosen: MenuAction | undefined;
+  // Only once the menu has given focus back, or it would take it from a dialog that the action opens.
+  const runChosen = (): void => {
+    const action = chosen;
+    chosen = undefined;
+    if (action) setTimeout(action.run);
+  };
+  return (
+    <DropdownMenu placement="bottom-end" gutter={4} preventScroll={false}>
+      <DropdownMenu.Trigger
+        as={IconButton}
+        icon={Ellipsis}
+        label={props.label}
+        size={props.size ?? "icon"}
+        class={props.class}
+      />
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content class="popover min-w-44 p-1" onCloseAutoFocus={runChosen}>
+          <For each={props.actions}>
+            {(action) => (
+              <DropdownMenu.Item
+                class={action.destructive ? "option text-destructive-foreground" : "option"}
+                onSelect={() => {
+                  chosen = action;
+                }}
+              >
+                <Dynamic component={action.icon} class="opacity-70" />
+                {action.label}
+              </DropdownMenu.Item>
+            )}
+          </For>
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu>
+  );
+}

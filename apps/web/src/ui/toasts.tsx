@@ -1,0 +1,94 @@
+import { messageOf } from "@trestle/protocol/refusal";
+import CircleCheck from "lucide-solid/icons/circle-check";
+import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
+import Info from "lucide-solid/icons/info";
+import TriangleAlert from "lucide-solid/icons/triangle-exclamation-point";
+import X from "lucide-solid/icons/x";
+import { createSignal, For, type JSX, onCleanup, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { Button, type Icon, IconButton } from "./button.tsx";
+
+export type Tone = "info" | "success" | "warning" | "error";
+
+export interface Toast {
+  title: string;
+  description?: string;
+  tone?: Tone;
+  action?: { label: string; run(): void };
+}
+
+export const TONES: Record<Tone, { icon: Icon; color: string }> = {
+  info: { icon: Info, color: "text-muted-foreground" },
+  success: { icon: CircleCheck, color: "text-success" },
+  warning: { icon: TriangleAlert, color: "text-warning" },
+  error: { icon: CircleAlert, color: "text-destructive" },
+};
+
+const MOST_TOASTS = 4;
+
+const [toasts, setToasts] = createSignal<Toast[]>([]);
+
+export function toast(entry: Toast): void {
+  const others = (shown: Toast): boolean =>
+    shown.title !== entry.title || shown.description !== entry.description;
+  setToasts((shown) => [...shown.filter(others), entry].slice(-MOST_TOASTS));
+}
+
+/** Runs something that the user asked for, and toasts its failure. Resolves with whether it worked. */
+export async function attempt(failureTitle: string, work: () => unknown): Promise<boolean> {
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    toast({ tone: "error", title: failureTitle, description: messageOf(error) });
+    return false;
+  }
+}
+
+export function Toasts(): JSX.Element {
+  return (
+    // Kobalte leaves what has this attribute usable while a dialog is open.
+    <section
+      aria-label="Notifications"
+      aria-live="polite"
+      data-kb-top-layer
+      class="pointer-events-none fixed top-12 right-3 z-60 flex w-88 max-w-[calc(100vw-1.5rem)] flex-col gap-2"
+    >
+      <For each={toasts()}>{(entry) => <ToastCard entry={entry} />}</For>
+    </section>
+  );
+}
+
+function ToastCard(props: { entry: Toast }): JSX.Element {
+  const { title, description, tone = "info", action } = props.entry;
+  const dismiss = (): void => void setToasts((shown) => shown.filter((entry) => entry !== props.entry));
+  let card: HTMLDivElement | undefined;
+  const expiry = setInterval(
+    () => {
+      if (!card?.matches(":hover, :focus-within")) dismiss();
+    },
+    tone === "error" || action ? 10_000 : 5000,
+  );
+  onCleanup(() => clearInterval(expiry));
+  return (
+    <div ref={card} class="popover pointer-events-auto flex items-start gap-2 py-2 pr-2 pl-3">
+      <Dynamic component={TONES[tone].icon} class={`mt-1.25 ${TONES[tone].color}`} />
+      <div class="wrap-anywhere min-w-0 flex-1 py-0.5">
+        <p class="font-medium">{title}</p>
+        <p class="max-h-40 overflow-y-auto whitespace-pre-wrap text-muted-foreground">{description}</p>
+      </div>
+      <Show when={action}>
+        <Button
+          size="sm"
+          onClick={() => {
+            dismiss();
+            action?.run();
+          }}
+        >
+          {action?.label}
+        </Button>
+      </Show>
+      <IconButton icon={X} label="Dismiss" size="icon-sm" onClick={dismiss} />
+    </div>
+  );
+}
