@@ -2,6 +2,7 @@ import { accessRouter } from "./access/router.ts";
 import { router } from "./api/trpc.ts";
 import { conversationRouter } from "./conversation/router.ts";
 import { environmentRouter } from "./environment/router.ts";
+import { pluginsRouter } from "./plugins/router.ts";
 import { projectsRouter } from "./projects/router.ts";
 import { providersRouter } from "./providers/router.ts";
 import { threadsRouter } from "./threads/router.ts";
@@ -11,6 +12,7 @@ export const appRouter = router({
   access: accessRouter,
   conversation: conversationRouter,
   environment: environmentRouter,
+  plugins: pluginsRouter,
   projects: projectsRouter,
   providers: providersRouter,
   threads: threadsRouter,

@@ -36,10 +36,11 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
 }
 
 /** What starts processes comes after listening, since those processes call back. */
-function resumeWork({ processes, conversations, log }: Services): void {
+function resumeWork({ processes, conversations, log, plugins }: Services): void {
   processes
     .reapLeftovers()
     .catch((error: unknown) => log.warn({ err: error }, "could not reap leftover processes"));
+  plugins.open();
   conversations.recover();
 }
 

@@ -1,3 +1,4 @@
+import { PluginHost } from "@trestle/plugin-host/host";
 import type { ServeOptions } from "@trestle/protocol/environment";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
@@ -10,6 +11,8 @@ import { type Environment, readIdentity } from "./environment/environment.ts";
 import { Config } from "./home/config.ts";
 import { type Logger, openLog } from "./home/log.ts";
 import { Address } from "./http/address.ts";
+import { Mcp } from "./mcp/service.ts";
+import { createWorkbench } from "./plugins/workbench.ts";
 import { Projects } from "./projects/service.ts";
 import { ProjectStore } from "./projects/store.ts";
 import { OfferStore } from "./providers/offer-store.ts";
@@ -34,7 +37,9 @@ export interface Services {
   environment: Environment;
   lifecycle: ThreadLifecycle;
   log: Logger;
+  mcp: Mcp;
   paths: HomePaths;
+  plugins: PluginHost;
   processes: ProcessGroups;
   projects: Projects;
   providers: Providers;
@@ -69,6 +74,9 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   };
   base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
 
+  const plugins = new PluginHost(createWorkbench({ ...base, database }), options.plugins);
+  shutdown.add(() => plugins.close());
+
   const providers = new Providers({ ...base, offers: new OfferStore(database) });
   const conversations = new Conversations({
     ...base,
@@ -82,5 +90,5 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });
   shutdown.add(() => lifecycle.drained());
 
-  return { ...base, conversations, lifecycle, providers };
+  return { ...base, conversations, lifecycle, mcp: new Mcp(), plugins, providers };
 }

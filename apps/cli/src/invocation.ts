@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { text as readStream } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
@@ -28,6 +29,9 @@ export async function ask<Result>(
 export async function readText(argument: string): Promise<string> {
   return argument === "-" ? readStream(process.stdin) : argument;
 }
+
+/** The bridge has a working folder of its own, and on another machine a home of its own. */
+export const wholePath = (path: string): string => (path.startsWith("~") ? path : resolve(path));
 
 export const canAsk = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
 

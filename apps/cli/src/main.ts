@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { addAccessCommands } from "./commands/access.ts";
 import { addBridgeCommands } from "./commands/bridge.ts";
+import { addPluginCommands } from "./commands/plugin.ts";
 import { addProjectCommands } from "./commands/project.ts";
 import { addProviderCommands } from "./commands/provider.ts";
 import { addServeCommand } from "./commands/serve.ts";
@@ -28,6 +29,7 @@ addAccessCommands(program);
 addProjectCommands(program);
 addProviderCommands(program);
 addThreadCommands(program);
+addPluginCommands(program);
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", () => {});

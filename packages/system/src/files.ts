@@ -8,13 +8,13 @@ export function errorCode(error: unknown): unknown {
 }
 
 /** Reads a small file that a person wrote, without its byte order mark. Null if there is none. */
-export function readTextFile(path: string): string | null {
+export function readTextFile(path: string, shownAs: string = path): string | null {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     if (errorCode(error) === "ENOENT") return null;
     if (errorCode(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-    throw new Refusal("BAD_REQUEST", `${path} is not UTF-8 text. Save it again with the UTF-8 encoding.`);
+    throw new Refusal("BAD_REQUEST", `${shownAs} is not UTF-8 text. Save it again with the UTF-8 encoding.`);
   }
 }
 

@@ -16,6 +16,8 @@ export class HomePaths {
   readonly processes: string;
   readonly worktrees: string;
   readonly attachments: string;
+  readonly plugins: string;
+  readonly keybindings: string;
 
   constructor(readonly root: string) {
     this.database = join(root, "trestle.db");
@@ -26,5 +28,7 @@ export class HomePaths {
     this.processes = join(root, "processes");
     this.worktrees = join(root, "worktrees");
     this.attachments = join(root, "attachments");
+    this.plugins = join(root, "plugins");
+    this.keybindings = join(root, "keybindings.json");
   }
 }

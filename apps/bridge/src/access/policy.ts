@@ -1,5 +1,6 @@
 import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
+import type { Thread } from "@trestle/protocol/thread";
 
 /** What every procedure and HTTP route declares. */
 export interface Requirement {
@@ -21,6 +22,19 @@ const ROLES: Record<Requirement["access"], readonly Session["role"][]> = {
 
 export function maySee(session: Session, threadId: unknown): boolean {
   return session.role !== "guest" || session.threadId === null || session.threadId === threadId;
+}
+
+/**
+ * Whether an agent may change something, as opposed to reading it. `thread` is the one that it works in, as it is
+ * now. An agent that has both a thread and a mode of its own needs both to allow it.
+ */
+export function mayWrite(
+  { mode, threadId }: Pick<Session, "mode" | "threadId">,
+  thread: Thread | undefined,
+): boolean {
+  if (threadId === null) return mode === "full-access";
+  const threadAllows = thread?.status === "active" && thread.mode === "full-access" && !thread.plan;
+  return threadAllows && (mode === null || mode === "full-access");
 }
 
 export function authorize(

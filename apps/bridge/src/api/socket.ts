@@ -9,6 +9,7 @@ import { applyWSSHandler } from "@trpc/server/adapters/ws";
 import { type WebSocket, WebSocketServer } from "ws";
 import { appRouter } from "../router.ts";
 import type { Services } from "../services.ts";
+import { Peer } from "./peer.ts";
 
 const SIGN_IN_DEADLINE_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -30,7 +31,7 @@ export class ApiSockets {
           throw new TRPCError({ code: "UNAUTHORIZED" });
         }
         this.admit(socket, session);
-        return { ...services, session };
+        return { ...services, session, peer: new Peer(req.socket) };
       },
       onError: ({ error, path }) => {
         if (error.code !== "INTERNAL_SERVER_ERROR" || error.cause instanceof Refusal) return;

@@ -5,9 +5,11 @@ import { ZodError } from "zod";
 import { authorize, type Requirement } from "../access/policy.ts";
 import { describeIssues } from "../http/body.ts";
 import type { Services } from "../services.ts";
+import type { Peer } from "./peer.ts";
 
 export interface Context extends Services {
   session: Session;
+  peer: Peer;
 }
 
 const trpc = initTRPC
@@ -26,7 +28,13 @@ const withRefusalCodes = trpc.procedure.use(async ({ next }) => {
   return result;
 });
 
-const guarded = withRefusalCodes.use(async ({ ctx, meta, getRawInput, next }) => {
+const paced = withRefusalCodes.use(async ({ ctx, type, next }) => {
+  const result = await next();
+  if (type !== "subscription" || !result.ok) return result;
+  return { ...result, data: ctx.peer.pace(result.data as AsyncIterable<unknown>) };
+});
+
+const guarded = paced.use(async ({ ctx, meta, getRawInput, next }) => {
   const input = await getRawInput();
   authorize(ctx.session, meta, input instanceof Object && "threadId" in input ? input.threadId : null);
   return next();

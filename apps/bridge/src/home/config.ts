@@ -1,16 +1,17 @@
 import { ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { readTextFile } from "@trestle/system/files";
+import { parseJson } from "@trestle/system/json";
 import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { parseJsonc } from "./jsonc.ts";
 
 const DEFAULT_PORT = 4747;
 
 const Settings = z.object({
   host: z.string().min(1).default("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
+  plugin_node: z.string().min(1).optional(),
   allowed_hosts: z.array(z.string()).default([]),
   providers: z.record(ProviderKey, ProviderEntry).default({}),
   default_provider: z.string().optional(),
@@ -49,7 +50,7 @@ export class Config {
   }
 
   private parse(text: string): Settings {
-    const parsed = Settings.safeParse(parseJsonc(this.path, text) ?? {});
+    const parsed = Settings.safeParse(parseJson(this.path, text, "jsonc") ?? {});
     if (parsed.success) return parsed.data;
     const problems = z.prettifyError(parsed.error);
     throw new Refusal("BAD_REQUEST", `${this.path} has a wrong value. Correct or remove it:\n${problems}`);

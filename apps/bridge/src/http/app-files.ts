@@ -7,6 +7,9 @@ import { installedPath } from "../installation.ts";
 
 const APP_FOLDER = "apps/web/dist";
 
+/** For files whose names carry a hash of their content. */
+export const ASSET_OPTIONS = { brotli: true, gzip: true, maxAge: 31_536_000, immutable: true };
+
 let assets: RequestHandler | undefined;
 
 /** The app's own files, which hold nothing private and need no token. Any other path is a route in the app. */
@@ -16,13 +19,7 @@ export async function serveApp(
   basePath: string,
 ): Promise<void> {
   if (request.url?.startsWith("/assets/")) {
-    // Their names carry a hash of their content.
-    assets ??= sirv(installedPath(APP_FOLDER), {
-      brotli: true,
-      gzip: true,
-      maxAge: 31_536_000,
-      immutable: true,
-    });
+    assets ??= sirv(installedPath(APP_FOLDER), ASSET_OPTIONS);
     return assets(request, response);
   }
   const template = await readFile(installedPath(`${APP_FOLDER}/index.html`), "utf8").catch(() => {

@@ -13,7 +13,7 @@ interface Exchange {
 
 interface RouteAddress {
   method: "GET" | "POST" | "PUT" | "ANY";
-  /** Below the base path. `:name` matches one segment; a thread's id goes in `:threadId`. */
+  /** Below the base path. `:name` matches one segment, and `*name` the rest. A thread's id goes in `:threadId`. */
   path: string;
 }
 
@@ -29,7 +29,8 @@ export interface Route extends RouteAddress {
 }
 
 export function matchPath(pattern: string, path: string): Record<string, string> | null {
-  const match = new RegExp(`^${pattern.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`).exec(path);
+  const source = pattern.replace(/:(\w+)/g, "(?<$1>[^/]+)").replace(/\*(\w+)/, "(?<$1>.+)");
+  const match = new RegExp(`^${source}$`).exec(path);
   if (!match) return null;
   const segments = Object.entries(match.groups ?? {});
   return Object.fromEntries(segments.map(([name, value]) => [name, decodeURIComponent(value)]));

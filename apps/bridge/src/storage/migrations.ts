@@ -77,4 +77,24 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX transcript_items ON transcript (thread_id, item, seq);
 
   CREATE TABLE provider_offers (provider TEXT PRIMARY KEY, offer TEXT NOT NULL) STRICT;`,
+
+  /* 3: plugins. Storage has no foreign key, because it outlasts an unlink */ `
+  CREATE TABLE plugins (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    version TEXT NOT NULL,
+    format TEXT NOT NULL,
+    linked INTEGER NOT NULL,
+    location TEXT NOT NULL,
+    enabled INTEGER NOT NULL,
+    halted TEXT,
+    revision TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE plugin_storage (
+    plugin_id TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (plugin_id, key)
+  ) STRICT;`,
 ];

@@ -21,6 +21,11 @@ export class Threads {
     return this.store.find(id);
   }
 
+  /** Also true of a thread whose project has been removed, which `find` leaves out. */
+  wasEverMade(id: string): boolean {
+    return this.store.internals(id) !== undefined;
+  }
+
   require(id: string): Thread {
     return this.find(id) ?? refuseUnknown(id);
   }

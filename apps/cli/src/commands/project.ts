@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import type { Project } from "@trestle/protocol/project";
 import type { Command } from "commander";
-import { ask } from "../invocation.ts";
+import { ask, wholePath } from "../invocation.ts";
 import { fields, table } from "../output.ts";
 
 const describe = ({ id, name, path }: Project): Promise<string> => fields({ ID: id, Name: name, Path: path });
@@ -13,11 +12,7 @@ export function addProjectCommands(program: Command): void {
     .command("add <path>")
     .description("add a folder on the bridge's machine")
     .action((path: string, _, command: Command) =>
-      ask(
-        command,
-        (api) => api.projects.add.mutate({ path: path.startsWith("~") ? path : resolve(path) }),
-        describe,
-      ),
+      ask(command, (api) => api.projects.add.mutate({ path: wholePath(path) }), describe),
     );
 
   project

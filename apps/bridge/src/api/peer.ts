@@ -1,0 +1,34 @@
+import { once, setMaxListeners } from "node:events";
+import type { Socket } from "node:net";
+
+/** The client at the other end of one API socket. */
+export class Peer {
+  /** Aborts when the connection closes. */
+  readonly gone: AbortSignal;
+  private draining: Promise<unknown> | null = null;
+
+  constructor(private readonly connection: Socket) {
+    const abort = new AbortController();
+    this.gone = abort.signal;
+    setMaxListeners(0, this.gone);
+    connection.once("close", () => abort.abort());
+  }
+
+  /** Takes a subscription's next value only once the client has room, so a slow one never fills the bridge's memory. */
+  async *pace<Value>(values: AsyncIterable<Value>): AsyncGenerator<Value> {
+    for await (const value of values) {
+      yield value;
+      if (this.connection.writableNeedDrain) await this.drained();
+    }
+  }
+
+  private drained(): Promise<unknown> {
+    this.draining ??= once(this.connection, "drain", { signal: this.gone })
+      // The subscriptions of a closed connection end by themselves.
+      .catch(() => {})
+      .finally(() => {
+        this.draining = null;
+      });
+    return this.draining;
+  }
+}

@@ -1,0 +1,93 @@
+import type { PluginLook, PluginSettings } from "@trestle/protocol/plugin";
+import { Refusal } from "@trestle/protocol/refusal";
+import { z } from "zod";
+import { liveList } from "../api/live-list.ts";
+import { type Context, procedure, router } from "../api/trpc.ts";
+import { resolveFolder } from "../projects/folders.ts";
+
+const ById = z.object({ id: z.string().max(100) });
+const ByPath = z.object({ path: z.string().max(4096) });
+const ByUpload = z.object({ uploadId: z.string() });
+const Name = z.string().max(200);
+
+// A plugin's data may be about any thread, so a guest of one thread gets none of this.
+const anyReader = procedure("read", "environment");
+const anyOwner = procedure("owner", "environment");
+const reader = anyReader.input(ById);
+const owner = anyOwner.input(ById);
+
+export const pluginsRouter = router({
+  list: anyReader.query(({ ctx }) => ctx.plugins.list()),
+  watch: procedure("read", "filtered").subscription(({ ctx, signal }) =>
+    liveList(ctx.plugins, () => ctx.session.threadId === null, signal),
+  ),
+
+  install: anyOwner.input(ByPath).mutation(async ({ ctx, input }) => {
+    const folder = await resolveFolder(input.path);
+    return ctx.plugins.install({ root: folder, shownAs: folder });
+  }),
+  link: anyOwner
+    .input(ByPath)
+    .mutation(async ({ ctx, input }) => ctx.plugins.link(await resolveFolder(input.path))),
+  beginUpload: anyOwner
+    .input(
+      z.object({ name: Name, files: z.array(z.object({ path: z.string(), size: z.int().nonnegative() })) }),
+    )
+    .mutation(({ ctx, input }) => ctx.plugins.uploads.begin(input.name, input.files)),
+  finishUpload: anyOwner
+    .input(ByUpload)
+    .mutation(({ ctx: { plugins }, input }) =>
+      plugins.uploads.finish(input.uploadId, (source) => plugins.install(source)),
+    ),
+  cancelUpload: anyOwner
+    .input(ByUpload)
+    .mutation(({ ctx, input }) => ctx.plugins.uploads.cancel(input.uploadId)),
+
+  enable: owner.mutation(({ ctx, input }) => ctx.plugins.enable(input.id)),
+  disable: owner.mutation(({ ctx, input }) => ctx.plugins.disable(input.id)),
+  reload: owner.mutation(({ ctx, input }) => ctx.plugins.reload(input.id)),
+  remove: owner.mutation(({ ctx, input }) => ctx.plugins.remove(input.id)),
+
+  log: owner.query(({ ctx, input }) => ctx.plugins.require(input.id).log.list()),
+  followLog: owner.subscription(({ ctx, input, signal }) => ctx.plugins.require(input.id).log.follow(signal)),
+  /** For what goes wrong in a plugin's UI, which only a browser sees. */
+  addToLog: owner
+    .input(z.object({ level: z.enum(["info", "warn", "error"]), text: z.string().max(20_000) }))
+    .mutation(({ ctx, input }) => ctx.plugins.require(input.id).log.add(input.level, input.text)),
+
+  settings: reader.query(({ ctx, input }) => readSettings(ctx, input.id)),
+  watchSettings: reader.subscription(async function* ({ ctx, input, signal }) {
+    for await (const _ of ctx.plugins.require(input.id).settings.changes.follow(signal))
+      yield await readSettings(ctx, input.id);
+  }),
+  saveSettings: owner
+    .input(z.object({ patch: z.record(z.string(), z.unknown()) }))
+    .mutation(async ({ ctx, input }) => {
+      await readSettings(ctx, input.id);
+      ctx.plugins.require(input.id).settings.save(input.patch);
+      return readSettings(ctx, input.id);
+    }),
+
+  look: reader.query(({ ctx, input }): PluginLook => ctx.plugins.require(input.id).whileRunning().look),
+  call: reader.input(z.object({ method: Name, input: z.unknown().optional() })).mutation(({ ctx, input }) => {
+    const access = ctx.session.role === "owner" ? "write" : "read";
+    return ctx.plugins.require(input.id).call(input.method, input.input, { access, signal: ctx.peer.gone });
+  }),
+  /** Batches of values, each as JSON text. */
+  follow: reader
+    .input(z.object({ channel: Name }))
+    .subscription(({ ctx, input, signal }) =>
+      ctx.plugins.require(input.id).channels.follow(input.channel, signal),
+    ),
+});
+
+/** Only the schema says which settings are secret, so there are none to see or change without it. */
+async function readSettings({ plugins }: Context, id: string): Promise<PluginSettings> {
+  const plugin = plugins.require(id);
+  if (!plugin.description) await plugins.idle(id);
+  if (plugin.description) return plugin.settings.forClient();
+  throw new Refusal(
+    "PRECONDITION_FAILED",
+    `Its settings wait until the plugin can be read. ${plugin.row.error}`,
+  );
+}

@@ -1,0 +1,40 @@
+import type { Workbench } from "@trestle/plugin-host/workbench";
+import { expandHome } from "@trestle/system/files";
+import { installedPath } from "../installation.ts";
+import type { Services } from "../services.ts";
+import type { Database } from "../storage/database.ts";
+import { PluginRecords, PluginStorage } from "./store.ts";
+
+type Dependencies = Pick<
+  Services,
+  "config" | "environment" | "log" | "paths" | "processes" | "searchPath" | "threads"
+> & { database: Database };
+
+/** The bridge, as the plugin host sees it. */
+export function createWorkbench(use: Dependencies): Workbench {
+  const { config, database, log, searchPath, threads } = use;
+  return {
+    environmentId: use.environment.id,
+    folder: use.paths.plugins,
+    processes: use.processes,
+    records: new PluginRecords(database),
+    storage: new PluginStorage(database),
+    workerScript: installedPath("packages/plugin-host/dist/worker.cjs"),
+    workerNode() {
+      // Read afresh, so that following an error's advice takes a reload of the plugin and not of the bridge.
+      try {
+        config.reload();
+      } catch (error) {
+        log.warn({ err: error }, "kept the last good config");
+      }
+      return expandHome(config.current.plugin_node ?? process.execPath);
+    },
+    variables: async () => ({ ...process.env, PATH: await searchPath.value(), TRESTLE_TOKEN: undefined }),
+    locateThread(threadId) {
+      const thread = threads.find(threadId);
+      if (!thread) return threads.wasEverMade(threadId) ? "project-removed" : "unknown";
+      return thread.status === "destroyed" ? "unknown" : { folder: thread.cwd };
+    },
+    reportError: (error) => log.error({ err: error }, "plugin host failed"),
+  };
+}

@@ -1,0 +1,189 @@
+import { isJsonObject } from "@trestle/protocol/json";
+import type { LogEntry, Plugin } from "@trestle/protocol/plugin";
+import { messageOf } from "@trestle/protocol/refusal";
+import type { Command } from "commander";
+import type { Api } from "../connection.ts";
+import { ask, canAsk, confirm, readText, wholePath } from "../invocation.ts";
+import { fields, printable, styled, table } from "../output.ts";
+
+const SWITCHES = [
+  ["enable", "turn a plugin on, and wait for it to start"],
+  ["disable", "turn a plugin off"],
+  ["reload", "read a plugin's files again and restart it"],
+] as const;
+
+export function addPluginCommands(program: Command): void {
+  const plugin = program.command("plugin").description("install, run and call plugins");
+
+  plugin
+    .command("install <source>")
+    .description("copy in a plugin folder from the bridge's machine, or update the plugin with its id")
+    .action((path: string, _, command: Command) =>
+      ask(command, (api) => api.plugins.install.mutate({ path: wholePath(path) }), describeAdded),
+    );
+
+  plugin
+    .command("link <dir>")
+    .description("run a plugin folder in place, and reload it when it changes")
+    .action((path: string, _, command: Command) =>
+      ask(command, (api) => api.plugins.link.mutate({ path: wholePath(path) }), describeAdded),
+    );
+
+  plugin
+    .command("list")
+    .description("list the plugins")
+    .action((_, command: Command) => ask(command, (api) => api.plugins.list.query(), describeAll));
+
+  for (const [name, description] of SWITCHES) {
+    plugin
+      .command(`${name} <id>`)
+      .description(description)
+      .action((id: string, _, command: Command) =>
+        ask(command, async (api) => reportFailure(await api.plugins[name].mutate({ id })), describe),
+      );
+  }
+
+  plugin
+    .command("remove <id>")
+    .description("erase an installed plugin with its settings and data; a linked one is only unlinked")
+    .action((id: string, _, command: Command) =>
+      ask(command, (api) => remove(api, id, "any"), describeRemoved),
+    );
+
+  plugin
+    .command("unlink <id>")
+    .description("stop using a linked folder, and keep the plugin's settings and data")
+    .action((id: string, _, command: Command) =>
+      ask(command, (api) => remove(api, id, "linked"), describeRemoved),
+    );
+
+  plugin
+    .command("logs <id>")
+    .description("print a plugin's log")
+    .option("-f, --follow", "keep printing as it grows; with --json, a line for each entry")
+    .action((id: string, flags: { follow?: boolean }, command: Command) =>
+      ask(
+        command,
+        (api) =>
+          flags.follow ? followLog(api, id, command.optsWithGlobals().json) : api.plugins.log.query({ id }),
+        (entries) => entries.map(describeEntry).join("\n") || "The log is empty.",
+      ),
+    );
+
+  plugin
+    .command("settings <id>")
+    .description("show a plugin's settings, with secrets hidden")
+    .option("--set <json>", "an object to merge in first, where null deletes a key; - reads standard input")
+    .action(async (id: string, flags: { set?: string }, command: Command) => {
+      const patch = flags.set === undefined ? undefined : await readJson(flags.set, command);
+      if (patch !== undefined && !isJsonObject(patch))
+        return command.error("error: --set takes a JSON object.");
+      const work = async (api: Api): Promise<unknown> =>
+        (await (patch ? api.plugins.saveSettings.mutate({ id, patch }) : api.plugins.settings.query({ id })))
+          .values;
+      await ask(command, work, describeJson);
+    });
+
+  plugin
+    .command("call <id> <method> [json]")
+    .description("call a plugin's method as its UI would; - reads the input from standard input")
+    .action(async (id: string, method: string, json: string | undefined, _, command: Command) => {
+      const input = json === undefined ? undefined : await readJson(json, command);
+      await ask(command, (api) => api.plugins.call.mutate({ id, method, input }), describeJson);
+    });
+}
+
+async function readJson(argument: string, command: Command): Promise<unknown> {
+  const text = await readText(argument);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    return command.error(`error: that is not valid JSON. ${messageOf(error)}`);
+  }
+}
+
+/** The plugin is still printed, since a script may want its row. */
+function reportFailure(plugin: Plugin): Plugin {
+  if (plugin.state !== "failed") return plugin;
+  console.error(printable(`${plugin.name} is not running. ${plugin.error}`));
+  process.exitCode = 1;
+  return plugin;
+}
+
+async function remove(
+  api: Api,
+  id: string,
+  kind: "any" | "linked",
+): Promise<{ id: string; dataKept: boolean }> {
+  const found = (await api.plugins.list.query()).find((plugin) => plugin.id === id);
+  if (found?.linkedPath === null) {
+    if (kind === "linked")
+      throw new Error(`"${id}" is installed, not linked. "trestle plugin remove" erases it.`);
+    if (canAsk() && !(await confirm(`Erase ${printable(found.name)} with its settings, secrets and data?`)))
+      throw new Error("Nothing was removed.");
+  }
+  await api.plugins.remove.mutate({ id });
+  return { id, dataKept: found?.linkedPath !== null };
+}
+
+function followLog(api: Api, id: string, json: boolean): Promise<never> {
+  const onData = ({ entries }: { entries: LogEntry[] }): void => {
+    for (const entry of entries) console.log(json ? JSON.stringify(entry) : describeEntry(entry));
+  };
+  return new Promise((_, onError) => api.plugins.followLog.subscribe({ id }, { onData, onError }));
+}
+
+const describeJson = (value: unknown): string => printable(JSON.stringify(value, null, 2));
+
+const describeRemoved = ({ dataKept }: { dataKept: boolean }): string =>
+  dataKept
+    ? "Unlinked. Its folder, settings and data are kept."
+    : "Removed, with its settings, secrets and data.";
+
+function describeEntry({ at, level, text }: LogEntry): string {
+  return `${styled("dim", new Date(at).toISOString())} ${level.padEnd(5)} ${printable(text)}`;
+}
+
+function describe({
+  id,
+  name,
+  version,
+  format,
+  state,
+  linkedPath,
+  permissions,
+  notes,
+}: Plugin): Promise<string> {
+  return fields({
+    ID: id,
+    Name: `${name} ${version}`,
+    Format: format,
+    State: state,
+    ...(linkedPath && { Folder: linkedPath }),
+    ...(permissions.length > 0 && { Permissions: permissions.join(", ") }),
+    ...(notes.length > 0 && { Notes: notes.join(" ") }),
+  });
+}
+
+async function describeAdded(plugin: Plugin): Promise<string> {
+  const next = `\n\nIts code will run with your rights. If you trust it: trestle plugin enable ${plugin.id}`;
+  return (await describe(plugin)) + (plugin.enabled ? "" : next);
+}
+
+async function describeAll(plugins: Plugin[]): Promise<string> {
+  const rows = plugins.map(({ id, name, version, format, state, linkedPath }) => [
+    id,
+    linkedPath ? `${name} (linked)` : name,
+    version,
+    format,
+    state,
+  ]);
+  const list = await table(
+    ["ID", "NAME", "VERSION", "FORMAT", "STATE"],
+    rows,
+    'No plugins. Add one with "trestle plugin install FOLDER".',
+  );
+  return [list, ...plugins.flatMap(({ id, error }) => (error ? printable(`${id}: ${error}`) : []))].join(
+    "\n\n",
+  );
+}

@@ -1,0 +1,47 @@
+import type { JsonObject } from "@trestle/protocol/json";
+import type { PluginAccess } from "@trestle/protocol/plugin";
+import type { Channels } from "./channels.ts";
+import type { PluginLog } from "./log.ts";
+import type { Settings } from "./settings/settings.ts";
+import type { Workbench } from "./workbench.ts";
+
+/** A plugin's running process, of either format. */
+export interface Backend {
+  /** Resolves once it is gone, with the reason as a sentence. */
+  readonly ended: Promise<string>;
+  tools(): Tool[];
+  /** The source files that it has loaded, as far as it has said. */
+  loadedFiles(): string[];
+  call(method: string, input: unknown, caller: Caller): Promise<unknown>;
+  /** Lets it clean up, within a deadline, and then ends it. */
+  stop(): Promise<void>;
+}
+
+export interface Caller {
+  access: PluginAccess;
+  signal: AbortSignal;
+}
+
+/** Something that agents can call over MCP. */
+export interface Tool {
+  /** As agents see it. */
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  access: PluginAccess;
+  /** Resolves with a JSON value. The agent reads the message of a rejection. */
+  call(input: JsonObject, caller: { threadId: string | null; signal: AbortSignal }): Promise<unknown>;
+}
+
+export interface BackendContext {
+  workbench: Workbench;
+  dataFolder: string;
+  log: PluginLog;
+  settings: Settings;
+  channels: Channels;
+  /** Gives up a start that is still in progress. */
+  signal: AbortSignal;
+  /** Something went wrong that the backend survives. */
+  onError(message: string): void;
+  onToolsChanged(): void;
+}

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { MiB } from "@trestle/protocol/limits";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Description, Source } from "./description.ts";
+
+export interface PackageLimits {
+  files: number;
+  bytes: number;
+}
+
+export interface Format {
+  manifest: string;
+  limits: PackageLimits;
+  describe(source: Source, manifest: string): Promise<Description>;
+}
+
+// Each loads on demand, since a bridge with no plugins has no use for their validators.
+const FORMATS: Format[] = [
+  {
+    manifest: "t3-plugin.json",
+    limits: { files: 1000, bytes: 25 * MiB },
+    describe: async (source, manifest) => (await import("./worker/describe.ts")).describe(source, manifest),
+  },
+];
+
+export const manifestNames = (): string[] => FORMATS.map(({ manifest }) => manifest);
+
+/** The format of a folder that holds the files for which `has` is true. */
+export function formatWith(has: (name: string) => boolean, shownAs: string): Format {
+  const format = FORMATS.find(({ manifest }) => has(manifest));
+  if (format) return format;
+  const names = manifestNames().join(" or ");
+  throw new Refusal("BAD_REQUEST", `${shownAs} has no ${names}. Choose the folder that holds the manifest.`);
+}
+
+export function formatOf({ root, shownAs }: Source): Format {
+  return formatWith((name) => existsSync(join(root, name)), shownAs);
+}
+
+export async function describeFolder(source: Source): Promise<Description> {
+  const format = formatOf(source);
+  return format.describe(source, format.manifest);
+}

@@ -1,0 +1,226 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Plugin } from "@trestle/protocol/plugin";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import type { Backend, Caller, Tool } from "./backend.ts";
+import { Channels } from "./channels.ts";
+import type { Description } from "./description.ts";
+import { describeFolder, manifestNames } from "./formats.ts";
+import { PluginLog } from "./log.ts";
+import type { PackageStore } from "./packages/store.ts";
+import { Redactor } from "./settings/redactor.ts";
+import { Settings } from "./settings/settings.ts";
+import { Supervisor } from "./supervisor.ts";
+import { SourceWatcher, scriptsIn } from "./watcher.ts";
+import type { PluginRecord, Workbench } from "./workbench.ts";
+
+/** A running plugin can change its row as often as it likes, but clients hear of it this often at most. */
+const CHANGE_PACE_MS = 100;
+
+const HELD_BACK = "It stays off, because Trestle was started with --no-plugins.";
+
+export interface Surroundings {
+  workbench: Workbench;
+  packages: PackageStore;
+  /** False with `--no-plugins`. */
+  mayRun: boolean;
+  onChange(id: string): void;
+  /** A linked plugin's files have changed. */
+  onEdit(id: string): void;
+}
+
+/** One plugin and all that belongs to it. The host makes sure that only one change to it runs at a time. */
+export class HostedPlugin {
+  readonly channels = new Channels();
+  readonly log: PluginLog;
+  readonly settings: Settings;
+  readonly supervisor: Supervisor;
+  /** Null until it has been read, and when it cannot be. */
+  description: Description | null = null;
+  private error: string | null = null;
+  private watcher: SourceWatcher | null = null;
+  private changeTimer: NodeJS.Timeout | undefined;
+  private readonly own: { data: string; secrets: string; log: string };
+
+  constructor(
+    public record: PluginRecord,
+    private readonly around: Surroundings,
+  ) {
+    const { folder } = around.workbench;
+    this.own = {
+      data: join(folder, "data", record.id),
+      secrets: join(folder, "secrets", record.id),
+      log: join(folder, "logs", `${record.id}.json`),
+    };
+    const redactor = new Redactor();
+    this.log = new PluginLog(this.own.log, redactor);
+    this.settings = new Settings(
+      { plain: join(this.own.data, "settings.json"), secrets: join(this.own.secrets, "settings.json") },
+      redactor,
+    );
+    this.supervisor = new Supervisor({
+      launch: (signal) => this.launch(signal),
+      onFailure: (reason) => this.fail(reason),
+      onGiveUp: (reason) => {
+        this.fail(reason);
+        this.save({ halted: reason });
+      },
+    });
+    if (this.shouldRun) this.supervisor.state = "starting";
+    this.supervisor.changes.listen(() => around.onChange(record.id));
+  }
+
+  get row(): Plugin {
+    const { id, name, version, format, enabled, linked, location, revision } = this.record;
+    const { description } = this;
+    const { state } = this.supervisor;
+    const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
+    const heldBack = enabled && !this.around.mayRun ? [HELD_BACK] : [];
+    return {
+      id,
+      name,
+      version,
+      format,
+      state,
+      error: this.error,
+      description: description?.description ?? null,
+      enabled,
+      linkedPath: linked ? location : null,
+      permissions: description?.permissions ?? [],
+      notes: [...heldBack, ...(description?.notes ?? [])],
+      hasSettings: Boolean(description?.settings),
+      tools: this.tools().map((tool) => ({ name: tool.name, access: tool.access })),
+      ui: state === "running" ? { revision, web: Boolean(description?.web), look } : null,
+    };
+  }
+
+  tools(): Tool[] {
+    return this.supervisor.backend?.tools() ?? [];
+  }
+
+  /** Stops it, reads its folder again, and starts it if it should run. Resolves once that has settled. */
+  async load(change: Partial<PluginRecord> = {}): Promise<void> {
+    this.watcher?.close();
+    this.record = { ...this.record, ...change };
+    await this.supervisor.stop(this.shouldRun ? "starting" : "disabled");
+    const { linked, location, enabled, halted } = this.record;
+    const root = linked ? location : this.around.packages.pathOf(location);
+    const watcher = linked ? new SourceWatcher() : null;
+    this.watcher = watcher;
+    // What is about to be read is noted first, so that an edit made meanwhile counts.
+    await watcher?.include(manifestNames().map((name) => join(root, name)));
+    this.error = halted;
+    this.description = await this.describe(root).catch((error: unknown) => {
+      this.fail(messageOf(error));
+      return null;
+    });
+    await watcher?.include(this.description?.entries ?? []);
+    if (this.description && this.shouldRun) await this.supervisor.start();
+    else await this.supervisor.stop(enabled && this.error ? "failed" : "disabled");
+    if (watcher) await this.watch(watcher, root);
+  }
+
+  /** A load that the user asked for. It forgives past crashes, and has clients load the UI afresh. */
+  reload(change: Partial<PluginRecord> = {}): Promise<void> {
+    return this.load({ ...change, halted: null, revision: randomUUID() });
+  }
+
+  save(change: Partial<PluginRecord> = {}): void {
+    this.record = { ...this.record, ...change };
+    this.around.workbench.records.save(this.record);
+  }
+
+  /** A call waits out a start, so that a restart or a reload loses only the calls in flight. */
+  async call(method: string, input: unknown, caller: Caller): Promise<unknown> {
+    await this.supervisor.settled(caller.signal);
+    const { name } = this.whileRunning();
+    const { backend } = this.supervisor;
+    if (!backend) throw new Refusal("NOT_FOUND", `${name} has no server half, and so no methods.`);
+    return backend.call(method, input, caller);
+  }
+
+  /** Its description, for what only a plugin that is on may offer. That includes one that is restarting. */
+  whileRunning(): Description {
+    const { state } = this.supervisor;
+    if (this.description && (state === "running" || state === "starting")) return this.description;
+    const reason = this.error ?? this.row.notes.find((note) => note === HELD_BACK) ?? "Turn it on first.";
+    throw new Refusal("PRECONDITION_FAILED", `${this.record.name} is not running. ${reason}`);
+  }
+
+  async close(): Promise<void> {
+    this.watcher?.close();
+    await this.supervisor.stop("disabled");
+    clearTimeout(this.changeTimer);
+    await this.log.save();
+  }
+
+  async eraseData(): Promise<void> {
+    this.around.workbench.storage.clear(this.record.id);
+    for (const path of Object.values(this.own)) await rm(path, { recursive: true, force: true });
+  }
+
+  private get shouldRun(): boolean {
+    return this.record.enabled && this.record.halted === null && this.around.mayRun;
+  }
+
+  private async describe(root: string): Promise<Description> {
+    const { id, format, linked } = this.record;
+    const fix = linked ? "unlink it" : "install it again";
+    if (!existsSync(root)) throw new Error(`Its folder, ${root}, is gone. Put that back, or ${fix}.`);
+    const description = await describeFolder({ root, shownAs: root });
+    if (description.id !== id || description.format !== format) {
+      throw new Error(`${root} now holds another plugin, "${description.id}". Unlink it and link it again.`);
+    }
+    this.settings.load(description.settings);
+    this.record = { ...this.record, name: description.name, version: description.version };
+    return description;
+  }
+
+  private async launch(signal: AbortSignal): Promise<Backend | null> {
+    if (!this.description?.startBackend) return null;
+    await mkdir(this.own.data, { recursive: true, mode: 0o700 });
+    return this.description.startBackend({
+      workbench: this.around.workbench,
+      dataFolder: this.own.data,
+      log: this.log,
+      settings: this.settings,
+      channels: this.channels,
+      signal,
+      onError: (message) => {
+        this.error = message;
+        this.changedSoon();
+      },
+      onToolsChanged: () => this.changedSoon(),
+    });
+  }
+
+  /** While it runs, only the code that it has loaded counts, so a script that it writes itself does not. */
+  private async watch(watcher: SourceWatcher, root: string): Promise<void> {
+    let searched = false;
+    const codeFiles = async (): Promise<string[]> => {
+      const { backend, state } = this.supervisor;
+      if (searched || (state !== "failed" && this.description)) return backend?.loadedFiles() ?? [];
+      searched = true;
+      return scriptsIn(root);
+    };
+    await watcher.include([...(this.description?.contentFolders ?? []), ...(await codeFiles())]);
+    watcher
+      .edited(codeFiles)
+      .then((edited) => edited && this.around.onEdit(this.record.id))
+      .catch(this.around.workbench.reportError);
+  }
+
+  private fail(reason: string): void {
+    this.error = reason;
+    this.log.add("error", reason);
+  }
+
+  private changedSoon(): void {
+    this.changeTimer ??= setTimeout(() => {
+      this.changeTimer = undefined;
+      this.around.onChange(this.record.id);
+    }, CHANGE_PACE_MS);
+  }
+}

@@ -1,0 +1,116 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
+import { KiB } from "@trestle/protocol/limits";
+import { type PluginSettings, SECRET_MARKER } from "@trestle/protocol/plugin";
+import { Refusal } from "@trestle/protocol/refusal";
+import { isSecret, propertiesOf } from "@trestle/protocol/settings-schema";
+import { Changes } from "@trestle/system/changes";
+import { readTextFile } from "@trestle/system/files";
+import { parseJson } from "@trestle/system/json";
+import writeFileAtomic from "write-file-atomic";
+import type { SettingsSchema } from "../description.ts";
+import type { Redactor } from "./redactor.ts";
+
+const LARGEST_BYTES = 256 * KiB;
+
+type Values = Map<string, unknown>;
+
+/** One plugin's settings. Secrets have a file of their own, and leave it only for the plugin's backend. */
+export class Settings {
+  readonly changes = new Changes();
+  private schema: SettingsSchema | null = null;
+  private plain: Values = new Map();
+  private secrets: Values = new Map();
+
+  constructor(
+    private readonly files: { plain: string; secrets: string },
+    private readonly redactor: Redactor,
+  ) {}
+
+  load(schema: SettingsSchema | null): void {
+    this.schema = schema;
+    this.plain = read(this.files.plain);
+    this.secrets = read(this.files.secrets);
+    this.redactor.learn(this.secrets.values());
+    // An update may make a secret of what was saved in the clear.
+    const exposed = this.secretKeys().filter((key) => this.plain.has(key));
+    if (exposed.length > 0) this.store(...this.patched(exposed.map((key) => [key, this.plain.get(key)])));
+    this.changes.notify();
+  }
+
+  forPlugin(): JsonObject {
+    return this.withDefaults(this.plain, this.secrets);
+  }
+
+  forClient(): PluginSettings {
+    const hidden = [...this.secrets.keys()].map((key) => [key, SECRET_MARKER]);
+    return { schema: this.schema?.json ?? null, values: Object.fromEntries([...this.plain, ...hidden]) };
+  }
+
+  /** Merges at the top level, where null deletes. Nothing changes unless the result is valid. */
+  save(patch: JsonObject): void {
+    const [plain, secrets] = this.patched(Object.entries(patch));
+    const whole = this.withDefaults(plain, secrets);
+    if (Buffer.byteLength(JSON.stringify(whole)) > LARGEST_BYTES) {
+      throw new Refusal("PAYLOAD_TOO_LARGE", "A plugin's settings can take at most 256 KiB as JSON.");
+    }
+    const problems = this.schema?.check(whole) ?? [];
+    if (problems.length > 0) throw new Refusal("BAD_REQUEST", problems.slice(0, 10).join("\n"));
+    this.store(plain, secrets);
+    this.changes.notify();
+  }
+
+  private patched(patch: [string, unknown][]): [plain: Values, secrets: Values] {
+    const current = (values: Values): Values => new Map([...values].filter(([key]) => !this.isObsolete(key)));
+    const [plain, secrets] = [current(this.plain), current(this.secrets)];
+    const secretKeys = this.secretKeys();
+    for (const [key, value] of patch) {
+      if (value === SECRET_MARKER && (secrets.has(key) || secretKeys.includes(key))) continue;
+      const [home, other] = secretKeys.includes(key) ? [secrets, plain] : [plain, secrets];
+      other.delete(key);
+      if (value === null) home.delete(key);
+      else home.set(key, value);
+    }
+    return [plain, secrets];
+  }
+
+  /** Left by an older version, and in the way of every save. */
+  private isObsolete(key: string): boolean {
+    const json = this.schema?.json;
+    if (json?.additionalProperties !== false || json.patternProperties) return false;
+    return !propertiesOf(json).some(([name]) => name === key);
+  }
+
+  private withDefaults(plain: Values, secrets: Values): JsonObject {
+    const defaults = propertiesOf(this.schema?.json ?? null)
+      .filter(([, property]) => "default" in property && !isSecret(property))
+      .map(([key, property]) => [key, property.default]);
+    return Object.fromEntries([...defaults, ...plain, ...secrets]);
+  }
+
+  private secretKeys(): string[] {
+    return propertiesOf(this.schema?.json ?? null).flatMap(([key, property]) =>
+      isSecret(property) ? key : [],
+    );
+  }
+
+  private store(plain: Values, secrets: Values): void {
+    this.redactor.learn(secrets.values());
+    if (secrets.size + this.secrets.size > 0) write(this.files.secrets, secrets);
+    this.secrets = secrets;
+    write(this.files.plain, plain);
+    this.plain = plain;
+  }
+}
+
+function read(path: string): Values {
+  const values = parseJson(path, readTextFile(path) ?? "", "jsonc") ?? {};
+  if (isJsonObject(values)) return new Map(Object.entries(values));
+  throw new Refusal("BAD_REQUEST", `${path} must hold a JSON object. Correct it, or move it away.`);
+}
+
+function write(path: string, values: Values): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(path, `${JSON.stringify(Object.fromEntries(values), null, 2)}\n`, { mode: 0o600 });
+}

@@ -1,0 +1,21 @@
+import { KiB, MiB } from "@trestle/protocol/limits";
+
+export const DEADLINE_MS = { activation: 30_000, method: 30_000, tool: 300_000, cleanup: 5000 } as const;
+
+export const WORKER_LIMITS = {
+  heapMiB: 512,
+  valueBytes: 256 * KiB,
+  toolResultBytes: MiB,
+  storageKeyCharacters: 512,
+  storageValueBytes: MiB,
+  fileBytes: MiB,
+  /** For a line of the log or an error, before the host hides secrets in it and cuts it further. */
+  textCharacters: 16_000,
+  tools: 32,
+  toolNameCharacters: 64,
+  toolDescriptionCharacters: 1000,
+  toolSchemaCharacters: 4000,
+  allToolsCharacters: 24_000,
+} as const;
+
+export const fullToolName = (pluginId: string, name: string): string => `plg_${pluginId}_${name}`;

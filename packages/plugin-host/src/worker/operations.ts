@@ -1,0 +1,44 @@
+import { messageOf } from "@trestle/protocol/refusal";
+import type { Workbench } from "../workbench.ts";
+import { PluginApiError } from "./api-error.ts";
+import type { Operation } from "./messages.ts";
+import { listEntries, readWorkspaceFile } from "./workspace.ts";
+
+/** Does what a worker asks of the host. It rejects only with a `PluginApiError`. */
+export async function perform(
+  workbench: Workbench,
+  pluginId: string,
+  operation: Operation,
+): Promise<unknown> {
+  const { storage } = workbench;
+  try {
+    switch (operation.name) {
+      case "storage.get":
+        return storage.get(pluginId, operation.key);
+      case "storage.set":
+        return storage.set(pluginId, operation.key, operation.json);
+      case "storage.delete":
+        return storage.delete(pluginId, operation.key);
+      case "storage.list":
+        return storage.keys(pluginId, operation.key);
+      case "workspace.listEntries":
+        return await listEntries(threadFolder(workbench, operation.threadId), operation.path);
+      case "workspace.readFile":
+        return await readWorkspaceFile(threadFolder(workbench, operation.threadId), operation.path);
+    }
+  } catch (error) {
+    if (error instanceof PluginApiError) throw error;
+    const code = operation.name.startsWith("storage") ? "PluginStoragePersistenceError" : "PluginApiFailure";
+    throw new PluginApiError(code, `${operation.name} failed: ${messageOf(error)}`);
+  }
+}
+
+function threadFolder(workbench: Workbench, threadId: string): string {
+  const place = workbench.locateThread(threadId);
+  if (place === "unknown")
+    throw new PluginApiError("PluginWorkspaceThreadNotFoundError", `There is no thread ${threadId}.`);
+  if (place === "project-removed") {
+    throw new PluginApiError("PluginWorkspaceProjectNotFoundError", "The thread's project has been removed.");
+  }
+  return place.folder;
+}

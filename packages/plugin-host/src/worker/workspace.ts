@@ -1,0 +1,58 @@
+import { createReadStream, type Dirent } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { posix, relative, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { WorkspaceEntry, WorkspaceFile } from "@trestle/plugin-sdk/server";
+import { locate } from "../paths.ts";
+import { PluginApiError } from "./api-error.ts";
+import { WORKER_LIMITS } from "./limits.ts";
+
+const UNLISTABLE = "WorkspaceEntriesReadDirectoryError";
+const UNREADABLE = "PluginApiFailure";
+
+export async function listEntries(root: string, path: string): Promise<{ entries: WorkspaceEntry[] }> {
+  const found = await readdir(await find(root, path, UNLISTABLE), { withFileTypes: true }).catch(() => {
+    throw new PluginApiError(UNLISTABLE, `"${path}" is not a folder that can be listed.`);
+  });
+  const entries: WorkspaceEntry[] = [];
+  for (const entry of found.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const entryPath = posix.join(plainForm(root, path), entry.name);
+    const kind = entry.name === ".git" ? null : await kindOf(root, entryPath, entry);
+    if (kind) entries.push({ path: entryPath, kind });
+  }
+  return { entries };
+}
+
+export async function readWorkspaceFile(root: string, path: string): Promise<WorkspaceFile> {
+  const real = await find(root, path, UNREADABLE);
+  const stats = await stat(real);
+  if (!stats.isFile()) throw new PluginApiError(UNREADABLE, `"${path}" is not a file.`);
+  const bytes = await buffer(createReadStream(real, { end: WORKER_LIMITS.fileBytes - 1 }));
+  if (bytes.includes(0)) throw new PluginApiError(UNREADABLE, `"${path}" is a binary file, not UTF-8 text.`);
+  const truncated = stats.size > bytes.length;
+  // As a stream, so that a character that the limit cuts in two is left out.
+  const contents = new TextDecoder().decode(bytes, { stream: truncated });
+  return { relativePath: plainForm(root, path), contents, byteLength: stats.size, truncated };
+}
+
+const plainForm = (root: string, path: string): string => relative(root, resolve(root, path));
+
+async function find(root: string, path: string, codeIfMissing: string): Promise<string> {
+  const found = await locate(root, path);
+  if ("real" in found) return found.real;
+  const refusals = {
+    outside: ["WorkspacePathOutsideRootError", "is outside the thread's folder. Give a path relative to it"],
+    "link-out": ["WorkspaceFilePathEscapeError", "is a symlink that leads out of the thread's folder"],
+    missing: [codeIfMissing, "does not exist in the thread's folder"],
+  } as const;
+  const [code, problem] = refusals[found.problem];
+  throw new PluginApiError(code, `"${path}" ${problem}.`);
+}
+
+async function kindOf(root: string, path: string, entry: Dirent): Promise<WorkspaceEntry["kind"] | null> {
+  const target = entry.isSymbolicLink() ? await locate(root, path) : null;
+  if (target && "problem" in target) return null;
+  const facts = target ? await stat(target.real) : entry;
+  if (facts.isDirectory()) return "directory";
+  return facts.isFile() ? "file" : null;
+}

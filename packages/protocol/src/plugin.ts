@@ -1,0 +1,75 @@
+import type { JsonObject } from "./json.ts";
+
+export type PluginFormat = "planeai" | "t3";
+export type PluginState = "disabled" | "starting" | "running" | "failed";
+
+/** What a method or a tool needs, and what a caller has. */
+export type PluginAccess = "read" | "write";
+
+export interface Plugin {
+  id: string;
+  name: string;
+  version: string;
+  format: PluginFormat;
+  state: PluginState;
+  /** Why it failed, or the last thing that went wrong while it ran. */
+  error: string | null;
+  description: string | null;
+  /** The user's switch, which stays on when a start fails. */
+  enabled: boolean;
+  /** The folder that it runs in. Null for an installed copy. */
+  linkedPath: string | null;
+  permissions: string[];
+  notes: string[];
+  hasSettings: boolean;
+  tools: { name: string; access: PluginAccess }[];
+  /** Null unless it is running. */
+  ui: PluginUi | null;
+}
+
+export interface PluginUi {
+  /** Changes when clients should fetch its files again. */
+  revision: string;
+  web: boolean;
+  /** It has styles or themes. */
+  look: boolean;
+}
+
+export interface PluginLook {
+  /** In the order that they apply. */
+  styles: { name: string; css: string }[];
+  themes: Theme[];
+}
+
+export type Scheme = "light" | "dark";
+
+export interface Theme {
+  id: string;
+  name: string;
+  appearance: Scheme;
+  sidebarArtwork: boolean;
+  /** CSS variables and their values, for each scheme that the theme has. */
+  variables: Partial<Record<Scheme, Record<string, string>>>;
+}
+
+export interface PluginSettings {
+  schema: JsonObject | null;
+  /** Only what was saved, with each secret replaced by the marker. */
+  values: JsonObject;
+}
+
+/** Stands for a secret that is set. Saving it back keeps the secret. */
+export const SECRET_MARKER = "••••••••";
+
+export interface LogEntry {
+  seq: number;
+  at: number;
+  level: "debug" | "info" | "warn" | "error";
+  text: string;
+}
+
+/** Never part of a package, wherever in it they are. */
+export const UNPACKAGED_NAMES = [".git", "node_modules"];
+
+/** How many values a channel keeps for a subscriber that has fallen behind. */
+export const CHANNEL_BACKLOG = 64;
