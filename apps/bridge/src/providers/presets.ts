@@ -13,6 +13,8 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     kind: "acp",
     label: "Claude",
     command: "claude-agent-acp",
+    // Each suggestion is one more model request, for something that Trestle never shows.
+    env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
     install: "npm install -g @agentclientprotocol/claude-agent-acp",
     signIn: "claude-agent-acp --cli auth login",
   },
@@ -21,7 +23,8 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "Codex",
     command: "codex-acp",
     install: "npm install -g @agentclientprotocol/codex-acp",
-    signIn: "codex-acp login",
+    // Plain "codex-acp login" needs a separate codex on the PATH. This runs the bundled one.
+    signIn: "codex-acp cli login",
   },
   gemini: {
     kind: "acp",
@@ -36,6 +39,8 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "opencode",
     command: "opencode",
     args: ["acp"],
+    // Left alone, it edits and runs without asking. As patterns, these merge with the user's own rules.
+    env: { OPENCODE_PERMISSION: JSON.stringify({ edit: { "*": "ask" }, bash: { "*": "ask" } }) },
     install: "npm install -g opencode-ai",
     signIn: "opencode auth login",
   },
