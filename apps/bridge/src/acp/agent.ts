@@ -70,8 +70,13 @@ class AcpAgent implements Agent {
       const answer = await this.connection.agent.request("initialize", {
         protocolVersion: acp.PROTOCOL_VERSION,
         clientInfo: { name: "trestle", title: "Trestle", version: VERSION },
-        // Agents run on this machine, so they need neither our files nor our terminals.
-        clientCapabilities: { fs: { readTextFile: false, writeTextFile: false }, terminal: false },
+        clientCapabilities: {
+          // Agents run on this machine, so they need neither our files nor our terminals.
+          fs: { readTextFile: false, writeTextFile: false },
+          terminal: false,
+          // Without this, an agent's warnings arrive as if the model had said them.
+          session: { notices: {} },
+        },
       });
       this.capabilities = Capabilities.parse(answer.agentCapabilities ?? {});
       this.controls.adopt((await this.resumeSession()) ?? (await this.newSession()));

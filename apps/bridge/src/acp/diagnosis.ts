@@ -8,12 +8,14 @@ import type { Definition } from "../providers/presets.ts";
 import { AgentFailure } from "../providers/provider.ts";
 
 const AUTH_REQUIRED = -32000;
+// Gemini passes on the HTTP status of its model service.
+const UNAUTHORIZED = 401;
 const STDERR_CHARACTERS = 2000;
 // A broken pipe is noticed just before the exit that caused it.
 const EXIT_NOTICE_MS = 300;
 
 export function isSignInRefusal(error: RequestError): boolean {
-  return error.code === AUTH_REQUIRED;
+  return error.code === AUTH_REQUIRED || error.code === UNAUTHORIZED;
 }
 
 /** Says why a request to an agent failed, in words that its user can act on. */

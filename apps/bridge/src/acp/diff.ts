@@ -5,7 +5,7 @@ import { structuredPatch } from "diff";
 // Past this, the change is shown as a replacement of the whole text, and the bridge stays responsive.
 const COMPARE_BUDGET_MS = 40;
 
-/** Agents send both whole texts. Only the hunks are worth storing. */
+/** Agents send the text before and after. Only the hunks are worth storing. */
 export function diffFile(path: string, before: string | null | undefined, after: string): FileDiff {
   const patch = before
     ? structuredPatch("", "", before, after, "", "", { context: 3, timeout: COMPARE_BUDGET_MS })

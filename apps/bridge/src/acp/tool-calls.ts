@@ -1,11 +1,11 @@
-import { isAbsolute, relative } from "node:path";
-import { stripVTControlCharacters } from "node:util";
+import { isAbsolute, relative, resolve } from "node:path";
 import type * as acp from "@agentclientprotocol/sdk";
-import { LIMITS } from "@trestle/protocol/limits";
-import type { ToolCall } from "@trestle/protocol/transcript";
+import type { FileDiff, ToolCall } from "@trestle/protocol/transcript";
 import { isInside } from "@trestle/system/files";
 import { z } from "zod";
 import { diffFile } from "./diff.ts";
+import { linesAbove } from "./excerpt.ts";
+import { ToolOutput } from "./tool-output.ts";
 
 const STATUS: Record<acp.ToolCallStatus, ToolCall["status"]> = {
   pending: "pending",
@@ -26,41 +26,41 @@ const UNKNOWN_CALL: ToolCall = {
 };
 
 const CommandInput = z.object({ command: z.union([z.string(), z.array(z.string())]) });
-const CommandOutput = z.object({ formatted_output: z.string() });
-
-export function blockText(block: acp.ContentBlock): string {
-  if (block.type === "text") return block.text;
-  if (block.type === "resource_link") return block.uri;
-  if (block.type === "resource") return "text" in block.resource ? block.resource.text : block.resource.uri;
-  return `[${block.type}]`;
-}
 
 /** An agent describes a call in parts, over several updates and its permission request. This joins them. */
 export class ToolCalls {
-  private readonly calls = new Map<string, ToolCall>();
+  private readonly calls = new Map<string, { call: ToolCall; output: ToolOutput }>();
 
   constructor(private readonly cwd: string) {}
 
   update(update: acp.ToolCallUpdate): ToolCall {
-    const call = { ...(this.calls.get(update.toolCallId) ?? UNKNOWN_CALL) };
+    const known = this.calls.get(update.toolCallId);
+    const call = { ...(known?.call ?? UNKNOWN_CALL) };
+    const output = known?.output ?? new ToolOutput();
     if (update.title) call.title = update.title;
     if (update.kind) call.kind = update.kind === "switch_mode" ? "other" : update.kind;
     if (update.status) call.status = STATUS[update.status];
     if (update.rawInput != null) Object.assign(call, describeInput(update.rawInput));
 
-    const content = update.content ?? [];
-    const diffs = content.filter((part) => part.type === "diff");
-    if (diffs.length > 0)
-      call.diffs = diffs.map((diff) => diffFile(this.shorten(diff.path), diff.oldText, diff.newText));
-    const texts = content.filter((part) => part.type === "content").map((part) => blockText(part.content));
-    if (texts.length > 0) call.output = clip(texts.join("\n"));
-    else if (update.rawOutput != null && call.diffs.length === 0)
-      call.output ||= clip(describeOutput(update.rawOutput));
+    const diffs = (update.content ?? []).filter((part) => part.type === "diff");
+    if (diffs.length > 0) call.diffs = diffs.map((diff) => this.describeDiff(diff));
+    output.update(update, call.diffs.length > 0);
+    call.output = output.text;
 
     const paths = [...(update.locations ?? []), ...diffs].map(({ path }) => this.shorten(path));
     call.paths = [...new Set([...call.paths, ...paths])];
-    this.calls.set(update.toolCallId, call);
+    this.calls.set(update.toolCallId, { call, output });
     return call;
+  }
+
+  private describeDiff({ path, oldText, newText }: acp.Diff): FileDiff {
+    const diff = diffFile(this.shorten(path), oldText, newText);
+    const offset = oldText ? linesAbove(resolve(this.cwd, path), oldText, newText) : 0;
+    for (const hunk of diff.hunks) {
+      hunk.oldStart += offset;
+      hunk.newStart += offset;
+    }
+    return diff;
   }
 
   private shorten(path: string): string {
@@ -81,20 +81,4 @@ function describeInput(input: unknown): Pick<ToolCall, "command" | "input"> {
 
 function quoteArgument(argument: string): string {
   return /^[\w./=:@%+,-]+$/.test(argument) ? argument : `'${argument.replaceAll("'", `'\\''`)}'`;
-}
-
-function describeOutput(output: unknown): string {
-  if (typeof output === "string") return output;
-  return CommandOutput.safeParse(output).data?.formatted_output ?? JSON.stringify(output, null, 2);
-}
-
-/** Keeps both ends, where the command and its verdict are. */
-function clip(output: string): string {
-  const half = LIMITS.toolOutputCharacters / 2;
-  const omitted = output.length - 2 * half;
-  const kept =
-    omitted > 0
-      ? `${output.slice(0, half)}\n… ${omitted} characters left out …\n${output.slice(-half)}`
-      : output;
-  return stripVTControlCharacters(kept);
 }

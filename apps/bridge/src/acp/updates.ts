@@ -3,14 +3,18 @@ import type * as acp from "@agentclientprotocol/sdk";
 import type { Launch } from "../providers/provider.ts";
 import type { Controls } from "./controls.ts";
 import { SessionState } from "./responses.ts";
-import { blockText, ToolCalls } from "./tool-calls.ts";
+import { ToolCalls } from "./tool-calls.ts";
+import { blockText } from "./tool-output.ts";
 
 const REPLAY_SILENCE_MS = 200;
+// Gemini reports a change of mode as a message of this form.
+const MODE_MESSAGE = /^\[MODE_UPDATE\] (\w+)$/;
 
 /** Turns what an ACP agent reports into what a listener hears. */
 export class Updates {
   private tools: ToolCalls;
   private count = 0;
+  private readonly warnings = new Set<string>();
 
   constructor(
     private readonly launch: Launch,
@@ -39,7 +43,10 @@ export class Updates {
       case "agent_message_chunk":
       case "agent_thought_chunk": {
         const kind = update.sessionUpdate === "agent_message_chunk" ? "agent" : "thought";
-        listener.text(kind, blockText(update.content), update.messageId ?? null);
+        const text = blockText(update.content);
+        const mode = MODE_MESSAGE.exec(text)?.[1];
+        if (mode) this.controls.modeChanged(mode);
+        else listener.text(kind, text, update.messageId ?? null);
         break;
       }
       case "tool_call":
@@ -48,6 +55,9 @@ export class Updates {
         break;
       case "plan":
         listener.plan(update.entries.map(({ content, status }) => ({ text: content, status })));
+        break;
+      case "notice":
+        this.notice(update);
         break;
       case "available_commands_update":
         this.controls.setCommands(
@@ -85,5 +95,16 @@ export class Updates {
       choices,
     );
     return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+  }
+
+  private notice({ severity, title, description }: acp.Notice): void {
+    const level = severity === "warning" || severity === "error" ? severity : "info";
+    const text = description ? `${title}\n${description}` : title;
+    if (level === "warning") {
+      // Codex repeats its warnings at every turn.
+      if (this.warnings.has(text)) return;
+      this.warnings.add(text);
+    }
+    this.launch.listener.notice({ level, text });
   }
 }
