@@ -8,6 +8,10 @@ export interface Definition extends ProviderEntry {
   signIn?: string;
 }
 
+// Left alone, opencode edits and runs without asking. As patterns, these keep the user's exceptions to "*".
+// It never passes on what a subagent asks, so a turn that started one would wait for ever.
+const OPENCODE_RULES = { edit: { "*": "ask" }, bash: { "*": "ask" }, task: "deny" };
+
 const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
   claude: {
     kind: "acp",
@@ -39,8 +43,7 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "opencode",
     command: "opencode",
     args: ["acp"],
-    // Left alone, it edits and runs without asking. As patterns, these merge with the user's own rules.
-    env: { OPENCODE_PERMISSION: JSON.stringify({ edit: { "*": "ask" }, bash: { "*": "ask" } }) },
+    env: { OPENCODE_PERMISSION: JSON.stringify(OPENCODE_RULES) },
     install: "npm install -g opencode-ai",
     signIn: "opencode auth login",
   },
