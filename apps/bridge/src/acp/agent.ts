@@ -102,6 +102,8 @@ class AcpAgent implements Agent {
       const { stopReason } = PromptResult.parse(await this.request("session/prompt", { prompt: blocks }));
       // The library settles a response before it has handled the notifications that came just ahead of it.
       await new Promise(setImmediate);
+      // Codex gives up the turn but lets its command run on. The next message resumes the conversation.
+      if (this.cancelled && this.updates.commandRunning) await this.stop();
       const warning = STOP_WARNINGS.get(stopReason);
       if (warning) listener.notice({ level: "warning", text: warning });
       return { cancelled: stopReason === "cancelled" };

@@ -33,13 +33,18 @@ export class ToolCalls {
 
   constructor(private readonly cwd: string) {}
 
+  get commandRunning(): boolean {
+    return [...this.calls.values()].some(({ call }) => call.kind === "execute" && call.status === "running");
+  }
+
   update(update: acp.ToolCallUpdate): ToolCall {
     const known = this.calls.get(update.toolCallId);
     const call = { ...(known?.call ?? UNKNOWN_CALL) };
     const output = known?.output ?? new ToolOutput();
     if (update.title) call.title = update.title;
     if (update.kind) call.kind = update.kind === "switch_mode" ? "other" : update.kind;
-    if (update.status) call.status = STATUS[update.status];
+    // Codex asks about a started call as "pending", and says nothing when it then runs.
+    if (update.status && update.status !== "pending") call.status = STATUS[update.status];
     if (update.rawInput != null) Object.assign(call, describeInput(update.rawInput));
 
     const diffs = (update.content ?? []).filter((part) => part.type === "diff");

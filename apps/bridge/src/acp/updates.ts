@@ -23,6 +23,10 @@ export class Updates {
     this.tools = new ToolCalls(launch.cwd);
   }
 
+  get commandRunning(): boolean {
+    return this.tools.commandRunning;
+  }
+
   beginTurn(): void {
     this.tools = new ToolCalls(this.launch.cwd);
   }
