@@ -49,7 +49,7 @@ export class ToolCalls {
 
     const diffs = (update.content ?? []).filter((part) => part.type === "diff");
     if (diffs.length > 0) call.diffs = diffs.map((diff) => this.describeDiff(diff));
-    output.update(update, call.diffs.length > 0);
+    output.update(update, call);
     call.output = output.text;
 
     const paths = [...(update.locations ?? []), ...diffs].map(({ path }) => this.shorten(path));

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type * as acp from "@agentclientprotocol/sdk";
 import { LIMITS } from "@trestle/protocol/limits";
+import type { ToolCall } from "@trestle/protocol/transcript";
 import { z } from "zod";
 
 const KEPT_AT_EACH_END = LIMITS.toolOutputCharacters / 2;
@@ -31,19 +32,21 @@ export class ToolOutput {
     );
   }
 
-  update({ content, rawOutput, status, _meta }: acp.ToolCallUpdate, hasDiffs: boolean): void {
+  /** `call` already holds the rest of the update. */
+  update({ content, rawOutput, _meta }: acp.ToolCallUpdate, call: ToolCall): void {
     const piece = OutputPiece.safeParse(_meta).data?.terminal_output_delta.data;
     const texts = (content ?? []).flatMap((part) => (part.type === "content" ? blockText(part.content) : []));
-    const finished = status === "completed" || status === "failed";
+    const finished = call.status === "completed" || call.status === "failed";
     if (this.isDescription && (finished || piece !== undefined)) this.replace("");
 
     if (piece !== undefined) this.append(piece);
     else if (texts.length > 0) {
       const text = texts.join("\n");
       // Claude dresses the raw output as Markdown.
-      this.replace(rawOutput == null ? text : text.replace(FENCED, "$2"));
-      this.isDescription = !finished && status !== "in_progress";
-    } else if (rawOutput != null && this.kept === "" && !hasDiffs) this.replace(describe(rawOutput));
+      this.replace(typeof rawOutput === "string" ? text.replace(FENCED, "$2") : text);
+      this.isDescription = call.status === "pending";
+    } else if (rawOutput != null && this.kept === "" && call.diffs.length === 0)
+      this.replace(describe(rawOutput));
   }
 
   private replace(text: string): void {
