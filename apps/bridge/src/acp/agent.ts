@@ -98,6 +98,7 @@ class AcpAgent implements Agent {
         this.controls.planByPrompt,
       );
       if (this.cancelled) return { cancelled: true };
+      this.controls.reportWarnings();
       this.updates.beginTurn();
       const { stopReason } = PromptResult.parse(await this.request("session/prompt", { prompt: blocks }));
       // The library settles a response before it has handled the notifications that came just ahead of it.

@@ -14,6 +14,8 @@ const AGENT_MODES: Record<Mode, string[]> = {
   "full-access": ["bypassPermissions", "yolo", "agent-full-access", ...EDITING_MODES],
 };
 const PLAN_MODE = "plan";
+const UNTRUSTED_FOLDER =
+  "The agent does not trust this folder, so it loads no tools from Trestle or its plugins. Run the agent in a terminal there and trust the folder, then archive and restore this thread.";
 
 interface Selector extends ChoiceList {
   select(id: string): Promise<unknown>;
@@ -29,7 +31,8 @@ export class Controls {
   private commands: SlashCommand[] = [];
   private applying: Promise<unknown> = Promise.resolve();
   private requestedMode: string | undefined;
-  private readonly reportedMissing = new Set<string>();
+  private readonly warnings = new Set<string>();
+  private readonly unreportedWarnings: string[] = [];
 
   constructor(
     private readonly request: (method: string, params: object) => Promise<unknown>,
@@ -84,6 +87,11 @@ export class Controls {
     return applied;
   }
 
+  /** Settings also change between turns, when a notice would go unheard, so warnings wait for this call. */
+  reportWarnings(): void {
+    for (const text of this.unreportedWarnings.splice(0)) this.listener.notice({ level: "warning", text });
+  }
+
   private adoptOptions(options: ConfigOptions): void {
     // A model with no efforts says so by leaving the option out.
     this.selectors.delete("thought_level");
@@ -112,8 +120,9 @@ export class Controls {
         this.requestedMode = id;
         break;
       } catch (error) {
-        // Gemini, for one, refuses its freer modes in a folder that it does not trust.
         if (!(error instanceof RequestError) || id === offered.at(-1)) throw error;
+        // Gemini refuses its freer modes there. It is the only sign that it has left out our MCP server too.
+        if (JSON.stringify(error.data ?? "").includes("untrusted folder")) this.warnOnce(UNTRUSTED_FOLDER);
       }
     }
     this.planByPrompt = plan && this.requestedMode !== PLAN_MODE;
@@ -141,8 +150,8 @@ export class Controls {
   }
 
   private warnOnce(text: string): void {
-    if (!this.reportedMissing.has(text)) this.listener.notice({ level: "warning", text });
-    this.reportedMissing.add(text);
+    if (!this.warnings.has(text)) this.unreportedWarnings.push(text);
+    this.warnings.add(text);
   }
 
   private announce(): void {
