@@ -70,8 +70,13 @@ class AcpAgent implements Agent {
       const answer = await this.connection.agent.request("initialize", {
         protocolVersion: acp.PROTOCOL_VERSION,
         clientInfo: { name: "trestle", title: "Trestle", version: VERSION },
-        // Agents run on this machine, so they need neither our files nor our terminals.
-        clientCapabilities: { fs: { readTextFile: false, writeTextFile: false }, terminal: false },
+        clientCapabilities: {
+          // Agents run on this machine, so they need neither our files nor our terminals.
+          fs: { readTextFile: false, writeTextFile: false },
+          terminal: false,
+          // Without this, an agent's warnings arrive as if the model had said them.
+          session: { notices: {} },
+        },
       });
       this.capabilities = Capabilities.parse(answer.agentCapabilities ?? {});
       this.controls.adopt((await this.resumeSession()) ?? (await this.newSession()));
@@ -93,10 +98,13 @@ class AcpAgent implements Agent {
         this.controls.planByPrompt,
       );
       if (this.cancelled) return { cancelled: true };
+      this.controls.reportWarnings();
       this.updates.beginTurn();
       const { stopReason } = PromptResult.parse(await this.request("session/prompt", { prompt: blocks }));
       // The library settles a response before it has handled the notifications that came just ahead of it.
       await new Promise(setImmediate);
+      // Codex gives up the turn but lets its command run on. The next message resumes the conversation.
+      if (this.cancelled && this.updates.commandRunning) await this.stop();
       const warning = STOP_WARNINGS.get(stopReason);
       if (warning) listener.notice({ level: "warning", text: warning });
       return { cancelled: stopReason === "cancelled" };

@@ -8,11 +8,17 @@ export interface Definition extends ProviderEntry {
   signIn?: string;
 }
 
+// Left alone, opencode edits and runs without asking. As patterns, these keep the user's exceptions to "*".
+// It never passes on what a subagent asks, so a turn that started one would wait for ever.
+const OPENCODE_RULES = { edit: { "*": "ask" }, bash: { "*": "ask" }, task: "deny" };
+
 const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
   claude: {
     kind: "acp",
     label: "Claude",
     command: "claude-agent-acp",
+    // Each suggestion is one more model request, for something that Trestle never shows.
+    env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
     install: "npm install -g @agentclientprotocol/claude-agent-acp",
     signIn: "claude-agent-acp --cli auth login",
   },
@@ -21,7 +27,8 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "Codex",
     command: "codex-acp",
     install: "npm install -g @agentclientprotocol/codex-acp",
-    signIn: "codex-acp login",
+    // Plain "codex-acp login" needs a separate codex on the PATH. This runs the bundled one.
+    signIn: "codex-acp cli login",
   },
   gemini: {
     kind: "acp",
@@ -36,6 +43,7 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "opencode",
     command: "opencode",
     args: ["acp"],
+    env: { OPENCODE_PERMISSION: JSON.stringify(OPENCODE_RULES) },
     install: "npm install -g opencode-ai",
     signIn: "opencode auth login",
   },
