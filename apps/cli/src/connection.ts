@@ -33,6 +33,10 @@ export async function withBridge<Result>(
       lost,
       work(createTRPCClient<AppRouter>({ links: [wsLink({ client })] }), target),
     ]);
+  } catch (error) {
+    // A call fails as soon as the socket starts to close, and only the close code says why.
+    if (socket.readyState === WebSocket.CLOSING) await lost;
+    throw error;
   } finally {
     void client.close();
     socket.terminate();

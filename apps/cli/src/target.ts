@@ -25,7 +25,8 @@ export function findTarget(options: GlobalOptions): Target {
   }
   const paths = new HomePaths(resolveHome(options.home));
   const text = readTextFile(paths.runFile);
-  if (text === null) throw notRunning(paths);
+  // A power cut can leave the file empty.
+  if (!text) throw notRunning(paths);
   const running = RunFile.parse(JSON.parse(text));
   // After a kill the file is stale, and its port may be someone else's.
   if (!isAlive(running.pid)) throw notRunning(paths);

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
@@ -82,11 +82,17 @@ function modeAllows({ mode, plan, cwd }: Thread, call: ToolCall): boolean {
 
 /** An edit to git's own files can run commands, so it is no ordinary edit. */
 function isOrdinaryFileIn(cwd: string, path: string): boolean {
-  const [folder, file] = [realPath(cwd), realPath(resolve(cwd, path))];
-  return isInside(folder, file) && !relative(folder, file).toLowerCase().split("/").includes(".git");
+  try {
+    const [folder, file] = [realPath(cwd), realPath(resolve(cwd, path))];
+    return isInside(folder, file) && !relative(folder, file).toLowerCase().split("/").includes(".git");
+  } catch {
+    // A write through a dangling symlink could land anywhere.
+    return false;
+  }
 }
 
 /** Also for a file that does not exist yet. */
 function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+  const exists = lstatSync(path, { throwIfNoEntry: false });
+  return exists ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }

@@ -15,7 +15,7 @@ const IDENTITY: NodeJS.ProcessEnv = {
  * ignored, the first parent is HEAD, and the second holds the index.
  */
 export async function takeSnapshot(root: string, message: string): Promise<string> {
-  const paths = await gitBytes(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const paths = await presentPaths(root);
   const files = await withoutConversions(root, async (env) => {
     await git(root, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       env,
@@ -30,6 +30,16 @@ export async function takeSnapshot(root: string, message: string): Promise<strin
     return git(root, ["commit-tree", "--no-gpg-sign", ...parentFlags, "-m", text, tree], { env: IDENTITY });
   };
   return commit(files, ["HEAD", await commit(index, ["HEAD"], "Staged changes")], message);
+}
+
+/** Git cannot add a tracked path that has become a folder, or that now lies beyond a symlink. */
+async function presentPaths(root: string): Promise<Buffer> {
+  // Latin-1 carries any bytes, and a file's name need not be UTF-8.
+  const list = async (args: string[]): Promise<string[]> =>
+    (await gitBytes(root, args)).toString("latin1").split("\0").filter(Boolean);
+  const gone = new Set(await list(["diff-files", "-z", "--name-only", "--diff-filter=D"]));
+  const all = await list(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  return Buffer.from(all.flatMap((path) => (gone.has(path) ? [] : `${path}\0`)).join(""), "latin1");
 }
 
 /** Fills an empty worktree whose HEAD is the snapshot's first parent. */

@@ -43,7 +43,7 @@ export function DetailsPanel(): JSX.Element {
         <Fact name="Runs in">{thread.worktree ? "Its own worktree" : "The project's folder"}</Fact>
         <Show when={thread.branch}>{(branch) => <Copyable name="Branch" value={branch()} />}</Show>
         <Show when={thread.baseBranch}>{(base) => <Copyable name="Base" value={base()} />}</Show>
-        <Copyable name="Folder" value={thread.cwd} />
+        <Copyable name="Folder" value={thread.cwd} keepEnd />
       </Group>
       <Group title="Thread">
         <Fact name="Started">{dateTime(thread.createdAt)}</Fact>
@@ -76,11 +76,18 @@ function Fact(props: ParentProps<{ name: string }>): JSX.Element {
   );
 }
 
-function Copyable(props: { name: string; value: string }): JSX.Element {
+/** `keepEnd` cuts the start of a long value, for a path, whose last part says the most. */
+function Copyable(props: { name: string; value: string; keepEnd?: boolean }): JSX.Element {
   return (
     <Fact name={props.name}>
       <div class="flex items-start gap-1">
-        <span class="min-w-0 flex-1 font-mono text-xs leading-5">{props.value}</span>
+        <span
+          class="min-w-0 flex-1 truncate text-left font-mono text-xs leading-5"
+          dir={props.keepEnd ? "rtl" : undefined}
+          title={props.value}
+        >
+          <bdi dir="ltr">{props.value}</bdi>
+        </span>
         <CopyButton
           text={props.value}
           label={`Copy ${props.name.toLowerCase()}`}

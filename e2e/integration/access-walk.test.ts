@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { appRouter } from "../../apps/bridge/src/router.ts";
+import { ROUTES } from "../../apps/bridge/src/routes.ts";
+import { TestBridge } from "../support/bridge.ts";
+import { callOnce, http } from "../support/wire.ts";
+
+// Both lists come from the bridge's source, so whatever is added there is walked too.
+const PROCEDURES = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({
+  path,
+  type: _def.type,
+  requires: _def.meta,
+}));
+const GUARDED_ROUTES = ROUTES.filter(({ requires }) => requires !== "nothing");
+
+const isReadable = ({ access }) => access === "session" || access === "read";
+
+const bridge = new TestBridge();
+let thread;
+let otherThread;
+
+beforeAll(async () => {
+  await bridge.start();
+  const project = await bridge.addProject();
+  [thread, otherThread] = [await bridge.newThread(project), await bridge.newThread(project)];
+});
+afterAll(() => bridge.dispose());
+
+function request(token, { method, path }, threadId) {
+  const filled = path.replace(/:(\w+)/g, (_, name) => (name === "threadId" ? threadId : randomUUID()));
+  return http(bridge, method === "ANY" ? "POST" : method, filled, { token });
+}
+
+test("every procedure declares its access, and none lets a guest change anything", () => {
+  expect(PROCEDURES.length).toBeGreaterThan(30);
+  expect(PROCEDURES.filter(({ requires }) => !requires)).toEqual([]);
+  const readable = PROCEDURES.filter(({ requires }) => isReadable(requires));
+  expect(readable.filter(({ type }) => type === "mutation")).toEqual([]);
+  const revealing = /^(access|providers)\.|^projects\.(browse|searchFiles)$/;
+  expect(readable.filter(({ path }) => revealing.test(path))).toEqual([]);
+  expect(GUARDED_ROUTES.filter((route) => isReadable(route.requires) && route.method !== "GET")).toEqual([]);
+});
+
+test.for([
+  ["no token", undefined],
+  ["an unknown token", "0".repeat(64)],
+])("with %s, everything is refused", async ([, token]) => {
+  for (const procedure of PROCEDURES) {
+    const outcome = await callOnce(bridge, token, { ...procedure, input: { threadId: thread.id } });
+    expect(outcome, procedure.path).toBe("signed out");
+  }
+  for (const route of GUARDED_ROUTES)
+    expect((await request(token, route, thread.id)).status, route.path).toBe(401);
+});
+
+test.for([
+  { who: "a guest", terms: () => ({ role: "guest" }), may: isReadable },
+  {
+    who: "a guest of this thread",
+    terms: () => ({ role: "guest", threadId: thread.id }),
+    may: (requires) => isReadable(requires) && requires.concerns !== "environment",
+  },
+  {
+    who: "a guest of another thread",
+    terms: () => ({ role: "guest", threadId: otherThread.id }),
+    may: (requires) => isReadable(requires) && requires.concerns === "filtered",
+  },
+  {
+    who: "an agent with full access",
+    terms: () => ({ role: "agent", mode: "full-access" }),
+    may: ({ access }) => access === "session" || access === "agent",
+  },
+])("$who is let through only where that is declared", async ({ terms, may }) => {
+  const { token } = await bridge.api.access.createToken.mutate(terms());
+  for (const procedure of PROCEDURES) {
+    const outcome = await callOnce(bridge, token, { ...procedure, input: { threadId: thread.id, after: 0 } });
+    expect(outcome, procedure.path).toMatch(
+      may(procedure.requires) ? /^(answered|BAD_REQUEST|NOT_FOUND)$/ : /^FORBIDDEN$/,
+    );
+  }
+  for (const route of GUARDED_ROUTES) {
+    const { status } = await request(token, route, thread.id);
+    expect(status, route.path).not.toBe(401);
+    expect(status === 403, route.path).toBe(!may(route.requires));
+  }
+});

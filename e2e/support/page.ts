@@ -1,0 +1,36 @@
+import { composer, region } from "./playwright.ts";
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+
+/** The timeline's items of one type: user, agent, thought, plan, tool or notice. */
+export const items = (page, type) => region(page, "timeline").locator(`[data-item="${type}"]`);
+
+export const approval = (page) => page.getByRole("region", { name: "Approval needed" });
+
+export const offlineBanner = (page) => page.getByText("Offline. Reconnecting…");
+
+export async function chooseFromMenu(page, menu, action) {
+  // In the sidebar, a row's buttons have no width until the row is pointed at.
+  await button(page, menu).locator("../..").hover();
+  await button(page, menu).click();
+  await page.getByRole("menuitem", { name: action }).click();
+}
+
+/** Pastes text, or with none a PNG named shot.png, into the composer. */
+export function paste(page, text) {
+  return composer(page).evaluate(async (field, pasted) => {
+    const clipboardData = new DataTransfer();
+    if (pasted) clipboardData.setData("text/plain", pasted);
+    else {
+      const canvas = new OffscreenCanvas(8, 8);
+      canvas.getContext("2d").fillRect(0, 0, 4, 8);
+      clipboardData.items.add(new File([await canvas.convertToBlob()], "shot.png", { type: "image/png" }));
+    }
+    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+}
+
+export function attach(page, name, content) {
+  const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
+  return region(page, "composer").locator("input[type=file]").setInputFiles(file);
+}
