@@ -4,6 +4,7 @@ import { conversationRouter } from "./conversation/router.ts";
 import { environmentRouter } from "./environment/router.ts";
 import { projectsRouter } from "./projects/router.ts";
 import { providersRouter } from "./providers/router.ts";
+import { tasksRouter } from "./tasks/router.ts";
 import { threadsRouter } from "./threads/router.ts";
 import { transcriptRouter } from "./transcript/router.ts";
 
@@ -13,6 +14,7 @@ export const appRouter = router({
   environment: environmentRouter,
   projects: projectsRouter,
   providers: providersRouter,
+  tasks: tasksRouter,
   threads: threadsRouter,
   transcript: transcriptRouter,
 });

@@ -7,6 +7,7 @@ import { Attachments } from "./attachments/service.ts";
 import { MessageQueue } from "./conversation/queue.ts";
 import { Conversations } from "./conversation/service.ts";
 import { type Environment, readIdentity } from "./environment/environment.ts";
+import { EventStream } from "./events/stream.ts";
 import { Config } from "./home/config.ts";
 import { type Logger, openLog } from "./home/log.ts";
 import { Address } from "./http/address.ts";
@@ -17,6 +18,9 @@ import { SearchPath } from "./providers/search-path.ts";
 import { Providers } from "./providers/service.ts";
 import type { Shutdown } from "./shutdown.ts";
 import { Database } from "./storage/database.ts";
+import { Tasks } from "./tasks/service.ts";
+import { TaskStore } from "./tasks/store.ts";
+import { TaskWork } from "./tasks/work.ts";
 import { ThreadLifecycle } from "./threads/lifecycle.ts";
 import { Threads } from "./threads/service.ts";
 import { ThreadStore } from "./threads/store.ts";
@@ -32,6 +36,7 @@ export interface Services {
   config: Config;
   conversations: Conversations;
   environment: Environment;
+  events: EventStream;
   lifecycle: ThreadLifecycle;
   log: Logger;
   paths: HomePaths;
@@ -39,6 +44,8 @@ export interface Services {
   projects: Projects;
   providers: Providers;
   searchPath: SearchPath;
+  tasks: Tasks;
+  taskWork: TaskWork;
   threads: Threads;
   transcripts: Transcripts;
 }
@@ -53,18 +60,20 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     log.info("stopped");
   });
 
+  const events = new EventStream(database, log);
   const base = {
     access: new Access(new AccessStore(database)),
     address: new Address(options, config.current),
     attachments: new Attachments(paths.attachments),
     config,
     environment: { ...readIdentity(database), demo: options.demo, requestStop: () => void shutdown.run() },
+    events,
     log,
     paths,
     processes: new ProcessGroups(paths.processes),
     projects: new Projects(new ProjectStore(database)),
     searchPath: new SearchPath(config),
-    threads: new Threads(new ThreadStore(database)),
+    threads: new Threads(new ThreadStore(database), events),
     transcripts: new Transcripts(new TranscriptStore(database)),
   };
   base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
@@ -82,5 +91,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });
   shutdown.add(() => lifecycle.drained());
 
-  return { ...base, conversations, lifecycle, providers };
+  const tasks = new Tasks({ ...base, database, store: new TaskStore(database) });
+  const taskWork = new TaskWork({ ...base, lifecycle, providers, tasks });
+
+  return { ...base, conversations, lifecycle, providers, tasks, taskWork };
 }

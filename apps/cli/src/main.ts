@@ -7,6 +7,7 @@ import { addBridgeCommands } from "./commands/bridge.ts";
 import { addProjectCommands } from "./commands/project.ts";
 import { addProviderCommands } from "./commands/provider.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addTaskCommands } from "./commands/task.ts";
 import { addThreadCommands } from "./commands/thread.ts";
 
 const WRONG_USAGE = 2;
@@ -28,6 +29,7 @@ addAccessCommands(program);
 addProjectCommands(program);
 addProviderCommands(program);
 addThreadCommands(program);
+addTaskCommands(program);
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", () => {});

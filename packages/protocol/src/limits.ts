@@ -12,4 +12,9 @@ export const LIMITS = {
   toolOutputCharacters: 64_000,
   transcriptPageItems: 60,
   folderEntries: 500,
+  taskTitleCharacters: 255,
+  taskDescriptionCharacters: 65_536,
+  tagsPerTask: 20,
+  tagCharacters: 64,
+  blockersPerTask: 50,
 } as const;

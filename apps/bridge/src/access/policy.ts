@@ -3,8 +3,8 @@ import { Refusal } from "@trestle/protocol/refusal";
 
 /** What every procedure and HTTP route declares. */
 export interface Requirement {
-  /** `session`: any role. `read`: owners and guests. `agent`: agents only. */
-  access: "session" | "read" | "owner" | "agent";
+  /** `session`: any role. `read`: owners and guests. `write`: owners, and agents that may write. `agent`: agents only. */
+  access: "session" | "read" | "write" | "owner" | "agent";
   /**
    * What it reveals or changes, which decides whether a guest of one thread may use it. `thread`: the one that
    * `threadId` in its input names. `filtered`: many, and the handler leaves out what `maySee` denies.
@@ -15,12 +15,18 @@ export interface Requirement {
 const ROLES: Record<Requirement["access"], readonly Session["role"][]> = {
   session: ["owner", "guest", "agent"],
   read: ["owner", "guest"],
+  write: ["owner", "agent"],
   owner: ["owner"],
   agent: ["agent"],
 };
 
+/** A guest of one thread. An agent has a thread too, and sees beyond it. */
+export function isConfined(session: Session): boolean {
+  return session.role === "guest" && session.threadId !== null;
+}
+
 export function maySee(session: Session, threadId: unknown): boolean {
-  return session.role !== "guest" || session.threadId === null || session.threadId === threadId;
+  return !isConfined(session) || session.threadId === threadId;
 }
 
 export function authorize(

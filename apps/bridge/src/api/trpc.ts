@@ -3,6 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError } from "zod";
 import { authorize, type Requirement } from "../access/policy.ts";
+import { requireWriteAccess } from "../access/write-rule.ts";
 import { describeIssues } from "../http/body.ts";
 import type { Services } from "../services.ts";
 
@@ -29,6 +30,7 @@ const withRefusalCodes = trpc.procedure.use(async ({ next }) => {
 const guarded = withRefusalCodes.use(async ({ ctx, meta, getRawInput, next }) => {
   const input = await getRawInput();
   authorize(ctx.session, meta, input instanceof Object && "threadId" in input ? input.threadId : null);
+  if (meta?.access === "write") requireWriteAccess(ctx.session, ctx.threads);
   return next();
 });
 

@@ -13,8 +13,8 @@ export const conversationRouter = router({
       for await (const _ of ctx.conversations.changes.follow(signal, threadId))
         yield ctx.conversations.detail(threadId);
     }),
-  send: owner
-    .input(z.object({ message: Message }))
+  send: procedure("write", "thread")
+    .input(ByThread.extend({ message: Message }))
     .mutation(({ ctx, input }) => ctx.conversations.send(input.threadId, input.message)),
   retry: owner.mutation(({ ctx, input }) => {
     ctx.providers.refresh();

@@ -36,10 +36,14 @@ export function uniqueBranch(name: string, existing: string[]): string {
 }
 
 /** The name that the user asked for if git allows it, and otherwise its slug. */
-export async function requestedBranch(folder: string, request: string, existing: string[]): Promise<string> {
+export async function validBranchName(folder: string, request: string): Promise<string> {
   const special = /^-|^(HEAD|@)$|\0/.test(request);
   const valid = !special && (await gitOrNull(folder, ["check-ref-format", `refs/heads/${request}`])) !== null;
-  const name = valid ? request : slug(request);
+  return valid ? request : slug(request);
+}
+
+export async function requestedBranch(folder: string, request: string, existing: string[]): Promise<string> {
+  const name = await validBranchName(folder, request);
   const clash = findClash(name, existing);
   if (clash === undefined) return name;
   const cause = clash === name ? "it exists already" : `git cannot have it beside the branch "${clash}"`;

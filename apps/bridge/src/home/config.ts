@@ -4,6 +4,7 @@ import { readTextFile } from "@trestle/system/files";
 import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import { TaskSettings } from "../tasks/settings.ts";
 import { parseJsonc } from "./jsonc.ts";
 
 const DEFAULT_PORT = 4747;
@@ -15,6 +16,7 @@ const Settings = z.object({
   providers: z.record(ProviderKey, ProviderEntry).default({}),
   default_provider: z.string().optional(),
   extra_path_dirs: z.array(z.string()).default([]),
+  task_management: TaskSettings,
   agent_idle_minutes: z.number().positive().max(10_080).default(15),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -1,5 +1,6 @@
 import { Title } from "@trestle/protocol/thread";
 import { z } from "zod";
+import { isConfined } from "../access/policy.ts";
 import { liveList } from "../api/live-list.ts";
 import { type Context, procedure, router } from "../api/trpc.ts";
 import { listFolders } from "./folders.ts";
@@ -10,11 +11,13 @@ const ById = z.object({ projectId: z.string() });
 
 /** A guest of one thread sees that thread's project and no other. */
 function visibleTo({ session, threads }: Context): (id: string) => boolean {
-  return (id) => session.threadId === null || threads.find(session.threadId)?.projectId === id;
+  return (id) => !isConfined(session) || threads.find(session.threadId ?? "")?.projectId === id;
 }
 
 export const projectsRouter = router({
-  list: reader.query(({ ctx }) => ctx.projects.list().filter((project) => visibleTo(ctx)(project.id))),
+  list: procedure("session", "filtered").query(({ ctx }) =>
+    ctx.projects.list().filter((project) => visibleTo(ctx)(project.id)),
+  ),
   watch: reader.subscription(({ ctx, signal }) => liveList(ctx.projects, visibleTo(ctx), signal)),
   add: owner.input(z.object({ path: z.string() })).mutation(({ ctx, input }) => ctx.projects.add(input.path)),
   update: owner

@@ -31,6 +31,15 @@ export class Providers {
     return infos.map((info) => ({ ...info, isDefault: info === chosen }));
   }
 
+  async defaultKey(): Promise<string> {
+    const chosen = (await this.list()).find(({ isDefault }) => isDefault);
+    if (chosen) return chosen.key;
+    throw new Refusal(
+      "PRECONDITION_FAILED",
+      "No agent is installed. Settings → Providers shows how to add one.",
+    );
+  }
+
   require(key: string): Provider {
     const definition = this.requireDefinition(key);
     return { key, label: definition.label, start: (launch) => this.start(definition, launch) };

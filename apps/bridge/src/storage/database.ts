@@ -9,6 +9,8 @@ type Parameters = (string | number | null | object)[];
 export class Database {
   private readonly sqlite: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
+  private readonly awaitingCommit: (() => void)[] = [];
+  private runningCommitted = false;
 
   constructor(private readonly path: string) {
     this.sqlite = new Sqlite(path);
@@ -38,11 +40,36 @@ export class Database {
   }
 
   transaction<Result>(work: () => Result): Result {
-    return this.sqlite.transaction(work)();
+    const earlier = this.awaitingCommit.length;
+    try {
+      return this.sqlite.transaction(work)();
+    } catch (error) {
+      this.awaitingCommit.length = earlier;
+      throw error;
+    } finally {
+      this.runCommitted();
+    }
+  }
+
+  /** Runs once the outermost transaction has committed, or now if there is none. A rollback drops it. */
+  afterCommit(action: () => void): void {
+    this.awaitingCommit.push(action);
+    this.runCommitted();
   }
 
   close(): void {
     this.sqlite.close();
+  }
+
+  /** In the order of their commits: what an action commits waits behind those that are due already. */
+  private runCommitted(): void {
+    if (this.sqlite.inTransaction || this.runningCommitted) return;
+    this.runningCommitted = true;
+    try {
+      while (this.awaitingCommit.length > 0) this.awaitingCommit.shift()?.();
+    } finally {
+      this.runningCommitted = false;
+    }
   }
 
   private prepare(sql: string): Sqlite.Statement {

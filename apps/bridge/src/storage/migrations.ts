@@ -77,4 +77,34 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX transcript_items ON transcript (thread_id, item, seq);
 
   CREATE TABLE provider_offers (provider TEXT PRIMARY KEY, offer TEXT NOT NULL) STRICT;`,
+
+  /* 3: tasks */ `
+  CREATE TABLE tasks (
+    key TEXT PRIMARY KEY,
+    project_id TEXT REFERENCES projects,
+    title TEXT NOT NULL,
+    description TEXT NOT NULL,
+    status TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    tags TEXT NOT NULL,
+    parent_key TEXT REFERENCES tasks,
+    base_branch TEXT,
+    rank REAL NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX task_order ON tasks (status, rank);
+  CREATE INDEX subtasks ON tasks (parent_key);
+
+  CREATE TABLE task_blockers (
+    task_key TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    blocker_key TEXT NOT NULL REFERENCES tasks,
+    PRIMARY KEY (task_key, blocker_key)
+  ) STRICT;
+  CREATE INDEX blocked_tasks ON task_blockers (blocker_key);
+
+  CREATE TABLE task_counters (prefix TEXT PRIMARY KEY, last INTEGER NOT NULL) STRICT;
+
+  CREATE INDEX task_threads ON threads (task_key);
+  ALTER TABLE threads ADD COLUMN reused_branch TEXT;`,
 ];

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { NewThread, Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Attachments } from "../attachments/service.ts";
 import type { Conversations } from "../conversation/service.ts";
@@ -10,7 +10,7 @@ import type { Database } from "../storage/database.ts";
 import type { Transcripts } from "../transcript/service.ts";
 import type { Threads } from "./service.ts";
 import { titleFrom } from "./title.ts";
-import { savedRef, type Worktrees } from "./worktrees.ts";
+import { savedRef, type ThreadRequest, type Worktrees } from "./worktrees.ts";
 
 interface Dependencies {
   attachments: Attachments;
@@ -29,7 +29,7 @@ export class ThreadLifecycle {
 
   constructor(private readonly use: Dependencies) {}
 
-  create(request: NewThread): Promise<Thread> {
+  create(request: ThreadRequest): Promise<Thread> {
     const { attachments, conversations, database, projects, providers, threads, transcripts, worktrees } =
       this.use;
     const { id, message } = request;
@@ -57,7 +57,7 @@ export class ThreadLifecycle {
           plan: request.plan ?? false,
           model: request.model ?? null,
           effort: request.effort ?? null,
-          taskKey: null,
+          taskKey: request.taskKey ?? null,
           createdAt: now,
           updatedAt: now,
         });
@@ -94,7 +94,8 @@ export class ThreadLifecycle {
         });
       }
       threads.update(id, { status: "destroyed", updatedAt: Date.now() });
-      if (root) await worktrees.remove(projects.require(thread.projectId), thread, root);
+      const ownBranch = thread.branch === threads.internals(id).reusedBranch ? null : thread.branch;
+      if (root) await worktrees.remove(projects.require(thread.projectId), ownBranch, root);
     });
   }
 

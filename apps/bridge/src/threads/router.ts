@@ -6,13 +6,14 @@ import { procedure, router } from "../api/trpc.ts";
 
 export const ByThread = z.object({ threadId: ThreadId });
 
-const lister = procedure("read", "filtered");
-const reader = procedure("read", "thread").input(ByThread);
+const reader = procedure("session", "thread").input(ByThread);
 const owner = procedure("owner", "thread").input(ByThread);
 
 export const threadsRouter = router({
-  list: lister.query(({ ctx }) => ctx.threads.list().filter((thread) => maySee(ctx.session, thread.id))),
-  watch: lister.subscription(({ ctx, signal }) =>
+  list: procedure("session", "filtered").query(({ ctx }) =>
+    ctx.threads.list().filter((thread) => maySee(ctx.session, thread.id)),
+  ),
+  watch: procedure("read", "filtered").subscription(({ ctx, signal }) =>
     liveList(ctx.threads, (id) => maySee(ctx.session, id), signal),
   ),
   get: reader.query(({ ctx, input }) => ctx.threads.require(input.threadId)),
@@ -20,7 +21,7 @@ export const threadsRouter = router({
     for await (const _ of ctx.threads.changes.follow(signal, input.threadId))
       yield ctx.threads.require(input.threadId);
   }),
-  create: procedure("owner", "environment")
+  create: procedure("write", "environment")
     .input(NewThread)
     .mutation(({ ctx, input }) => ctx.lifecycle.create(input)),
   rename: owner.input(z.object({ title: Title })).mutation(({ ctx, input }) => {

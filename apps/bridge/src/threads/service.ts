@@ -1,16 +1,25 @@
+import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
+import type { EventStream } from "../events/stream.ts";
 import type { ThreadChange, ThreadInternals, ThreadStore } from "./store.ts";
 
 /** The threads' records. Whatever changes one does it here, so that followers hear of it. */
 export class Threads {
   readonly changes = new Changes<string>();
 
-  constructor(private readonly store: ThreadStore) {}
+  constructor(
+    private readonly store: ThreadStore,
+    private readonly events: EventStream,
+  ) {}
 
   list(): Thread[] {
     return this.store.list();
+  }
+
+  listFor(taskKey: string): Thread[] {
+    return this.store.listFor(taskKey);
   }
 
   listUnsettled(): Thread[] {
@@ -37,17 +46,25 @@ export class Threads {
 
   insert(thread: Parameters<ThreadStore["insert"]>[0]): void {
     this.store.insert(thread);
-    this.changes.notify(thread.id);
+    this.announce(thread.id, null);
   }
 
   update(id: string, change: ThreadChange): void {
+    const previous = this.find(id) ?? null;
     this.store.update(id, change);
-    this.changes.notify(id);
+    this.announce(id, previous);
   }
 
   /** A project takes its threads with it when it leaves the list, and brings them back when it returns. */
   projectChanged(projectId: string): void {
     for (const id of this.store.idsIn(projectId)) this.changes.notify(id);
+  }
+
+  private announce(id: string, previous: Thread | null): void {
+    this.changes.notify(id);
+    const thread = this.find(id);
+    if (thread && !isDeepStrictEqual(thread, previous))
+      this.events.publish({ type: "thread", thread, previous });
   }
 }
 

@@ -5,6 +5,8 @@ import type { Database } from "../storage/database.ts";
 export interface ThreadInternals {
   /** `cwd` is this folder, or one inside it when the project is part of a larger repository. */
   worktreeRoot: string | null;
+  /** A branch that was there before the thread, and so outlasts it. */
+  reusedBranch: string | null;
   /** The agent's own name for the conversation, by which it resumes. */
   agentConversation: string | null;
   /** The transcript item that began a turn which has not ended. */
@@ -43,6 +45,10 @@ export class ThreadStore {
     return this.database.all<Row>(`${SELECT} ORDER BY created_at`).map(toThread);
   }
 
+  listFor(taskKey: string): Thread[] {
+    return this.database.all<Row>(`${SELECT} AND task_key = ? ORDER BY created_at`, taskKey).map(toThread);
+  }
+
   /** Those that were at work, or waiting for an approval, when the bridge last stopped. */
   listUnsettled(): Thread[] {
     return this.database.all<Row>(`${SELECT} AND (activity = 'busy' OR open_turn IS NOT NULL)`).map(toThread);
@@ -61,7 +67,8 @@ export class ThreadStore {
 
   internals(id: string): ThreadInternals | undefined {
     const row = this.database.get<Omit<ThreadInternals, "usage"> & { usage: string | null }>(
-      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, open_turn AS openTurn, usage
+      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, open_turn AS openTurn, usage,
+         reused_branch AS reusedBranch
        FROM threads WHERE id = ?`,
       id,
     );

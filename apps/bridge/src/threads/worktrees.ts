@@ -9,10 +9,14 @@ import { requestedBranch, slug, uniqueBranch } from "../git/branch-names.ts";
 import { git, gitOrNull } from "../git/git.ts";
 import { type Branch, currentBranch, inspectFolder, listBranches, resolveCommit } from "../git/repository.ts";
 import { takeSnapshot, unpackSnapshot } from "../git/snapshot.ts";
+import { type BranchChoice, taskBranch } from "../git/task-branch.ts";
 import { findWorkAtRisk, NOTHING_AT_RISK } from "../git/work-at-risk.ts";
+
+export type ThreadRequest = NewThread & { taskKey?: string };
 
 export interface Workplace extends Pick<Thread, "cwd" | "branch" | "baseBranch"> {
   worktreeRoot: string | null;
+  reusedBranch?: string;
   /** Why the thread has no worktree, though one was asked for. */
   explanation?: string;
 }
@@ -33,7 +37,7 @@ export class Worktrees {
 
   constructor(private readonly folder: string) {}
 
-  create(project: Project, request: NewThread, title: string): Promise<Workplace> {
+  create(project: Project, request: ThreadRequest, title: string): Promise<Workplace> {
     return this.perProject.run(project.id, async () => {
       const found = await inspectFolder(project.path);
       const inPlace = { cwd: project.path, branch: null, baseBranch: null, worktreeRoot: null };
@@ -45,16 +49,16 @@ export class Worktrees {
 
       const branches = await listBranches(project.path);
       const start = request.baseBranch ? commitOf(request.baseBranch, branches, project) : found.head;
-      const branch = request.branch
-        ? await requestedBranch(project.path, request.branch, localNames(branches))
-        : uniqueBranch(`trestle/${slug(title)}`, localNames(branches));
+      const { name: branch, reused, from = start } = await chooseBranch(project, request, title, branches);
       const parent = join(this.folder, slug(project.name));
       await mkdir(parent, { recursive: true });
       const root = join(await realpath(parent), `${slug(title)}-${request.id.slice(-8)}`);
-      await git(project.path, ["worktree", "add", "--quiet", "--no-track", "-b", branch, root, start]);
+      const checkout = reused ? [root, branch] : ["--no-track", "-b", branch, root, from];
+      await git(project.path, ["worktree", "add", "--quiet", ...checkout]);
       const cwd = join(root, found.prefix.replace(/\/$/, ""));
       await mkdir(cwd, { recursive: true });
-      return { cwd, branch, baseBranch: request.baseBranch ?? found.current, worktreeRoot: root };
+      const baseBranch = request.baseBranch ?? found.current;
+      return { cwd, branch, baseBranch, worktreeRoot: root, ...(reused && { reusedBranch: branch }) };
     });
   }
 
@@ -88,14 +92,14 @@ export class Worktrees {
     return true;
   }
 
-  remove(project: Project, thread: Thread, root: string): Promise<void> {
+  remove(project: Project, branch: string | null, root: string): Promise<void> {
     return this.perProject.run(project.id, async () => {
       if (!existsSync(root)) {
         if (existsSync(project.path)) await gitOrNull(project.path, ["worktree", "remove", "--force", root]);
         return;
       }
       // The snapshot holds the branch's commits only if the worktree was still on it.
-      const savedBranch = (await currentBranch(root)) === thread.branch ? thread.branch : null;
+      const savedBranch = (await currentBranch(root)) === branch ? branch : null;
       await git(project.path, ["worktree", "remove", "--force", root]);
       if (savedBranch) await gitOrNull(project.path, ["branch", "--delete", "--force", "--", savedBranch]);
     });
@@ -121,6 +125,17 @@ export class Worktrees {
       return branch;
     });
   }
+}
+
+async function chooseBranch(
+  { path }: Project,
+  { branch, taskKey }: ThreadRequest,
+  title: string,
+  branches: Branch[],
+): Promise<BranchChoice> {
+  if (!branch) return { name: uniqueBranch(`trestle/${slug(title)}`, localNames(branches)) };
+  if (taskKey) return taskBranch(path, branch, branches);
+  return { name: await requestedBranch(path, branch, localNames(branches)) };
 }
 
 function commitOf(name: string, branches: Branch[], project: Project): string {

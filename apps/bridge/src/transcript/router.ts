@@ -6,10 +6,12 @@ import { ByThread } from "../threads/router.ts";
 const reader = procedure("read", "thread").input(ByThread);
 
 export const transcriptRouter = router({
-  page: reader.input(z.object({ before: z.int().optional() })).query(({ ctx, input }) => {
-    ctx.threads.require(input.threadId);
-    return ctx.transcripts.page(input.threadId, input.before);
-  }),
+  page: procedure("session", "thread")
+    .input(ByThread.extend({ before: z.int().optional() }))
+    .query(({ ctx, input }) => {
+      ctx.threads.require(input.threadId);
+      return ctx.transcripts.page(input.threadId, input.before);
+    }),
   // The client adds `lastEventId` by itself when it subscribes again after a lost connection.
   follow: reader
     .input(z.object({ after: z.int(), lastEventId: z.string().regex(/^\d+$/).nullish() }))

@@ -38,14 +38,17 @@ const STEPS: [name: string, description: string, step: Step][] = [
     (api, threadId) => api.conversation.retry.mutate({ threadId }),
   ],
   [
-    "archive",
-    "stop its agent and put it away, keeping the worktree",
-    (api, threadId) => api.threads.archive.mutate({ threadId }),
-  ],
-  [
     "restore",
     "bring back an archived or destroyed thread",
     (api, threadId) => api.threads.restore.mutate({ threadId }),
+  ],
+];
+
+const ENDINGS: typeof STEPS = [
+  [
+    "archive",
+    "stop its agent and put it away, keeping the worktree",
+    (api, threadId) => api.threads.archive.mutate({ threadId }),
   ],
   ["destroy", "save its work under a git ref, then remove the worktree", destroy],
 ];
@@ -136,9 +139,33 @@ export function addThreadCommands(program: Command): void {
       .description(description)
       .action((threadId: string, _, command: Command) => takeStep(command, threadId, step));
   }
+
+  for (const [name, description, end] of ENDINGS) {
+    thread
+      .command(`${name} <id>`)
+      .description(description)
+      .option("--complete-task", "complete its task too, without asking")
+      .option("--no-complete-task", "leave its task as it is, without asking")
+      .action((threadId: string, flags: { completeTask?: boolean }, command: Command) =>
+        takeStep(command, threadId, async (api) => {
+          await end(api, threadId);
+          if (flags.completeTask ?? (await askToComplete(api, threadId)))
+            await api.tasks.complete.mutate({ threadId });
+        }),
+      );
+  }
 }
 
-function withSettings(command: Command): Command {
+/** Where nobody can be asked, the task stays as it is. */
+async function askToComplete(api: Api, threadId: string): Promise<boolean> {
+  const move = await api.tasks.completion.query({ threadId });
+  if (!move) return false;
+  if (canAsk()) return confirm(printable(`Move ${move.key} "${move.title}" to ${move.status}?`));
+  console.error(`${move.key} was left as it is. "trestle task move ${move.key} ${move.status}" moves it.`);
+  return false;
+}
+
+export function withSettings(command: Command): Command {
   return command
     .addOption(new Option("--mode <mode>", "what the agent may do unasked").choices(MODES))
     .option("--plan", "plan, and change nothing")
@@ -164,8 +191,8 @@ function stateOf({ status, activity, attention }: Thread): string {
   return activity;
 }
 
-function describe(thread: Thread): Promise<string> {
-  const { id, title, provider, branch, cwd, mode, plan } = thread;
+export function describe(thread: Thread): Promise<string> {
+  const { id, title, provider, branch, cwd, mode, plan, taskKey } = thread;
   const access = plan ? `${mode}, plan` : mode;
   return fields({
     ID: id,
@@ -175,6 +202,7 @@ function describe(thread: Thread): Promise<string> {
     Mode: access,
     Branch: branch,
     Folder: cwd,
+    ...(taskKey && { Task: taskKey }),
   });
 }
 

@@ -1,0 +1,197 @@
+import { isDeepStrictEqual } from "node:util";
+import { rankBetween } from "@trestle/protocol/rank";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { NewTask, Task, TaskEdit, TaskFilter, TaskMove, TaskStatus } from "@trestle/protocol/task";
+import { Changes } from "@trestle/system/changes";
+import type { EventStream, MoveCause, Origin, TaskEvent } from "../events/stream.ts";
+import type { Projects } from "../projects/service.ts";
+import type { Database } from "../storage/database.ts";
+import type { Threads } from "../threads/service.ts";
+import { keyPrefix } from "./keys.ts";
+import type { TaskStore } from "./store.ts";
+
+interface Dependencies {
+  database: Database;
+  events: EventStream;
+  projects: Projects;
+  store: TaskStore;
+  threads: Threads;
+}
+
+/** The tasks' records. Each change is one transaction, and one batch on the event stream. */
+export class Tasks {
+  readonly changes = new Changes<string>();
+
+  constructor(private readonly use: Dependencies) {
+    use.projects.changes.listen((projectId) => this.notify(use.store.keysIn(projectId)));
+  }
+
+  list({ projectId, status, tag, parentKey, search }: TaskFilter = {}): Task[] {
+    if (projectId !== undefined) this.use.projects.require(projectId);
+    const wanted = search?.toLowerCase();
+    return this.use.store
+      .list()
+      .filter(
+        (task) =>
+          (!projectId || task.projectId === projectId) &&
+          (!status || task.status === status) &&
+          (!tag || task.tags.includes(tag)) &&
+          (!parentKey || task.parentKey === parentKey) &&
+          (!wanted || `${task.key} ${task.title} ${task.description}`.toLowerCase().includes(wanted)),
+      );
+  }
+
+  find(key: string): Task | undefined {
+    return this.use.store.find(key);
+  }
+
+  require(key: string): Task {
+    return this.find(key) ?? refuseUnknownTask(key);
+  }
+
+  create({ projectId, title, status = "todo", ...details }: NewTask, origin: Origin): Task {
+    const project = this.use.projects.require(projectId);
+    return this.commit(origin, (events) => {
+      const now = Date.now();
+      const blank: Task = {
+        key: this.use.store.nextKey(keyPrefix(project.name)),
+        projectId,
+        title,
+        description: "",
+        status,
+        priority: 0,
+        tags: [],
+        parentKey: null,
+        blockedBy: [],
+        baseBranch: null,
+        rank: this.rankFor(status, undefined),
+        createdAt: now,
+        updatedAt: now,
+      };
+      const task = withEdit(blank, details);
+      events.push({ type: "created", task });
+      this.saveWithRelations(task, blank, events);
+      return task;
+    });
+  }
+
+  edit(key: string, edit: TaskEdit, origin: Origin): Task {
+    const previous = this.require(key);
+    const edited = withEdit(previous, edit);
+    if (isDeepStrictEqual(edited, previous)) return previous;
+    return this.commit(origin, (events) => {
+      const task = { ...edited, updatedAt: Date.now() };
+      events.push({ type: "edited", task, previous });
+      this.saveWithRelations(task, previous, events);
+      return task;
+    });
+  }
+
+  move({ key, status, before }: TaskMove, origin: Origin): Task {
+    const previous = this.require(key);
+    return this.commit(origin, (events) => {
+      if (status !== previous.status) this.changeStatus(previous, { status, before }, "direct", events);
+      else if (before !== undefined && before !== key) {
+        const task = { ...previous, rank: this.rankFor(status, before) };
+        this.use.store.save(task);
+        events.push({ type: "edited", task, previous });
+      }
+      return this.require(key);
+    });
+  }
+
+  /** Its subtasks and threads stay, on their own. */
+  remove(key: string, origin: Origin): Task {
+    const { store, threads } = this.use;
+    const removed = this.require(key);
+    return this.commit(origin, (events) => {
+      for (const previous of store.dependents(key)) {
+        const task = withEdit(previous, {
+          parentKey: previous.parentKey === key ? null : undefined,
+          blockedBy: previous.blockedBy.filter((blocker) => blocker !== key),
+        });
+        store.save(task);
+        events.push({ type: "edited", task, previous });
+      }
+      for (const { id } of threads.listFor(key)) threads.update(id, { taskKey: null });
+      store.remove(key);
+      events.push({ type: "deleted", task: removed });
+      return removed;
+    });
+  }
+
+  private changeStatus(
+    previous: Task,
+    { status, before }: Omit<TaskMove, "key">,
+    cause: MoveCause,
+    events: TaskEvent[],
+  ): void {
+    const { store } = this.use;
+    const task = { ...previous, status, rank: this.rankFor(status, before), updatedAt: Date.now() };
+    store.save(task);
+    events.push({ type: "status_changed", task, previousStatus: previous.status, cause });
+    const parent = status === "done" && task.parentKey ? store.find(task.parentKey) : undefined;
+    if (parent && parent.status !== "done" && !store.hasOpenChildren(parent.key))
+      this.changeStatus(parent, { status }, "automatic_parent_completion", events);
+  }
+
+  private rankFor(status: TaskStatus, before: TaskMove["before"]): number {
+    const { store } = this.use;
+    if (before === null) return rankBetween(store.rankAbove(status), undefined);
+    const below = before === undefined ? undefined : store.find(before);
+    // The neighbour may have been moved or deleted since the client saw it.
+    if (below?.status !== status) return rankBetween(undefined, store.firstRank(status));
+    const above = store.rankAbove(status, below.rank);
+    const rank = rankBetween(above, below.rank);
+    if (rank !== above && rank !== below.rank) return rank;
+    this.notify(store.spreadRanks(status));
+    return this.rankFor(status, before);
+  }
+
+  private saveWithRelations(task: Task, previous: Task, events: TaskEvent[]): void {
+    const { store } = this.use;
+    const { key, parentKey } = task;
+    const added = task.blockedBy.filter((blocker) => !previous.blockedBy.includes(blocker));
+    const waiting = added.length > 0 ? store.waitingFor(key) : [];
+    for (const blocker of added) {
+      this.require(blocker);
+      if (blocker === key) throw new Refusal("BAD_REQUEST", `${key} cannot block itself.`);
+      if (waiting.includes(blocker))
+        throw new Refusal("CONFLICT", `${blocker} waits for ${key} already, so it cannot block it.`);
+    }
+    if (parentKey !== null && parentKey !== previous.parentKey) {
+      const { projectId } = this.require(parentKey);
+      if (projectId !== null && projectId !== task.projectId)
+        throw new Refusal(
+          "BAD_REQUEST",
+          `${parentKey} is in another project. A subtask shares its parent's.`,
+        );
+      if (store.lineage(parentKey).includes(key))
+        throw new Refusal("CONFLICT", `${key} cannot be a subtask of itself or of one of its own subtasks.`);
+      events.push({ type: "child_assigned", task, parentKey, isFirstChild: !store.hasChildren(parentKey) });
+    }
+    store.save(task);
+  }
+
+  private commit(origin: Origin, work: (events: TaskEvent[]) => Task): Task {
+    return this.use.database.transaction(() => {
+      const events: TaskEvent[] = [];
+      const task = work(events);
+      if (events.length > 0) this.use.events.publish({ type: "tasks", origin, events });
+      this.notify(events.map((event) => event.task.key));
+      return task;
+    });
+  }
+
+  private notify(keys: string[]): void {
+    for (const key of keys) this.changes.notify(key);
+  }
+}
+
+function withEdit(task: Task, edit: TaskEdit): Task {
+  return { ...task, ...Object.fromEntries(Object.entries(edit).filter(([, value]) => value !== undefined)) };
+}
+
+export function refuseUnknownTask(key: string): never {
+  throw new Refusal("NOT_FOUND", `No task has the key ${key}. "trestle task list" shows them.`);
+}
