@@ -6,7 +6,7 @@ import { git } from "../git/git.ts";
 import { installedPath } from "../installation.ts";
 import type { Services } from "../services.ts";
 import type { Shutdown } from "../shutdown.ts";
-import { SAMPLE_FILES, TOUR_PROMPT } from "./sample.ts";
+import { SAMPLE_FILES, SAMPLE_TASKS, TOUR_PROMPT, TOUR_TASK } from "./sample.ts";
 
 const PROVIDER = "scripted";
 
@@ -36,7 +36,10 @@ async function createRepository(root: string): Promise<void> {
   await git(root, ["commit", "--quiet", "--no-gpg-sign", "--message", "Split a bill"]);
 }
 
-async function populate({ lifecycle, projects, providers }: Services, repository: string): Promise<void> {
+async function populate(
+  { lifecycle, projects, providers, tasks }: Services,
+  repository: string,
+): Promise<void> {
   await providers.add(PROVIDER, {
     kind: "acp",
     label: "Scripted agent",
@@ -45,11 +48,13 @@ async function populate({ lifecycle, projects, providers }: Services, repository
   });
   providers.setDefault(PROVIDER);
   const project = await projects.add(repository);
+  for (const task of SAMPLE_TASKS) tasks.create({ ...task, projectId: project.id }, "ui");
   await lifecycle.create({
     id: randomUUID(),
     projectId: project.id,
     provider: PROVIDER,
     worktree: true,
+    taskKey: TOUR_TASK,
     message: { id: randomUUID(), text: TOUR_PROMPT, attachments: [] },
   });
 }

@@ -1,4 +1,30 @@
+import type { NewTask } from "@trestle/protocol/task";
+
 export const TOUR_PROMPT = "Splitting a bill loses a cent. Find out why and fix it.";
+
+export const TOUR_TASK = "TJ-2";
+
+/** In the order that gives them the keys TJ-1 to TJ-7. */
+export const SAMPLE_TASKS: Omit<NewTask, "projectId">[] = [
+  { title: "Split a bill evenly", status: "done", tags: ["feature"] },
+  { title: "Splitting a bill loses a cent", description: TOUR_PROMPT, priority: 5, tags: ["bug"] },
+  { title: "Explain the rounding in the README", priority: 2, tags: ["docs"], blockedBy: [TOUR_TASK] },
+  {
+    title: "Add a tip before splitting",
+    description:
+      "`split` should take a tip in percent.\n\n- Round the tip **up** to a whole cent\n- No tip by default",
+    priority: 3,
+    tags: ["feature"],
+  },
+  { title: "Agree on how a tip is rounded", status: "in_review", parentKey: "TJ-4" },
+  { title: "Cover tips in check.js", parentKey: "TJ-4", tags: ["tests"] },
+  {
+    title: "Refuse a party of zero",
+    description: "`split(900, 0)` should throw.",
+    priority: 4,
+    tags: ["bug"],
+  },
+];
 
 export const SAMPLE_SOURCE = "src/split.js";
 

@@ -13,6 +13,8 @@ export interface LiveList<Row> {
   fresh: Accessor<boolean>;
   /** Takes in a row that a call returned, ahead of the subscription. */
   include(row: Row): void;
+  /** The same for a row that the call changed. */
+  put(row: Row): void;
 }
 
 type Subscribe<Row> = (onData: (update: ListUpdate<Row>) => void) => { unsubscribe(): void };
@@ -54,5 +56,6 @@ export function createLiveList<Row extends { id: string }>(
     find: (id) => byId[id],
     fresh,
     include: (row) => setById(row.id, (known) => known ?? row),
+    put: (row) => setById(row.id, reconcile(row)),
   };
 }

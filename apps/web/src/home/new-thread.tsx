@@ -1,4 +1,5 @@
 import { A, useNavigate } from "@solidjs/router";
+import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
@@ -16,7 +17,7 @@ import { Picker, type PickerOption } from "../ui/picker.tsx";
 import { ErrorText } from "../ui/states.tsx";
 import { createNewThreadChoices, type NewThreadChoices } from "./new-thread-choices.ts";
 
-const PLACES: PickerOption<"worktree" | "checkout">[] = [
+export const PLACES: PickerOption<"worktree" | "checkout">[] = [
   {
     id: "worktree",
     label: "New worktree",
@@ -30,6 +31,16 @@ const PLACES: PickerOption<"worktree" | "checkout">[] = [
     icon: FolderGit2,
   },
 ];
+
+export function agentOptions(providers: ProviderInfo[] = []): PickerOption<string>[] {
+  return providers
+    .toSorted((a, b) => Number(b.available) - Number(a.available))
+    .map(({ key, label, available }) => ({
+      id: key,
+      label,
+      description: available ? null : "Not installed",
+    }));
+}
 
 export function NewThread(): JSX.Element {
   const environment = useEnvironment();
@@ -128,13 +139,7 @@ function Destination(props: { choices: NewThreadChoices }): JSX.Element {
       <Picker
         label="Agent"
         icon={Bot}
-        options={(providers() ?? [])
-          .toSorted((a, b) => Number(b.available) - Number(a.available))
-          .map(({ key, label, available }) => ({
-            id: key,
-            label,
-            description: available ? null : "Not installed",
-          }))}
+        options={agentOptions(providers())}
         value={choices.provider()?.key}
         onChange={choices.setProvider}
       />

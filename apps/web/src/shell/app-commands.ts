@@ -3,6 +3,7 @@ import FolderPlus from "lucide-solid/icons/folder-plus";
 import House from "lucide-solid/icons/house";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import Settings from "lucide-solid/icons/settings";
+import SquareKanban from "lucide-solid/icons/square-kanban";
 import SquarePen from "lucide-solid/icons/square-pen";
 import SunMoon from "lucide-solid/icons/sun-moon";
 import { type Command, registerCommands } from "../commands/registry.ts";
@@ -40,6 +41,7 @@ export function registerAppCommands(): void {
       icon: SquarePen,
       run: () => newThread(environment.threads.find(match()?.params.id ?? "")?.projectId),
     },
+    { id: "task.new", title: "New task", icon: SquareKanban, run: () => navigate("/tasks?new=1") },
     {
       id: "project.add",
       title: "Add project",
@@ -53,6 +55,13 @@ export function registerAppCommands(): void {
     ...(environment.isOwner ? ownerCommands : []),
     { id: "palette.open", title: "Open the command palette", run: openPalette },
     { id: "home.open", title: "Go home", icon: House, run: () => navigate("/") },
+    {
+      id: "tasks.open",
+      title: "Go to tasks",
+      keywords: "board",
+      icon: SquareKanban,
+      run: () => navigate("/tasks"),
+    },
     { id: "thread.next", title: "Next thread", run: () => stepThread(1) },
     { id: "thread.previous", title: "Previous thread", run: () => stepThread(-1) },
     {

@@ -21,6 +21,7 @@ import { NotFound } from "./not-found.tsx";
 import { trackReturnPath } from "./page-frame.tsx";
 
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
+const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
 
 export function App(props: { main: Environment }): JSX.Element {
   return (
@@ -28,6 +29,7 @@ export function App(props: { main: Environment }): JSX.Element {
       <Router base={BASE_PATH} root={Shell}>
         <Route path="/" component={HomePage} />
         <Route path="/threads/:id" component={ThreadPage} />
+        <Route path="/tasks/:key?" component={TasksPage} />
         <Route
           path="/settings"
           component={() => <Navigate href={props.main.isOwner ? "providers" : "appearance"} />}

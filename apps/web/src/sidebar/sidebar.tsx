@@ -11,6 +11,7 @@ import { useEnvironment } from "../environments/context.ts";
 import { openPalette } from "../shell/app-commands.ts";
 import logo from "../shell/icon.svg";
 import { changeLayout, closeSheet, layout, setOpen } from "../shell/layout.ts";
+import { BoardLink } from "../tasks/task-links.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { isNarrow } from "../ui/media.ts";
@@ -98,6 +99,7 @@ function SidebarHeader(): JSX.Element {
         Search
         <kbd class="ml-auto pointer-coarse:hidden font-sans text-xs">{shortcutFor("palette.open")}</kbd>
       </button>
+      <BoardLink />
     </div>
   );
 }

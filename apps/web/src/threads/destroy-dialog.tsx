@@ -1,7 +1,9 @@
 import { messageOf } from "@trestle/protocol/refusal";
+import type { TaskCompletion } from "@trestle/protocol/task";
 import type { Sample, Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import { createSignal, For, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import { CompletionChoice } from "../tasks/completion.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { ErrorText, Loading } from "../ui/states.tsx";
@@ -12,19 +14,32 @@ export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
   const [work, setWork] = createSignal<WorkAtRisk>();
   const [problem, setProblem] = createSignal<string>();
   api.threads.workAtRisk.query({ threadId }).then(setWork, (error: unknown) => setProblem(messageOf(error)));
+  const [completion, setCompletion] = createSignal<TaskCompletion | null>(null);
+  // Off to begin with: a thread is as often destroyed because its attempt failed.
+  const [complete, setComplete] = createSignal(false);
+  api.tasks.completion
+    .query({ threadId })
+    .then(setCompletion, (error: unknown) => setProblem(messageOf(error)));
+  const destroy = async (): Promise<void> => {
+    await api.threads.destroy.mutate({ threadId });
+    if (complete()) await api.tasks.complete.mutate({ threadId });
+  };
   return (
     <FormDialog
       title={`Destroy "${title}"?`}
       submitLabel="Destroy"
       destructive
       disabled={work()?.nestedRepositories.total !== 0}
-      onSubmit={() => api.threads.destroy.mutate({ threadId })}
+      onSubmit={destroy}
     >
       <p class="text-muted-foreground">
         {worktree
           ? "Its worktree and branch are removed. Commits, edits and untracked files are saved first, and Settings → Archive can bring them back."
           : "This thread runs in the project's own folder, which is left exactly as it is."}
       </p>
+      <Show when={completion()}>
+        {(move) => <CompletionChoice completion={move()} checked={complete()} onChange={setComplete} />}
+      </Show>
       <ErrorText message={problem()} />
       <Show when={work()} fallback={problem() ? null : <Loading label="Looking for unsaved work…" />}>
         {(found) => (

@@ -18,13 +18,25 @@ export function restoreThread({ api }: Environment, threadId: string): Promise<b
   return attempt("Could not restore the thread", () => api.threads.restore.mutate({ threadId }));
 }
 
+/** Asks first, if archiving may complete the thread's task. */
+function askToArchive(environment: Environment, thread: Thread): Promise<boolean> {
+  const onArchive = (complete: boolean): Promise<void> => archiveThread(environment, thread, complete);
+  return attempt("Could not archive the thread", async () => {
+    const mayMove = thread.taskKey !== null && environment.state() !== "offline";
+    const completion = mayMove && (await environment.api.tasks.completion.query({ threadId: thread.id }));
+    if (completion) openDialog(() => import("../tasks/archive-dialog.tsx"), { completion, onArchive });
+    else await onArchive(false);
+  });
+}
+
 async function archiveThread(
   environment: Environment,
   { id: threadId, title, worktree }: Thread,
+  completeTask: boolean,
 ): Promise<void> {
   const { api } = environment;
-  if (!(await attempt("Could not archive the thread", () => api.threads.archive.mutate({ threadId }))))
-    return;
+  await api.threads.archive.mutate({ threadId });
+  if (completeTask) await api.tasks.complete.mutate({ threadId });
   const work = await api.threads.workAtRisk.query({ threadId }).catch(() => null);
   const kinds = { commit: work?.commits, "edited file": work?.edited, "untracked file": work?.untracked };
   const kept = Object.entries(kinds).flatMap(([noun, sample]) =>
@@ -51,7 +63,7 @@ export function threadActions(environment: Environment, thread: Thread): ThreadA
   const actions: ThreadAction[] = [
     { id: "rename", label: "Rename…", icon: Pencil, run: rename },
     isOpenThread(thread)
-      ? { id: "archive", label: "Archive", icon: Archive, run: () => archiveThread(environment, thread) }
+      ? { id: "archive", label: "Archive", icon: Archive, run: () => askToArchive(environment, thread) }
       : {
           id: "restore",
           label: "Restore",

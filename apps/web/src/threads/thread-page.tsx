@@ -11,6 +11,7 @@ import { RightPanel } from "../panels/right-panel.tsx";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { NotFound } from "../shell/not-found.tsx";
 import { TitleBar } from "../shell/title-bar.tsx";
+import { TaskLink } from "../tasks/task-links.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { isNarrow } from "../ui/media.ts";
@@ -52,6 +53,7 @@ function ThreadView(): JSX.Element {
     <div class="flex min-h-0 flex-1">
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
         <TitleBar title={thread.title} context={<BranchLabel branch={thread.branch} />}>
+          <TaskLink taskKey={thread.taskKey} />
           <Show when={environment.isOwner}>
             <Menu label="Thread actions" actions={threadActions(environment, thread)} />
           </Show>

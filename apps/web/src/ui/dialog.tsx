@@ -55,6 +55,8 @@ interface FormDialogProps extends DialogProps {
   submitLabel: string;
   destructive?: boolean;
   disabled?: boolean;
+  /** For a dialog with nothing to type, so that Enter confirms it. */
+  focusSubmit?: boolean;
   /** The dialog closes when this resolves. If it rejects, the dialog shows why and keeps what was typed. */
   onSubmit(): Promise<unknown>;
 }
@@ -84,6 +86,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
             type="submit"
             variant={props.destructive ? "destructive" : "default"}
             disabled={props.disabled}
+            autofocus={props.focusSubmit}
           >
             <Show when={working()}>
               <Spinner />

@@ -1,0 +1,1 @@
+export const taskPath = (key: string): string => `/tasks/${key}`;
