@@ -58,6 +58,11 @@ export const tasksRouter = router({
   get: reader
     .input(ByKey)
     .query(({ ctx, input }) => viewFor(ctx).find(input.key) ?? refuseUnknownTask(input.key)),
+  titles: watcher.query(({ ctx }) =>
+    viewFor(ctx)
+      .list()
+      .map(({ key, title }) => ({ key, title })),
+  ),
   watch: watcher.subscription(({ ctx, signal }) => {
     const view = viewFor(ctx);
     const find = (key: string): TaskSummary | undefined => {

@@ -6,6 +6,7 @@ import Search from "lucide-solid/icons/search";
 import { createMemo, createSignal, type JSX } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
+import { createTaskEntries } from "../tasks/palette-entries.ts";
 import { isOpenThread, threadPath } from "../threads/thread-state.tsx";
 import { Modal } from "../ui/dialog.tsx";
 import { closeDialog } from "../ui/dialog-host.tsx";
@@ -44,10 +45,11 @@ export default function Palette(): JSX.Element {
   const commandEntries = commands()
     .filter((command) => command.id !== "palette.open")
     .map((command): Entry => ({ ...command, hint: shortcutFor(command.id) }));
+  const taskEntries = createTaskEntries();
 
   const results = createMemo((): Entry[] => {
     if (query().trim() === "") return [...threadEntries.slice(0, RECENT_THREADS), ...commandEntries];
-    const matches = fuzzysort.go(query(), [...commandEntries, ...threadEntries], {
+    const matches = fuzzysort.go(query(), [...commandEntries, ...threadEntries, ...taskEntries()], {
       keys: ["title", "keywords"],
       limit: MOST_RESULTS,
       threshold: 0.2,

@@ -117,7 +117,8 @@ export function createBoard(environment: Environment): Board {
     tags: createMemo(() => [...new Set(tasks.rows().flatMap((task) => task.tags))].sort()),
     opened: () => params.key?.toUpperCase(),
     open: (key, options) => navigate((key ? taskPath(key) : "/tasks") + location.search, options),
-    edit: (key, edit) => attempt(`Could not change ${key}`, () => api.tasks.edit.mutate({ ...edit, key })),
+    edit: (key, edit) =>
+      attempt(`Could not change ${key}`, async () => include(await api.tasks.edit.mutate({ ...edit, key }))),
     async move(key, status, before) {
       const place = { status, rank: expectedRank(status, before) };
       setPending((moving) => new Map(moving).set(key, place));

@@ -20,7 +20,7 @@ export function CardContent(props: { task: TaskSummary }): JSX.Element {
     <>
       <div class="flex h-4 items-center gap-1.5 text-muted-foreground text-xs">
         <span class="whitespace-nowrap tabular-nums">{props.task.key}</span>
-        <span class="min-w-0 flex-1 truncate">{props.task.parentKey && `· in ${props.task.parentKey}`}</span>
+        <span class="min-w-0 flex-1 truncate">{props.task.parentKey && `in ${props.task.parentKey}`}</span>
         <Show when={board.openThreadOf(props.task.key)}>
           {(thread) => (
             <>

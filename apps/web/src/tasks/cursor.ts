@@ -50,7 +50,10 @@ export function createCursor(board: Board): Cursor {
     const at = task ? board.columns()[board.statusOf(task)].indexOf(wanted) : -1;
     if (task && at !== -1) goTo(board.statusOf(task), at);
   };
-  createEffect(on([board.opened, board.tasks.fresh], ([opened]) => opened && follow(opened)));
+  // Later, because columns that appear with this change have yet to register.
+  createEffect(
+    on([board.opened, board.tasks.fresh], ([opened]) => queueMicrotask(() => follow(opened ?? ""))),
+  );
 
   return {
     status,

@@ -1,6 +1,6 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import X from "lucide-solid/icons/x";
-import { type ComponentProps, createUniqueId, For, type JSX, Show, splitProps } from "solid-js";
+import { type ComponentProps, createSignal, createUniqueId, For, type JSX, Show, splitProps } from "solid-js";
 import { TAG } from "./card.tsx";
 
 /** As tall as its text: an unseen copy in the same grid cell sets the height. */
@@ -20,27 +20,34 @@ interface TagsProps {
   tags: string[];
   known: string[];
   /** Without it, the tags are only shown. */
-  onChange?(tags: string[]): void;
+  onChange?(tags: string[]): unknown;
 }
 
 export function Tags(props: TagsProps): JSX.Element {
   const listId = createUniqueId();
+  // The next tag is often typed before the last is saved, and must not replace it.
+  const [saving, setSaving] = createSignal<string[]>();
+  const tags = (): string[] => saving() ?? props.tags;
+  const change = async (next: string[]): Promise<void> => {
+    setSaving(next);
+    await props.onChange?.(next);
+    if (saving() === next) setSaving();
+  };
   const take = (input: HTMLInputElement): void => {
     const added = input.value.split(",").flatMap((tag) => tag.trim() || []);
     input.value = "";
-    if (added.length > 0) props.onChange?.([...new Set([...props.tags, ...added])]);
+    if (added.length > 0) void change([...new Set([...tags(), ...added])]);
   };
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLInputElement }): void => {
     const input = event.currentTarget;
-    if (event.key === "Backspace" && input.value === "" && !event.repeat)
-      props.onChange?.(props.tags.slice(0, -1));
+    if (event.key === "Backspace" && input.value === "" && !event.repeat) void change(tags().slice(0, -1));
     if (input.value === "" || (event.key !== "Enter" && event.key !== ",")) return;
     event.preventDefault();
     take(input);
   };
   return (
     <div class="flex min-h-7 min-w-0 flex-1 flex-wrap items-center gap-1 px-2 py-1">
-      <For each={props.tags}>
+      <For each={tags()}>
         {(tag) => (
           <span class={TAG}>
             <span class="truncate">{tag}</span>
@@ -49,7 +56,7 @@ export function Tags(props: TagsProps): JSX.Element {
                 type="button"
                 aria-label={`Remove tag ${tag}`}
                 class="-mr-1 rounded-full p-0.5 hover:text-foreground"
-                onClick={() => props.onChange?.(props.tags.filter((other) => other !== tag))}
+                onClick={() => change(tags().filter((other) => other !== tag))}
               >
                 <X class="size-3" />
               </button>
@@ -70,7 +77,7 @@ export function Tags(props: TagsProps): JSX.Element {
           onBlur={(event) => take(event.currentTarget)}
         />
         <datalist id={listId}>
-          <For each={props.known.filter((tag) => !props.tags.includes(tag))}>
+          <For each={props.known.filter((tag) => !tags().includes(tag))}>
             {(tag) => <option value={tag} />}
           </For>
         </datalist>

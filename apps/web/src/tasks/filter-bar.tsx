@@ -15,11 +15,11 @@ export const SEARCH_ID = "task-search";
 const KINDS: PickerOption<string>[] = [
   { id: "unblocked", label: "Not blocked" },
   { id: "blocked", label: "Blocked" },
-  { id: "top", label: "No subtasks" },
+  { id: "top", label: "Top level" },
 ];
 
 export function FilterBar(props: { onLeave(): void }): JSX.Element {
-  const { environment, filters, setFilters, tags } = useBoard();
+  const { columns, environment, filters, setFilters, tags } = useBoard();
   const onKeyDown = (event: KeyboardEvent): void => {
     if (!["Escape", "Enter", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
@@ -67,6 +67,11 @@ export function FilterBar(props: { onLeave(): void }): JSX.Element {
         />
       </Show>
       <Filter name="show" label="Show" any="All tasks" icon={ListFilter} options={KINDS} />
+      <Show when={Object.values(columns()).every((keys) => keys.length === 0)}>
+        <p role="status" class="order-last truncate px-2 text-muted-foreground max-md:sr-only">
+          No task matches.
+        </p>
+      </Show>
       <Show when={Object.keys(filters).some((name) => name in NO_FILTERS)}>
         <Button
           variant="ghost-muted"

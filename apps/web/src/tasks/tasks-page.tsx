@@ -91,7 +91,9 @@ function BoardView(): JSX.Element {
 
   // The board has the keys whenever it is what the page shows.
   const isInFront = (): boolean => tasks.rows().length > 0 && !board.opened();
-  createEffect(on(createMemo(isInFront), (front) => front && !isDialogOpen() && cursor.focus()));
+  createEffect(
+    on(createMemo(isInFront), (front) => front && !isDialogOpen() && queueMicrotask(cursor.focus)),
+  );
 
   // How "New task" in the palette reaches this page from any other.
   const [request, setRequest] = useSearchParams<{ new: string }>();
