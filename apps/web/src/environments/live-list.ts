@@ -8,6 +8,8 @@ const SAVE_DELAY_MS = 1000;
 export interface LiveList<Row> {
   /** A row keeps its identity while its fields change. */
   rows: Accessor<Row[]>;
+  /** The rows as plain objects, anew after any change. Far cheaper than `rows` for reading thousands. */
+  snapshot(): Row[];
   find(id: string): Row | undefined;
   /** False until the bridge has answered. Until then the rows are those that this browser last saw. */
   fresh: Accessor<boolean>;
@@ -25,13 +27,19 @@ export function createLiveList<Row extends { id: string }>(
   cacheKey: StoreKey,
 ): LiveList<Row> {
   const [byId, setById] = createStore<Record<string, Row | undefined>>({});
+  const [trackChanges, changed] = createSignal(undefined, { equals: false });
+  const change = (work: () => void): void =>
+    batch(() => {
+      work();
+      changed();
+    });
   const [fresh, setFresh] = createSignal(false);
   const replaceAll = (rows: Row[]): void =>
     setById(reconcile(Object.fromEntries(rows.map((row) => [row.id, row]))));
   let saveTimer: ReturnType<typeof setTimeout> | undefined;
 
   const subscription = subscribe((update) => {
-    batch(() => {
+    change(() => {
       setFresh(true);
       if (update.type === "all") return replaceAll(update.rows);
       for (const row of update.rows) setById(row.id, reconcile(row));
@@ -48,14 +56,18 @@ export function createLiveList<Row extends { id: string }>(
   });
 
   void browserStore.get<Row[]>(cacheKey).then((cached) => {
-    if (cached && !fresh()) replaceAll(cached);
+    if (cached && !fresh()) change(() => replaceAll(cached));
   });
 
   return {
     rows: createMemo(() => Object.values(byId).filter((row) => row !== undefined)),
+    snapshot() {
+      trackChanges();
+      return Object.values(unwrap(byId)).filter((row) => row !== undefined);
+    },
     find: (id) => byId[id],
     fresh,
-    include: (row) => setById(row.id, (known) => known ?? row),
-    put: (row) => setById(row.id, reconcile(row)),
+    include: (row) => change(() => setById(row.id, (known) => known ?? row)),
+    put: (row) => change(() => setById(row.id, reconcile(row))),
   };
 }

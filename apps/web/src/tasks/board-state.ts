@@ -15,6 +15,8 @@ type Place = Pick<TaskSummary, "status" | "rank">;
 export interface Board {
   environment: Environment;
   tasks: LiveList<TaskSummary>;
+  /** Plain rows, oldest first. To draw one, take it from `tasks`, whose fields are reactive. */
+  all: Accessor<TaskSummary[]>;
   filters: Filters;
   setFilters(change: Filters): void;
   /** The keys that pass the filters, from the top down. */
@@ -63,18 +65,19 @@ export function createBoard(environment: Environment): Board {
     (onData) => api.tasks.watch.subscribe(undefined, { onData }),
     [id, "tasks", isOwner ? "owner" : "guest"],
   );
+  const all = createMemo(tasks.snapshot);
   const [pending, setPending] = createSignal(new Map<string, Place>());
   const placeOf = (task: TaskSummary): Place => pending().get(task.key) ?? task;
 
   const blockersOf = (task: TaskSummary): string[] =>
     task.blockedBy.filter((key) => (tasks.find(key)?.status ?? "done") !== "done");
-  const children = createMemo(() => groupBy(tasks.rows(), (task) => task.parentKey));
+  const children = createMemo(() => groupBy(all(), (task) => task.parentKey));
   const linked = createMemo(() => groupBy(threads.rows(), (thread) => thread.taskKey));
   const threadsOf = (key: string): Thread[] => linked().get(key) ?? [];
 
   const shown = createMemo(() => {
     const hidden = new Set<string | null>(projects.rows().flatMap((row) => (row.hidden ? row.id : [])));
-    return tasks.rows().filter(
+    return all().filter(
       matcher(filters, {
         isBlocked: (task) => blockersOf(task).length > 0,
         isHidden: (projectId) => isOwner && hidden.has(projectId),
@@ -83,12 +86,9 @@ export function createBoard(environment: Environment): Board {
   });
   const columns = createMemo(() => {
     const moving = pending();
-    // Copied out, because sorting would read each rank many times through the store's proxy.
-    const places = shown().map((task) => {
-      const { key } = task;
-      const { status, rank } = moving.get(key) ?? task;
-      return { key, status, rank };
-    });
+    const places = shown().map((task) =>
+      moving.has(task.key) ? { ...task, ...moving.get(task.key) } : task,
+    );
     const keys: Record<TaskStatus, string[]> = { todo: [], in_progress: [], in_review: [], done: [] };
     for (const { key, status } of places.sort((a, b) => a.rank - b.rank)) keys[status].push(key);
     return keys;
@@ -106,15 +106,19 @@ export function createBoard(environment: Environment): Board {
   return {
     environment,
     tasks,
+    all,
     filters,
     setFilters: (change) => setSearch(change, { replace: true }),
     columns,
     statusOf: (task) => placeOf(task).status,
-    childrenOf: (key) => children().get(key) ?? [],
+    childrenOf: (key) =>
+      children()
+        .get(key)
+        ?.flatMap((child) => tasks.find(child.key) ?? []) ?? [],
     blockersOf,
     threadsOf,
     openThreadOf: (key) => threadsOf(key).find(isOpenThread),
-    tags: createMemo(() => [...new Set(tasks.rows().flatMap((task) => task.tags))].sort()),
+    tags: createMemo(() => [...new Set(all().flatMap((task) => task.tags))].sort()),
     opened: () => params.key?.toUpperCase(),
     open: (key, options) => navigate((key ? taskPath(key) : "/tasks") + location.search, options),
     edit: (key, edit) =>

@@ -16,7 +16,6 @@ interface Lookups {
   isHidden(projectId: string | null): boolean;
 }
 
-/** Reads of a task only what the filters ask about, so that other edits do not sort the board again. */
 export function matcher(
   { q = "", project, priority, tag, show }: Filters,
   { isBlocked, isHidden }: Lookups,

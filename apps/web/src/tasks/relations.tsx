@@ -35,7 +35,7 @@ export function taskOptions(
   board: Board,
   isEligible: (task: TaskSummary) => boolean,
 ): PickerOption<string>[] {
-  const eligible = board.tasks.rows().filter(isEligible);
+  const eligible = board.all().filter(isEligible);
   return eligible.map(({ key, title }) => ({ id: key, label: `${key} ${title}` })).reverse();
 }
 
@@ -160,7 +160,9 @@ export function Blockers(props: { task: TaskSummary }): JSX.Element {
   const { isOwner } = board.environment;
   const { key } = props.task;
   const setBlockers = (blockedBy: string[]): void => void board.edit(key, { blockedBy });
-  const blocked = createMemo(() => board.tasks.rows().filter((other) => other.blockedBy.includes(key)));
+  const blocked = createMemo(() =>
+    board.all().flatMap((other) => (other.blockedBy.includes(key) && board.tasks.find(other.key)) || []),
+  );
   const candidates = createMemo(() => {
     const taken = new Set([key, ...props.task.blockedBy]);
     return taskOptions(board, (other) => other.status !== "done" && !taken.has(other.key));

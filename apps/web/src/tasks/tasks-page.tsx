@@ -42,7 +42,7 @@ export default function TasksPage(): JSX.Element {
 
 function BoardView(): JSX.Element {
   const board = useBoard();
-  const { environment, tasks } = board;
+  const { environment } = board;
   const cursor = createCursor(board);
   const navigate = useNavigate();
   const canAdd = (): boolean => environment.isOwner && environment.projects.rows().length > 0;
@@ -90,7 +90,7 @@ function BoardView(): JSX.Element {
   onCleanup(() => window.removeEventListener("keydown", onKeyDown));
 
   // The board has the keys whenever it is what the page shows.
-  const isInFront = (): boolean => tasks.rows().length > 0 && !board.opened();
+  const isInFront = (): boolean => board.all().length > 0 && !board.opened();
   createEffect(
     on(createMemo(isInFront), (front) => front && !isDialogOpen() && queueMicrotask(cursor.focus)),
   );
@@ -114,7 +114,7 @@ function BoardView(): JSX.Element {
             </Button>
           </Show>
         </TitleBar>
-        <Show when={tasks.rows().length > 0} fallback={<NoTasks onAdd={() => add()} />}>
+        <Show when={board.all().length > 0} fallback={<NoTasks onAdd={() => add()} />}>
           <FilterBar onLeave={() => toFirstCard(board, cursor)} />
           <StatusTabs cursor={cursor} />
           <div class="flex min-h-0 flex-1 scroll-px-2 gap-2 overflow-x-auto px-0.5 md:px-2">
