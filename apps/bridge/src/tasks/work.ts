@@ -52,7 +52,7 @@ export class TaskWork {
   }
 
   /** A task that has an open thread gets no second one, so a retry or a double click is harmless. */
-  start({ key, provider, ...settings }: TaskStart): Promise<Thread> {
+  start({ key, provider, ...settings }: TaskStart, fallbackProvider?: string): Promise<Thread> {
     const { lifecycle, providers, tasks, threads } = this.use;
     return this.perTask.run(key, async () => {
       const task = tasks.require(key);
@@ -71,7 +71,7 @@ export class TaskWork {
         ...settings,
         id: randomUUID(),
         projectId: task.projectId,
-        provider: provider ?? (await providers.defaultKey()),
+        provider: provider ?? fallbackProvider ?? (await providers.defaultKey()),
         title: name,
         message: prompt === "" ? undefined : { id: randomUUID(), text: prompt, attachments: [] },
         branch,
