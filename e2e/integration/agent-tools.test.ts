@@ -65,7 +65,7 @@ test("an agent starts, prompts, waits for and reads a thread", async () => {
   await call("thread_wait", { threadId });
 
   const texts = [];
-  for (let before; before !== null; ) {
+  for (let before = Number.MAX_SAFE_INTEGER; before !== null; ) {
     const page = await call("thread_read", { threadId, before });
     expect(JSON.stringify(page).length).toBeLessThan(55_000);
     texts.unshift(...page.messages.map(({ text }) => text));

@@ -1,5 +1,4 @@
 import type { Tool } from "@trestle/plugin-host/backend";
-import type { Json, JsonObject } from "@trestle/protocol/json";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { z } from "zod";
@@ -25,12 +24,12 @@ export function builtIn<Shape extends z.ZodRawShape>({ input, run, ...tool }: De
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
   return (services) => ({
     ...tool,
-    inputSchema: inputSchema as JsonObject,
+    inputSchema,
     async call(given, { threadId, signal }) {
       const parsed = schema.safeParse(given);
       if (!parsed.success) throw new Refusal("BAD_REQUEST", describeIssues(parsed.error));
       const caller = services.threads.find(threadId ?? "");
-      return (await run(parsed.data, { ...services, caller, signal })) as Json;
+      return run(parsed.data, { ...services, caller, signal });
     },
   });
 }

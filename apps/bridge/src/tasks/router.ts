@@ -30,13 +30,20 @@ const originOf = ({ session }: Context, via: Origin): Origin => (session.role ==
 interface View {
   shows(key: string): boolean;
   list(filter?: TaskFilter): Task[];
+  summaries(): TaskSummary[];
   find(key: string): Task | undefined;
 }
 
 /** A guest of one thread sees that thread's task, and not even the keys of the tasks around it. */
 function viewFor({ session, tasks, threads }: Context): View {
-  if (!isConfined(session))
-    return { shows: () => true, list: (filter) => tasks.list(filter), find: (key) => tasks.find(key) };
+  if (!isConfined(session)) {
+    return {
+      shows: () => true,
+      list: (filter) => tasks.list(filter),
+      summaries: () => tasks.summaries(),
+      find: (key) => tasks.find(key),
+    };
+  }
   const own = threads.find(session.threadId ?? "")?.taskKey;
   const find = (key: string): Task | undefined => {
     const task = key === own ? tasks.find(key) : undefined;
@@ -45,6 +52,7 @@ function viewFor({ session, tasks, threads }: Context): View {
   return {
     shows: (key) => key === own,
     list: (filter) => tasks.list(filter).flatMap(({ key }) => find(key) ?? []),
+    summaries: () => [find(own ?? "") ?? []].flat().map(summarize),
     find,
   };
 }
@@ -60,7 +68,7 @@ export const tasksRouter = router({
     .query(({ ctx, input }) => viewFor(ctx).find(input.key) ?? refuseUnknownTask(input.key)),
   titles: watcher.query(({ ctx }) =>
     viewFor(ctx)
-      .list()
+      .summaries()
       .map(({ key, title }) => ({ key, title })),
   ),
   watch: watcher.subscription(({ ctx, signal }) => {
@@ -69,8 +77,7 @@ export const tasksRouter = router({
       const task = view.find(key);
       return task && summarize(task);
     };
-    const list = (): TaskSummary[] => view.list().map(summarize);
-    return liveList({ changes: ctx.tasks.changes, list, find }, view.shows, signal);
+    return liveList({ changes: ctx.tasks.changes, list: view.summaries, find }, view.shows, signal);
   }),
   watchDescription: watcher.input(ByKey).subscription(async function* ({ ctx, input: { key }, signal }) {
     const view = viewFor(ctx);

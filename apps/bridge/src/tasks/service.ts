@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { rankBetween } from "@trestle/protocol/rank";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { NewTask, Task, TaskEdit, TaskFilter, TaskMove, TaskStatus } from "@trestle/protocol/task";
+import type {
+  NewTask,
+  Task,
+  TaskEdit,
+  TaskFilter,
+  TaskMove,
+  TaskStatus,
+  TaskSummary,
+} from "@trestle/protocol/task";
 import { Changes } from "@trestle/system/changes";
 import type { EventStream, MoveCause, Origin, TaskEvent } from "../events/stream.ts";
 import type { Projects } from "../projects/service.ts";
@@ -39,6 +47,10 @@ export class Tasks {
           (!parentKey || task.parentKey === parentKey) &&
           (!wanted || `${task.key} ${task.title} ${task.description}`.toLowerCase().includes(wanted)),
       );
+  }
+
+  summaries(): TaskSummary[] {
+    return this.use.store.summaries();
   }
 
   find(key: string): Task | undefined {

@@ -1,18 +1,20 @@
-import type { Task, TaskStatus } from "@trestle/protocol/task";
+import type { Task, TaskStatus, TaskSummary } from "@trestle/protocol/task";
 import type { Database } from "../storage/database.ts";
 
 type Lists = "tags" | "blockedBy";
-type Row = Omit<Task, Lists> & Record<Lists, string>;
+type Stored<Shape> = Omit<Shape, Lists> & Record<Lists, string>;
+type Row = Stored<Task>;
 
-const SELECT = `
-  SELECT key, project_id AS projectId, title, description, status, priority, tags, parent_key AS parentKey,
+const COLUMNS = `
+  key, project_id AS projectId, title, status, priority, tags, parent_key AS parentKey,
     (SELECT json_group_array(blocker_key ORDER BY rowid) FROM task_blockers WHERE task_key = key) AS blockedBy,
-    base_branch AS baseBranch, rank, created_at AS createdAt, updated_at AS updatedAt
-  FROM tasks`;
+    base_branch AS baseBranch, rank, created_at AS createdAt, updated_at AS updatedAt`;
+
+const SELECT = `SELECT ${COLUMNS}, description FROM tasks`;
 
 const LISTED = "(project_id IS NULL OR project_id IN (SELECT id FROM projects WHERE NOT removed))";
 
-function toTask(row: Row): Task {
+function withLists<Shape>(row: Shape & Record<Lists, string>): Omit<Shape, Lists> & Pick<Task, Lists> {
   return { ...row, tags: JSON.parse(row.tags) as string[], blockedBy: JSON.parse(row.blockedBy) as string[] };
 }
 
@@ -20,12 +22,17 @@ export class TaskStore {
   constructor(private readonly database: Database) {}
 
   list(): Task[] {
-    return this.database.all<Row>(`${SELECT} WHERE ${LISTED} ORDER BY rowid`).map(toTask);
+    return this.database.all<Row>(`${SELECT} WHERE ${LISTED} ORDER BY rowid`).map(withLists);
+  }
+
+  summaries(): TaskSummary[] {
+    const sql = `SELECT ${COLUMNS}, key AS id FROM tasks WHERE ${LISTED} ORDER BY rowid`;
+    return this.database.all<Stored<TaskSummary>>(sql).map(withLists);
   }
 
   find(key: string): Task | undefined {
     const row = this.database.get<Row>(`${SELECT} WHERE key = ? AND ${LISTED}`, key);
-    return row && toTask(row);
+    return row && withLists(row);
   }
 
   keysIn(projectId: string): string[] {
@@ -37,7 +44,7 @@ export class TaskStore {
     const blocked = "SELECT task_key FROM task_blockers WHERE blocker_key = ?";
     return this.database
       .all<Row>(`${SELECT} WHERE parent_key = ? OR key IN (${blocked})`, key, key)
-      .map(toTask);
+      .map(withLists);
   }
 
   hasChildren(key: string): boolean {
