@@ -5,6 +5,7 @@ import { environmentRouter } from "./environment/router.ts";
 import { pluginsRouter } from "./plugins/router.ts";
 import { projectsRouter } from "./projects/router.ts";
 import { providersRouter } from "./providers/router.ts";
+import { tasksRouter } from "./tasks/router.ts";
 import { threadsRouter } from "./threads/router.ts";
 import { transcriptRouter } from "./transcript/router.ts";
 
@@ -15,6 +16,7 @@ export const appRouter = router({
   plugins: pluginsRouter,
   projects: projectsRouter,
   providers: providersRouter,
+  tasks: tasksRouter,
   threads: threadsRouter,
   transcript: transcriptRouter,
 });

@@ -8,6 +8,7 @@ import { addPluginCommands } from "./commands/plugin.ts";
 import { addProjectCommands } from "./commands/project.ts";
 import { addProviderCommands } from "./commands/provider.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addTaskCommands } from "./commands/task.ts";
 import { addThreadCommands } from "./commands/thread.ts";
 
 const WRONG_USAGE = 2;
@@ -29,6 +30,7 @@ addAccessCommands(program);
 addProjectCommands(program);
 addProviderCommands(program);
 addThreadCommands(program);
+addTaskCommands(program);
 addPluginCommands(program);
 
 // A reader such as `head` may stop early.

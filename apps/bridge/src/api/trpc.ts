@@ -3,6 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { initTRPC, TRPCError } from "@trpc/server";
 import { ZodError } from "zod";
 import { authorize, type Requirement } from "../access/policy.ts";
+import { requireWriteAccess } from "../access/write-rule.ts";
 import { describeIssues } from "../http/body.ts";
 import type { Services } from "../services.ts";
 import type { Peer } from "./peer.ts";
@@ -37,6 +38,7 @@ const paced = withRefusalCodes.use(async ({ ctx, type, next }) => {
 const guarded = paced.use(async ({ ctx, meta, getRawInput, next }) => {
   const input = await getRawInput();
   authorize(ctx.session, meta, input instanceof Object && "threadId" in input ? input.threadId : null);
+  if (meta?.access === "write") requireWriteAccess(ctx.session, ctx.threads);
   return next();
 });
 
