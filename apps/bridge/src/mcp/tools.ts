@@ -6,13 +6,15 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { mayWrite } from "../access/policy.ts";
 import { VERSION } from "../installation.ts";
 import type { Services } from "../services.ts";
+import { TASK_TOOLS } from "./task-tools.ts";
+import { THREAD_TOOLS } from "./thread-tools.ts";
 
 /** Most agents list tools once, so one that starts with the bridge waits this long for plugins to. */
 const PLUGINS_START_MS = 5000;
 
 /** Every tool there is now. */
 function allTools(services: Services): Tool[] {
-  return services.plugins.tools();
+  return [...[...TASK_TOOLS, ...THREAD_TOOLS].map((tool) => tool(services)), ...services.plugins.tools()];
 }
 
 /** The tools as one agent sees them. Its mode is read at each call, since the user can change it at any time. */
