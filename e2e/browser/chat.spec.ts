@@ -37,7 +37,10 @@ test("a 500 KB paste arrives whole, and one past the limit stays in the draft", 
   await expect(button(page, "Remove Pasted text")).toBeVisible();
 });
 
-test("two tabs show each number once, though one loses its connection three times", async ({ page, bridge }) => {
+test("two tabs show each number once, though one loses its connection three times", async ({
+  page,
+  bridge,
+}) => {
   const sockets = [];
   await page.routeWebSocket(/\/trpc/, (socket) => sockets.push([socket, socket.connectToServer()]));
   await openThread(page, bridge);
@@ -114,7 +117,11 @@ test("Enter that confirms IME text submits nothing, in any field", async ({ page
   const confirmIn = async (field) => {
     await field.fill("");
     await devtools.send("Input.imeSetComposition", { text: "せ", selectionStart: 1, selectionEnd: 1 });
-    await devtools.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 229 });
+    await devtools.send("Input.dispatchKeyEvent", {
+      type: "rawKeyDown",
+      key: "Enter",
+      windowsVirtualKeyCode: 229,
+    });
     await devtools.send("Input.insertText", { text: "世" });
     await expect(field).toHaveValue("世");
   };

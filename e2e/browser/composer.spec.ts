@@ -8,7 +8,10 @@ async function promptBlocks(page, bridge, thread) {
   return JSON.parse((await texts(bridge, thread, "agent"))[0]);
 }
 
-test("a draft with a file and a pasted image survives a reload, and reaches the agent", async ({ page, bridge }) => {
+test("a draft with a file and a pasted image survives a reload, and reaches the agent", async ({
+  page,
+  bridge,
+}) => {
   const thread = await openThread(page, bridge);
   await attach(page, "unwanted.txt", "no");
   await attach(page, "café #1.txt", "\uFEFFSome notes");
@@ -56,7 +59,9 @@ test("each thread has its own draft, and Shift+Enter makes a line", async ({ pag
 });
 
 test("@ completes a file, which the agent is given as a link", async ({ page, bridge }) => {
-  const thread = await bridge.newThread(await bridge.addProject("app", { "docs/my file.txt": "", "other.ts": "" }));
+  const thread = await bridge.newThread(
+    await bridge.addProject("app", { "docs/my file.txt": "", "other.ts": "" }),
+  );
   await pair(page, bridge, `/threads/${thread.id}`);
   await composer(page).pressSequentially("blocks @myf");
   await expect(page.getByRole("option")).toHaveText([/my file.txt/]);

@@ -20,7 +20,10 @@ test("offline is shown, refuses changes, keeps the draft and ends by itself", as
   expect(await bridge.api.threads.list.query()).toMatchObject([{ status: "active" }, { status: "active" }]);
 });
 
-test("a dialog that is first opened offline says so, and opens after reconnecting", async ({ page, bridge }) => {
+test("a dialog that is first opened offline says so, and opens after reconnecting", async ({
+  page,
+  bridge,
+}) => {
   await openThread(page, bridge);
   await expect(button(page, "Model: Swift")).toBeVisible();
   await bridge.stop();
@@ -45,7 +48,10 @@ test("an unpaired browser is told how to pair, and a revoked one is signed out",
   await expect(page.getByRole("alert")).toContainText("Each link works once");
 });
 
-test("a guest watches one thread live, and has no control that changes anything", async ({ page, bridge }) => {
+test("a guest watches one thread live, and has no control that changes anything", async ({
+  page,
+  bridge,
+}) => {
   const project = await bridge.addProject();
   const thread = await bridge.newThread(project, "run ls");
   const hidden = await bridge.newThread(project, undefined, { title: "Private" });
@@ -53,7 +59,9 @@ test("a guest watches one thread live, and has no control that changes anything"
   await expect(approval(page)).toContainText("ls");
   await expect(page.getByText("You are watching as a guest.")).toBeVisible();
   await expect(composer(page)).toHaveCount(0);
-  await expect(page.getByRole("button", { name: /Allow|Reject|actions|New thread|Add project/i })).toHaveCount(0);
+  await expect(
+    page.getByRole("button", { name: /Allow|Reject|actions|New thread|Add project/i }),
+  ).toHaveCount(0);
   await expect(page.getByText("Private")).toHaveCount(0);
   await bridge.api.conversation.answer.mutate({ threadId: thread.id, choice: "approve" });
   await expect(items(page, "agent")).toHaveText(["Done."]);

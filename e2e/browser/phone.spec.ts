@@ -3,7 +3,10 @@ import { composer, expect, pair, region, test } from "../support/playwright.ts";
 
 test.use({ viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
 
-test("at 390 px a thread fits, the sidebar is a sheet and the panel is full-screen", async ({ page, bridge }) => {
+test("at 390 px a thread fits, the sidebar is a sheet and the panel is full-screen", async ({
+  page,
+  bridge,
+}) => {
   await bridge.addProject();
   await pair(page, bridge);
   await expect(region(page, "sidebar")).toBeHidden();

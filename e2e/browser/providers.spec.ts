@@ -5,7 +5,10 @@ import { expect, openThread, pair, test } from "../support/playwright.ts";
 const row = (page, name) =>
   page.getByRole("listitem").filter({ has: page.getByRole("heading", { name, exact: true }) });
 
-test("the page shows what is found and how to install the rest, and manages agents", async ({ page, scratch }) => {
+test("the page shows what is found and how to install the rest, and manages agents", async ({
+  page,
+  scratch,
+}) => {
   scratch.writeConfig({ providers: { gemini: { kind: "acp", command: "trestle-test-absent" } } });
   await pair(page, await scratch.start(), "/settings/providers");
   await expect(row(page, "Test agent")).toContainText(/Found.*Default/);
@@ -19,7 +22,10 @@ test("the page shows what is found and how to install the rest, and manages agen
   await button(page, "Add").click();
   await chooseFromMenu(page, "Actions for My agent", "Make default");
   await expect(row(page, "My agent")).toContainText(/Found.*Default/);
-  expect((await scratch.api.providers.list.query()).at(-1).commandLine).toEqual([TEST_AGENT.command, "two words"]);
+  expect((await scratch.api.providers.list.query()).at(-1).commandLine).toEqual([
+    TEST_AGENT.command,
+    "two words",
+  ]);
   await chooseFromMenu(page, "Actions for My agent", "Remove");
   await expect(row(page, "My agent")).toBeHidden();
 
@@ -28,7 +34,10 @@ test("the page shows what is found and how to install the rest, and manages agen
   await expect(page.getByText("trestle-test-absent")).toBeHidden();
 });
 
-test("a signed-out agent's thread keeps the prompt, and sends it after sign-in", async ({ page, scratch }) => {
+test("a signed-out agent's thread keeps the prompt, and sends it after sign-in", async ({
+  page,
+  scratch,
+}) => {
   scratch.writeConfig({ providers: { test: { ...TEST_AGENT, env: { AGENT_SIGNED_OUT: "prompt" } } } });
   await openThread(page, await scratch.start(), "say hello");
   await expect(items(page, "notice")).toContainText("is not signed in");

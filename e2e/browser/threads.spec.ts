@@ -20,7 +20,10 @@ test("a thread is renamed, archived and restored", async ({ page, bridge }) => {
   await expect(composer(page)).toBeVisible();
 });
 
-test("destroy lists what is saved and what is lost, and the archive brings it back", async ({ page, bridge }) => {
+test("destroy lists what is saved and what is lost, and the archive brings it back", async ({
+  page,
+  bridge,
+}) => {
   const { cwd } = await openThread(page, bridge);
   bridge.git(cwd, "commit", "--allow-empty", "--message", "Unpushed");
   for (const name of ["README.md", ".gitignore", "build.log"]) writeFileSync(join(cwd, name), "*.log\n");
@@ -42,15 +45,21 @@ test("destroy lists what is saved and what is lost, and the archive brings it ba
 
 test("the details keep each value on one line, and copy it whole", async ({ page, context, bridge }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  const thread = await openThread(page, bridge, undefined, { title: "A long title that makes a long branch" });
+  const thread = await openThread(page, bridge, undefined, {
+    title: "A long title that makes a long branch",
+  });
   const details = region(page, "thread-details");
   const heightOf = async (text) => (await details.getByText(text, { exact: true }).boundingBox()).height;
-  for (const value of [thread.branch, thread.cwd, thread.id]) expect(await heightOf(value)).toBe(await heightOf("main"));
+  for (const value of [thread.branch, thread.cwd, thread.id])
+    expect(await heightOf(value)).toBe(await heightOf("main"));
   await button(details, "Copy folder").click();
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(thread.cwd);
 });
 
-test("the home page sorts threads by what they need, and a visit marks one read", async ({ page, bridge }) => {
+test("the home page sorts threads by what they need, and a visit marks one read", async ({
+  page,
+  bridge,
+}) => {
   const project = await bridge.addProject();
   for (const prompt of ["run ls", "say done", "wait"]) await bridge.newThread(project, prompt);
   await pair(page, bridge);

@@ -8,7 +8,10 @@ test("Markdown, code, thoughts, plans and tools are drawn", async ({ page, bridg
   await expect(message.getByRole("listitem")).toHaveText("one & two");
   await expect(message.getByRole("cell")).toHaveText(["1", "2"]);
   await expect(message.locator("pre .hljs-keyword")).toHaveText("const");
-  await expect(items(page, "plan").getByRole("listitem")).toHaveText([/Done:.*Look around/, /In progress:.*Report back/]);
+  await expect(items(page, "plan").getByRole("listitem")).toHaveText([
+    /Done:.*Look around/,
+    /In progress:.*Report back/,
+  ]);
   await items(page, "thought").getByRole("button").click();
   await expect(items(page, "thought").getByRole("paragraph")).toHaveText("Weighing the options.");
   await expect(page.getByText("Hello from the file")).toBeHidden();
@@ -30,11 +33,16 @@ test("an approval shows the exact command or diff, and then its outcome", async 
   await expect(approval(page).getByRole("figure")).toContainText(/README.md.*1\s*Hello.*2\+edited/);
   await page.keyboard.press("ControlOrMeta+Shift+Enter");
   await expect(items(page, "agent").last()).toHaveText("Done.");
-  await items(page, "tool").getByRole("button", { name: /Edit README.md.*\+1/ }).click();
+  await items(page, "tool")
+    .getByRole("button", { name: /Edit README.md.*\+1/ })
+    .click();
   await expect(page.getByRole("figure")).toContainText("edited");
 });
 
-test("scrolling up loads older messages, and new ones leave the reader in place", async ({ page, bridge }) => {
+test("scrolling up loads older messages, and new ones leave the reader in place", async ({
+  page,
+  bridge,
+}) => {
   const thread = await openThread(page, bridge, "many 150");
   const message = (number) => page.getByText(`Message ${number}`, { exact: true });
   await expect(message(150)).toBeInViewport();

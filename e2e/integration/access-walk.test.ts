@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Thread } from "@trestle/protocol/thread";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { appRouter } from "../../apps/bridge/src/router.ts";
 import { ROUTES } from "../../apps/bridge/src/routes.ts";
@@ -16,8 +17,8 @@ const GUARDED_ROUTES = ROUTES.filter(({ requires }) => requires !== "nothing");
 const isReadable = ({ access }) => access === "session" || access === "read";
 
 const bridge = new TestBridge();
-let thread;
-let otherThread;
+let thread: Thread;
+let otherThread: Thread;
 
 beforeAll(async () => {
   await bridge.start();

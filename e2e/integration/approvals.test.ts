@@ -38,7 +38,11 @@ test("an edit waits for approval, runs once, and lands in the worktree alone", a
 
 test.for([
   ["reject", "rejected", ({ answer }) => answer("reject")],
-  ["stop", "cancelled", ({ bridge, thread }) => bridge.api.conversation.interrupt.mutate({ threadId: thread.id })],
+  [
+    "stop",
+    "cancelled",
+    ({ bridge, thread }) => bridge.api.conversation.interrupt.mutate({ threadId: thread.id }),
+  ],
   ["a killed bridge", "cancelled", ({ bridge }) => bridge.stop("SIGKILL").then(() => bridge.start())],
 ])("after %s, the request is %s and the tool has not run", async ([, state, end]) => {
   const started = await start("edit new.txt");

@@ -53,7 +53,9 @@ test("pair and access, and acting as a token's session", async () => {
   expect(await asGuest("thread", "list", "--json")).toMatchObject({ exitCode: 0, stdout: "[]" });
   const env = { ...bridge.env, TRESTLE_URL: bridge.url, TRESTLE_TOKEN: token };
   expect(await bridge.cli(["pair"], { env })).toMatchObject(failure("needs the owner role"));
-  expect(await bridge.json("access", "list")).toMatchObject([{ id, role: "guest", label: text, lastSeenAt: text }]);
+  expect(await bridge.json("access", "list")).toMatchObject([
+    { id, role: "guest", label: text, lastSeenAt: text },
+  ]);
   await bridge.json("access", "revoke", id);
   expect(await asGuest("status")).toMatchObject(failure("revoked"));
 });
@@ -137,7 +139,9 @@ test("a transcript is whole however long, and cannot steer the terminal", async 
   const thread = await bridge.newThread(await bridge.addProject(), "many 130");
   await bridge.turn(thread, "say \u001b[2Jwiped");
   const { stdout } = await bridge.cli(["thread", "transcript", thread.id]);
-  expect(stdout.match(/(?<=Message )\d+/g).map(Number)).toEqual(Array.from({ length: 130 }, (_, at) => at + 1));
+  expect(stdout.match(/(?<=Message )\d+/g).map(Number)).toEqual(
+    Array.from({ length: 130 }, (_, at) => at + 1),
+  );
   expect(stdout).toContain("wiped");
   expect(stdout).not.toContain("\u001b");
 });

@@ -79,7 +79,11 @@ test("stop ends an agent that ignores it, and the queue goes on", async () => {
   await bridge.api.conversation.interrupt.mutate({ threadId });
   await bridge.settled(thread);
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-  expect((await bridge.items(thread)).slice(-3).map(({ text }) => text)).toEqual(["Interrupted", "say next", "next"]);
+  expect((await bridge.items(thread)).slice(-3).map(({ text }) => text)).toEqual([
+    "Interrupted",
+    "say next",
+    "next",
+  ]);
 });
 
 test("stop works on an agent that never finishes starting", async () => {
@@ -87,7 +91,10 @@ test("stop works on an agent that never finishes starting", async () => {
   const { bridge, thread, threadId } = await start("hello", { providers: { test: silent } });
   await bridge.api.conversation.interrupt.mutate({ threadId });
   expect((await bridge.settled(thread)).activity).toBe("idle");
-  expect(await bridge.items(thread)).toMatchObject([{ text: "hello" }, { text: expect.stringMatching(/^Interrupted/) }]);
+  expect(await bridge.items(thread)).toMatchObject([
+    { text: "hello" },
+    { text: expect.stringMatching(/^Interrupted/) },
+  ]);
 });
 
 test("a crash is reported with the agent's last words, and the next message works", async () => {
@@ -111,24 +118,30 @@ test("an idle agent is stopped, and resumed with its settings and no replay", as
   expect((await detail(bridge, thread)).agent).toBe("stopped");
   await bridge.send(thread, "settings");
   await bridge.turn(thread, "history");
-  expect((await texts(bridge, thread, "agent")).slice(1)).toEqual(["default deep low", "session | settings | history"]);
-});
-
-test.for(["SIGTERM", "SIGKILL"])("after %s, a thread carries on with its history and queue", async (signal) => {
-  const { bridge, thread } = await start("wait");
-  await said(bridge, thread, /Waiting/);
-  await bridge.send(thread, "history");
-  await bridge.stop(signal);
-  await bridge.start();
-  await bridge.settled(thread);
-  expect((await bridge.items(thread)).map(({ text }) => text)).toEqual([
-    "wait",
-    "Waiting.",
-    expect.stringMatching(/^Interrupted/),
-    "history",
-    "wait | history",
+  expect((await texts(bridge, thread, "agent")).slice(1)).toEqual([
+    "default deep low",
+    "session | settings | history",
   ]);
 });
+
+test.for(["SIGTERM", "SIGKILL"])(
+  "after %s, a thread carries on with its history and queue",
+  async (signal) => {
+    const { bridge, thread } = await start("wait");
+    await said(bridge, thread, /Waiting/);
+    await bridge.send(thread, "history");
+    await bridge.stop(signal);
+    await bridge.start();
+    await bridge.settled(thread);
+    expect((await bridge.items(thread)).map(({ text }) => text)).toEqual([
+      "wait",
+      "Waiting.",
+      expect.stringMatching(/^Interrupted/),
+      "history",
+      "wait | history",
+    ]);
+  },
+);
 
 test("an agent that cannot resume is given a recap, once", async () => {
   const forgetful = { ...TEST_AGENT, env: { AGENT_FORGETS: "1" } };

@@ -1,4 +1,15 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startBridge } from "../support/vitest.ts";
@@ -70,44 +81,51 @@ test("a thread starts from its base branch, in the project's part of the reposit
   expect(readFileSync(join(thread.cwd, "version"), "utf8")).toBe("old");
 });
 
-test.for(["archive", "destroy"])("work at risk is listed, and is back byte for byte after %s", async (step) => {
-  const bridge = await startBridge();
-  const { threads } = bridge.api;
-  const project = await bridge.addProject("app", {
-    ".gitattributes": "* text=auto\n",
-    ".gitignore": "*.log\n",
-    "deleted.txt": "old\n",
-    "edited.txt": "old\n",
-  });
-  const { id: threadId, cwd, branch } = await bridge.newThread(project);
-  bridge.git(cwd, "commit", "--allow-empty", "--message", "Unpushed");
-  writeFileSync(join(cwd, "edited.txt"), "staged\n");
-  bridge.git(cwd, "add", "edited.txt");
-  const files = { "edited.txt": Buffer.from("\uFEFFone\r\ntwo\n"), '中文" é.bin': Buffer.from([0, 255, 13, 10]) };
-  for (const [name, bytes] of Object.entries(files)) writeFileSync(join(cwd, name), bytes);
-  chmodSync(join(cwd, '中文" é.bin'), 0o755);
-  symlinkSync("nowhere", join(cwd, "link"));
-  rmSync(join(cwd, "deleted.txt"));
-  writeFileSync(join(cwd, "build.log"), "");
-  const state = () => [["status", "--porcelain"], ["diff", "--cached"], ["log"]].map((args) => bridge.git(cwd, ...args));
-  const before = state();
+test.for(["archive", "destroy"])(
+  "work at risk is listed, and is back byte for byte after %s",
+  async (step) => {
+    const bridge = await startBridge();
+    const { threads } = bridge.api;
+    const project = await bridge.addProject("app", {
+      ".gitattributes": "* text=auto\n",
+      ".gitignore": "*.log\n",
+      "deleted.txt": "old\n",
+      "edited.txt": "old\n",
+    });
+    const { id: threadId, cwd, branch } = await bridge.newThread(project);
+    bridge.git(cwd, "commit", "--allow-empty", "--message", "Unpushed");
+    writeFileSync(join(cwd, "edited.txt"), "staged\n");
+    bridge.git(cwd, "add", "edited.txt");
+    const files = {
+      "edited.txt": Buffer.from("\uFEFFone\r\ntwo\n"),
+      '中文" é.bin': Buffer.from([0, 255, 13, 10]),
+    };
+    for (const [name, bytes] of Object.entries(files)) writeFileSync(join(cwd, name), bytes);
+    chmodSync(join(cwd, '中文" é.bin'), 0o755);
+    symlinkSync("nowhere", join(cwd, "link"));
+    rmSync(join(cwd, "deleted.txt"));
+    writeFileSync(join(cwd, "build.log"), "");
+    const state = () =>
+      [["status", "--porcelain"], ["diff", "--cached"], ["log"]].map((args) => bridge.git(cwd, ...args));
+    const before = state();
 
-  expect(await threads.workAtRisk.query({ threadId })).toMatchObject({
-    commits: { items: [expect.stringContaining("Unpushed")] },
-    edited: { items: ["deleted.txt", "edited.txt"] },
-    untracked: { items: ["link", '中文" é.bin'] },
-    ignored: { items: ["build.log"] },
-  });
-  await threads[step].mutate({ threadId });
-  expect(existsSync(cwd)).toBe(step === "archive");
-  bridge.git(project.path, "gc", "--quiet", "--prune=now");
+    expect(await threads.workAtRisk.query({ threadId })).toMatchObject({
+      commits: { items: [expect.stringContaining("Unpushed")] },
+      edited: { items: ["deleted.txt", "edited.txt"] },
+      untracked: { items: ["link", '中文" é.bin'] },
+      ignored: { items: ["build.log"] },
+    });
+    await threads[step].mutate({ threadId });
+    expect(existsSync(cwd)).toBe(step === "archive");
+    bridge.git(project.path, "gc", "--quiet", "--prune=now");
 
-  expect(await threads.restore.mutate({ threadId })).toMatchObject({ status: "active", branch, cwd });
-  expect(state()).toEqual(before);
-  for (const [name, bytes] of Object.entries(files)) expect(readFileSync(join(cwd, name))).toEqual(bytes);
-  expect(statSync(join(cwd, '中文" é.bin')).mode & 0o100).toBe(0o100);
-  expect(readlinkSync(join(cwd, "link"))).toBe("nowhere");
-});
+    expect(await threads.restore.mutate({ threadId })).toMatchObject({ status: "active", branch, cwd });
+    expect(state()).toEqual(before);
+    for (const [name, bytes] of Object.entries(files)) expect(readFileSync(join(cwd, name))).toEqual(bytes);
+    expect(statSync(join(cwd, '中文" é.bin')).mode & 0o100).toBe(0o100);
+    expect(readlinkSync(join(cwd, "link"))).toBe("nowhere");
+  },
+);
 
 test("destroy saves a file that became a folder, and a folder that became a file", async () => {
   const bridge = await startBridge();
@@ -124,7 +142,9 @@ test("destroy saves a file that became a folder, and a folder that became a file
 
 test("destroy saves a worktree in which a folder became a symlink", async () => {
   const bridge = await startBridge();
-  const { id: threadId, cwd } = await bridge.newThread(await bridge.addProject("app", { "old/file": "kept" }));
+  const { id: threadId, cwd } = await bridge.newThread(
+    await bridge.addProject("app", { "old/file": "kept" }),
+  );
   renameSync(join(cwd, "old"), join(cwd, "new"));
   symlinkSync("new", join(cwd, "old"));
   await bridge.api.threads.destroy.mutate({ threadId });

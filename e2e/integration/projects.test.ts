@@ -44,7 +44,8 @@ test("browsing lists folders, marks repositories, and shows dot folders on reque
   const bridge = await startBridge();
   bridge.makeRepository("code/shop");
   bridge.writeFolder("code", { "notes.txt": "", "workshop/a": "", ".secret/a": "" });
-  const browse = async (filter) => (await bridge.api.projects.browse.query({ path: "~/code", filter })).folders;
+  const browse = async (filter) =>
+    (await bridge.api.projects.browse.query({ path: "~/code", filter })).folders;
   expect(await browse("")).toMatchObject([
     { name: "shop", repository: true },
     { name: "workshop", repository: false },

@@ -55,21 +55,26 @@ test("a missing agent gives the places searched and the setting, and keeps the p
   expect(await texts(bridge, thread, "agent")).toEqual(["hello"]);
 });
 
-test.for(["start", "prompt"])("an agent signed out at its %s gives advice and keeps the prompt", async (stage) => {
-  const bridge = await startBridge({ providers: { gemini: { ...TEST_AGENT, env: { AGENT_SIGNED_OUT: stage } } } });
-  const thread = await startThread(bridge);
-  expect((await bridge.items(thread)).at(-1)).toMatchObject({
-    text: expect.stringContaining("is not signed in"),
-    command: (await info(bridge)).signIn,
-  });
-  expect((await info(bridge)).signedOut).toBe(true);
+test.for(["start", "prompt"])(
+  "an agent signed out at its %s gives advice and keeps the prompt",
+  async (stage) => {
+    const bridge = await startBridge({
+      providers: { gemini: { ...TEST_AGENT, env: { AGENT_SIGNED_OUT: stage } } },
+    });
+    const thread = await startThread(bridge);
+    expect((await bridge.items(thread)).at(-1)).toMatchObject({
+      text: expect.stringContaining("is not signed in"),
+      command: (await info(bridge)).signIn,
+    });
+    expect((await info(bridge)).signedOut).toBe(true);
 
-  bridge.writeFolder(".", { "signed-in": "" });
-  await retry(bridge, thread);
-  expect(await texts(bridge, thread, "user")).toEqual(["say hello"]);
-  expect(await texts(bridge, thread, "agent")).toEqual(["hello"]);
-  expect((await info(bridge)).signedOut).toBe(false);
-});
+    bridge.writeFolder(".", { "signed-in": "" });
+    await retry(bridge, thread);
+    expect(await texts(bridge, thread, "user")).toEqual(["say hello"]);
+    expect(await texts(bridge, thread, "agent")).toEqual(["hello"]);
+    expect((await info(bridge)).signedOut).toBe(false);
+  },
+);
 
 test("a program that is no ACP agent fails with its output, and the prompt is kept", async () => {
   const args = ["-e", "console.error('unknown flag'); process.exit(2)"];

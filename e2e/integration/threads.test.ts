@@ -39,7 +39,9 @@ test("ten threads work at once, each in its own worktree", async () => {
   const { prompt, open } = gate(bridge);
   const threads = await Promise.all(Array.from({ length: 10 }, () => bridge.newThread(project, prompt)));
   await Promise.all(threads.map((thread) => said(bridge, thread, /Waiting/)));
-  expect((await bridge.api.threads.list.query()).map(({ activity }) => activity)).toEqual(Array(10).fill("busy"));
+  expect((await bridge.api.threads.list.query()).map(({ activity }) => activity)).toEqual(
+    Array(10).fill("busy"),
+  );
   expect(new Set(threads.map(({ cwd }) => cwd)).size).toBe(10);
   open();
   const answers = await Promise.all(threads.map((thread) => bridge.turn(thread, `say ${thread.id}`)));

@@ -13,7 +13,10 @@ export function detail(bridge, { id }) {
       subscription.unsubscribe();
       resolve(latest);
     };
-    const subscription = bridge.api.conversation.watch.subscribe({ threadId: id }, { onData, onError: reject });
+    const subscription = bridge.api.conversation.watch.subscribe(
+      { threadId: id },
+      { onData, onError: reject },
+    );
   });
 }
 

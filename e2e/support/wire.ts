@@ -7,7 +7,11 @@ import { WebSocket } from "ws";
 /** One HTTP request. Unlike `fetch`, it can set Host and Origin. */
 export async function http(bridge, method, path, { token, headers, body } = {}) {
   const authorization = token ? { authorization: `Bearer ${token}` } : {};
-  const sent = request(bridge.url + path, { method, headers: { ...authorization, ...headers }, agent: false });
+  const sent = request(bridge.url + path, {
+    method,
+    headers: { ...authorization, ...headers },
+    agent: false,
+  });
   const [response] = await once(sent.end(body), "response");
   return { status: response.statusCode, body: await text(response) };
 }

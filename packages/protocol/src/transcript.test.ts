@@ -9,7 +9,12 @@ const fold = (events) => events.reduce(applyEvent, undefined);
 
 test("appends join, and a replacement keeps the item's id and time", () => {
   expect(fold(logOf([set("a"), append("b"), append("c")])).body.text).toBe("abc");
-  expect(fold(logOf([set("a"), append("b"), set("z")]))).toEqual({ id: 1, seq: 3, at: 0, body: set("z").body });
+  expect(fold(logOf([set("a"), append("b"), set("z")]))).toEqual({
+    id: 1,
+    seq: 3,
+    at: 0,
+    body: set("z").body,
+  });
 });
 
 test("an append with no text to join changes nothing", () => {

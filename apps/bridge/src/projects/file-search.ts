@@ -27,7 +27,9 @@ export async function searchFiles(folder: string, query: string): Promise<string
 
 async function listFiles(folder: string): Promise<string[]> {
   try {
-    const files = new Set(await gitList(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
+    const files = new Set(
+      await gitList(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
+    );
     for (const deleted of await gitList(folder, ["ls-files", "-z", "--deleted"])) files.delete(deleted);
     return [...files];
   } catch (error) {
