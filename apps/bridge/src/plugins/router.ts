@@ -69,10 +69,12 @@ export const pluginsRouter = router({
     }),
 
   look: reader.query(({ ctx, input }): PluginLook => ctx.plugins.require(input.id).whileRunning().look),
-  call: reader.input(z.object({ method: Name, input: z.unknown().optional() })).mutation(({ ctx, input }) => {
-    const access = ctx.session.role === "owner" ? "write" : "read";
-    return ctx.plugins.require(input.id).call(input.method, input.input, { access, signal: ctx.peer.gone });
-  }),
+  invoke: reader
+    .input(z.object({ method: Name, input: z.unknown().optional() }))
+    .mutation(({ ctx, input }) => {
+      const access = ctx.session.role === "owner" ? "write" : "read";
+      return ctx.plugins.require(input.id).call(input.method, input.input, { access, signal: ctx.peer.gone });
+    }),
   /** Batches of values, each as JSON text. */
   follow: reader
     .input(z.object({ channel: Name }))

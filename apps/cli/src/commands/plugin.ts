@@ -89,7 +89,7 @@ export function addPluginCommands(program: Command): void {
     .description("call a plugin's method as its UI would; - reads the input from standard input")
     .action(async (id: string, method: string, json: string | undefined, _, command: Command) => {
       const input = json === undefined ? undefined : await readJson(json, command);
-      await ask(command, (api) => api.plugins.call.mutate({ id, method, input }), describeJson);
+      await ask(command, (api) => api.plugins.invoke.mutate({ id, method, input }), describeJson);
     });
 }
 
