@@ -1,25 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { outsideAgent } from "../support/mcp.ts";
 import { TITLE_AS_PROMPT, taskBoard } from "../support/tasks.ts";
 import { startBridge } from "../support/vitest.ts";
 
 const setUp = async () => taskBoard(await startBridge(TITLE_AS_PROMPT));
-
-async function outsideAgent(bridge, mode) {
-  const { token } = await bridge.api.access.createToken.mutate({ role: "agent", mode });
-  const client = new Client({ name: "test", version: "1" });
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL(`${bridge.url}/mcp`), { requestInit }));
-  onTestFinished(() => client.close());
-  const call = async (name, input = {}) => {
-    const { isError, content, structuredContent } = await client.callTool({ name, arguments: input });
-    if (isError) throw new Error(content[0].text);
-    return structuredContent;
-  };
-  return { call, client };
-}
 
 test("an agent creates, lists, starts and moves tasks", async () => {
   const { bridge, project, add } = await setUp();

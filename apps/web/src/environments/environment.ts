@@ -1,4 +1,5 @@
 import type { EnvironmentStatus } from "@trestle/protocol/environment";
+import type { Plugin } from "@trestle/protocol/plugin";
 import type { Project } from "@trestle/protocol/project";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import type { Thread } from "@trestle/protocol/thread";
@@ -17,6 +18,8 @@ export interface Environment extends Connection {
   status: Accessor<EnvironmentStatus | undefined>;
   projects: LiveList<Project>;
   threads: LiveList<Thread>;
+  /** Empty for a guest of one thread. */
+  plugins: LiveList<Plugin>;
   /** Undefined until it is known, and for guests. */
   providers: Accessor<ProviderInfo[] | undefined>;
   outbox: Outbox;
@@ -51,6 +54,10 @@ export function createEnvironment(credential: Credential): Environment {
     threads: createLiveList(
       (onData) => api.threads.watch.subscribe(undefined, { onData }),
       [id, "threads", role],
+    ),
+    plugins: createLiveList(
+      (onData) => api.plugins.watch.subscribe(undefined, { onData }),
+      [id, "plugins", role],
     ),
     outbox: createOutbox(id, connection),
   };
