@@ -1,32 +1,34 @@
+import { type Chord, type KeyPress, matchesChord } from "@trestle/protocol/chords";
 import { onCleanup } from "solid-js";
-import { matchKeyBindingPress, parseKeybinding } from "tinykeys";
 import { isDialogOpen } from "../ui/dialog-host.tsx";
-import { findCommand, runCommand } from "./registry.ts";
+import { type Binding, bindings, IS_APPLE } from "./bindings.ts";
+import { contextHolds } from "./key-context.ts";
+import { type Command, commands, findCommand, runCommand } from "./registry.ts";
 
-const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+export { registerDefaultBindings } from "./bindings.ts";
 
-// Browsers keep Mod+N, Mod+T and Mod+W for themselves.
-const BINDINGS: { key: string; command: string }[] = [
-  { key: "$mod+K", command: "palette.open" },
-  { key: "$mod+Shift+O", command: "thread.new" },
-  { key: "$mod+[", command: "thread.previous" },
-  { key: "$mod+]", command: "thread.next" },
-  { key: "$mod+.", command: "thread.stop" },
-  { key: "$mod+Shift+Enter", command: "approval.approve" },
-  { key: "$mod+I", command: "composer.focus" },
-  { key: "$mod+B", command: "sidebar.toggle" },
-  { key: "$mod+\\", command: "panel.toggle" },
-  { key: "$mod+,", command: "settings.open" },
-];
+const KEY_LABELS: Record<string, string> = {
+  arrowup: "↑",
+  arrowdown: "↓",
+  arrowleft: "←",
+  arrowright: "→",
+  pageup: "PageUp",
+  pagedown: "PageDown",
+  escape: "Esc",
+  enter: IS_APPLE ? "↵" : "Enter",
+};
 
-const APPLE_SYMBOLS: Record<string, string> = { $mod: "⌘", Shift: "⇧", Alt: "⌥", Enter: "↵" };
+/** A chord as this platform writes it. */
+export function chordLabel({ key, ctrlKey, altKey, shiftKey, metaKey }: Chord): string {
+  const modifiers = IS_APPLE
+    ? [ctrlKey && "⌃", altKey && "⌥", shiftKey && "⇧", metaKey && "⌘"]
+    : [ctrlKey && "Ctrl+", metaKey && "Meta+", shiftKey && "Shift+", altKey && "Alt+"];
+  return modifiers.filter(Boolean).join("") + (KEY_LABELS[key] ?? key.charAt(0).toUpperCase() + key.slice(1));
+}
 
-/** A command's key as this platform writes it. */
 export function shortcutFor(commandId: string): string | undefined {
-  const parts = BINDINGS.find(({ command }) => command === commandId)?.key.split("+");
-  return IS_APPLE
-    ? parts?.map((part) => APPLE_SYMBOLS[part] ?? part).join("")
-    : parts?.join("+").replace("$mod", "Ctrl");
+  const binding = bindings().findLast(({ command }) => command === commandId);
+  return binding && chordLabel(binding.chord);
 }
 
 /** For a control's tooltip. */
@@ -35,13 +37,41 @@ export function withShortcut(label: string, commandId: string): string {
   return shortcut ? `${label} (${shortcut})` : label;
 }
 
+/** A chord that a text field needs for typing, moving or sending. */
+function isTypingKey({ chord }: Binding): boolean {
+  return !(chord.ctrlKey || chord.metaKey || chord.altKey || /^f\d/.test(chord.key));
+}
+
+/** The command that a press would run now. A rule whose command cannot run leaves the key to the rule before it. */
+export function commandFor(press: KeyPress): Command | undefined {
+  if (isDialogOpen()) return undefined;
+  return bindings()
+    .filter((binding) => matchesChord(press, binding.chord) && binding.condition(contextHolds))
+    .filter((binding) => !(isTypingKey(binding) && contextHolds("inputFocus")))
+    .map(({ command }) => findCommand(command))
+    .findLast((command) => command !== undefined);
+}
+
+/** The chords that a focused plugin frame should forward. Reactive. */
+export function boundChords(): Chord[] {
+  const allowed = new Set(commands().flatMap((command) => (command.consequential ? [] : command.id)));
+  return bindings()
+    .filter((binding) => allowed.has(binding.command) && !isTypingKey(binding))
+    .map(({ chord }) => chord);
+}
+
+/** Runs the command for a key that a frame reports, and says whether there was one. A frame can invent keys. */
+export function runForwardedKey(press: KeyPress): boolean {
+  const command = commandFor(press);
+  if (!command || command.consequential) return false;
+  runCommand(command);
+  return true;
+}
+
 export function listenForShortcuts(): void {
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.defaultPrevented || isDialogOpen()) return;
-    const binding = BINDINGS.findLast(({ key }) =>
-      parseKeybinding(key).every((press) => matchKeyBindingPress(event, press)),
-    );
-    const command = binding && findCommand(binding.command);
+    // Autofill sends a keydown that has no key.
+    const command = event.key && !event.defaultPrevented ? commandFor(event) : undefined;
     if (!command) return;
     event.preventDefault();
     // A key that is held down must not approve the next request too.

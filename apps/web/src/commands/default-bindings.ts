@@ -1,0 +1,15 @@
+import type { KeybindingRule } from "@trestle/protocol/keybindings";
+
+// Browsers keep Mod+N, Mod+T and Mod+W for themselves.
+export const DEFAULT_BINDINGS: KeybindingRule[] = [
+  { key: "mod+k", command: "palette.open" },
+  { key: "mod+shift+o", command: "thread.new" },
+  { key: "mod+[", command: "thread.previous" },
+  { key: "mod+]", command: "thread.next" },
+  { key: "mod+.", command: "thread.stop" },
+  { key: "mod+shift+enter", command: "approval.approve" },
+  { key: "mod+i", command: "composer.focus" },
+  { key: "mod+b", command: "sidebar.toggle" },
+  { key: "mod+\\", command: "panel.toggle" },
+  { key: "mod+,", command: "settings.open" },
+];

@@ -1,0 +1,22 @@
+import { isOpen } from "../shell/layout.ts";
+
+const region = (name: string): string => `[data-t3-region="${name}"]`;
+const isShown = (selector: string): boolean =>
+  [...document.querySelectorAll(selector)].some((element) => element.getClientRects().length > 0);
+const hasFocus = (selector: string): boolean => Boolean(document.activeElement?.closest(selector));
+
+/** The names that a `when` clause can use. They are read from the page when a key is pressed. */
+export const KEY_CONTEXT = new Map<string, () => boolean>([
+  ["terminalFocus", () => hasFocus(region("terminal"))],
+  ["terminalOpen", () => isShown(region("terminal"))],
+  ["composerFocus", () => hasFocus(region("composer"))],
+  ["inputFocus", () => hasFocus("input, textarea, select, [contenteditable]")],
+  ["pluginFocus", () => hasFocus("iframe")],
+  ["threadOpen", () => /\/threads\/[^/]+$/.test(location.pathname)],
+  ["sidebarOpen", () => isOpen("sidebar")],
+  ["panelOpen", () => isShown(region("right-panel"))],
+]);
+
+export function contextHolds(name: string): boolean {
+  return KEY_CONTEXT.get(name)?.() ?? false;
+}
