@@ -18,3 +18,13 @@ export const LIMITS = {
   tagCharacters: 64,
   blockersPerTask: 50,
 } as const;
+
+export const TERMINAL_LIMITS = {
+  perThread: 20,
+  scrollbackLines: 5000,
+  cols: 1000,
+  rows: 500,
+  inputCharacters: 2_000_000,
+  /** Typed, and not yet read by the program. */
+  pendingInputBytes: 8 * MiB,
+} as const;

@@ -1,30 +1,75 @@
 import { execFile } from "node:child_process";
 import { readdir, readFile } from "node:fs/promises";
+import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
+import { MiB } from "@trestle/protocol/limits";
+
+const POLL_MS = 50;
+const KILL_ROUNDS = 5;
+
+export interface ProcessEntry {
+  pid: number;
+  group: number;
+  /** Known on Linux only. */
+  session: number | null;
+  /** Holds each `NAME=value` that the process was started with. */
+  environment: string;
+}
 
 /** Whether any member of a process group was started with this `NAME=value` in its environment. */
 export async function groupHasVariable(group: number, assignment: string): Promise<boolean> {
-  const environments = process.platform === "linux" ? await fromProc(group) : await fromPs(group);
-  return environments.some((environment) => environment.includes(assignment));
+  return (await listProcesses()).some(
+    (entry) => entry.group === group && entry.environment.includes(assignment),
+  );
 }
 
-async function fromProc(group: number): Promise<string[]> {
+/** Ends every other process that matches: SIGTERM, then SIGKILL after the grace period. */
+export async function endProcesses(matches: (entry: ProcessEntry) => boolean, graceMs: number): Promise<void> {
+  const find = async (): Promise<ProcessEntry[]> =>
+    (await listProcesses()).filter((entry) => entry.pid !== process.pid && matches(entry));
+  let left = await find();
+  for (const { pid } of left) sendSignal(pid, "SIGTERM");
+  for (const deadline = Date.now() + graceMs; left.length > 0 && Date.now() < deadline; left = await find())
+    await delay(POLL_MS);
+  // More than once, since a process can fork between the listing and the signal.
+  for (let round = 0; left.length > 0 && round < KILL_ROUNDS; round++, left = await find())
+    for (const { pid } of left) sendSignal(pid, "SIGKILL");
+}
+
+/** A negative id names a process group. */
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It is already gone.
+  }
+}
+
+function listProcesses(): Promise<ProcessEntry[]> {
+  return process.platform === "linux" ? fromProc() : fromPs();
+}
+
+async function fromProc(): Promise<ProcessEntry[]> {
   // A process can exit between the listing and the read.
   const read = (pid: string, file: string): Promise<string> =>
     readFile(`/proc/${pid}/${file}`, "utf8").catch(() => "");
-  const environments: string[] = [];
+  const entries: ProcessEntry[] = [];
   for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
-    const stat = await read(pid, "stat");
-    const [, , processGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (Number(processGroup) === group) environments.push(await read(pid, "environ"));
+    const [stat, environment] = await Promise.all([read(pid, "stat"), read(pid, "environ")]);
+    const [state, , group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    if (state && state !== "Z")
+      entries.push({ pid: Number(pid), group: Number(group), session: Number(session), environment });
   }
-  return environments;
+  return entries;
 }
 
-async function fromPs(group: number): Promise<string[]> {
-  // `ps` exits with 1 when the group has no members.
-  const listing = await promisify(execFile)("ps", ["-Eww", "-o", "command=", "-g", String(group)]).catch(
-    () => null,
-  );
-  return listing ? [listing.stdout] : [];
+async function fromPs(): Promise<ProcessEntry[]> {
+  const columns = ["-xEww", "-o", "pid=,pgid=,command="];
+  const { stdout } = await promisify(execFile)("ps", columns, { maxBuffer: 256 * MiB });
+  return [...stdout.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, group, environment = ""]) => ({
+    pid: Number(pid),
+    group: Number(group),
+    session: null,
+    environment,
+  }));
 }

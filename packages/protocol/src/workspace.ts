@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+export const RECIPE_FILE = "trestle.json";
+
+const Command = z.string().trim().min(1).max(4000);
+
+const Pattern = z
+  .string()
+  .trim()
+  .min(1)
+  .refine(
+    (pattern) => !pattern.startsWith("/") && !pattern.split("/").includes(".."),
+    "Name files inside the project, by a relative path",
+  );
+
+/** A project's `trestle.json`: what makes a new worktree ready to run. */
+export const Recipe = z.object({
+  setup: Command.optional(),
+  copy: z.array(Pattern).max(100).default([]),
+  run: Command.optional(),
+});
+export type Recipe = z.infer<typeof Recipe>;
+
+export const ScriptName = z.enum(["setup", "run"]);
+export type ScriptName = z.infer<typeof ScriptName>;
+
+export interface Script {
+  command: string;
+  /** Consent is given to this, so that it covers only what the user was shown. */
+  fingerprint: string;
+  allowed: boolean;
+}
+
+export type Scripts = Record<ScriptName, Script | null>;
