@@ -1,0 +1,61 @@
+import { createHash } from "node:crypto";
+import { lstatSync, statSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { splitCommandLine } from "@trestle/protocol/command-line";
+import { KiB, MiB } from "@trestle/protocol/limits";
+import { Refusal } from "@trestle/protocol/refusal";
+import { RECIPE_FILE, Recipe, type ScriptName } from "@trestle/protocol/workspace";
+import { isInside, readTextFile } from "@trestle/system/files";
+import { applyEdits, modify } from "jsonc-parser";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import { parseJsonc } from "../home/jsonc.ts";
+
+const LARGEST_RECIPE_BYTES = 64 * KiB;
+const LARGEST_SCRIPT_BYTES = MiB;
+
+/** A repository chooses what this is: it could be huge, or a link to anywhere. */
+function readRecipeText(path: string): string {
+  if (!lstatSync(path, { throwIfNoEntry: false })) return "";
+  if (!lstatSync(path).isFile() || statSync(path).size > LARGEST_RECIPE_BYTES)
+    throw new Refusal("BAD_REQUEST", `${path} must be a plain file of at most 64 KiB.`);
+  return readTextFile(path) ?? "";
+}
+
+export function readRecipe(folder: string): Recipe {
+  const path = join(folder, RECIPE_FILE);
+  const parsed = Recipe.safeParse(parseJsonc(path, readRecipeText(path)) ?? {});
+  if (parsed.success) return parsed.data;
+  const problems = z.prettifyError(parsed.error);
+  throw new Refusal("BAD_REQUEST", `${path} has a wrong value. Correct or remove it:\n${problems}`);
+}
+
+/** Keeps the file's comments and other keys. */
+export function writeRecipe(folder: string, { setup, copy, run }: Recipe): void {
+  const path = join(folder, RECIPE_FILE);
+  const before = readRecipeText(path);
+  const formattingOptions = { insertSpaces: true, tabSize: 2 };
+  parseJsonc(path, before);
+  let text = before.trim() === "" ? "{}\n" : before;
+  for (const [key, value] of Object.entries({ setup, copy: copy.length > 0 ? copy : undefined, run }))
+    text = applyEdits(text, modify(text, [key], value, { formattingOptions }));
+  writeFileAtomic.sync(path, text);
+}
+
+/**
+ * Setup runs unasked in every new worktree, so its fingerprint covers the files that it names as well. Run
+ * starts only on a click, and names the very files that the thread is changing.
+ */
+export async function fingerprintOf(name: ScriptName, command: string, cwd: string): Promise<string> {
+  const hash = createHash("sha256").update(JSON.stringify([name, command]));
+  const words = name === "setup" ? splitCommandLine(command.replace(/[;&|<>()]/g, " ")) : [];
+  for (const word of words) {
+    const path = resolve(cwd, word);
+    const found = isInside(cwd, path) ? await stat(path).catch(() => null) : null;
+    if (!found?.isFile()) continue;
+    hash.update(`\0${word}\0${found.size}\0`);
+    if (found.size <= LARGEST_SCRIPT_BYTES) hash.update(await readFile(path));
+  }
+  return hash.digest("hex");
+}
