@@ -5,6 +5,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { HomePaths } from "@trestle/system/home";
+import { stopKeeper } from "@trestle/system/keeper";
 import { createTRPCClient, createWSClient, wsLink } from "@trpc/client";
 import { execa } from "execa";
 import { WebSocket } from "ws";
@@ -76,6 +78,7 @@ export class TestBridge {
 
   async dispose() {
     await this.stop();
+    await stopKeeper(new HomePaths(this.home));
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 

@@ -6,8 +6,10 @@ import { pluginsRouter } from "./plugins/router.ts";
 import { projectsRouter } from "./projects/router.ts";
 import { providersRouter } from "./providers/router.ts";
 import { tasksRouter } from "./tasks/router.ts";
+import { terminalsRouter } from "./terminals/router.ts";
 import { threadsRouter } from "./threads/router.ts";
 import { transcriptRouter } from "./transcript/router.ts";
+import { workspaceRouter } from "./workspace/router.ts";
 
 export const appRouter = router({
   access: accessRouter,
@@ -17,8 +19,10 @@ export const appRouter = router({
   projects: projectsRouter,
   providers: providersRouter,
   tasks: tasksRouter,
+  terminals: terminalsRouter,
   threads: threadsRouter,
   transcript: transcriptRouter,
+  workspace: workspaceRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import type { RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
+import type { Check, RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
 import { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
 import { lockHome } from "./home/lock.ts";
@@ -23,6 +23,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
       shutdown,
     );
     shutdown.add(await listen(services));
+    await services.terminals.recover();
     resumeWork(services);
     await demo?.populate(services);
     announce(services);
@@ -33,6 +34,10 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     await shutdown.run();
     throw error;
   }
+}
+
+export async function examineHome(home: string): Promise<Check[]> {
+  return (await import("./environment/doctor.ts")).examine(new HomePaths(home));
 }
 
 /** What starts processes comes after listening, since those processes call back. */

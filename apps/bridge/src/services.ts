@@ -24,6 +24,8 @@ import { Database } from "./storage/database.ts";
 import { Tasks } from "./tasks/service.ts";
 import { TaskStore } from "./tasks/store.ts";
 import { TaskWork } from "./tasks/work.ts";
+import { receiveSignal } from "./terminal-agents/signals.ts";
+import { createTerminalServices, type TerminalServices } from "./terminals/wiring.ts";
 import { ThreadLifecycle } from "./threads/lifecycle.ts";
 import { Threads } from "./threads/service.ts";
 import { ThreadStore } from "./threads/store.ts";
@@ -32,7 +34,7 @@ import { Transcripts } from "./transcript/service.ts";
 import { TranscriptStore } from "./transcript/store.ts";
 
 /** What routers and routes can reach. */
-export interface Services {
+export interface Services extends TerminalServices {
   access: Access;
   address: Address;
   attachments: Attachments;
@@ -66,7 +68,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   });
 
   const events = new EventStream(database, log);
-  const base = {
+  const core = {
     access: new Access(new AccessStore(database)),
     address: new Address(options, config.current),
     attachments: new Attachments(paths.attachments),
@@ -81,6 +83,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     threads: new Threads(new ThreadStore(database), events),
     transcripts: new Transcripts(new TranscriptStore(database)),
   };
+  const base = { ...core, ...createTerminalServices(core, database, shutdown) };
   base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
 
   const plugins = new PluginHost(createWorkbench({ ...base, database }), options.plugins);
@@ -94,6 +97,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     queue: new MessageQueue(database),
   });
   shutdown.add(() => conversations.close());
+  base.signalSockets.lines.listen((line) => receiveSignal({ ...base, conversations }, line));
 
   const worktrees = new Worktrees(paths.worktrees);
   const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });

@@ -9,6 +9,11 @@ import { addProjectCommands } from "./commands/project.ts";
 import { addProviderCommands } from "./commands/provider.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addTaskCommands } from "./commands/task.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
+import { addProjectCommands } from "./commands/project.ts";
+import { addProviderCommands } from "./commands/provider.ts";
+import { addServeCommand } from "./commands/serve.ts";
+import { addTerminalCommands } from "./commands/terminal.ts";
 import { addThreadCommands } from "./commands/thread.ts";
 
 const WRONG_USAGE = 2;
@@ -32,6 +37,8 @@ addProviderCommands(program);
 addThreadCommands(program);
 addTaskCommands(program);
 addPluginCommands(program);
+addTerminalCommands(program);
+addDoctorCommand(program);
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", () => {});

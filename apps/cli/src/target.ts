@@ -12,7 +12,7 @@ export interface Target {
 
 /** Flags come before variables. Among variables a URL comes first, so that an agent's CLI acts as that agent. */
 export function findTarget(options: GlobalOptions): Target {
-  const url = options.url ?? (options.home ? undefined : process.env.TRESTLE_URL);
+  const url = chosenUrl(options);
   if (url) {
     const token = options.token ?? process.env.TRESTLE_TOKEN;
     if (!token)
@@ -24,13 +24,27 @@ export function findTarget(options: GlobalOptions): Target {
     return { url, token, paths: null };
   }
   const paths = new HomePaths(resolveHome(options.home));
+  const running = readRunFile(paths);
+  if (!running) throw notRunning(paths);
+  return { url: running.url, token: options.token ?? running.token, paths };
+}
+
+/** The chosen home, if it is a local one whose bridge is not running. */
+export function stoppedHome(options: GlobalOptions): HomePaths | null {
+  const paths = new HomePaths(resolveHome(options.home));
+  return chosenUrl(options) || readRunFile(paths) ? null : paths;
+}
+
+function chosenUrl(options: GlobalOptions): string | undefined {
+  return options.url ?? (options.home ? undefined : process.env.TRESTLE_URL);
+}
+
+function readRunFile(paths: HomePaths): RunFile | null {
   const text = readTextFile(paths.runFile);
   // A power cut can leave the file empty.
-  if (!text) throw notRunning(paths);
-  const running = RunFile.parse(JSON.parse(text));
+  const running = text ? RunFile.parse(JSON.parse(text)) : null;
   // After a kill the file is stale, and its port may be someone else's.
-  if (!isAlive(running.pid)) throw notRunning(paths);
-  return { url: running.url, token: options.token ?? running.token, paths };
+  return running && isAlive(running.pid) ? running : null;
 }
 
 export function notRunning(paths: HomePaths): Error {

@@ -34,7 +34,16 @@ export interface RunningBridge {
   stop(): Promise<void>;
 }
 
-/** What the bridge's bundle exports. The CLI loads it only to serve. */
+/** One line of "trestle doctor". Only a `problem` keeps Trestle from working. */
+export interface Check {
+  name: string;
+  status: "ok" | "missing" | "problem";
+  detail: string;
+  fix: string | null;
+}
+
+/** What the bridge's bundle exports. The CLI loads it only to serve, and to examine a home that has no bridge. */
 export interface BridgeModule {
   serve(options: ServeOptions): Promise<RunningBridge>;
+  examineHome(home: string): Promise<Check[]>;
 }

@@ -4,16 +4,23 @@ export const ProviderKey = z
   .string()
   .regex(/^[a-z0-9][a-z0-9_-]{0,63}$/i, "Use up to 64 letters, digits, hyphens and underscores");
 
-export const ProviderKind = z.enum(["acp"]);
+/** The provider that is always there. It runs a prompt as a command, so it is never chosen by default. */
+export const SHELL_PROVIDER = "shell";
+
+export const ProviderKind = z.enum(["acp", "terminal"]);
 export type ProviderKind = z.infer<typeof ProviderKind>;
 
 /** A provider as the user defines it, in `config.json` or through the app. */
 export const ProviderEntry = z.object({
-  kind: ProviderKind,
+  /** PlaneAI's entries have no kind, and run in a terminal. */
+  kind: ProviderKind.default("terminal"),
   label: z.string().trim().min(1).max(60).optional(),
   command: z.string().trim().min(1),
   args: z.array(z.string()).optional(),
   env: z.record(z.string(), z.string()).optional(),
+  yolo_flag: z.string().nullish(),
+  resume_command: z.string().nullish(),
+  prompt_command: z.string().nullish(),
 });
 export type ProviderEntry = z.infer<typeof ProviderEntry>;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import type { AgentOffer } from "./provider.ts";
+import type { AgentOffer, ProviderKind } from "./provider.ts";
 
 export const ThreadId = z
   .string()
@@ -17,6 +17,8 @@ export interface Thread {
   projectId: string;
   title: string;
   provider: string;
+  /** Its provider's kind, which decides what its page shows. */
+  kind: ProviderKind;
   branch: string | null;
   baseBranch: string | null;
   cwd: string;
@@ -25,7 +27,12 @@ export interface Thread {
   status: ThreadStatus;
   activity: Activity;
   /** Why the activity is `needs_attention`. */
-  attention: "approval" | "error" | null;
+  attention: "approval" | "error" | "input" | null;
+  /** Null once its worktree is set up, or if there was nothing to do. */
+  setup: "needs-consent" | "running" | "failed" | null;
+  setupProblem: string | null;
+  /** Its `TRESTLE_PORT`, from its first program until it is archived. */
+  port: number | null;
   /** A turn has ended since the owner last looked. */
   unread: boolean;
   mode: Mode;

@@ -30,5 +30,3 @@ export interface Script {
   fingerprint: string;
   allowed: boolean;
 }
-
-export type Scripts = Record<ScriptName, Script | null>;

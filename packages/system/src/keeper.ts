@@ -6,7 +6,7 @@ import { z } from "zod";
 import { settlesWithin } from "./deadline.ts";
 import type { HomePaths } from "./home.ts";
 import { readLines } from "./lines.ts";
-import { socketPath } from "./sockets.ts";
+import { secureSocketFolder, socketPath } from "./sockets.ts";
 
 const ANSWER_DEADLINE_MS = 15_000;
 const LONGEST_LINE = 256 * MiB;
@@ -23,12 +23,14 @@ export interface KeeperConnection extends Greeting {
 export const keeperSocket = (paths: HomePaths): string => socketPath(paths, "keeper");
 
 /** Null if no keeper is running. `onLine` is given what follows the greeting. */
-export function reachKeeper(
+export function findKeeper(
   paths: HomePaths,
   onLine: (line: string) => void = () => {},
 ): Promise<KeeperConnection | null> {
   return new Promise((resolve, reject) => {
     const path = keeperSocket(paths);
+    if (!existsSync(path)) return resolve(null);
+    secureSocketFolder(path);
     const socket = connect(path).on("error", () => {});
     const closed = new Promise<void>((done) => socket.once("close", () => done()));
     const giveUp = (): void => {
@@ -54,7 +56,7 @@ export function reachKeeper(
 
 /** Ends a home's keeper, of whatever version, and its terminals. Returns whether there was one. */
 export async function stopKeeper(paths: HomePaths): Promise<boolean> {
-  const keeper = existsSync(paths.root) ? await reachKeeper(paths) : null;
+  const keeper = await findKeeper(paths);
   if (!keeper) return false;
   process.kill(keeper.pid, "SIGTERM");
   if (!(await settlesWithin(keeper.closed, ANSWER_DEADLINE_MS))) process.kill(keeper.pid, "SIGKILL");

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { settlesWithin } from "./deadline.ts";
-import { groupHasVariable } from "./process-table.ts";
+import { groupHasVariable, sendSignal } from "./process-table.ts";
 
 const MARKER_VARIABLE = "TRESTLE_PROCESS";
 
@@ -91,10 +91,5 @@ export class ProcessGroups {
 }
 
 function signalGroup(group: number | undefined, signal: NodeJS.Signals): void {
-  if (group === undefined) return;
-  try {
-    process.kill(-group, signal);
-  } catch {
-    // The group is already gone.
-  }
+  if (group !== undefined) sendSignal(-group, signal);
 }

@@ -24,7 +24,10 @@ export async function groupHasVariable(group: number, assignment: string): Promi
 }
 
 /** Ends every other process that matches: SIGTERM, then SIGKILL after the grace period. */
-export async function endProcesses(matches: (entry: ProcessEntry) => boolean, graceMs: number): Promise<void> {
+export async function endProcesses(
+  matches: (entry: ProcessEntry) => boolean,
+  graceMs: number,
+): Promise<void> {
   const find = async (): Promise<ProcessEntry[]> =>
     (await listProcesses()).filter((entry) => entry.pid !== process.pid && matches(entry));
   let left = await find();

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { ThreadDetail } from "@trestle/protocol/thread";
 import { type Agent, AgentFailure, type AgentListener } from "../providers/provider.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { promptOf } from "./prompt.ts";
 
 /** Holds a thread's agent process: starts it on demand, and stops it once it has been idle for a while. */
 export class AgentSlot {
@@ -43,7 +44,7 @@ export class AgentSlot {
 
   release(): void {
     clearTimeout(this.idleTimer);
-    if (!this.agent) return;
+    if (!this.agent || this.agent.resident) return;
     this.idleTimer = setTimeout(() => void this.stop(), this.use.config.current.agent_idle_minutes * 60_000);
   }
 
@@ -58,8 +59,14 @@ export class AgentSlot {
     await this.stopping;
   }
 
+  /** Lets go of an agent that outlives the bridge, once a start in progress has finished. */
+  async leave(): Promise<void> {
+    await this.starting?.done.catch(() => {});
+    this.agent?.resident?.leave();
+  }
+
   private async start(signal: AbortSignal): Promise<Agent> {
-    const { access, address, providers, threads } = this.use;
+    const { access, address, attachments, providers, queue, threads, variables } = this.use;
     // Two processes must never share one conversation.
     await this.stopping;
     const { id, cwd, provider, title, worktree } = threads.require(this.threadId);
@@ -71,20 +78,22 @@ export class AgentSlot {
     }
     const { token, revoke } = access.lend({ role: "agent", label: title, threadId: id });
     try {
+      const env = await variables.forAgent(id, token);
+      const [first] = queue.list(id);
       const agent = await providers.require(provider).start({
+        threadId: id,
         cwd,
-        env: {
-          TRESTLE_THREAD_ID: id,
-          TRESTLE_URL: address.localUrl,
-          TRESTLE_TOKEN: token,
-          TRESTLE_HOME: undefined,
-        },
+        env,
+        opening: first ? promptOf(attachments, id, first) : null,
         mcp: { url: `${address.localUrl}/mcp`, token },
         resume: threads.internals(id).agentConversation,
         listener: this.listener,
         signal,
       });
       this.agent = agent;
+      // Its provider may have been redefined since the thread began.
+      const kind = agent.resident ? "terminal" : providers.require(provider).kind;
+      if (kind !== threads.require(id).kind) threads.update(id, { kind });
       void agent.ended.then(() => {
         revoke();
         this.forget(agent);

@@ -1,6 +1,6 @@
 import type { AgentOffer } from "@trestle/protocol/provider";
 import type { Thread } from "@trestle/protocol/thread";
-import type { AgentListener } from "../providers/provider.ts";
+import type { AgentListener, OwnActivity } from "../providers/provider.ts";
 import { AgentSlot } from "./agent-slot.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { adviceFor, Turn } from "./turn.ts";
@@ -11,6 +11,7 @@ export const IDLE: ActivityState = { activity: "idle", attention: null };
 export const FAILED: ActivityState = { activity: "needs_attention", attention: "error" };
 const BUSY: ActivityState = { activity: "busy", attention: null };
 const ASKING: ActivityState = { activity: "needs_attention", attention: "approval" };
+const CALLING: ActivityState = { activity: "needs_attention", attention: "input" };
 
 /** One thread's agent at work: runs the queue, a turn at a time, and keeps the thread's activity true. */
 export class Conversation {
@@ -18,6 +19,7 @@ export class Conversation {
   turn: Turn | null = null;
   offer: AgentOffer | null = null;
   private draining: Promise<void> | null = null;
+  private own: OwnActivity = { working: false, attention: false };
   private failed = false;
   private closed = false;
 
@@ -33,7 +35,9 @@ export class Conversation {
   run(): void {
     if (this.closed) return;
     this.failed = false;
-    this.publishActivity();
+    // What an agent from before a restart was doing stays on record until it has been taken up.
+    if (this.slot.running || this.use.terminals.find(this.threadId, "agent")?.state !== "running")
+      this.publishActivity();
     // Deferred, so that the caller's transaction commits before any process starts.
     this.draining ??= Promise.resolve()
       .then(() => this.drain())
@@ -57,14 +61,33 @@ export class Conversation {
     await this.draining;
   }
 
+  /** Interrupts the turn, or what a resident agent is doing by itself. */
+  async interrupt(): Promise<void> {
+    const agent = this.slot.running;
+    if (!agent?.resident || this.turn?.delivered) await this.turn?.interrupt();
+    else if (this.own.working) agent.cancel();
+  }
+
+  /** For a bridge that is stopping: an agent in a terminal goes on without it. */
+  async leave(): Promise<void> {
+    if (this.use.threads.find(this.threadId)?.kind !== "terminal") return this.close();
+    this.closed = true;
+    await this.slot.leave();
+  }
+
+  private get active(): boolean {
+    return this.use.threads.find(this.threadId)?.status === "active";
+  }
+
   private async drain(): Promise<void> {
     try {
       // The first turn runs even with nothing queued: it starts the agent, and reports a failure to.
       while (!this.closed) {
         this.turn = new Turn(this.threadId, this.use, this.slot, () => this.publishActivity());
         this.onChange();
-        this.failed = (await this.turn.outcome) === "failed";
-        if (this.failed || !this.hasQueue()) break;
+        const outcome = await this.turn.outcome;
+        this.failed = outcome === "failed";
+        if (outcome !== "done" || !this.hasQueue() || !this.active) break;
       }
     } catch (error) {
       this.failed = true;
@@ -87,9 +110,11 @@ export class Conversation {
   }
 
   private activity(): ActivityState {
+    if (this.use.threads.find(this.threadId)?.status === "exited") return IDLE;
     if (this.failed) return FAILED;
+    if (this.own.attention) return CALLING;
     if (this.turn?.approvals.pending) return ASKING;
-    return this.turn?.delivered || this.hasQueue() ? BUSY : IDLE;
+    return this.turn?.delivered || this.own.working || this.hasQueue() ? BUSY : IDLE;
   }
 
   private listener(): AgentListener {
@@ -118,6 +143,14 @@ export class Conversation {
       leftPlanMode: () => {
         threads.update(this.threadId, { plan: false });
         this.applySettings();
+      },
+      activity: (own) => {
+        const finished = this.own.working && !own.working;
+        this.own = own;
+        if (this.closed) return;
+        if (finished && this.active && !this.failed && this.hasQueue()) return this.run();
+        if (finished) threads.update(this.threadId, { unread: true, updatedAt: Date.now() });
+        this.publishActivity();
       },
     };
   }

@@ -5,8 +5,10 @@ import type { Logger } from "../home/log.ts";
 import type { Address } from "../http/address.ts";
 import type { Providers } from "../providers/service.ts";
 import type { Database } from "../storage/database.ts";
+import type { Terminals } from "../terminals/service.ts";
 import type { Threads } from "../threads/service.ts";
 import type { Transcripts } from "../transcript/service.ts";
+import type { ThreadVariables } from "../workspace/variables.ts";
 import type { MessageQueue } from "./queue.ts";
 
 export interface Dependencies {
@@ -18,6 +20,8 @@ export interface Dependencies {
   log: Logger;
   providers: Providers;
   queue: MessageQueue;
+  terminals: Terminals;
   threads: Threads;
   transcripts: Transcripts;
+  variables: ThreadVariables;
 }

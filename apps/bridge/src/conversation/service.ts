@@ -1,5 +1,7 @@
 import { Message, type ThreadDetail, type ThreadSettings } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
+import type { Signal } from "../terminal-agents/activity.ts";
+import type { TerminalEnd } from "../terminals/service.ts";
 import { type Answer, refuseNothingPending } from "./approvals.ts";
 import { Conversation, FAILED, IDLE } from "./conversation.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -12,7 +14,9 @@ export class Conversations {
   private readonly live = new Map<string, Conversation>();
   private closed = false;
 
-  constructor(private readonly use: Dependencies) {}
+  constructor(private readonly use: Dependencies) {
+    use.terminals.ended.listen((end) => end.purpose === "agent" && !end.closed && this.agentExited(end));
+  }
 
   /** The message is stored when this returns. Sending it again changes nothing. */
   send(threadId: string, message: Message): void {
@@ -38,7 +42,12 @@ export class Conversations {
 
   async interrupt(threadId: string): Promise<void> {
     this.use.threads.require(threadId);
-    await this.live.get(threadId)?.turn?.interrupt();
+    await this.live.get(threadId)?.interrupt();
+  }
+
+  /** Passes on what a terminal agent's hooks say. Other kinds report their activity themselves. */
+  signal(threadId: string, signal: Signal): void {
+    this.live.get(threadId)?.slot.running?.resident?.signal(signal);
   }
 
   answer(threadId: string, answer: Answer): void {
@@ -86,8 +95,12 @@ export class Conversations {
 
   /** Restoring a thread must not set an agent to work by surprise. */
   reopen(threadId: string): void {
-    if (this.use.queue.list(threadId).length === 0) return;
-    const text = "Messages were still queued when this thread was archived. Send or remove them.";
+    if (this.use.queue.list(threadId).length === 0) {
+      // Its page has no composer, so no message would come to start it.
+      if (this.use.threads.require(threadId).kind === "terminal") this.resume(threadId);
+      return;
+    }
+    const text = "Messages were still queued when this thread stopped. Send or remove them.";
     this.use.transcripts.notice(threadId, { level: "warning", text });
     this.use.threads.update(threadId, FAILED);
   }
@@ -95,7 +108,15 @@ export class Conversations {
   /** Closes the turns that the last bridge died in, and goes on with their queues. */
   recover(): void {
     const { database, queue, threads, transcripts } = this.use;
-    for (const { id, status } of threads.listUnsettled()) {
+    const residents = this.use.terminals
+      .list()
+      .filter(({ purpose, state }) => purpose === "agent" && state === "running")
+      .map(({ threadId }) => threadId);
+    for (const id of residents.filter((threadId) => threads.find(threadId)?.status === "active")) {
+      threads.update(id, { openTurn: null });
+      this.resume(id);
+    }
+    for (const { id, status } of threads.listUnsettled().filter((thread) => !this.live.has(thread.id))) {
       database.transaction(() => {
         const { openTurn } = threads.internals(id);
         if (openTurn !== null) {
@@ -110,6 +131,16 @@ export class Conversations {
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([...this.live.values()].map((conversation) => conversation.close()));
+    await Promise.all([...this.live.values()].map((conversation) => conversation.leave()));
+  }
+
+  private agentExited({ threadId, state, exitCode }: TerminalEnd): void {
+    const { threads, transcripts } = this.use;
+    if (threads.find(threadId)?.status !== "active") return;
+    threads.update(threadId, { ...IDLE, status: "exited", openTurn: null, updatedAt: Date.now() });
+    if (exitCode === 0) return;
+    const stopped = state === "lost" ? "The agent's terminal was lost" : "The agent was stopped";
+    const text = exitCode === null ? stopped : `The agent exited with code ${exitCode}`;
+    transcripts.notice(threadId, { level: "warning", text });
   }
 }

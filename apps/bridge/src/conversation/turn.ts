@@ -2,10 +2,11 @@ import { messageOf } from "@trestle/protocol/refusal";
 import type { Message } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import { settlesWithin } from "@trestle/system/deadline";
-import { type Agent, AgentFailure } from "../providers/provider.ts";
+import { type Agent, AgentFailure, type Prompt } from "../providers/provider.ts";
 import type { AgentSlot } from "./agent-slot.ts";
 import { Approvals } from "./approvals.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { promptOf } from "./prompt.ts";
 import { recapOf } from "./recap.ts";
 import { closeOpenItems, TurnWriter } from "./turn-writer.ts";
 
@@ -21,8 +22,8 @@ export function adviceFor(error: unknown): Notice {
 export class Turn {
   readonly writer: TurnWriter;
   readonly approvals: Approvals;
-  /** `failed` means that the user has to act before the queue goes on. */
-  readonly outcome: Promise<"done" | "failed">;
+  /** `failed` means that the user has to act before the queue goes on; `deferred`, that the agent was at work. */
+  readonly outcome: Promise<"done" | "deferred" | "failed">;
   /** The transcript item of the user's message. Null while that is still in the queue. */
   private firstItem: number | null = null;
   private ending: "interrupted" | "abandoned" | null = null;
@@ -63,7 +64,7 @@ export class Turn {
     return this.interrupt();
   }
 
-  private async run(): Promise<"done" | "failed"> {
+  private async run(): Promise<"done" | "deferred" | "failed"> {
     const { providers, queue, threads } = this.use;
     const { provider } = threads.require(this.threadId);
     let message: Message | undefined;
@@ -74,7 +75,9 @@ export class Turn {
       // Read only now: it may have been edited or removed while the agent started.
       [message] = queue.list(this.threadId);
       if (!message) return "done";
-      const { cancelled } = await this.deliver(message, agent);
+      const prompt = promptOf(this.use.attachments, this.threadId, message);
+      if (agent.resident?.accepts(prompt) === false) return "deferred";
+      const { cancelled } = await this.deliver(message, prompt, agent);
       providers.noteSignIn(provider, true);
       this.finish(cancelled || this.ending ? INTERRUPTED : null);
       return "done";
@@ -92,8 +95,8 @@ export class Turn {
     }
   }
 
-  private deliver(message: Message, agent: Agent): Promise<{ cancelled: boolean }> {
-    const { attachments, threads, transcripts } = this.use;
+  private deliver(message: Message, prompt: Prompt, agent: Agent): Promise<{ cancelled: boolean }> {
+    const { threads, transcripts } = this.use;
     // An agent is given a recap until it has been sent one turn of its own.
     const remembers =
       agent.resumed || threads.internals(this.threadId).agentConversation === agent.conversation;
@@ -105,11 +108,7 @@ export class Turn {
         "The agent could not resume its own record of this conversation, so it was given the recent messages.";
       this.writer.notice({ level: "info", text });
     }
-    const files = message.attachments.map((file) => ({
-      ...file,
-      path: attachments.pathOf(this.threadId, file),
-    }));
-    return agent.prompt({ text: message.text, attachments: files, recap });
+    return agent.prompt({ ...prompt, recap });
   }
 
   /** One transaction, so that a crash leaves the message in the queue or in the transcript, never both. */

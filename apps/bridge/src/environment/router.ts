@@ -14,6 +14,9 @@ export const environmentRouter = router({
       session: ctx.session,
     }),
   ),
+  doctor: procedure("owner", "environment").query(async ({ ctx }) =>
+    (await import("./doctor.ts")).examine(ctx.paths),
+  ),
   stop: procedure("owner", "environment").mutation(({ ctx }) => {
     // After the answer has gone out.
     setImmediate(ctx.environment.requestStop);

@@ -18,6 +18,8 @@ const Settings = z.object({
   default_provider: z.string().optional(),
   extra_path_dirs: z.array(z.string()).default([]),
   task_management: TaskSettings,
+  terminal_silence_seconds: z.number().positive().max(3600).default(5),
+  editor: z.string().trim().min(1).optional(),
   agent_idle_minutes: z.number().positive().max(10_080).default(15),
 });
 export type Settings = z.infer<typeof Settings>;

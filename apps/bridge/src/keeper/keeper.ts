@@ -44,7 +44,10 @@ export class Keeper {
     this.sockets.clear();
     const markers = [...this.terminals.keys()].map((id) => `TRESTLE_TERMINAL_ID=${id}`);
     await Promise.all([...this.terminals.values()].map((terminal) => terminal.end()));
-    await endProcesses(({ environment }) => markers.some((mark) => environment.includes(mark)), STOP_GRACE_MS);
+    await endProcesses(
+      ({ environment }) => markers.some((mark) => environment.includes(mark)),
+      STOP_GRACE_MS,
+    );
   }
 
   private callsFor(socket: Socket, detachers: Map<number, () => void>): KeeperCalls {

@@ -1,4 +1,5 @@
 import type { ProviderEntry } from "@trestle/protocol/provider";
+import { TERMINAL_PRESETS } from "../terminal-agents/presets.ts";
 
 export interface Definition extends ProviderEntry {
   key: string;
@@ -49,13 +50,13 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
   },
 };
 
-/** The presets, then the user's own. An entry with a preset's key replaces its command and keeps its advice. */
+/** The presets, then the user's own. An entry with a preset's key and kind replaces its command and keeps its advice. */
 export function defineProviders(entries: Record<string, ProviderEntry>): Definition[] {
   const definitions = new Map<string, Definition>();
-  for (const [key, preset] of Object.entries(PRESETS))
+  for (const [key, preset] of Object.entries({ ...PRESETS, ...TERMINAL_PRESETS }))
     definitions.set(key, { ...preset, key, custom: false });
   for (const [key, entry] of Object.entries(entries)) {
-    const preset = definitions.get(key);
+    const preset = definitions.get(key)?.kind === entry.kind ? definitions.get(key) : undefined;
     const label = entry.label ?? preset?.label ?? key;
     const env = { ...preset?.env, ...entry.env };
     definitions.set(key, {

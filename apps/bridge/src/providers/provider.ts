@@ -1,22 +1,27 @@
-import type { AgentOffer } from "@trestle/protocol/provider";
+import type { AgentOffer, ProviderKind } from "@trestle/protocol/provider";
 import type { ContextUsage, Thread } from "@trestle/protocol/thread";
 import type { ApprovalOption, Notice, PlanStep, ToolCall } from "@trestle/protocol/transcript";
+import type { Signal } from "../terminal-agents/activity.ts";
 
 /** A way to run an agent. Conversations know agents through this file alone. */
 export interface Provider {
   readonly key: string;
   readonly label: string;
+  readonly kind: ProviderKind;
   /** Rejects with an `AgentFailure` if the agent cannot run. */
   start(launch: Launch): Promise<Agent>;
 }
 
 export interface Launch {
+  threadId: string;
   cwd: string;
   /** Laid over the bridge's own environment. */
   env: NodeJS.ProcessEnv;
   mcp: { url: string; token: string };
   /** The `conversation` of the thread's previous agent, if it had one. */
   resume: string | null;
+  /** The first queued prompt, for an agent that takes one as it starts. `prompt` is still called with it. */
+  opening: Prompt | null;
   listener: AgentListener;
   /** Gives up a start that is still in progress. */
   signal: AbortSignal;
@@ -51,6 +56,22 @@ export interface Agent {
   /** Asks the agent to end its turn. It may not listen. */
   cancel(): void;
   stop(): Promise<void>;
+  readonly resident?: Resident;
+}
+
+/** An agent that outlives the bridge, is never stopped for being idle, and also works unprompted. */
+export interface Resident {
+  /** False while it is at work. It calls `activity` when that changes. */
+  accepts(prompt: Prompt): boolean;
+  /** What its hooks say. */
+  signal(signal: Signal): void;
+  /** Lets go of it, and leaves it running. A turn in progress never settles. */
+  leave(): void;
+}
+
+export interface OwnActivity {
+  working: boolean;
+  attention: boolean;
 }
 
 export interface AgentListener {
@@ -64,6 +85,7 @@ export interface AgentListener {
   offer(offer: AgentOffer): void;
   usage(usage: ContextUsage): void;
   leftPlanMode(): void;
+  activity(activity: OwnActivity): void;
 }
 
 /** A failure that comes with advice for the user. */

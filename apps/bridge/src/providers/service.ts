@@ -1,11 +1,20 @@
 import { delimiter } from "node:path";
-import type { AgentOffer, ProviderEntry, ProviderInfo } from "@trestle/protocol/provider";
+import { splitCommandLine } from "@trestle/protocol/command-line";
+import {
+  type AgentOffer,
+  type ProviderEntry,
+  type ProviderInfo,
+  SHELL_PROVIDER,
+} from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import { expandHome } from "@trestle/system/files";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import which from "which";
 import type { Config } from "../home/config.ts";
+import { programOf } from "../terminal-agents/command.ts";
+import type { TerminalAgents } from "../terminal-agents/service.ts";
+import type { ThreadVariables } from "../workspace/variables.ts";
 import type { OfferStore } from "./offer-store.ts";
 import { type Definition, defineProviders } from "./presets.ts";
 import { type Agent, AgentFailure, type Launch, type Provider } from "./provider.ts";
@@ -16,6 +25,8 @@ interface Dependencies {
   offers: OfferStore;
   processes: ProcessGroups;
   searchPath: SearchPath;
+  terminalAgents: TerminalAgents;
+  variables: ThreadVariables;
 }
 
 export class Providers {
@@ -27,7 +38,7 @@ export class Providers {
   async list(): Promise<ProviderInfo[]> {
     const infos = await Promise.all(this.definitions().map((definition) => this.describe(definition)));
     const preferred = infos.find(({ key }) => key === this.use.config.current.default_provider);
-    const chosen = preferred ?? infos.find(({ available }) => available);
+    const chosen = preferred ?? infos.find(({ key, available }) => available && key !== SHELL_PROVIDER);
     return infos.map((info) => ({ ...info, isDefault: info === chosen }));
   }
 
@@ -42,7 +53,8 @@ export class Providers {
 
   require(key: string): Provider {
     const definition = this.requireDefinition(key);
-    return { key, label: definition.label, start: (launch) => this.start(definition, launch) };
+    const { label, kind } = definition;
+    return { key, label, kind, start: (launch) => this.start(definition, launch) };
   }
 
   /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */
@@ -104,9 +116,9 @@ export class Providers {
     );
   }
 
-  private async locate({ command, env }: Definition): Promise<{ program: string | null; path: string }> {
-    const path = env?.PATH ?? (await this.use.searchPath.value());
-    return { path, program: await which(expandHome(command), { path, nothrow: true }) };
+  private async locate(definition: Definition): Promise<{ program: string | null; path: string }> {
+    const path = definition.env?.PATH ?? (await this.use.searchPath.value());
+    return { path, program: await which(expandHome(programOf(definition)), { path, nothrow: true }) };
   }
 
   private async describe(definition: Definition): Promise<ProviderInfo> {
@@ -119,7 +131,7 @@ export class Providers {
       available: program !== null,
       custom,
       isDefault: false,
-      commandLine: [command, ...args],
+      commandLine: kind === "terminal" && !definition.args ? splitCommandLine(command) : [command, ...args],
       foundAt: program,
       install: install ?? null,
       signIn: signIn ?? null,
@@ -129,11 +141,16 @@ export class Providers {
   }
 
   private async start(definition: Definition, launch: Launch): Promise<Agent> {
+    const { terminalAgents, variables } = this.use;
+    const running = terminalAgents.adopt(launch);
+    if (running) return running;
     const { program, path } = await this.locate(definition);
     if (program === null) throw this.explainMissing(definition, path);
+    const own = { ...definition.env, ...launch.env, PATH: variables.withLauncher(path) };
+    if (definition.kind === "terminal") return terminalAgents.start(definition, { ...launch, env: own });
     // The ACP library is large, and an idle bridge has no use for it.
     const { startAcpAgent } = await import("../acp/agent.ts");
-    const env = { ...process.env, PATH: path, PWD: launch.cwd, ...definition.env, ...launch.env };
+    const env = { ...process.env, PWD: launch.cwd, ...own };
     const { args = [] } = definition;
     launch.signal.throwIfAborted();
     return startAcpAgent(
@@ -143,7 +160,9 @@ export class Providers {
     );
   }
 
-  private explainMissing({ label, command, install }: Definition, path: string): AgentFailure {
+  private explainMissing(definition: Definition, path: string): AgentFailure {
+    const { label, install } = definition;
+    const command = programOf(definition);
     const fix = install
       ? "Install it with this command"
       : "Install it, or correct its command in Settings → Providers";

@@ -127,4 +127,31 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE INDEX task_threads ON threads (task_key);
   ALTER TABLE threads ADD COLUMN reused_branch TEXT;`,
+
+  /* 5: terminals, and worktrees ready to run */ `
+  ALTER TABLE threads ADD COLUMN kind TEXT NOT NULL DEFAULT 'acp';
+  ALTER TABLE threads ADD COLUMN setup TEXT;
+  ALTER TABLE threads ADD COLUMN setup_problem TEXT;
+  ALTER TABLE threads ADD COLUMN port INTEGER;
+
+  CREATE TABLE terminals (
+    id TEXT PRIMARY KEY,
+    thread_id TEXT NOT NULL REFERENCES threads,
+    purpose TEXT NOT NULL,
+    label TEXT,
+    program TEXT NOT NULL,
+    place TEXT,
+    pid INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    exit_code INTEGER,
+    argv TEXT NOT NULL,
+    session_id TEXT,
+    remains TEXT
+  ) STRICT;
+
+  CREATE TABLE script_consents (
+    project_id TEXT NOT NULL REFERENCES projects,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (project_id, fingerprint)
+  ) STRICT;`,
 ];

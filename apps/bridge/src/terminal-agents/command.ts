@@ -45,7 +45,11 @@ export function launchCommand(entry: ProviderEntry, start: Start): { argv: strin
 
   const { prompt } = start;
   const template = resumeLine ? null : entry.prompt_command;
-  if (prompt === null || !template?.includes("{prompt}") || Buffer.byteLength(prompt) > LONGEST_ARGUMENT_BYTES)
+  if (
+    prompt === null ||
+    !template?.includes("{prompt}") ||
+    Buffer.byteLength(prompt) > LONGEST_ARGUMENT_BYTES
+  )
     return { argv, hasPrompt: false };
   // With a dash first, the program would take it for an option.
   const text = prompt.startsWith("-") ? ` ${prompt}` : prompt;

@@ -47,7 +47,7 @@ export class TerminalAgents {
         purpose: "agent",
         argv,
         label: definition.label,
-        env: { ...definition.env, ...launch.env, TRESTLE_TOKEN: session.token },
+        env: { ...launch.env, TRESTLE_TOKEN: session.token },
         replaces: terminals.find(threadId, "agent")?.id,
         sessionId: session.id,
       })

@@ -5,7 +5,7 @@ import { LIMITS } from "@trestle/protocol/limits";
 import { Changes } from "@trestle/system/changes";
 import type { HomePaths } from "@trestle/system/home";
 import { readLines } from "@trestle/system/lines";
-import { shortHash, socketPath } from "@trestle/system/sockets";
+import { secureSocketFolder, shortHash, socketPath } from "@trestle/system/sockets";
 
 export interface SignalLine {
   /** The thread whose socket it came on. */
@@ -37,6 +37,7 @@ export class SignalSockets {
         if (line.trim() !== "") this.lines.notify({ from: threadId, line: line.trim(), refuse });
       });
     });
+    secureSocketFolder(path);
     rmSync(path, { force: true });
     this.servers.set(threadId, { server, sockets });
     await once(server.listen(path), "listening").catch((error: unknown) => {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { Message } from "@trestle/protocol/thread";
 import { ZodError, z } from "zod";
+import { requireWriteAccess } from "../access/write-rule.ts";
 import type { Conversations } from "../conversation/service.ts";
 import type { Logger } from "../home/log.ts";
 import { describeIssues } from "../http/body.ts";
@@ -26,7 +27,9 @@ const REFRESHES = ["session_created", "session_changed", "task_lifecycle", "task
 /** Acts on one line from a thread's socket. As in PlaneAI, a bare id or an unknown event means "stop". */
 export function receiveSignal(use: Dependencies, { from, line, refuse }: SignalLine): void {
   try {
-    const { session_id, event, text } = Line.parse(line.startsWith("{") ? JSON.parse(line) : { session_id: line });
+    const { session_id, event, text } = Line.parse(
+      line.startsWith("{") ? JSON.parse(line) : { session_id: line },
+    );
     if (REFRESHES.includes(event)) return;
     const threadId = session_id || from;
     if (event === "send_prompt") return sendPrompt(use, from, threadId, text ?? "");
@@ -40,6 +43,6 @@ export function receiveSignal(use: Dependencies, { from, line, refuse }: SignalL
 }
 
 function sendPrompt(use: Dependencies, from: string, to: string, text: string): void {
-  use.threads.require(from);
+  requireWriteAccess({ role: "agent", mode: null, threadId: from }, use.threads);
   use.conversations.send(to, Message.parse({ id: randomUUID(), text }));
 }

@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { TerminalEvent } from "@trestle/protocol/terminal";
 import type { HomePaths } from "@trestle/system/home";
-import { type KeeperConnection, keeperSocket, reachKeeper } from "@trestle/system/keeper";
+import { findKeeper, type KeeperConnection, keeperSocket } from "@trestle/system/keeper";
+import { secureSocketFolder } from "@trestle/system/sockets";
 import { installedPath } from "../installation.ts";
 import {
   type Input,
@@ -43,7 +44,7 @@ export class KeeperClient {
   /** Returns whether a keeper is running. */
   async connect(): Promise<boolean> {
     if (this.connection) return true;
-    const connection = await reachKeeper(this.paths, (line) => this.receive(line));
+    const connection = await findKeeper(this.paths, (line) => this.receive(line));
     if (!connection) return false;
     if (connection.version !== KEEPER_VERSION) {
       connection.socket.destroy();
@@ -118,6 +119,7 @@ export class KeeperClient {
 
 /** Settles once it listens, or has failed to. */
 function startKeeper(socket: string, log: string): Promise<void> {
+  secureSocketFolder(socket);
   const errors = openSync(log, "a", 0o600);
   // In a session of its own, with nothing of the bridge's, so that whatever ends the bridge passes it by.
   const child = spawn(process.execPath, [installedPath("apps/bridge/dist/keeper.js"), socket], {

@@ -12,7 +12,9 @@ const ByTerminal = ByThread.extend({ id: z.string() });
 const forTerminal = (access: "read" | "owner") =>
   procedure(access, "thread")
     .input(ByTerminal)
-    .use(({ ctx, input, next }) => next({ ctx: { terminal: ctx.terminals.require(input.id, input.threadId) } }));
+    .use(({ ctx, input, next }) =>
+      next({ ctx: { terminal: ctx.terminals.require(input.id, input.threadId) } }),
+    );
 
 const reader = forTerminal("read");
 const owner = forTerminal("owner");
@@ -30,10 +32,17 @@ export const terminalsRouter = router({
   watch: procedure("read", "thread")
     .input(ByThread)
     .subscription(async function* ({ ctx, input: { threadId }, signal }) {
-      for await (const _ of ctx.terminals.changes.follow(signal, threadId)) yield ctx.terminals.list(threadId);
+      for await (const _ of ctx.terminals.changes.follow(signal, threadId))
+        yield ctx.terminals.list(threadId);
     }),
   open: procedure("owner", "thread")
-    .input(ByThread.extend({ place: TerminalPlace.optional(), label: Title.optional(), look: TerminalLook.optional() }))
+    .input(
+      ByThread.extend({
+        place: TerminalPlace.optional(),
+        label: Title.optional(),
+        look: TerminalLook.optional(),
+      }),
+    )
     .mutation(({ ctx, input }) => ctx.terminals.open({ ...input, purpose: "shell" })),
   follow: reader.subscription(({ ctx, signal }) => ctx.terminals.screens.follow(ctx.terminal, signal)),
   acknowledge: reader

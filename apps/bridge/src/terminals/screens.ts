@@ -23,7 +23,9 @@ export class Screens {
 
   /** A program that starts before any window shows it gets the look of the last one like it. */
   lookFor(purpose: TerminalPurpose): TerminalLook {
-    return this.lastLooks.get(purpose) ?? { ...UNSEEN, colours: [...this.lastLooks.values()].at(-1)?.colours };
+    return (
+      this.lastLooks.get(purpose) ?? { ...UNSEEN, colours: [...this.lastLooks.values()].at(-1)?.colours }
+    );
   }
 
   async type(id: string, data: string): Promise<void> {
@@ -48,8 +50,12 @@ export class Screens {
 
   async read(id: string, lines?: number): Promise<string> {
     // It may end between the question and the answer.
-    const live = (await this.isRunning(id)) && (await this.keeper.call("read", { id, lines }).catch(() => false));
-    if (typeof live === "string") return live;
+    const live =
+      (await this.isRunning(id)) && (await this.keeper.call("read", { id, lines }).catch(() => false));
+    return typeof live === "string" ? live : this.readEnded(id, lines);
+  }
+
+  readEnded(id: string, lines?: number): string {
     const kept = this.store.remains(id)?.text.split("\n") ?? [];
     return kept.slice(lines === undefined ? 0 : -lines).join("\n");
   }

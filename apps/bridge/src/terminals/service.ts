@@ -8,7 +8,6 @@ import { Changes } from "@trestle/system/changes";
 import type { HomePaths } from "@trestle/system/home";
 import { stopKeeper } from "@trestle/system/keeper";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import { endProcesses } from "@trestle/system/process-table";
 import type { Access } from "../access/service.ts";
 import type { Logger } from "../home/log.ts";
 import type { Remains, Report } from "../keeper/protocol.ts";
@@ -18,8 +17,7 @@ import { KeeperClient } from "./keeper-client.ts";
 import { Screens } from "./screens.ts";
 import { terminalEnvironment, userShell } from "./shell.ts";
 import type { StoredTerminal, TerminalStore } from "./store.ts";
-
-const STOP_GRACE_MS = 1000;
+import { endPrograms, endStragglers } from "./stragglers.ts";
 
 interface Dependencies {
   access: Access;
@@ -69,10 +67,6 @@ export class Terminals {
       lost: () => void this.recover(),
     });
     this.screens = new Screens(this.keeper, use.store, this.changes, () => this.reach());
-  }
-
-  get keeperPid(): number | null {
-    return this.keeper.pid;
   }
 
   list(threadId?: string): Terminal[] {
@@ -153,14 +147,10 @@ export class Terminals {
   async endThread(threadId: string): Promise<void> {
     await this.steps.drained();
     const terminals = this.list(threadId);
-    const sessions = terminals.filter(({ state }) => state === "running").map(({ pid }) => pid);
-    const trusted = this.keeper.pid === null ? [] : sessions;
+    // Only a live keeper vouches that these ids have not passed to other processes.
+    const live = terminals.filter(({ state }) => state === "running" && this.keeper.pid !== null);
     await Promise.all(terminals.map(({ id }) => this.close(id)));
-    await endProcesses(
-      ({ session, environment }) =>
-        trusted.includes(session ?? 0) || environment.includes(`TRESTLE_THREAD_ID=${threadId}`),
-      STOP_GRACE_MS,
-    );
+    await endStragglers(threadId, live);
   }
 
   /** Ends the keeper too. An agent's terminal stays listed, so that its thread offers to resume it. */
@@ -176,8 +166,9 @@ export class Terminals {
   }
 
   /** Learns what became of the terminals while this bridge was not connected. It starts nothing. */
-  recover(): Promise<void> {
-    return this.reach().catch((error: unknown) => this.use.log.warn({ err: error }, "keeper unreachable"));
+  async recover(): Promise<void> {
+    if (this.use.store.running().length === 0) return;
+    await this.reach().catch((error: unknown) => this.use.log.warn({ err: error }, "keeper unreachable"));
   }
 
   /** Leaves the terminals running. */
@@ -205,8 +196,9 @@ export class Terminals {
   private async synchronize(): Promise<void> {
     if (this.keeper.pid !== null) return;
     const held = (await this.keeper.connect()) ? await this.keeper.call("list", {}) : [];
-    for (const { id } of this.use.store.running())
-      if (!held.some((kept) => kept.id === id)) this.finish(id, { state: "lost", exitCode: null }, null);
+    const lost = this.use.store.running().filter(({ id }) => !held.some((kept) => kept.id === id));
+    if (lost.length > 0) await endPrograms(lost);
+    for (const { id } of lost) this.finish(id, { state: "lost", exitCode: null }, null);
     for (const { id, program, exitCode } of held) {
       if (this.use.store.find(id)?.state !== "running") await this.discard(id);
       else if (exitCode !== null) await this.collect(id, exitCode);
@@ -255,7 +247,8 @@ export class Terminals {
     this.revokeSession(terminal);
     this.use.store.remove(id);
     this.changes.notify(terminal.threadId);
-    if (terminal.state === "running") this.ended.notify({ ...shown(terminal), state: "exited", closed: true });
+    if (terminal.state === "running")
+      this.ended.notify({ ...shown(terminal), state: "exited", closed: true });
   }
 
   private revokeSession(terminal: StoredTerminal | undefined): void {

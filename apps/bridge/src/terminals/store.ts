@@ -48,12 +48,19 @@ export class TerminalStore {
   }
 
   remains(id: string): Remains | null {
-    const row = this.database.get<{ remains: string | null }>("SELECT remains FROM terminals WHERE id = ?", id);
+    const row = this.database.get<{ remains: string | null }>(
+      "SELECT remains FROM terminals WHERE id = ?",
+      id,
+    );
     return row?.remains ? (JSON.parse(row.remains) as Remains) : null;
   }
 
   saveRemains(id: string, remains: Remains | null): void {
-    this.database.run("UPDATE terminals SET remains = ? WHERE id = ?", remains && JSON.stringify(remains), id);
+    this.database.run(
+      "UPDATE terminals SET remains = ? WHERE id = ?",
+      remains && JSON.stringify(remains),
+      id,
+    );
   }
 
   remove(id: string): void {

@@ -7,7 +7,10 @@ import { NOTHING_AT_RISK } from "../git/work-at-risk.ts";
 import type { Projects } from "../projects/service.ts";
 import type { Providers } from "../providers/service.ts";
 import type { Database } from "../storage/database.ts";
+import type { SignalSockets } from "../terminal-agents/signal-sockets.ts";
+import type { Terminals } from "../terminals/service.ts";
 import type { Transcripts } from "../transcript/service.ts";
+import type { ProjectScripts } from "../workspace/scripts.ts";
 import type { Threads } from "./service.ts";
 import { titleFrom } from "./title.ts";
 import { savedRef, type ThreadRequest, type Worktrees } from "./worktrees.ts";
@@ -18,6 +21,9 @@ interface Dependencies {
   database: Database;
   projects: Projects;
   providers: Providers;
+  scripts: ProjectScripts;
+  signalSockets: SignalSockets;
+  terminals: Terminals;
   threads: Threads;
   transcripts: Transcripts;
   worktrees: Worktrees;
@@ -41,6 +47,8 @@ export class ThreadLifecycle {
       attachments.requireUploaded(id, message?.attachments ?? []);
       const title = request.title ?? titleFrom(message);
       const { explanation, ...workplace } = await worktrees.create(project, request, title);
+      const copyProblem =
+        workplace.worktreeRoot && (await this.use.scripts.copyFiles(project.id, workplace.cwd));
       const now = Date.now();
       database.transaction(() => {
         threads.insert({
@@ -49,6 +57,10 @@ export class ThreadLifecycle {
           title,
           projectId: project.id,
           provider: provider.key,
+          kind: provider.kind,
+          setup: null,
+          setupProblem: null,
+          port: null,
           status: "active",
           activity: "idle",
           attention: null,
@@ -65,6 +77,7 @@ export class ThreadLifecycle {
         if (message) conversations.send(id, message);
         else conversations.resume(id);
       });
+      if (workplace.worktreeRoot) await this.use.scripts.setUp(id, copyProblem);
       return threads.require(id);
     });
   }
@@ -103,14 +116,18 @@ export class ThreadLifecycle {
     const { conversations, projects, threads, worktrees } = this.use;
     return this.step(id, async (thread) => {
       const root = threads.internals(id).worktreeRoot;
-      if (root && (thread.status === "destroyed" || !existsSync(root))) {
+      const remade = root && (thread.status === "destroyed" || !existsSync(root));
+      if (remade) {
         threads.update(id, {
           branch: await worktrees.recreate(projects.require(thread.projectId), thread, root),
         });
       }
-      if (thread.status === "active") return;
-      threads.update(id, { status: "active", updatedAt: Date.now() });
-      conversations.reopen(id);
+      const copyProblem = remade ? await this.use.scripts.copyFiles(thread.projectId, thread.cwd) : null;
+      if (thread.status !== "active") {
+        threads.update(id, { status: "active", updatedAt: Date.now() });
+        conversations.reopen(id);
+      }
+      if (remade) await this.use.scripts.setUp(id, copyProblem);
     });
   }
 
@@ -131,6 +148,9 @@ export class ThreadLifecycle {
     if (status === "archived" || status === "destroyed") return;
     this.use.threads.update(id, { status: "archived", updatedAt: Date.now() });
     await this.use.conversations.end(id);
+    await this.use.terminals.endThread(id);
+    this.use.signalSockets.close(id);
+    this.use.threads.update(id, { port: null });
   }
 
   private step(id: string, work: (thread: Thread) => Promise<void>): Promise<Thread> {

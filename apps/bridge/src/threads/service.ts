@@ -45,6 +45,12 @@ export class Threads {
     throw new Refusal("CONFLICT", `"${thread.title}" is ${thread.status}. Restore it first.`);
   }
 
+  /** Active, or with an agent that has exited. */
+  requireOpen(id: string): Thread {
+    const thread = this.require(id);
+    return thread.status === "exited" ? thread : this.requireActive(id);
+  }
+
   internals(id: string): ThreadInternals {
     return this.store.internals(id) ?? refuseUnknown(id);
   }

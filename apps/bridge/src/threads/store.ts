@@ -22,8 +22,9 @@ export type ThreadChange = Partial<
 >;
 
 const SELECT = `
-  SELECT id, project_id AS projectId, title, provider, branch, base_branch AS baseBranch, cwd,
+  SELECT id, project_id AS projectId, title, provider, kind, branch, base_branch AS baseBranch, cwd,
     worktree_root IS NOT NULL AS worktree, status, activity, attention, unread, mode, plan, model, effort,
+    setup, setup_problem AS setupProblem, port,
     task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
   FROM threads WHERE project_id IN (SELECT id FROM projects WHERE NOT removed)`;
 

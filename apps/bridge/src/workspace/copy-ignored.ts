@@ -12,7 +12,15 @@ const MOST_FILES = 1000;
 export async function copyIgnored(from: string, to: string, patterns: string[]): Promise<void> {
   if (patterns.length === 0) return;
   const pathspecs = patterns.map((pattern) => `:(glob)${pattern}`);
-  const files = await gitList(from, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ...pathspecs]);
+  const files = await gitList(from, [
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--",
+    ...pathspecs,
+  ]);
   if (files.length > MOST_FILES) {
     throw new Refusal(
       "PAYLOAD_TOO_LARGE",

@@ -10,7 +10,7 @@ import { isInside, readTextFile } from "@trestle/system/files";
 import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { parseJsonc } from "../home/jsonc.ts";
+import { parseJson } from "@trestle/system/json";
 
 const LARGEST_RECIPE_BYTES = 64 * KiB;
 const LARGEST_SCRIPT_BYTES = MiB;
@@ -25,7 +25,7 @@ function readRecipeText(path: string): string {
 
 export function readRecipe(folder: string): Recipe {
   const path = join(folder, RECIPE_FILE);
-  const parsed = Recipe.safeParse(parseJsonc(path, readRecipeText(path)) ?? {});
+  const parsed = Recipe.safeParse(parseJson(path, readRecipeText(path), "jsonc") ?? {});
   if (parsed.success) return parsed.data;
   const problems = z.prettifyError(parsed.error);
   throw new Refusal("BAD_REQUEST", `${path} has a wrong value. Correct or remove it:\n${problems}`);
@@ -36,7 +36,7 @@ export function writeRecipe(folder: string, { setup, copy, run }: Recipe): void 
   const path = join(folder, RECIPE_FILE);
   const before = readRecipeText(path);
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
-  parseJsonc(path, before);
+  parseJson(path, before, "jsonc");
   let text = before.trim() === "" ? "{}\n" : before;
   for (const [key, value] of Object.entries({ setup, copy: copy.length > 0 ? copy : undefined, run }))
     text = applyEdits(text, modify(text, [key], value, { formattingOptions }));

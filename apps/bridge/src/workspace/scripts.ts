@@ -49,7 +49,11 @@ export class ProjectScripts {
     if (!command) return null;
     const fingerprint = await fingerprintOf(name, command, cwd);
     const sql = "SELECT 1 FROM script_consents WHERE project_id = ? AND fingerprint = ?";
-    return { command, fingerprint, allowed: this.use.database.get(sql, projectId, fingerprint) !== undefined };
+    return {
+      command,
+      fingerprint,
+      allowed: this.use.database.get(sql, projectId, fingerprint) !== undefined,
+    };
   }
 
   /** `consent` is the fingerprint of the script that the user was shown. One that is running is left to run. */
@@ -61,10 +65,16 @@ export class ProjectScripts {
       if (previous?.state === "running") return previous;
       const script = await this.find(threadId, name);
       if (!script)
-        throw new Refusal("NOT_FOUND", `This project has no "${name}" command. Add one to its ${RECIPE_FILE}.`);
+        throw new Refusal(
+          "NOT_FOUND",
+          `This project has no "${name}" command. Add one to its ${RECIPE_FILE}.`,
+        );
       if (consent === script.fingerprint) this.allow(projectId, consent);
       else if (!script.allowed)
-        throw new Refusal("FORBIDDEN", `The ${name} command is new or has changed. Review it, then allow it.`);
+        throw new Refusal(
+          "FORBIDDEN",
+          `The ${name} command is new or has changed. Review it, then allow it.`,
+        );
       const terminal = await terminals.open({
         threadId,
         purpose: name,
@@ -117,9 +127,12 @@ export class ProjectScripts {
   }
 
   private setupEnded({ id, threadId, closed, exitCode }: TerminalEnd): void {
-    if (closed || exitCode === 0) return this.use.threads.update(threadId, { setup: null, setupProblem: null });
+    if (closed || exitCode === 0)
+      return this.use.threads.update(threadId, { setup: null, setupProblem: null });
     const text =
-      exitCode === null ? "Setup was cut short: its terminal was lost." : `Setup failed with exit code ${exitCode}.`;
+      exitCode === null
+        ? "Setup was cut short: its terminal was lost."
+        : `Setup failed with exit code ${exitCode}.`;
     this.fail(threadId, text, this.use.terminals.screens.readEnded(id, FAILURE_LINES));
   }
 

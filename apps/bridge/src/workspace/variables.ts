@@ -64,6 +64,9 @@ export class ThreadVariables {
 function writeLauncher(folder: string): string {
   const command = [process.execPath, installedPath("apps/cli/dist/trestle.js")].map(quoteWord).join(" ");
   mkdirSync(folder, { recursive: true });
-  writeFileAtomic.sync(join(folder, "trestle"), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755, fsync: false });
+  writeFileAtomic.sync(join(folder, "trestle"), `#!/bin/sh\nexec ${command} "$@"\n`, {
+    mode: 0o755,
+    fsync: false,
+  });
   return folder;
 }

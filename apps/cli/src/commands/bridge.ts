@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
-import { ask } from "../invocation.ts";
+import { ask, type GlobalOptions } from "../invocation.ts";
 import { fields } from "../output.ts";
 
 const STOP_DEADLINE_MS = 30_000;
@@ -27,13 +27,16 @@ export function addBridgeCommands(program: Command): void {
 
   program
     .command("stop")
-    .description("end the bridge and its agents")
-    .action(async (_, command: Command) => {
+    .description("end the bridge and its agents; terminals, and the agents in them, keep running")
+    .option("--all", "end the terminals too")
+    .action(async (flags: { all?: boolean }, command: Command) => {
+      if (flags.all && (await stopTerminalsAlone(command.optsWithGlobals<GlobalOptions>()))) return;
       let runFile: string | undefined;
       await ask(
         command,
         async (api, { paths }) => {
           runFile = paths?.runFile;
+          if (flags.all) await api.terminals.endAll.mutate();
           await api.environment.stop.mutate();
           return { stopped: true };
         },
@@ -41,6 +44,16 @@ export function addBridgeCommands(program: Command): void {
       );
       if (runFile) await untilRemoved(runFile);
     });
+}
+
+/** Terminals outlive the bridge, so there may be some to end when there is no bridge to ask. */
+async function stopTerminalsAlone(options: GlobalOptions): Promise<boolean> {
+  const paths = (await import("../target.ts")).stoppedHome(options);
+  if (!paths || !(await (await import("@trestle/system/keeper")).stopKeeper(paths))) return false;
+  console.log(
+    options.json ? JSON.stringify({ stopped: true }) : "Trestle was not running. Its terminals have ended.",
+  );
+  return true;
 }
 
 /** A script may start the next bridge at once, so `stop` returns only when the home is free. */

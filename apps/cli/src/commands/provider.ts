@@ -8,6 +8,9 @@ interface AddFlags {
   kind: ProviderKind;
   label?: string;
   env?: Record<string, string>;
+  yoloFlag?: string;
+  resumeCommand?: string;
+  promptCommand?: string;
 }
 
 function describe(providers: ProviderInfo[]): Promise<string> {
@@ -30,13 +33,27 @@ export function addProviderCommands(program: Command): void {
     .command("add <key> <command> [args...]")
     .usage("<key> --kind <kind> [options] -- <command> [args...]")
     .description("add an agent, or replace the one with this key")
-    .addOption(new Option("--kind <kind>").choices(["acp"]).makeOptionMandatory())
+    .addOption(new Option("--kind <kind>").choices(["acp", "terminal"]).makeOptionMandatory())
     .option("--label <text>", "its name in the app")
     .option("--env <NAME=value>", "a variable for the agent; may be repeated", parseVariable)
+    .option("--yolo-flag <flags>", "terminal: added to the command in full-access mode")
+    .option("--resume-command <line>", "terminal: the command that continues its last conversation")
+    .option(
+      "--prompt-command <words>",
+      "terminal: arguments that pass the first prompt, with {prompt} in them",
+    )
     .action((key: string, executable: string, args: string[], flags: AddFlags, command: Command) => {
+      const { yoloFlag, resumeCommand, promptCommand, ...common } = flags;
+      if (flags.kind !== "terminal" && (yoloFlag ?? resumeCommand ?? promptCommand) !== undefined)
+        command.error("error: --yolo-flag, --resume-command and --prompt-command need --kind terminal");
+      if (promptCommand?.includes("{prompt}") === false)
+        command.error("error: --prompt-command must contain {prompt}");
       // The agent starts in a thread's folder, where a relative path would mean something else.
       const entry = {
-        ...flags,
+        ...common,
+        yolo_flag: yoloFlag,
+        resume_command: resumeCommand,
+        prompt_command: promptCommand,
         args,
         command: /^[^~].*\//.test(executable) ? resolve(executable) : executable,
       };

@@ -51,10 +51,13 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (flags.open) await (await import("open")).default(ready.pairingUrl).catch(() => {});
 }
 
+export function loadBridge(): Promise<BridgeModule> {
+  return import(new URL("../../bridge/dist/bridge.js", import.meta.url).href);
+}
+
 async function startBridge(flags: ServeFlags): Promise<Ready> {
-  const module: BridgeModule = await import(new URL("../../bridge/dist/bridge.js", import.meta.url).href);
   const { host, port, basePath, publicUrl, plugins, demo = false } = flags;
-  const bridge = await module.serve({
+  const bridge = await (await loadBridge()).serve({
     home: resolveHome(flags.home),
     host,
     port,

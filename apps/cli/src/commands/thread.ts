@@ -187,6 +187,7 @@ function takeStep(command: Command, threadId: string, step: Step): Promise<void>
 
 function stateOf({ status, activity, attention }: Thread): string {
   if (status !== "active") return status;
+  if (attention === "input") return "waiting for you";
   if (attention) return attention === "approval" ? "needs approval" : "failed";
   return activity;
 }
@@ -203,7 +204,13 @@ export function describe(thread: Thread): Promise<string> {
     Branch: branch,
     Folder: cwd,
     ...(taskKey && { Task: taskKey }),
+    ...(thread.setup && { Setup: describeSetup(thread) }),
   });
+}
+
+function describeSetup({ id, setup, setupProblem }: Thread): string | null {
+  if (setup === "needs-consent") return `needs your consent: trestle terminal setup --thread ${id}`;
+  return setup === "failed" ? setupProblem : setup;
 }
 
 function untilSettled(api: Api, threadId: string, seconds: number | undefined): Promise<Thread> {
