@@ -4,15 +4,12 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { addAccessCommands } from "./commands/access.ts";
 import { addBridgeCommands } from "./commands/bridge.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addPluginCommands } from "./commands/plugin.ts";
 import { addProjectCommands } from "./commands/project.ts";
 import { addProviderCommands } from "./commands/provider.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addTaskCommands } from "./commands/task.ts";
-import { addDoctorCommand } from "./commands/doctor.ts";
-import { addProjectCommands } from "./commands/project.ts";
-import { addProviderCommands } from "./commands/provider.ts";
-import { addServeCommand } from "./commands/serve.ts";
 import { addTerminalCommands } from "./commands/terminal.ts";
 import { addThreadCommands } from "./commands/thread.ts";
 

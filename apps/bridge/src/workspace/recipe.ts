@@ -7,10 +7,10 @@ import { KiB, MiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import { RECIPE_FILE, Recipe, type ScriptName } from "@trestle/protocol/workspace";
 import { isInside, readTextFile } from "@trestle/system/files";
+import { parseJson } from "@trestle/system/json";
 import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { parseJson } from "@trestle/system/json";
 
 const LARGEST_RECIPE_BYTES = 64 * KiB;
 const LARGEST_SCRIPT_BYTES = MiB;
