@@ -61,7 +61,10 @@ export class ActivityTracker {
 
   signal(signal: Signal): void {
     this.hooked = true;
-    if (signal === "notification") return this.attention();
+    if (signal === "notification") {
+      this.attention();
+      return;
+    }
     clearTimeout(this.timer);
     this.endsOn = signal === "busy" ? "signal" : "debounce";
     if (signal === "stop") this.endIn(STOP_DEBOUNCE_MS);

@@ -32,9 +32,9 @@ export function receiveSignal(use: Dependencies, { from, line, refuse }: SignalL
     );
     if (REFRESHES.includes(event)) return;
     const threadId = session_id || from;
-    if (event === "send_prompt") return sendPrompt(use, from, threadId, text ?? "");
-    if (threadId !== from) throw new Refusal("FORBIDDEN", "An agent can report only its own activity.");
-    use.conversations.signal(threadId, event === "busy" || event === "notification" ? event : "stop");
+    if (event === "send_prompt") sendPrompt(use, from, threadId, text ?? "");
+    else if (threadId !== from) throw new Refusal("FORBIDDEN", "An agent can report only its own activity.");
+    else use.conversations.signal(threadId, event === "busy" || event === "notification" ? event : "stop");
   } catch (error) {
     const reason = error instanceof ZodError ? describeIssues(error) : messageOf(error);
     use.log.warn({ threadId: from, reason }, "signal refused");

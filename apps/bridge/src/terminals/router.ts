@@ -45,9 +45,10 @@ export const terminalsRouter = router({
     )
     .mutation(({ ctx, input }) => ctx.terminals.open({ ...input, purpose: "shell" })),
   follow: reader.subscription(({ ctx, signal }) => ctx.terminals.screens.follow(ctx.terminal, signal)),
+  /** A query, since it is part of watching, which guests do too. */
   acknowledge: reader
     .input(z.object({ receipt: z.uuid() }))
-    .mutation(({ ctx, input }) => ctx.terminals.screens.acknowledge(input.id, input.receipt)),
+    .query(({ ctx, input }) => ctx.terminals.screens.acknowledge(input.id, input.receipt)),
   read: reader
     .input(z.object({ lines: z.int().positive().optional() }))
     .query(async ({ ctx, input }) => ({ text: await ctx.terminals.screens.read(input.id, input.lines) })),

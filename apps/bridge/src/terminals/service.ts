@@ -207,12 +207,15 @@ export class Terminals {
   }
 
   private receive(report: Report): void {
-    if (report.type === "sign") return this.screens.signs.notify(report);
-    if (report.type === "program") {
+    if (report.type === "sign") this.screens.signs.notify(report);
+    else if (report.type === "exit") this.recordExit(report);
+    else {
       const terminal = this.use.store.find(report.id);
       if (terminal) this.save({ ...terminal, program: report.program });
-      return;
     }
+  }
+
+  private recordExit(report: { id: string; exitCode: number }): void {
     this.step(async () => {
       // By now it may have been closed, or replaced under the same id.
       const held = this.keeper.pid === null ? [] : await this.keeper.call("list", {});

@@ -127,8 +127,10 @@ export class ProjectScripts {
   }
 
   private setupEnded({ id, threadId, closed, exitCode }: TerminalEnd): void {
-    if (closed || exitCode === 0)
-      return this.use.threads.update(threadId, { setup: null, setupProblem: null });
+    if (closed || exitCode === 0) {
+      this.use.threads.update(threadId, { setup: null, setupProblem: null });
+      return;
+    }
     const text =
       exitCode === null
         ? "Setup was cut short: its terminal was lost."

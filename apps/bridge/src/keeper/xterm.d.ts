@@ -1,0 +1,1 @@
+export type { IBufferRange, IMarker, ITerminalAddon, Terminal } from "@xterm/headless";
