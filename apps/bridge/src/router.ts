@@ -2,6 +2,7 @@ import { accessRouter } from "./access/router.ts";
 import { router } from "./api/trpc.ts";
 import { conversationRouter } from "./conversation/router.ts";
 import { environmentRouter } from "./environment/router.ts";
+import { keybindingsRouter } from "./keybindings/router.ts";
 import { pluginsRouter } from "./plugins/router.ts";
 import { projectsRouter } from "./projects/router.ts";
 import { providersRouter } from "./providers/router.ts";
@@ -15,6 +16,7 @@ export const appRouter = router({
   access: accessRouter,
   conversation: conversationRouter,
   environment: environmentRouter,
+  keybindings: keybindingsRouter,
   plugins: pluginsRouter,
   projects: projectsRouter,
   providers: providersRouter,

@@ -12,6 +12,7 @@ import { EventStream } from "./events/stream.ts";
 import { Config } from "./home/config.ts";
 import { type Logger, openLog } from "./home/log.ts";
 import { Address } from "./http/address.ts";
+import { Keybindings } from "./keybindings/service.ts";
 import { Mcp } from "./mcp/service.ts";
 import { createWorkbench } from "./plugins/workbench.ts";
 import { Projects } from "./projects/service.ts";
@@ -42,6 +43,7 @@ export interface Services extends TerminalServices {
   conversations: Conversations;
   environment: Environment;
   events: EventStream;
+  keybindings: Keybindings;
   lifecycle: ThreadLifecycle;
   log: Logger;
   mcp: Mcp;
@@ -75,6 +77,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     config,
     environment: { ...readIdentity(database), demo: options.demo, requestStop: () => void shutdown.run() },
     events,
+    keybindings: new Keybindings(paths.keybindings),
     log,
     paths,
     processes: new ProcessGroups(paths.processes),

@@ -1,5 +1,5 @@
 import { type Chord, parseChord, writeChord } from "@trestle/protocol/chords";
-import type { KeybindingRule } from "@trestle/protocol/keybindings";
+import type { KeybindingRule, KeybindingsFile } from "@trestle/protocol/keybindings";
 import { type Condition, parseWhen } from "@trestle/protocol/when";
 import { type Accessor, createMemo, createRoot, createSignal, onCleanup } from "solid-js";
 import { DEFAULT_BINDINGS } from "./default-bindings.ts";
@@ -14,7 +14,8 @@ export interface Binding extends KeybindingRule {
 }
 
 const [offered, setOffered] = createSignal<Accessor<KeybindingRule[]>[]>([]);
-export const [customRules, setCustomRules] = createSignal<KeybindingRule[]>([]);
+export const [keybindingsFile, setKeybindingsFile] = createSignal<KeybindingsFile>();
+export const customRules = (): KeybindingRule[] => keybindingsFile()?.rules ?? [];
 
 /**
  * Adds default keys while the calling component lives, such as `{key: "Mod+Shift+P", command}` for a plugin's

@@ -1,7 +1,9 @@
 import { type Chord, type KeyPress, matchesChord } from "@trestle/protocol/chords";
 import { onCleanup } from "solid-js";
+import { useEnvironment } from "../environments/context.ts";
 import { isDialogOpen } from "../ui/dialog-host.tsx";
-import { type Binding, bindings, IS_APPLE } from "./bindings.ts";
+import { toast } from "../ui/toasts.tsx";
+import { bindings, IS_APPLE, keybindingsFile, setKeybindingsFile } from "./bindings.ts";
 import { contextHolds } from "./key-context.ts";
 import { type Command, commands, findCommand, runCommand } from "./registry.ts";
 
@@ -38,7 +40,7 @@ export function withShortcut(label: string, commandId: string): string {
 }
 
 /** A chord that a text field needs for typing, moving or sending. */
-function isTypingKey({ chord }: Binding): boolean {
+export function isTypingKey(chord: Chord): boolean {
   return !(chord.ctrlKey || chord.metaKey || chord.altKey || /^f\d/.test(chord.key));
 }
 
@@ -47,7 +49,7 @@ export function commandFor(press: KeyPress): Command | undefined {
   if (isDialogOpen()) return undefined;
   return bindings()
     .filter((binding) => matchesChord(press, binding.chord) && binding.condition(contextHolds))
-    .filter((binding) => !(isTypingKey(binding) && contextHolds("inputFocus")))
+    .filter((binding) => !(isTypingKey(binding.chord) && contextHolds("inputFocus")))
     .map(({ command }) => findCommand(command))
     .findLast((command) => command !== undefined);
 }
@@ -56,7 +58,7 @@ export function commandFor(press: KeyPress): Command | undefined {
 export function boundChords(): Chord[] {
   const allowed = new Set(commands().flatMap((command) => (command.consequential ? [] : command.id)));
   return bindings()
-    .filter((binding) => allowed.has(binding.command) && !isTypingKey(binding))
+    .filter((binding) => allowed.has(binding.command) && !isTypingKey(binding.chord))
     .map(({ chord }) => chord);
 }
 
@@ -68,7 +70,21 @@ export function runForwardedKey(press: KeyPress): boolean {
   return true;
 }
 
+function followKeybindingsFile(): void {
+  const { api, isOwner } = useEnvironment();
+  if (!isOwner) return;
+  const subscription = api.keybindings.watch.subscribe(undefined, {
+    onData(file) {
+      const description = file.problems.find((problem) => !keybindingsFile()?.problems.includes(problem));
+      if (description) toast({ tone: "warning", title: "keybindings.json has a problem", description });
+      setKeybindingsFile(file);
+    },
+  });
+  onCleanup(subscription.unsubscribe);
+}
+
 export function listenForShortcuts(): void {
+  followKeybindingsFile();
   const onKeyDown = (event: KeyboardEvent): void => {
     // Autofill sends a keydown that has no key.
     const command = event.key && !event.defaultPrevented ? commandFor(event) : undefined;

@@ -1,6 +1,7 @@
 import Archive from "lucide-solid/icons/archive";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
+import Keyboard from "lucide-solid/icons/keyboard";
 import Palette from "lucide-solid/icons/palette";
 import { type Component, lazy } from "solid-js";
 import type { Environment } from "../environments/environment.ts";
@@ -27,6 +28,12 @@ const SECTIONS: Section[] = [
     label: "Projects",
     icon: Folder,
     component: lazy(() => import("./projects-section.tsx")),
+  },
+  {
+    id: "keybindings",
+    label: "Keybindings",
+    icon: Keyboard,
+    component: lazy(() => import("../commands/keybindings-section.tsx")),
   },
   { id: "archive", label: "Archive", icon: Archive, component: lazy(() => import("./archive-section.tsx")) },
   {

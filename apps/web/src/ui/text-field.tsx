@@ -3,7 +3,7 @@ import { type ComponentProps, createUniqueId, type JSX, Show, splitProps } from 
 interface TextFieldProps extends Omit<ComponentProps<"input">, "onChange"> {
   label: string;
   hint?: string;
-  onChange(value: string): void;
+  onChange?(value: string): void;
 }
 
 export function TextField(props: TextFieldProps): JSX.Element {
@@ -20,7 +20,7 @@ export function TextField(props: TextFieldProps): JSX.Element {
         autocomplete="off"
         autocapitalize="off"
         aria-describedby={own.hint && `${id}-hint`}
-        onInput={(event) => own.onChange(event.currentTarget.value)}
+        onInput={(event) => own.onChange?.(event.currentTarget.value)}
         {...rest}
       />
       <Show when={own.hint}>

@@ -1,0 +1,25 @@
+import { bindings, customRules, defaultBindings } from "./bindings.ts";
+import { commands } from "./registry.ts";
+
+/** Commands that are offered only on some pages, so the registry does not have them while Settings shows. */
+const ELSEWHERE: Record<string, string> = {
+  "approval.approve": "Approve the request",
+  "approval.reject": "Reject the request",
+  "composer.focus": "Focus the composer",
+  "panel.toggle": "Toggle right panel",
+  "thread.archive": "Archive thread",
+  "thread.destroy": "Destroy thread…",
+  "thread.rename": "Rename thread…",
+  "thread.restore": "Restore thread",
+  "thread.stop": "Stop the agent",
+};
+
+/** The title of every command that can be given a key, by id. It is undefined where only a rule names the id. */
+export function commandCatalog(): Map<string, string | undefined> {
+  const named = [...defaultBindings(), ...bindings(), ...customRules()];
+  return new Map<string, string | undefined>([
+    ...named.map(({ command }) => [command.replace(/^-/, ""), undefined] as const),
+    ...Object.entries(ELSEWHERE),
+    ...commands().map(({ id, title }) => [id, title] as const),
+  ]);
+}

@@ -1,0 +1,58 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { button } from "../support/page.ts";
+import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
+
+const fileOf = (bridge) => join(bridge.home, "keybindings.json");
+const row = (page, id) => page.getByRole("listitem").filter({ has: page.getByText(id, { exact: true }) });
+
+test("keybindings.json applies as it is saved, with its when clauses", async ({ page, bridge }) => {
+  await openThread(page, bridge);
+  const rules = [
+    { key: "mod+b", command: "-sidebar.toggle" },
+    { key: "mod+k", command: "plugin.absent.command" },
+    { key: "alt+s", command: "settings.open" },
+    { key: "alt+s", command: "sidebar.toggle", when: "composerFocus && !unknown" },
+    { key: "g", command: "tasks.open" },
+    { key: "nonsense+x", command: "thread.new" },
+  ];
+  writeFileSync(fileOf(bridge), JSON.stringify(rules));
+  await expect(page.getByText("keybindings.json has a problem")).toBeVisible();
+
+  await composer(page).press("g");
+  await expect(composer(page)).toHaveValue("g");
+  await page.keyboard.press("ControlOrMeta+b");
+  await page.keyboard.press("Alt+s");
+  await expect(region(page, "sidebar")).toBeHidden();
+
+  await composer(page).blur();
+  await page.keyboard.press("Alt+s");
+  await expect(region(page, "settings")).toBeVisible();
+  await page.keyboard.press("g");
+  await expect(page).toHaveURL(/\/tasks$/);
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(region(page, "command-palette")).toBeVisible();
+});
+
+test("Settings records a key, shows its conflict, and resets it", async ({ page, bridge }) => {
+  await pair(page, bridge, "/settings/keybindings");
+  await row(page, "sidebar.toggle").getByTitle("Change this key").click();
+  await expect(page.getByRole("textbox", { name: "Key" })).toBeFocused();
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(page.getByRole("dialog")).toContainText("also the key of “Open the command palette”");
+  await page.keyboard.press("Enter");
+
+  await expect(row(page, "sidebar.toggle")).toContainText("This command wins.");
+  await expect(row(page, "palette.open")).toContainText("That command wins.");
+  expect(JSON.parse(readFileSync(fileOf(bridge), "utf8"))).toEqual([
+    { key: "mod+b", command: "-sidebar.toggle" },
+    { key: "mod+k", command: "sidebar.toggle" },
+  ]);
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(region(page, "sidebar")).toBeHidden();
+
+  await button(row(page, "sidebar.toggle"), "Reset to the default").click();
+  await expect(row(page, "palette.open")).not.toContainText("wins");
+  await page.keyboard.press("ControlOrMeta+b");
+  await expect(region(page, "sidebar")).toBeVisible();
+});
