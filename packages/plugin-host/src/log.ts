@@ -1,13 +1,12 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { LogEntry } from "@trestle/protocol/plugin";
+import { KEPT_LOG_ENTRIES, type LogEntry } from "@trestle/protocol/plugin";
 import { Changes } from "@trestle/system/changes";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import type { Redactor } from "./settings/redactor.ts";
 
-const KEPT_ENTRIES = 500;
 const LONGEST_ENTRY = 2000;
 const LONGEST_ERROR = 500;
 const SAVE_DELAY_MS = 2000;
@@ -45,7 +44,7 @@ export class PluginLog {
       level,
       text: this.redactor.clean(text, LONGEST_ENTRY),
     });
-    if (this.entries.length > KEPT_ENTRIES) this.entries.shift();
+    if (this.entries.length > KEPT_LOG_ENTRIES) this.entries.shift();
     this.saveTimer ??= setTimeout(() => void this.save(), SAVE_DELAY_MS);
     this.changes.notify();
   }

@@ -68,6 +68,8 @@ export interface LogEntry {
   text: string;
 }
 
+export const KEPT_LOG_ENTRIES = 500;
+
 /** Never part of a package, wherever in it they are. */
 export const UNPACKAGED_NAMES = [".git", "node_modules"];
 

@@ -3,6 +3,7 @@ import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
 import Keyboard from "lucide-solid/icons/keyboard";
 import Palette from "lucide-solid/icons/palette";
+import Puzzle from "lucide-solid/icons/puzzle";
 import { type Component, lazy } from "solid-js";
 import type { Environment } from "../environments/environment.ts";
 import type { Icon } from "../ui/button.tsx";
@@ -42,6 +43,13 @@ const SECTIONS: Section[] = [
     icon: Palette,
     forGuests: true,
     component: lazy(() => import("../themes/appearance-section.tsx")),
+  },
+  {
+    id: "plugins",
+    label: "Plugins",
+    icon: Puzzle,
+    forGuests: true,
+    component: lazy(() => import("../plugins/settings/plugins-section.tsx")),
   },
 ];
 

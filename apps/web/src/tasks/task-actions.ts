@@ -5,7 +5,7 @@ import { openDialog } from "../ui/dialog-host.tsx";
 import { toast } from "../ui/toasts.tsx";
 import type { Board } from "./board-state.ts";
 
-const confirmDialog = () => import("./confirm-dialog.tsx");
+const confirmDialog = () => import("../ui/confirm-dialog.tsx");
 
 /** Done archives the task's thread, so that is asked first while it works, and can be undone afterwards. */
 export function moveTask(board: Board, task: TaskSummary, status: TaskStatus, before?: string | null): void {

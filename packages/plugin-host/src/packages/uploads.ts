@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createWriteStream } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -14,7 +14,8 @@ const IDLE_MS = 5 * 60_000;
 
 interface Upload extends Source {
   files: ListedFile[];
-  received: Set<number>;
+  /** How many bytes of each file have been let in. */
+  received: Map<number, number>;
   expiry: NodeJS.Timeout;
 }
 
@@ -36,28 +37,34 @@ export class Uploads {
     const id = randomUUID();
     const root = await this.store.scratchFolder();
     const expiry = setTimeout(() => this.cancel(id).catch(() => {}), IDLE_MS).unref();
-    this.open.set(id, { root, shownAs, files, received: new Set(), expiry });
+    this.open.set(id, { root, shownAs, files, received: new Map(), expiry });
     return id;
   }
 
-  /** `size` is how many bytes `content` holds. */
+  /** Adds the next piece of a file, which may be all of it. `size` is how many bytes `content` holds. */
   async receive(id: string, index: number, size: number, content: Readable): Promise<void> {
     const { root, files, received, expiry } = this.require(id);
     const file = files[index];
-    if (file?.size !== size) throw new Refusal("BAD_REQUEST", "This is not the file that was announced.");
+    const total = (received.get(index) ?? 0) + size;
+    if (!file || Number.isNaN(total) || total > file.size)
+      throw new Refusal("BAD_REQUEST", "This is not the file that was announced.");
+    received.set(index, total);
     const path = join(root, file.path);
     await mkdir(dirname(path), { recursive: true });
     const stillSending = setInterval(() => expiry.refresh(), IDLE_MS / 2);
-    await pipeline(content, createWriteStream(path)).finally(() => clearInterval(stillSending));
-    received.add(index);
+    const copy = createWriteStream(path, { flags: "a" });
+    await pipeline(content, copy).finally(() => clearInterval(stillSending));
     expiry.refresh();
   }
 
   async finish<Result>(id: string, use: (source: Source) => Promise<Result>): Promise<Result> {
     const upload = this.require(id);
     try {
-      const missing = upload.files.find((_, index) => !upload.received.has(index));
-      if (missing) throw new Refusal("BAD_REQUEST", `${missing.path} did not arrive. Add the folder again.`);
+      for (const { path, size } of upload.files) {
+        const arrived = await stat(join(upload.root, path)).catch(() => null);
+        if (arrived?.size !== size)
+          throw new Refusal("BAD_REQUEST", `${path} did not arrive whole. Add the folder again.`);
+      }
       return await use(upload);
     } finally {
       await this.cancel(id);

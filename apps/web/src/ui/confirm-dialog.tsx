@@ -1,5 +1,5 @@
 import type { JSX } from "solid-js";
-import { FormDialog } from "../ui/dialog.tsx";
+import { FormDialog } from "./dialog.tsx";
 
 interface Props {
   title: string;

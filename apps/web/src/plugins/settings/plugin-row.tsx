@@ -1,0 +1,136 @@
+import type { Plugin, PluginFormat, PluginState } from "@trestle/protocol/plugin";
+import Info from "lucide-solid/icons/info";
+import RefreshCw from "lucide-solid/icons/refresh-cw";
+import ScrollText from "lucide-solid/icons/scroll-text";
+import Sliders from "lucide-solid/icons/sliders-horizontal";
+import Trash from "lucide-solid/icons/trash";
+import Unplug from "lucide-solid/icons/unplug";
+import { type ComponentProps, createSignal, For, type JSX, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../../environments/context.ts";
+import { Row } from "../../settings/section-layout.tsx";
+import { Badge } from "../../ui/badge.tsx";
+import { Button, type Icon } from "../../ui/button.tsx";
+import { openDialog } from "../../ui/dialog-host.tsx";
+import { ErrorText } from "../../ui/states.tsx";
+import { attempt, toast } from "../../ui/toasts.tsx";
+import { Toggle } from "../../ui/toggle.tsx";
+import { PluginLog } from "./plugin-log.tsx";
+import { PluginSettingsForm } from "./settings-form.tsx";
+
+const FORMATS: Record<PluginFormat, string> = { planeai: "PlaneAI", t3: "T3 Code" };
+
+const STATES: Record<PluginState, ComponentProps<typeof Badge>> = {
+  disabled: { children: "Off" },
+  starting: { children: "Starting…", variant: "info" },
+  running: { children: "Running", variant: "success" },
+  failed: { children: "Failed", variant: "error" },
+};
+
+export function PluginRow(props: { plugin: Plugin }): JSX.Element {
+  const { api, isOwner } = useEnvironment();
+  const { plugin } = props;
+  const { id } = plugin;
+  const [showsSettings, setShowsSettings] = createSignal(false);
+  const [showsLog, setShowsLog] = createSignal(false);
+
+  const turn = (on: boolean): unknown =>
+    attempt(`Could not turn ${plugin.name} ${on ? "on" : "off"}`, () =>
+      api.plugins[on ? "enable" : "disable"].mutate({ id }),
+    );
+  const reload = (): unknown =>
+    attempt(`Could not reload ${plugin.name}`, () => api.plugins.reload.mutate({ id }));
+  const unlink = (): unknown =>
+    attempt(`Could not unlink ${plugin.name}`, async () => {
+      const title = `Unlinked ${plugin.name}`;
+      await api.plugins.remove.mutate({ id });
+      toast({ title, description: "Its folder, settings and data are kept." });
+    });
+  const remove = (): void =>
+    openDialog(() => import("../../ui/confirm-dialog.tsx"), {
+      title: `Remove ${plugin.name}?`,
+      text: "Its settings, secrets and data are erased with it. To keep them, turn it off instead.",
+      submitLabel: "Remove",
+      destructive: true,
+      onConfirm: () => api.plugins.remove.mutate({ id }),
+    });
+
+  return (
+    <Row
+      title={plugin.name}
+      badges={<Badge {...STATES[plugin.state]} />}
+      subtitle={[id, plugin.version, `${FORMATS[plugin.format]} format`].join(" · ")}
+      actions={
+        <Show when={isOwner}>
+          <Toggle aria-label={`Run ${plugin.name}`} checked={plugin.enabled} onChange={turn} />
+        </Show>
+      }
+    >
+      <p class="wrap-anywhere empty:hidden">{plugin.description}</p>
+      <dl class="grid grid-cols-[auto_1fr] gap-x-3 gap-y-1 text-xs empty:hidden">
+        <Fact label="Linked from" mono values={plugin.linkedPath ? [plugin.linkedPath] : []} />
+        <Fact label="Permissions" values={plugin.permissions} />
+        <Fact label="Agent tools" mono values={plugin.tools.map(({ name }) => name)} />
+      </dl>
+      <For each={plugin.notes}>
+        {(note) => (
+          <p class="wrap-anywhere flex gap-2 text-muted-foreground">
+            <Info class="mt-0.75" />
+            {note}
+          </p>
+        )}
+      </For>
+      <ErrorText message={plugin.error} />
+      <div class="-ml-2 flex flex-wrap gap-0.5 empty:hidden">
+        <Show when={plugin.hasSettings}>
+          <Action icon={Sliders} label="Settings" open={showsSettings()} run={setShowsSettings} />
+        </Show>
+        <Show when={isOwner}>
+          <Action icon={ScrollText} label="Log" open={showsLog()} run={setShowsLog} />
+          <Action icon={RefreshCw} label="Reload" run={reload} />
+          <Show when={plugin.linkedPath} fallback={<Action icon={Trash} label="Remove" run={remove} />}>
+            <Action icon={Unplug} label="Unlink" run={unlink} />
+          </Show>
+        </Show>
+      </div>
+      <Show when={showsSettings() && plugin.hasSettings}>
+        <PluginSettingsForm id={id} />
+      </Show>
+      <Show when={showsLog()}>
+        <PluginLog id={id} name={plugin.name} />
+      </Show>
+    </Row>
+  );
+}
+
+function Fact(props: { label: string; values: string[]; mono?: boolean }): JSX.Element {
+  return (
+    <Show when={props.values.length > 0}>
+      <dt class="text-muted-foreground">{props.label}</dt>
+      <dd class="wrap-anywhere" classList={{ "font-mono": props.mono }}>
+        {props.values.join(", ")}
+      </dd>
+    </Show>
+  );
+}
+
+function Action(props: {
+  icon: Icon;
+  label: string;
+  /** For a button that shows and hides something. */
+  open?: boolean;
+  run(open: boolean): unknown;
+}): JSX.Element {
+  return (
+    <Button
+      variant="ghost-muted"
+      size="sm"
+      aria-expanded={props.open}
+      data-expanded={props.open ? "" : undefined}
+      onClick={() => props.run(!props.open)}
+    >
+      <Dynamic component={props.icon} />
+      {props.label}
+    </Button>
+  );
+}

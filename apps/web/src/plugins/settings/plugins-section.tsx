@@ -1,0 +1,75 @@
+import Plus from "lucide-solid/icons/plus";
+import Puzzle from "lucide-solid/icons/puzzle";
+import { createMemo, createSignal, For, type JSX, Match, onCleanup, Show, Switch } from "solid-js";
+import { useEnvironment } from "../../environments/context.ts";
+import { RowList, SectionLayout } from "../../settings/section-layout.tsx";
+import { Button } from "../../ui/button.tsx";
+import { openDialog } from "../../ui/dialog-host.tsx";
+import { EmptyState, Loading } from "../../ui/states.tsx";
+import { attempt } from "../../ui/toasts.tsx";
+import { droppedFolder, type LocalFolder } from "./local-folder.ts";
+import { PluginRow } from "./plugin-row.tsx";
+
+const openAddPlugin = (folder?: LocalFolder): void =>
+  openDialog(() => import("./add-plugin-dialog.tsx"), { folder });
+
+export default function PluginsSection(): JSX.Element {
+  const { plugins, isOwner } = useEnvironment();
+  const rows = createMemo(() => plugins.rows().toSorted((a, b) => a.name.localeCompare(b.name)));
+  const dragging = isOwner ? acceptDrops() : () => false;
+  return (
+    <SectionLayout
+      title="Plugins"
+      description="Plugins written for PlaneAI or T3 Code run here as they are."
+      actions={
+        <Show when={isOwner}>
+          <Button onClick={() => openAddPlugin()}>
+            <Plus />
+            Add plugin
+          </Button>
+        </Show>
+      }
+    >
+      <Switch>
+        <Match when={rows().length > 0}>
+          <RowList label="Plugins">
+            <For each={rows()}>{(plugin) => <PluginRow plugin={plugin} />}</For>
+          </RowList>
+        </Match>
+        <Match when={plugins.fresh()}>
+          <EmptyState
+            icon={Puzzle}
+            title="No plugins yet"
+            description={isOwner ? "Drop a plugin's folder on this page, or choose Add plugin." : undefined}
+          />
+        </Match>
+        <Match when>
+          <Loading label="Loading plugins…" />
+        </Match>
+      </Switch>
+      <Show when={dragging()}>
+        <div class="pointer-events-none fixed inset-2 z-60 grid place-items-center rounded-xl border-2 border-ring border-dashed bg-background/85 font-medium text-base">
+          Drop a plugin's folder to install it
+        </div>
+      </Show>
+    </SectionLayout>
+  );
+}
+
+/** The whole window takes a drop, so that one that misses does not make the browser leave the page. */
+function acceptDrops(): () => boolean {
+  const [dragging, setDragging] = createSignal(false);
+  const onDrag = (event: DragEvent): void => {
+    const { dataTransfer, type } = event;
+    if (!dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setDragging(type === "dragover");
+    if (type === "drop")
+      void attempt("Could not read the folder", async () => openAddPlugin(await droppedFolder(dataTransfer)));
+  };
+  for (const type of ["dragover", "dragleave", "drop"] as const) {
+    window.addEventListener(type, onDrag);
+    onCleanup(() => window.removeEventListener(type, onDrag));
+  }
+  return dragging;
+}
