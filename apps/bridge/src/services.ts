@@ -14,6 +14,8 @@ import { type Logger, openLog } from "./home/log.ts";
 import { Address } from "./http/address.ts";
 import { Keybindings } from "./keybindings/service.ts";
 import { Mcp } from "./mcp/service.ts";
+import { PluginNotices } from "./plugins/notices.ts";
+import { createWork } from "./plugins/work.ts";
 import { createWorkbench } from "./plugins/workbench.ts";
 import { Projects } from "./projects/service.ts";
 import { ProjectStore } from "./projects/store.ts";
@@ -48,6 +50,7 @@ export interface Services extends TerminalServices {
   log: Logger;
   mcp: Mcp;
   paths: HomePaths;
+  pluginNotices: PluginNotices;
   plugins: PluginHost;
   processes: ProcessGroups;
   projects: Projects;
@@ -80,6 +83,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     keybindings: new Keybindings(paths.keybindings),
     log,
     paths,
+    pluginNotices: new PluginNotices(database, events),
     processes: new ProcessGroups(paths.processes),
     projects: new Projects(new ProjectStore(database)),
     searchPath: new SearchPath(config),
@@ -89,7 +93,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const base = { ...core, ...createTerminalServices(core, database, shutdown) };
   base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
 
-  const plugins = new PluginHost(createWorkbench({ ...base, database }), options.plugins);
+  const work = createWork(database, () => ({ ...base, conversations, providers, tasks, taskWork }));
+  const plugins = new PluginHost(createWorkbench({ ...base, database, work }), options.plugins);
   shutdown.add(() => plugins.close());
 
   const providers = new Providers({ ...base, offers: new OfferStore(database) });

@@ -9,6 +9,8 @@ import type { Workbench } from "./workbench.ts";
 export interface Backend {
   /** Resolves once it is gone, with the reason as a sentence. */
   readonly ended: Promise<string>;
+  /** It was ended for that, and a restart would only repeat it. */
+  readonly brokeProtocol?: boolean;
   tools(): Tool[];
   /** The source files that it has loaded, as far as it has said. */
   loadedFiles(): string[];
@@ -36,6 +38,9 @@ export interface Tool {
 export interface BackendContext {
   workbench: Workbench;
   dataFolder: string;
+  /** Neither this folder nor the next file exists until the backend makes it. */
+  secretsFolder: string;
+  stderrFile: string;
   log: PluginLog;
   settings: Settings;
   channels: Channels;
@@ -44,4 +49,6 @@ export interface BackendContext {
   /** Something went wrong that the backend survives. */
   onError(message: string): void;
   onToolsChanged(): void;
+  /** Runs a host operation, as far as the plugin's capabilities allow. */
+  perform(operation: string, params: unknown): Promise<unknown>;
 }

@@ -1,6 +1,8 @@
 import type { JsonObject } from "@trestle/protocol/json";
 import type { PluginFormat, PluginLook } from "@trestle/protocol/plugin";
 import type { Backend, BackendContext } from "./backend.ts";
+import type { Capability } from "./operations/capabilities.ts";
+import type { Manifest } from "./sidecar/manifest.ts";
 
 /** A plugin folder, read and checked, in terms that no format owns. */
 export interface Description {
@@ -21,6 +23,10 @@ export interface Description {
   web: string | null;
   look: PluginLook;
   settings: SettingsSchema | null;
+  /** The host operations that it may use. */
+  capabilities?: Capability[];
+  /** For a plugin with a sidecar, whose program is then the first of `entries`. */
+  sidecar?: Manifest;
   /** Resolves once the backend is ready. Null for a plugin that has none. */
   startBackend: ((context: BackendContext) => Promise<Backend>) | null;
 }

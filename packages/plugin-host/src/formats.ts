@@ -13,6 +13,8 @@ export interface Format {
   manifest: string;
   limits: PackageLimits;
   describe(source: Source, manifest: string): Promise<Description>;
+  /** Makes executable what has to be, in a folder that came without file modes. */
+  restoreModes?(source: Source, manifest: string): Promise<void>;
 }
 
 // Each loads on demand, since a bridge with no plugins has no use for their validators.
@@ -21,6 +23,13 @@ const FORMATS: Format[] = [
     manifest: "t3-plugin.json",
     limits: { files: 1000, bytes: 25 * MiB },
     describe: async (source, manifest) => (await import("./worker/describe.ts")).describe(source, manifest),
+  },
+  {
+    manifest: "planeai-plugin.json",
+    // Room for a compiled sidecar on each of six platforms.
+    limits: { files: 10_000, bytes: 2048 * MiB },
+    describe: async (source, manifest) => (await import("./sidecar/describe.ts")).describe(source, manifest),
+    restoreModes: async (source, manifest) => (await import("./sidecar/describe.ts")).markProgram(source, manifest),
   },
 ];
 

@@ -7,6 +7,7 @@ import type { Tool } from "./backend.ts";
 import type { Description, Source } from "./description.ts";
 import { describeFolder } from "./formats.ts";
 import { HostedPlugin, type Surroundings } from "./hosted-plugin.ts";
+import { Starts } from "./operations/starts.ts";
 import { PackageStore } from "./packages/store.ts";
 import { Uploads } from "./packages/uploads.ts";
 import type { PluginRecord, Workbench } from "./workbench.ts";
@@ -34,6 +35,8 @@ export class PluginHost {
       workbench,
       mayRun,
       packages: this.packages,
+      starts: new Starts(workbench, (id) => this.plugins.get(id)),
+      refuseClash: (description) => this.refuseClash(description),
       onChange: (id) => this.changes.notify(id),
       onEdit: (id) => this.reload(id).catch(workbench.reportError),
     };
@@ -52,6 +55,7 @@ export class PluginHost {
         await plugin.load(plugin.record.linked ? { revision: randomUUID() } : {});
       }).catch(reportError);
     }
+    if (this.surroundings.mayRun) this.surroundings.starts.resume();
   }
 
   list(): Plugin[] {
@@ -93,6 +97,7 @@ export class PluginHost {
         const current = this.plugins.get(description.id);
         if (current && (current.record.linked || current.record.format !== description.format))
           refuseTaken(current.record);
+        this.refuseClash(description);
         await commit();
         return current
           ? this.update(current, hash)
@@ -106,6 +111,7 @@ export class PluginHost {
     return this.inTurn(description.id, async () => {
       const current = this.plugins.get(description.id);
       if (current) refuseTaken(current.record);
+      this.refuseClash(description);
       return this.add(description, { linked: true, location: folder });
     });
   }
@@ -149,11 +155,12 @@ export class PluginHost {
 
   async close(): Promise<void> {
     this.closed = true;
+    const starting = this.surroundings.starts.close();
     const closing = [...this.plugins].map(([id, plugin]) => {
       plugin.supervisor.retire();
       return this.perPlugin.run(id, () => plugin.close());
     });
-    await Promise.all(closing);
+    await Promise.all([starting, ...closing]);
     await this.perPlugin.drained();
   }
 
@@ -194,6 +201,19 @@ export class PluginHost {
       "PRECONDITION_FAILED",
       `${before.name} ${version} could not start, so ${before.version} is kept. ${error ?? "It was stopped while starting."}`,
     );
+  }
+
+  private refuseClash(wanted: Description): void {
+    const shortcutsOf = (description: Description | null): string[] =>
+      description?.sidecar?.ui_contributions.flatMap(({ shortcut }) => shortcut ?? []) ?? [];
+    for (const { record, description } of this.plugins.values()) {
+      const taken = shortcutsOf(description).find((shortcut) => shortcutsOf(wanted).includes(shortcut));
+      if (taken === undefined || record.id === wanted.id) continue;
+      throw new Refusal(
+        "CONFLICT",
+        `${wanted.name} declares the shortcut ${taken}, which ${record.name} has already. Remove that plugin, or change the shortcut in one manifest.`,
+      );
+    }
   }
 
   private change(id: string, work: (plugin: HostedPlugin) => Promise<void>): Promise<Plugin> {

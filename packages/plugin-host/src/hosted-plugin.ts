@@ -3,12 +3,14 @@ import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Plugin } from "@trestle/protocol/plugin";
+import type { ThreadAction } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Backend, Caller, Tool } from "./backend.ts";
 import { Channels } from "./channels.ts";
 import type { Description } from "./description.ts";
 import { describeFolder, manifestNames } from "./formats.ts";
 import { PluginLog } from "./log.ts";
+import type { Starts } from "./operations/starts.ts";
 import type { PackageStore } from "./packages/store.ts";
 import { Redactor } from "./settings/redactor.ts";
 import { Settings } from "./settings/settings.ts";
@@ -24,6 +26,9 @@ const HELD_BACK = "It stays off, because Trestle was started with --no-plugins."
 export interface Surroundings {
   workbench: Workbench;
   packages: PackageStore;
+  starts: Starts;
+  /** Throws if another plugin has something that this one asks for. */
+  refuseClash(description: Description): void;
   /** False with `--no-plugins`. */
   mayRun: boolean;
   onChange(id: string): void;
@@ -42,7 +47,8 @@ export class HostedPlugin {
   private error: string | null = null;
   private watcher: SourceWatcher | null = null;
   private changeTimer: NodeJS.Timeout | undefined;
-  private readonly own: { data: string; secrets: string; log: string };
+  private actions: ThreadAction[] = [];
+  private readonly own: { data: string; secrets: string; log: string; output: string };
 
   constructor(
     public record: PluginRecord,
@@ -53,6 +59,7 @@ export class HostedPlugin {
       data: join(folder, "data", record.id),
       secrets: join(folder, "secrets", record.id),
       log: join(folder, "logs", `${record.id}.json`),
+      output: join(folder, "logs", record.id),
     };
     const redactor = new Redactor();
     this.log = new PluginLog(this.own.log, redactor);
@@ -77,6 +84,9 @@ export class HostedPlugin {
     const { description } = this;
     const { state } = this.supervisor;
     const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
+    const { sidecar } = description ?? {};
+    const planeai = sidecar && { apiVersion: sidecar.apiVersion, contributions: sidecar.ui_contributions };
+    const { actions } = this;
     const heldBack = enabled && !this.around.mayRun ? [HELD_BACK] : [];
     return {
       id,
@@ -92,8 +102,12 @@ export class HostedPlugin {
       notes: [...heldBack, ...(description?.notes ?? [])],
       hasSettings: Boolean(description?.settings),
       tools: this.tools().map((tool) => ({ name: tool.name, access: tool.access })),
-      ui: state === "running" ? { revision, web: Boolean(description?.web), look } : null,
+      ui: state === "running" ? { revision, web: Boolean(description?.web), look, actions, planeai } : null,
     };
+  }
+
+  get stderrFile(): string {
+    return join(this.own.output, "stderr.log");
   }
 
   tools(): Tool[] {
@@ -104,14 +118,15 @@ export class HostedPlugin {
   async load(change: Partial<PluginRecord> = {}): Promise<void> {
     this.watcher?.close();
     this.record = { ...this.record, ...change };
+    // Before the stop, so that a backend that has to be killed leaves that on the row.
+    this.error = this.record.halted;
     await this.supervisor.stop(this.shouldRun ? "starting" : "disabled");
-    const { linked, location, enabled, halted } = this.record;
+    const { linked, location, enabled } = this.record;
     const root = linked ? location : this.around.packages.pathOf(location);
     const watcher = linked ? new SourceWatcher() : null;
     this.watcher = watcher;
     // What is about to be read is noted first, so that an edit made meanwhile counts.
     await watcher?.include(manifestNames().map((name) => join(root, name)));
-    this.error = halted;
     this.description = await this.describe(root).catch((error: unknown) => {
       this.fail(messageOf(error));
       return null;
@@ -141,6 +156,23 @@ export class HostedPlugin {
     return backend.call(method, input, caller);
   }
 
+  async perform(operation: string, params: unknown, via: "backend" | "ui"): Promise<unknown> {
+    const { performOperation } = await import("./operations/table.ts");
+    return performOperation(operation, params, {
+      via,
+      id: this.record.id,
+      name: this.record.name,
+      capabilities: this.description?.capabilities ?? [],
+      settings: this.settings,
+      starts: this.around.starts,
+      work: this.around.workbench.work,
+      setActions: (actions) => {
+        this.actions = actions;
+        this.changedSoon();
+      },
+    });
+  }
+
   /** Its description, for what only a plugin that is on may offer. That includes one that is restarting. */
   whileRunning(): Description {
     const { state } = this.supervisor;
@@ -158,6 +190,7 @@ export class HostedPlugin {
 
   async eraseData(): Promise<void> {
     this.around.workbench.storage.clear(this.record.id);
+    this.around.workbench.work.forget(this.record.id);
     for (const path of Object.values(this.own)) await rm(path, { recursive: true, force: true });
   }
 
@@ -173,17 +206,21 @@ export class HostedPlugin {
     if (description.id !== id || description.format !== format) {
       throw new Error(`${root} now holds another plugin, "${description.id}". Unlink it and link it again.`);
     }
+    this.around.refuseClash(description);
     this.settings.load(description.settings);
     this.record = { ...this.record, name: description.name, version: description.version };
     return description;
   }
 
   private async launch(signal: AbortSignal): Promise<Backend | null> {
+    this.actions = [];
     if (!this.description?.startBackend) return null;
     await mkdir(this.own.data, { recursive: true, mode: 0o700 });
     return this.description.startBackend({
       workbench: this.around.workbench,
       dataFolder: this.own.data,
+      secretsFolder: this.own.secrets,
+      stderrFile: this.stderrFile,
       log: this.log,
       settings: this.settings,
       channels: this.channels,
@@ -193,6 +230,7 @@ export class HostedPlugin {
         this.changedSoon();
       },
       onToolsChanged: () => this.changedSoon(),
+      perform: (operation, params) => this.perform(operation, params, "backend"),
     });
   }
 

@@ -72,6 +72,7 @@ export class Supervisor {
         if (!signal.aborted) this.enter("running", backend);
         const reason = await Promise.race([stopped, backend?.ended ?? stopped]);
         if (reason === null) return await backend?.stop();
+        if (backend?.brokeProtocol) throw new Error(reason);
         crashes = [...crashes.filter((at) => Date.now() - at < CRASH_WINDOW_MS), Date.now()];
         const backoff = BACKOFF_MS[crashes.length - 1];
         if (backoff === undefined) {

@@ -1,5 +1,6 @@
 import type { PluginFormat } from "@trestle/protocol/plugin";
 import type { ProcessGroups } from "@trestle/system/process-groups";
+import type { Work } from "./work.ts";
 
 /** All that the host knows of the program around it. */
 export interface Workbench {
@@ -15,6 +16,7 @@ export interface Workbench {
   variables(): Promise<NodeJS.ProcessEnv>;
   records: RecordStore;
   storage: ValueStore;
+  work: Work;
   /** Where a thread works. A destroyed one is unknown. */
   locateThread(threadId: string): { folder: string } | "unknown" | "project-removed";
   /** For failures that no caller is waiting to hear of. */

@@ -17,6 +17,8 @@ export const LIMITS = {
   tagsPerTask: 20,
   tagCharacters: 64,
   blockersPerTask: 50,
+  pluginPromptCharacters: 100_000,
+  noticesPerPlugin: 50,
 } as const;
 
 export const TERMINAL_LIMITS = {

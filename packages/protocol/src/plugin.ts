@@ -1,4 +1,6 @@
 import type { JsonObject } from "./json.ts";
+import type { PlaneaiUi } from "./planeai.ts";
+import type { ThreadAction } from "./plugin-requests.ts";
 
 export type PluginFormat = "planeai" | "t3";
 export type PluginState = "disabled" | "starting" | "running" | "failed";
@@ -33,6 +35,9 @@ export interface PluginUi {
   web: boolean;
   /** It has styles or themes. */
   look: boolean;
+  actions: ThreadAction[];
+  /** Only in that format. */
+  planeai?: PlaneaiUi;
 }
 
 export interface PluginLook {

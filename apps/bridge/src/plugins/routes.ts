@@ -33,6 +33,17 @@ export const pluginRoutes: Route[] = [
   },
   {
     method: "GET",
+    path: "/api/plugins/:id/ui/*entrypoint",
+    requires: { access: "owner", concerns: "environment" },
+    async handle({ response, parameters: { id = "", entrypoint = "" }, services }) {
+      const { root, entries, sidecar, name } = services.plugins.require(id).whileRunning();
+      if (!sidecar || !entries.includes(join(root, entrypoint), 1))
+        throw new Refusal("NOT_FOUND", `${name} declares no UI at "${entrypoint}".`);
+      await sendFile(response, root, entrypoint);
+    },
+  },
+  {
+    method: "GET",
     path: "/api/plugins/:id/assets/*name",
     requires: reader,
     async handle({ response, parameters: { id = "", name = "" }, services }) {

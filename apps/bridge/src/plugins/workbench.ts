@@ -8,7 +8,7 @@ import { PluginRecords, PluginStorage } from "./store.ts";
 type Dependencies = Pick<
   Services,
   "config" | "environment" | "log" | "paths" | "processes" | "searchPath" | "threads"
-> & { database: Database };
+> & { database: Database; work: Workbench["work"] };
 
 /** The bridge, as the plugin host sees it. */
 export function createWorkbench(use: Dependencies): Workbench {
@@ -19,6 +19,7 @@ export function createWorkbench(use: Dependencies): Workbench {
     processes: use.processes,
     records: new PluginRecords(database),
     storage: new PluginStorage(database),
+    work: use.work,
     workerScript: installedPath("packages/plugin-host/dist/worker.cjs"),
     workerNode() {
       // Read afresh, so that following an error's advice takes a reload of the plugin and not of the bridge.

@@ -154,4 +154,16 @@ export const MIGRATIONS: readonly string[] = [
     fingerprint TEXT NOT NULL,
     PRIMARY KEY (project_id, fingerprint)
   ) STRICT;`,
+
+  /* 6: what plugins have asked for */ `
+  CREATE TABLE plugin_creations (
+    plugin_id TEXT NOT NULL,
+    operation_id TEXT NOT NULL,
+    pending INTEGER NOT NULL,
+    creation TEXT NOT NULL,
+    PRIMARY KEY (plugin_id, operation_id)
+  ) STRICT;
+  CREATE INDEX pending_starts ON plugin_creations (pending) WHERE pending;
+
+  CREATE TABLE plugin_notices (id TEXT PRIMARY KEY, plugin_id TEXT NOT NULL, notice TEXT NOT NULL) STRICT;`,
 ];

@@ -6,7 +6,7 @@ import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Source } from "../description.ts";
-import { formatWith } from "../formats.ts";
+import { formatOf, formatWith } from "../formats.ts";
 import { type ListedFile, tally } from "./listing.ts";
 import type { PackageStore } from "./store.ts";
 
@@ -65,6 +65,8 @@ export class Uploads {
         if (arrived?.size !== size)
           throw new Refusal("BAD_REQUEST", `${path} did not arrive whole. Add the folder again.`);
       }
+      const format = formatOf(upload);
+      await format.restoreModes?.(upload, format.manifest);
       return await use(upload);
     } finally {
       await this.cancel(id);

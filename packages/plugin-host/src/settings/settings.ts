@@ -18,7 +18,8 @@ type Values = Map<string, unknown>;
 
 /** One plugin's settings. Secrets have a file of their own, and leave it only for the plugin's backend. */
 export class Settings {
-  readonly changes = new Changes();
+  /** Carries who made the change. */
+  readonly changes = new Changes<"user" | "backend">();
   private schema: SettingsSchema | null = null;
   private plain: Values = new Map();
   private secrets: Values = new Map();
@@ -36,7 +37,19 @@ export class Settings {
     // An update may make a secret of what was saved in the clear.
     const exposed = this.secretKeys().filter((key) => this.plain.has(key));
     if (exposed.length > 0) this.store(...this.patched(exposed.map((key) => [key, this.plain.get(key)])));
-    this.changes.notify();
+    this.changes.notify("user");
+  }
+
+  /** What was saved, without secrets or defaults. */
+  document(): JsonObject {
+    return Object.fromEntries(this.plain);
+  }
+
+  /** For settings that have no schema, and so no secrets and no limit. */
+  replace(document: JsonObject, writer: "user" | "backend"): void {
+    if (this.schema) throw new Refusal("BAD_REQUEST", "Settings with a schema are changed by the user only.");
+    this.store(new Map(Object.entries(document)), this.secrets);
+    this.changes.notify(writer);
   }
 
   forPlugin(): JsonObject {
@@ -58,7 +71,7 @@ export class Settings {
     const problems = this.schema?.check(whole) ?? [];
     if (problems.length > 0) throw new Refusal("BAD_REQUEST", problems.slice(0, 10).join("\n"));
     this.store(plain, secrets);
-    this.changes.notify();
+    this.changes.notify("user");
   }
 
   private patched(patch: [string, unknown][]): [plain: Values, secrets: Values] {

@@ -1,0 +1,127 @@
+import { mkdir } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import { settlesWithin } from "@trestle/system/deadline";
+import type { Backend, BackendContext, Caller, Tool } from "../backend.ts";
+import { Callbacks } from "./callbacks.ts";
+import { deliverEvents } from "./events.ts";
+import { type Frame, Violation } from "./frames.ts";
+import { acceptHandshake, handshakeParams } from "./handshake.ts";
+import { DEADLINE_MS, isReserved } from "./limits.ts";
+import type { Manifest } from "./manifest.ts";
+import { Requests, SidecarError } from "./requests.ts";
+import { SidecarProcess } from "./sidecar-process.ts";
+import { runTicks, tickDeadline } from "./ticks.ts";
+
+const STOPPED = "The plugin was stopped.";
+
+export async function startSidecar(program: string, manifest: Manifest, context: BackendContext): Promise<Sidecar> {
+  // A folder of its own, so that no file that the sidecar keeps there is ever read as settings.
+  const secrets = join(context.secretsFolder, "sidecar");
+  await mkdir(secrets, { recursive: true, mode: 0o700 });
+  const variables = await context.workbench.variables();
+  // The Node that runs the bridge comes last, for a sidecar that is a script on a machine with no other.
+  const path = new Set([...(variables.PATH?.split(delimiter) ?? []), dirname(process.execPath)]);
+  context.signal.throwIfAborted();
+  const sidecar = new Sidecar(program, manifest, context, {
+    ...variables,
+    PATH: [...path].join(delimiter),
+    PLANEAI_PLUGIN_DATA_DIR: context.dataFolder,
+    PLANEAI_PLUGIN_SECRETS_DIR: secrets,
+  });
+  await sidecar.open();
+  return sidecar;
+}
+
+/** A PlaneAI-format backend, as the bridge sees it. */
+export class Sidecar implements Backend {
+  readonly ended: Promise<string>;
+  readonly requests: Requests;
+  private readonly process: SidecarProcess;
+  private readonly callbacks: Callbacks;
+  /** Aborts when it begins to stop, or dies. */
+  private readonly life = new AbortController();
+
+  constructor(
+    program: string,
+    private readonly manifest: Manifest,
+    private readonly context: BackendContext,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.process = new SidecarProcess(program, env, context, (frame) => this.receive(frame));
+    this.requests = new Requests(this.process);
+    this.callbacks = new Callbacks(context.perform, (line) => this.process.write(line));
+    this.ended = this.process.ended.then(async (reason) => {
+      this.life.abort();
+      await this.callbacks.close();
+      this.requests.close(reason);
+      return reason;
+    });
+  }
+
+  get brokeProtocol(): boolean {
+    return this.process.verdict !== null;
+  }
+
+  async open(): Promise<void> {
+    const { context, manifest, requests } = this;
+    const giveUp = (): void => this.process.kill(STOPPED);
+    context.signal.addEventListener("abort", giveUp);
+    try {
+      const topics = acceptHandshake(await requests.make("plugin.handshake", handshakeParams(manifest)), manifest);
+      const { signal } = this.life;
+      if (topics.length > 0 && !signal.aborted) deliverEvents(topics, requests, context, signal);
+      if (manifest.background_service)
+        runTicks(manifest.background_service, requests, context, signal).catch(context.workbench.reportError);
+    } catch (error) {
+      const reason = error instanceof SidecarError ? `It refused the handshake: ${error.detail}` : messageOf(error);
+      this.process.kill(reason);
+      await this.ended;
+      throw new Error(context.log.errorText(reason));
+    } finally {
+      context.signal.removeEventListener("abort", giveUp);
+    }
+  }
+
+  tools(): Tool[] {
+    return [];
+  }
+
+  loadedFiles(): string[] {
+    return [];
+  }
+
+  async call(method: string, params: unknown, { access, signal }: Caller): Promise<unknown> {
+    if (access !== "write")
+      throw new Refusal("FORBIDDEN", "A sidecar does not say which methods only read, so only an owner may call any.");
+    if (isReserved(method)) throw new Refusal("FORBIDDEN", `"${method}" is reserved: only Trestle sends it.`);
+    const service = this.manifest.background_service;
+    const deadlineMs = method === service?.method ? tickDeadline(service) : DEADLINE_MS.call;
+    return this.requests.make(method, params ?? null, { deadlineMs, signal });
+  }
+
+  async stop(): Promise<void> {
+    if (!this.life.signal.aborted && !this.brokeProtocol) {
+      this.life.abort();
+      await this.requests.finish(STOPPED);
+      const shutdown = this.requests.makeLast("plugin.shutdown");
+      // Some sidecars leave their loop only at the end of their input.
+      void shutdown.catch(() => {}).then(() => this.process.closeInput());
+      if (!(await settlesWithin(this.process.ended, DEADLINE_MS.shutdown)))
+        this.process.kill('It did not exit within 3 s of "plugin.shutdown", and was killed.');
+    }
+    const reason = await this.ended;
+    if (!this.brokeProtocol) return;
+    this.context.log.add("warn", reason);
+    this.context.onError(reason);
+  }
+
+  private receive(frame: Frame): Promise<void> | undefined {
+    if (frame.kind === "request") return this.callbacks.take(frame);
+    if (frame.kind === "response") this.requests.answer(frame);
+    else if (frame.method.startsWith("host."))
+      this.context.log.add("debug", `Ignored the notification "${frame.method}".`);
+    else throw new Violation('It sent a notification whose name does not start with "host.".', frame.text);
+    return undefined;
+  }
+}

@@ -1,0 +1,23 @@
+import type { Task, TaskStatus } from "./task.ts";
+import type { Thread } from "./thread.ts";
+
+/** Who changed a task. `thread` is one of the automatic moves that follow a thread's progress. */
+export type Origin = "ui" | "cli" | "agent" | "thread" | "plugin";
+
+export type MoveCause = "direct" | "automatic_parent_completion";
+
+/** `task` is as the change left it. */
+export type TaskEvent = { task: Task } & (
+  | { type: "created" | "deleted" }
+  | { type: "edited"; previous: Task }
+  | { type: "status_changed"; previousStatus: TaskStatus; cause: MoveCause }
+  | { type: "child_assigned"; parentKey: string; isFirstChild: boolean }
+);
+
+export type Change =
+  /** One request, and all that followed from it, in order. */
+  | { type: "tasks"; origin: Origin; events: TaskEvent[] }
+  /** `previous` is null for a new thread. */
+  | { type: "thread"; thread: Thread; previous: Thread | null };
+
+export type Published = Change & { id: string; at: number };

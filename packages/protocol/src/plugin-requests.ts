@@ -1,0 +1,15 @@
+/** An entry that a plugin has added to the menu of threads. */
+export interface ThreadAction {
+  id: string;
+  label: string;
+  /** The providers whose threads have it. Empty for all. */
+  providers: string[];
+}
+
+/** Something that a plugin wants the owner to see. It waits until they have. */
+export type PluginNotice = { id: string; pluginId: string } & NoticeBody;
+
+export type NoticeBody =
+  /** The plugin says that a thread's work is finished. */
+  | { kind: "completion"; threadId: string; text: string }
+  | { kind: "message"; level: "warning" | "error"; text: string };
