@@ -4,6 +4,7 @@ import { conversationRouter } from "./conversation/router.ts";
 import { environmentRouter } from "./environment/router.ts";
 import { keybindingsRouter } from "./keybindings/router.ts";
 import { pluginsRouter } from "./plugins/router.ts";
+import { sidecarsRouter } from "./plugins/sidecar-router.ts";
 import { projectsRouter } from "./projects/router.ts";
 import { providersRouter } from "./providers/router.ts";
 import { tasksRouter } from "./tasks/router.ts";
@@ -18,6 +19,7 @@ export const appRouter = router({
   environment: environmentRouter,
   keybindings: keybindingsRouter,
   plugins: pluginsRouter,
+  sidecars: sidecarsRouter,
   projects: projectsRouter,
   providers: providersRouter,
   tasks: tasksRouter,

@@ -29,7 +29,8 @@ const FORMATS: Format[] = [
     // Room for a compiled sidecar on each of six platforms.
     limits: { files: 10_000, bytes: 2048 * MiB },
     describe: async (source, manifest) => (await import("./sidecar/describe.ts")).describe(source, manifest),
-    restoreModes: async (source, manifest) => (await import("./sidecar/describe.ts")).markProgram(source, manifest),
+    restoreModes: async (source, manifest) =>
+      (await import("./sidecar/describe.ts")).markProgram(source, manifest),
   },
 ];
 

@@ -20,7 +20,9 @@ export class PluginCreations implements CreationStore {
   }
 
   pending(): Creation[] {
-    return this.database.all<{ creation: string }>("SELECT creation FROM plugin_creations WHERE pending").map(parse);
+    return this.database
+      .all<{ creation: string }>("SELECT creation FROM plugin_creations WHERE pending")
+      .map(parse);
   }
 
   insert(creation: Creation): void {

@@ -33,7 +33,8 @@ export function createWork(database: Database, use: () => Dependencies): Work {
         offered: available || custom,
         autoApprove: true,
       })),
-    prompt: (threadId, text) => use().conversations.send(threadId, { id: randomUUID(), text, attachments: [] }),
+    prompt: (threadId, text) =>
+      use().conversations.send(threadId, { id: randomUUID(), text, attachments: [] }),
     advise(threadId, notice) {
       const { transcripts } = use();
       // A plugin that polls may say the same thing on every round.

@@ -19,7 +19,9 @@ export const filledText = (most: number): z.ZodString =>
 export const isDistinct = (values: unknown[]): boolean => new Set(values).size === values.length;
 
 /** An object whose two-word keys may also be in camelCase, and in which null stands for a missing key. */
-export function eitherCase<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> {
+export function eitherCase<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodType<z.infer<z.ZodObject<Shape>>> {
   const camelCase = (key: string): string => key.replace(/_(.)/g, (_, first: string) => first.toUpperCase());
   const normalize = (params: unknown): unknown =>
     isJsonObject(params)

@@ -49,7 +49,11 @@ export class Starts {
     if (this.closed) return;
     const tell = (level: "warning" | "error", problem: string): void => {
       const name = this.findPlugin(pluginId)?.record.name ?? pluginId;
-      work.tellOwner(pluginId, { kind: "message", level, text: `${name} created ${task.key}, but ${problem}` });
+      work.tellOwner(pluginId, {
+        kind: "message",
+        level,
+        text: `${name} created ${task.key}, but ${problem}`,
+      });
     };
     try {
       // The last run may have died between making the thread and noting that it had.
@@ -63,14 +67,19 @@ export class Starts {
   }
 
   /** Resolves with a warning, if the thread is not quite what was asked for. */
-  private async launch(key: string, { provider, worktree, autoApprove }: RequestedStart): Promise<string | null> {
+  private async launch(
+    key: string,
+    { provider, worktree, autoApprove }: RequestedStart,
+  ): Promise<string | null> {
     const { work } = this.workbench;
     const chosen = (await work.providers()).find((choice) =>
       provider === null ? choice.isDefault : choice.key === provider,
     );
     const mode = autoApprove && chosen?.autoApprove ? "full-access" : "approval-required";
     const thread = await work.startTask({ key, provider: provider ?? chosen?.key, worktree, mode });
-    return worktree && !thread.worktree ? "its thread has no worktree, and runs in the project's folder." : null;
+    return worktree && !thread.worktree
+      ? "its thread has no worktree, and runs in the project's folder."
+      : null;
   }
 
   private ownerOf(providerKey: string): HostedPlugin | undefined {

@@ -15,7 +15,11 @@ import { runTicks, tickDeadline } from "./ticks.ts";
 
 const STOPPED = "The plugin was stopped.";
 
-export async function startSidecar(program: string, manifest: Manifest, context: BackendContext): Promise<Sidecar> {
+export async function startSidecar(
+  program: string,
+  manifest: Manifest,
+  context: BackendContext,
+): Promise<Sidecar> {
   // A folder of its own, so that no file that the sidecar keeps there is ever read as settings.
   const secrets = join(context.secretsFolder, "sidecar");
   await mkdir(secrets, { recursive: true, mode: 0o700 });
@@ -68,13 +72,17 @@ export class Sidecar implements Backend {
     const giveUp = (): void => this.process.kill(STOPPED);
     context.signal.addEventListener("abort", giveUp);
     try {
-      const topics = acceptHandshake(await requests.make("plugin.handshake", handshakeParams(manifest)), manifest);
+      const topics = acceptHandshake(
+        await requests.make("plugin.handshake", handshakeParams(manifest)),
+        manifest,
+      );
       const { signal } = this.life;
       if (topics.length > 0 && !signal.aborted) deliverEvents(topics, requests, context, signal);
       if (manifest.background_service)
         runTicks(manifest.background_service, requests, context, signal).catch(context.workbench.reportError);
     } catch (error) {
-      const reason = error instanceof SidecarError ? `It refused the handshake: ${error.detail}` : messageOf(error);
+      const reason =
+        error instanceof SidecarError ? `It refused the handshake: ${error.detail}` : messageOf(error);
       this.process.kill(reason);
       await this.ended;
       throw new Error(context.log.errorText(reason));
@@ -93,7 +101,10 @@ export class Sidecar implements Backend {
 
   async call(method: string, params: unknown, { access, signal }: Caller): Promise<unknown> {
     if (access !== "write")
-      throw new Refusal("FORBIDDEN", "A sidecar does not say which methods only read, so only an owner may call any.");
+      throw new Refusal(
+        "FORBIDDEN",
+        "A sidecar does not say which methods only read, so only an owner may call any.",
+      );
     if (isReserved(method)) throw new Refusal("FORBIDDEN", `"${method}" is reserved: only Trestle sends it.`);
     const service = this.manifest.background_service;
     const deadlineMs = method === service?.method ? tickDeadline(service) : DEADLINE_MS.call;

@@ -71,7 +71,11 @@ async function readPackage(source: Source, manifestName: string): Promise<Packag
   const stats = await stat(path);
   if (!stats.isFile() || stats.size > SIDECAR_LIMITS.manifestBytes)
     throw new Refusal("PAYLOAD_TOO_LARGE", `${file} must be a file of at most 1 MiB. Make it smaller.`);
-  return { root, file, manifest: parseManifest(file, parseJson(file, readTextFile(path, file) ?? "", "json")) };
+  return {
+    root,
+    file,
+    manifest: parseManifest(file, parseJson(file, readTextFile(path, file) ?? "", "json")),
+  };
 }
 
 function findProgram(found: Package): Promise<string> {

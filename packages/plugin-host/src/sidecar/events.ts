@@ -86,7 +86,12 @@ function taskEventShape(event: TaskEvent): JsonObject[] {
   const { type, task } = event;
   if (type === "child_assigned") {
     return [
-      { type, child_key: task.key, parent_key: event.parentKey, is_first_child_assignment: event.isFirstChild },
+      {
+        type,
+        child_key: task.key,
+        parent_key: event.parentKey,
+        is_first_child_assignment: event.isFirstChild,
+      },
     ];
   }
   if (type !== "status_changed") return [];

@@ -22,7 +22,11 @@ export type Frame = { text: string } & (
 export class Violation extends Error {
   constructor(rule: string, line?: string) {
     const cut = line !== undefined && line.length > EXCERPT_CHARACTERS ? "…" : "";
-    super(line === undefined ? rule : `${rule} It wrote: ${line.slice(0, EXCERPT_CHARACTERS).trim() || "(a blank line)"}${cut}`);
+    super(
+      line === undefined
+        ? rule
+        : `${rule} It wrote: ${line.slice(0, EXCERPT_CHARACTERS).trim() || "(a blank line)"}${cut}`,
+    );
   }
 }
 
@@ -52,7 +56,8 @@ export class FrameReader {
   private keep(bytes: Buffer): void {
     const copied = bytes.copy(this.line, this.length);
     this.length += copied;
-    if (copied < bytes.length) throw new Violation("It sent a frame of more than 64 KiB.", this.line.toString());
+    if (copied < bytes.length)
+      throw new Violation("It sent a frame of more than 64 KiB.", this.line.toString());
   }
 
   private take(): string {
@@ -83,12 +88,14 @@ function parseFrame(text: string): Frame {
   if (method !== undefined) {
     if (typeof method !== "string") return refuse('It sent a frame whose "method" is not text.');
     if (id === undefined) return { text, kind: "notification", method, params };
-    const validId = RpcId.safeParse(id).data ?? refuse('It sent a request whose "id" is neither text nor a number.');
+    const validId =
+      RpcId.safeParse(id).data ?? refuse('It sent a request whose "id" is neither text nor a number.');
     return { text, kind: "request", id: validId, method, params };
   }
   if ((result === undefined) === (error === null))
     refuse('It sent a response that does not have exactly one of "result" and "error".');
   if (error === null) return { text, kind: "response", id, outcome: { result } };
-  const validError = RpcError.safeParse(error).data ?? refuse('It sent an error without a "code" and a "message".');
+  const validError =
+    RpcError.safeParse(error).data ?? refuse('It sent an error without a "code" and a "message".');
   return { text, kind: "response", id, outcome: { error: validError } };
 }

@@ -28,7 +28,8 @@ export function acceptHandshake(result: unknown, manifest: Manifest): Topic[] {
     host_api_version: manifest.host_api_version,
   };
   for (const [field, declared] of Object.entries(identity)) {
-    if (result[field] !== declared) refuse(`Its handshake must give "${field}" as "${declared}", as its manifest does.`);
+    if (result[field] !== declared)
+      refuse(`Its handshake must give "${field}" as "${declared}", as its manifest does.`);
   }
   const asked = Subscriptions.safeParse(result.lifecycle_event_subscriptions);
   if (!asked.success) refuse('In its handshake, "lifecycle_event_subscriptions" is not a list of texts.');

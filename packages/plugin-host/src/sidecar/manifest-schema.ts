@@ -76,8 +76,16 @@ const Tool = object({
   ),
   description: Filled,
   inputSchema: z.looseObject({ type: z.literal("object", 'must be "object"') }, "must be a JSON Schema"),
-  annotations: object({ readOnlyHint: Flag, destructiveHint: Flag, idempotentHint: Flag, openWorldHint: Flag })
-    .refine((hints) => !(hints.readOnlyHint && hints.destructiveHint), "cannot be both read-only and destructive")
+  annotations: object({
+    readOnlyHint: Flag,
+    destructiveHint: Flag,
+    idempotentHint: Flag,
+    openWorldHint: Flag,
+  })
+    .refine(
+      (hints) => !(hints.readOnlyHint && hints.destructiveHint),
+      "cannot be both read-only and destructive",
+    )
     .nullish(),
   timeoutMs: whole(1, 120_000).nullish(),
 });

@@ -38,7 +38,11 @@ export function parseManifest(file: string, json: unknown): Manifest {
   const parsed = ManifestSchema.safeParse(json, { reportInput: true });
   if (!parsed.success) return refuse(parsed.error.issues.flatMap(explain));
   const manifest = { ...parsed.data, apiVersion };
-  const problems = [...versionProblems(manifest), ...pairProblems(manifest), ...contributionProblems(manifest)];
+  const problems = [
+    ...versionProblems(manifest),
+    ...pairProblems(manifest),
+    ...contributionProblems(manifest),
+  ];
   return problems.length > 0 ? refuse(problems) : manifest;
 }
 
@@ -57,7 +61,12 @@ function explain(issue: z.core.$ZodIssue): string[] {
   return [`${field} is ${JSON.stringify(input).slice(0, 100)}. It ${message}`];
 }
 
-function versionProblems({ apiVersion, capabilities, ui_contributions, background_service }: Manifest): string[] {
+function versionProblems({
+  apiVersion,
+  capabilities,
+  ui_contributions,
+  background_service,
+}: Manifest): string[] {
   const needs = (what: string, since = 1): string[] =>
     since > apiVersion ? [`${what} needs "host_api_version" to be ${apiName(since)} or later`] : [];
   return [
@@ -80,7 +89,9 @@ function pairProblems(manifest: Manifest): string[] {
   const tooLong = manifest.tools
     .map(({ name }) => `${manifest.id}_${name}`)
     .filter((name) => name.length > LONGEST_TOOL_NAME)
-    .map((name) => `The tool that agents would see as "${name}" has more than ${LONGEST_TOOL_NAME} characters`);
+    .map(
+      (name) => `The tool that agents would see as "${name}" has more than ${LONGEST_TOOL_NAME} characters`,
+    );
   return [...unpaired, ...tooLong];
 }
 

@@ -45,9 +45,11 @@ interface Flight {
   timer?: NodeJS.Timeout;
 }
 
-const inWords = (ms: number): string => (ms >= 120_000 ? `${Math.round(ms / 60_000)} minutes` : `${ms / 1000} s`);
+const inWords = (ms: number): string =>
+  ms >= 120_000 ? `${Math.round(ms / 60_000)} minutes` : `${ms / 1000} s`;
 
-const unanswered = (method: string, ms: number): string => `It did not answer "${method}" within ${inWords(ms)}`;
+const unanswered = (method: string, ms: number): string =>
+  `It did not answer "${method}" within ${inWords(ms)}`;
 
 /** The host's requests to one sidecar: one in flight, the rest in line, each under a deadline. */
 export class Requests {
@@ -98,7 +100,9 @@ export class Requests {
     clearTimeout(flight.timer);
     this.flight = null;
     if (gaveUp)
-      reject(this.refusal ? new Refusal("PRECONDITION_FAILED", this.refusal) : new TimedOut(method, deadlineMs));
+      reject(
+        this.refusal ? new Refusal("PRECONDITION_FAILED", this.refusal) : new TimedOut(method, deadlineMs),
+      );
     else if ("error" in outcome) reject(new SidecarError(outcome.error.code, outcome.error.message));
     else resolve(outcome.result);
     this.onLanded();
@@ -186,5 +190,8 @@ export class Requests {
 function frameFor(id: number, method: string, params: unknown): string {
   const line = encodeFrame({ id, method, params });
   if (line !== null) return line;
-  throw new Refusal("PAYLOAD_TOO_LARGE", `"${method}" was not sent: a request to a sidecar holds at most 64 KiB.`);
+  throw new Refusal(
+    "PAYLOAD_TOO_LARGE",
+    `"${method}" was not sent: a request to a sidecar holds at most 64 KiB.`,
+  );
 }

@@ -33,7 +33,8 @@ export async function runTicks(
       if (!signal.aborted) log.add("warn", `${service.method} failed: ${messageOf(error)}`);
     }
     const chosen = settings.document()[service.interval_setting];
-    const interval = Number.isInteger(chosen) && Number(chosen) > 0 ? Number(chosen) : service.default_interval_ms;
+    const interval =
+      Number.isInteger(chosen) && Number(chosen) > 0 ? Number(chosen) : service.default_interval_ms;
     timer = setTimeout(() => due.notify(), Math.min(interval, LONGEST_TIMER_MS));
   }
   clearTimeout(timer);
