@@ -12,6 +12,7 @@ import { stderrLog } from "./stderr-log.ts";
 
 const LAST_WORDS_MS = 1000;
 const LONGEST_LOG_LINE = 4000;
+const NOT_FOUND_BY_ENV = 127;
 /** Reading rests four times as long as it has worked, so a sidecar that floods slows only itself. */
 const REST = { factor: 4, afterMs: 5, longestMs: 200 };
 
@@ -97,8 +98,11 @@ export class SidecarProcess {
   }
 
   private hint(): string {
-    if (this.group.child.pid === undefined)
-      return " If it is a script, check that the program on its first line is installed, and that its lines end in LF.";
-    return this.lastLine && ` Its last line on stderr: ${this.lastLine}`;
+    const { pid, exitCode } = this.group.child;
+    const advice =
+      pid === undefined || exitCode === NOT_FOUND_BY_ENV
+        ? " If it is a script, check that the program on its first line is installed, and that its lines end in LF."
+        : "";
+    return advice + (this.lastLine && ` Its last line on stderr: ${this.lastLine}`);
   }
 }

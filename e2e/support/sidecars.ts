@@ -1,0 +1,65 @@
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "./bridge.ts";
+import { pluginHandle } from "./plugins.ts";
+
+export const PLATFORM = `${process.platform === "darwin" ? "macos" : process.platform}-${process.arch}`;
+export const PROGRAM = "bin/sidecar";
+
+const BODY = readFileSync(join(ROOT, "e2e/fixtures/sidecar/sidecar.cjs"), "utf8");
+
+export const api = (version) => `planeai.plugin-host.v${version}`;
+
+/** A valid manifest in PlaneAI's format. A field set to undefined is left out. */
+export const sidecarManifest = (id, fields = {}) => ({
+  schema: "planeai.plugin.v1",
+  id,
+  name: id,
+  version: "1.0.0",
+  host_api_version: api(4),
+  source_kind: "local",
+  backend_entrypoints: { [PLATFORM]: PROGRAM },
+  ...fields,
+});
+
+/** The files of a plugin whose sidecar is the scripted one, followed by `script`. Other fields go in the manifest. */
+export const sidecarFiles = (id, { script = "", files, ...fields } = {}) => ({
+  "planeai-plugin.json": JSON.stringify(sidecarManifest(id, fields)),
+  [PROGRAM]: `#!/usr/bin/env node\n${BODY}\n${script}\n`,
+  ...files,
+});
+
+export function writeSidecar(bridge, id, parts) {
+  const folder = bridge.writeFolder(`plugins/${id}`, sidecarFiles(id, parts));
+  chmodSync(join(folder, PROGRAM), 0o755);
+  return folder;
+}
+
+/** Installs a plugin and tries to turn it on. */
+export async function trySidecar(bridge, id, parts) {
+  await bridge.api.plugins.install.mutate({ path: writeSidecar(bridge, id, parts) });
+  return bridge.api.plugins.enable.mutate({ id });
+}
+
+export async function runSidecar(bridge, id, parts) {
+  const { state, error } = await trySidecar(bridge, id, parts);
+  if (state !== "running") throw new Error(`${id} is ${state}: ${error}`);
+  return sidecarHandle(bridge, id);
+}
+
+export function sidecarHandle(bridge, id) {
+  const handle = pluginHandle(bridge, id);
+  return {
+    ...handle,
+    id,
+    /** Has the sidecar make a callback. Resolves with its result, or with its error: `{ code, message }`. */
+    async host(name, params) {
+      const { result, error } = await handle.call("callback", { method: `host.${name}`, params });
+      return error ?? result;
+    },
+    /** The same operation, as the plugin's UI asks for it. */
+    ui: (operation, params) => bridge.api.sidecars.perform.mutate({ id, operation, params }),
+    /** The params of each such request that the sidecar has had. */
+    received: async (method) => (await handle.call("received", { method })).map(({ params }) => params),
+  };
+}
