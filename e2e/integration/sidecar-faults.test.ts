@@ -18,7 +18,11 @@ const write = (bytes) => `process.stdout.write(${bytes})`;
 // Together, because several wait out real deadlines.
 describe.concurrent("a sidecar fails alone", () => {
   test.for([
-    ["ignores-cancel", `methods["$/cancelRequest"] = never`, /within 5 s, and did not answer the cancellation/],
+    [
+      "ignores-cancel",
+      `methods["$/cancelRequest"] = never`,
+      /within 5 s, and did not answer the cancellation/,
+    ],
     ["stops-reading", "input.pause(); setInterval(() => {}, 1000)", /must keep reading its stdin/],
     [
       "answers-cancel",
@@ -89,12 +93,19 @@ describe.concurrent("a sidecar fails alone", () => {
       await expect(plugin.call("die")).rejects.toThrow(cause);
       await expect.poll(plugin.row).toMatchObject({ state, error: expect.stringContaining(cause) });
     }
-    expect(await bridge.api.plugins.reload.mutate({ id: "dies" })).toMatchObject({ state: "running", error: null });
+    expect(await bridge.api.plugins.reload.mutate({ id: "dies" })).toMatchObject({
+      state: "running",
+      error: null,
+    });
     expect(await bystander.call("pid")).toBe(bystanderPid);
   });
 
   test.for([
-    ["mute", { script: `methods["plugin.handshake"] = never;` }, /did not answer "plugin.handshake" within 5 s/],
+    [
+      "mute",
+      { script: `methods["plugin.handshake"] = never;` },
+      /did not answer "plugin.handshake" within 5 s/,
+    ],
     ["refuses", { script: `methods["plugin.handshake"] = () => { throw Error("No"); };` }, /handshake: No$/],
     ["banner", { script: `console.log("v1.0 ready");` }, /It wrote: v1.0 ready/],
     ["crlf", { files: { [PROGRAM]: "#!/bin/sh\r\nexit\r\n" } }, /lines end in LF/],

@@ -44,7 +44,9 @@ test("results, errors and missing params cross as they are", async () => {
   expect((await plugin.received("echo")).at(-1)).toBe(null);
   await expect(plugin.call("refuse")).rejects.toThrow("plugin RPC error 7: not today");
   expect(await bridge.json("plugin", "call", "plain", "echo", "[1]")).toEqual([1]);
-  const reserved = ["handshake", "shutdown", "taskLifecycle", "sessionLifecycle"].map((name) => `plugin.${name}`);
+  const reserved = ["handshake", "shutdown", "taskLifecycle", "sessionLifecycle"].map(
+    (name) => `plugin.${name}`,
+  );
   for (const method of [...reserved, "$/cancelRequest", "tool.call", "provider.session.send"])
     await expect(plugin.call(method)).rejects.toThrow("is reserved");
   expect(await plugin.call("plugin.sessionAction")).toBe(null);
@@ -107,7 +109,10 @@ test("callbacks are answered in the handshake and between requests, whatever the
   });
   await expect.poll(() => plugin.ui("settings.get")).toEqual({ settings: { early: true, idle: true } });
   for (const id of [2, "2", 0.5])
-    expect(await plugin.call("callback", { method: "host.settings.get", id })).toMatchObject({ id, result: {} });
+    expect(await plugin.call("callback", { method: "host.settings.get", id })).toMatchObject({
+      id,
+      result: {},
+    });
   expect(await plugin.log()).toContain('Ignored the notification "host.fromTheFuture"');
 });
 
@@ -121,7 +126,12 @@ test("a sidecar has its two folders, the wider PATH, no arguments and no token",
     expect(statSync(folder).mode & 0o777).toBe(0o700);
   }
   const own = ["shims", ".local/bin", ".cargo/bin", "go/bin"].map((name) => join(bridge.userHome, name));
-  expect(env.PATH.split(":").slice(0, 7)).toEqual([...own, "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"]);
+  expect(env.PATH.split(":").slice(0, 7)).toEqual([
+    ...own,
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+    "/usr/bin",
+  ]);
   expect([env.args, env.TRESTLE_TOKEN, env.HOME]).toEqual([[], undefined, bridge.userHome]);
 });
 
@@ -157,5 +167,7 @@ test("turning it off cancels the call in flight, sends shutdown, and ends what i
 test("a guest can call no sidecar", async () => {
   await runSidecar(bridge, "private");
   const guest = bridge.connect((await bridge.api.access.createToken.mutate({ role: "guest" })).token);
-  await expect(guest.plugins.invoke.mutate({ id: "private", method: "echo" })).rejects.toThrow("only an owner");
+  await expect(guest.plugins.invoke.mutate({ id: "private", method: "echo" })).rejects.toThrow(
+    "only an owner",
+  );
 });

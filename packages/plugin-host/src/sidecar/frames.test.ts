@@ -20,7 +20,8 @@ function read(bytes, where = []) {
   const frames = [];
   try {
     for (const [index, start] of points.slice(0, -1).entries())
-      for (const frame of reader.read(bytes.subarray(start, points[index + 1]))) frames.push(`${frame.text}\n`);
+      for (const frame of reader.read(bytes.subarray(start, points[index + 1])))
+        frames.push(`${frame.text}\n`);
   } catch (error) {
     expect(error).toBeInstanceOf(Violation);
     return { frames, violation: error.message };
@@ -38,7 +39,9 @@ test("frames come out whole, wherever the bytes are split", () => {
 });
 
 test("garbage is a violation that costs no earlier frame, and the split makes no difference to it", () => {
-  const garbage = fc.oneof(fc.uint8Array({ maxLength: 80 }), fc.json(), text).map((junk) => Buffer.from(junk));
+  const garbage = fc
+    .oneof(fc.uint8Array({ maxLength: 80 }), fc.json(), text)
+    .map((junk) => Buffer.from(junk));
   fc.assert(
     fc.property(lines, garbage, lines, cuts, (before, junk, after, where) => {
       const bytes = Buffer.concat([Buffer.from(before.join("")), junk, Buffer.from(`\n${after.join("")}`)]);
