@@ -63,3 +63,14 @@ export function sidecarHandle(bridge, id) {
     received: async (method) => (await handle.call("received", { method })).map(({ params }) => params),
   };
 }
+
+/** What plugins have to tell the owner. */
+export function notices(bridge) {
+  return new Promise((resolve, reject) => {
+    const onData = (list) => {
+      subscription.unsubscribe();
+      resolve(list);
+    };
+    const subscription = bridge.api.sidecars.watchNotices.subscribe(undefined, { onData, onError: reject });
+  });
+}
