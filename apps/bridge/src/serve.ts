@@ -5,6 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import { lockHome } from "./home/lock.ts";
 import { listen } from "./http/server.ts";
 import { VERSION } from "./installation.ts";
+import { keepExpiring } from "./review/wiring.ts";
 import { createServices, type Services } from "./services.ts";
 import { Shutdown } from "./shutdown.ts";
 
@@ -25,6 +26,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     shutdown.add(await listen(services));
     await services.terminals.recover();
     resumeWork(services);
+    keepExpiring(services, shutdown);
     await demo?.populate(services);
     announce(services);
     const { code } = services.access.createPairing({ role: "owner" });

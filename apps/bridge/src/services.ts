@@ -22,6 +22,7 @@ import { ProjectStore } from "./projects/store.ts";
 import { OfferStore } from "./providers/offer-store.ts";
 import { SearchPath } from "./providers/search-path.ts";
 import { Providers } from "./providers/service.ts";
+import { createReviewServices, type ReviewServices } from "./review/wiring.ts";
 import type { Shutdown } from "./shutdown.ts";
 import { Database } from "./storage/database.ts";
 import { Tasks } from "./tasks/service.ts";
@@ -37,7 +38,7 @@ import { Transcripts } from "./transcript/service.ts";
 import { TranscriptStore } from "./transcript/store.ts";
 
 /** What routers and routes can reach. */
-export interface Services extends TerminalServices {
+export interface Services extends TerminalServices, ReviewServices {
   access: Access;
   address: Address;
   attachments: Attachments;
@@ -90,7 +91,11 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     threads: new Threads(new ThreadStore(database), events),
     transcripts: new Transcripts(new TranscriptStore(database)),
   };
-  const base = { ...core, ...createTerminalServices(core, database, shutdown) };
+  const base = {
+    ...core,
+    ...createReviewServices(core, database, shutdown),
+    ...createTerminalServices(core, database, shutdown),
+  };
   base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
 
   const work = createWork(database, () => ({ ...base, conversations, providers, tasks, taskWork }));

@@ -19,6 +19,16 @@ export const LIMITS = {
   blockersPerTask: 50,
   pluginPromptCharacters: 100_000,
   noticesPerPlugin: 50,
+  /** A larger file is in no checkpoint, so that a data set or a build never fills the repository. */
+  checkpointFileBytes: 20 * MiB,
+  /** In one list of changes, or one folder of the file tree. */
+  reviewFiles: 3000,
+  diffLines: 20_000,
+  viewedFileBytes: 2 * MiB,
+  imageBytes: 4 * MiB,
+  commitMessageCharacters: 65_536,
+  pullRequests: 50,
+  destroyedDays: 30,
 } as const;
 
 export const TERMINAL_LIMITS = {

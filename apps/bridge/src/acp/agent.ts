@@ -4,7 +4,7 @@ import { settlesWithin } from "@trestle/system/deadline";
 import type { ProcessGroup } from "@trestle/system/process-groups";
 import { VERSION } from "../installation.ts";
 import type { Definition } from "../providers/presets.ts";
-import type { Agent, AgentSettings, Launch, Prompt } from "../providers/provider.ts";
+import type { Agent, AgentSettings, Launch, Prompt, TurnResult } from "../providers/provider.ts";
 import { Controls } from "./controls.ts";
 import { Diagnosis, isSignInRefusal } from "./diagnosis.ts";
 import { promptBlocks } from "./prompt.ts";
@@ -87,7 +87,7 @@ class AcpAgent implements Agent {
     return this.diagnosis.explain(() => this.controls.apply(settings), CONFIGURE_DEADLINE_MS);
   }
 
-  prompt(prompt: Prompt): Promise<{ cancelled: boolean }> {
+  prompt(prompt: Prompt): Promise<TurnResult> {
     this.cancelled = false;
     return this.diagnosis.explain(async () => {
       const { cwd, listener } = this.launch;
@@ -100,14 +100,16 @@ class AcpAgent implements Agent {
       if (this.cancelled) return { cancelled: true };
       this.controls.reportWarnings();
       this.updates.beginTurn();
-      const { stopReason } = PromptResult.parse(await this.request("session/prompt", { prompt: blocks }));
+      const { stopReason, usage } = PromptResult.parse(
+        await this.request("session/prompt", { prompt: blocks }),
+      );
       // The library settles a response before it has handled the notifications that came just ahead of it.
       await new Promise(setImmediate);
       // Codex gives up the turn but lets its command run on. The next message resumes the conversation.
       if (this.cancelled && this.updates.commandRunning) await this.stop();
       const warning = STOP_WARNINGS.get(stopReason);
       if (warning) listener.notice({ level: "warning", text: warning });
-      return { cancelled: stopReason === "cancelled" };
+      return { cancelled: stopReason === "cancelled", tokens: usage };
     });
   }
 

@@ -54,4 +54,15 @@ export type SessionState = z.infer<typeof SessionState>;
 
 export const NewSession = SessionState.extend({ sessionId: z.string() });
 
-export const PromptResult = z.object({ stopReason: z.string() });
+/** Agents differ on whether their `inputTokens` include cached ones, but their totals all do. */
+const TurnUsage = z
+  .object({ totalTokens: z.int(), outputTokens: z.int().nonnegative() })
+  .transform(({ totalTokens, outputTokens: output }) => ({
+    input: Math.max(0, totalTokens - output),
+    output,
+  }));
+
+export const PromptResult = z.object({
+  stopReason: z.string(),
+  usage: TurnUsage.optional().catch(undefined),
+});

@@ -138,6 +138,7 @@ export class Conversation {
       },
       usage: (usage) => {
         threads.update(this.threadId, { usage });
+        if (turn()) this.use.usage.noteContext(this.threadId, usage);
         this.onChange();
       },
       leftPlanMode: () => {

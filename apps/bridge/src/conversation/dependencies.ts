@@ -4,10 +4,12 @@ import type { Config } from "../home/config.ts";
 import type { Logger } from "../home/log.ts";
 import type { Address } from "../http/address.ts";
 import type { Providers } from "../providers/service.ts";
+import type { Checkpoints } from "../review/checkpoints.ts";
 import type { Database } from "../storage/database.ts";
 import type { Terminals } from "../terminals/service.ts";
 import type { Threads } from "../threads/service.ts";
 import type { Transcripts } from "../transcript/service.ts";
+import type { UsageLedger } from "../usage/ledger.ts";
 import type { ThreadVariables } from "../workspace/variables.ts";
 import type { MessageQueue } from "./queue.ts";
 
@@ -15,6 +17,7 @@ export interface Dependencies {
   access: Access;
   address: Address;
   attachments: Attachments;
+  checkpoints: Checkpoints;
   config: Config;
   database: Database;
   log: Logger;
@@ -23,5 +26,6 @@ export interface Dependencies {
   terminals: Terminals;
   threads: Threads;
   transcripts: Transcripts;
+  usage: UsageLedger;
   variables: ThreadVariables;
 }

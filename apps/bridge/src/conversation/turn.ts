@@ -65,12 +65,17 @@ export class Turn {
   }
 
   private async run(): Promise<"done" | "deferred" | "failed"> {
-    const { providers, queue, threads } = this.use;
+    const { checkpoints, providers, queue, threads } = this.use;
     const { provider } = threads.require(this.threadId);
     let message: Message | undefined;
     try {
+      // Before the agent starts, since some take their first prompt as they do.
+      if (queue.list(this.threadId).length > 0) await checkpoints.beginTurn(this.threadId);
+      if (this.ending) return this.finishInterrupted();
       const agent = await this.slot.acquire();
       await agent.configure(threads.require(this.threadId));
+      // A message may have come while the agent started.
+      if (queue.list(this.threadId).length > 0) await checkpoints.beginTurn(this.threadId);
       if (this.ending) return this.finishInterrupted();
       // Read only now: it may have been edited or removed while the agent started.
       [message] = queue.list(this.threadId);
@@ -95,8 +100,8 @@ export class Turn {
     }
   }
 
-  private deliver(message: Message, prompt: Prompt, agent: Agent): Promise<{ cancelled: boolean }> {
-    const { threads, transcripts } = this.use;
+  private async deliver(message: Message, prompt: Prompt, agent: Agent): Promise<{ cancelled: boolean }> {
+    const { checkpoints, threads, transcripts, usage } = this.use;
     // An agent is given a recap until it has been sent one turn of its own.
     const remembers =
       agent.resumed || threads.internals(this.threadId).agentConversation === agent.conversation;
@@ -108,7 +113,14 @@ export class Turn {
         "The agent could not resume its own record of this conversation, so it was given the recent messages.";
       this.writer.notice({ level: "info", text });
     }
-    return agent.prompt({ ...prompt, recap });
+    usage.beginTurn(this.threadId, agent.conversation);
+    try {
+      const result = await agent.prompt({ ...prompt, recap });
+      if (result.tokens) usage.noteTokens(this.threadId, result.tokens);
+      return result;
+    } finally {
+      await checkpoints.endTurn(this.threadId, { item: this.firstItem, text: message.text });
+    }
   }
 
   /** One transaction, so that a crash leaves the message in the queue or in the transcript, never both. */

@@ -14,13 +14,23 @@ const FIXED_CONFIG = [
   "core.fsmonitor=false",
   "color.ui=false",
   "log.showSignature=false",
+  "diff.suppressBlankEmpty=false",
+  "core.ignoreStat=false",
+  "core.safecrlf=false",
+  "core.splitIndex=false",
 ];
 
-const FIXED_ENVIRONMENT: NodeJS.ProcessEnv = {
-  // Set when the bridge was itself started from a git hook.
+/** These are set when the bridge was itself started from a git hook. */
+export const GIT_LOCATION_UNSET: NodeJS.ProcessEnv = {
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
   GIT_INDEX_FILE: undefined,
+};
+
+const FIXED_ENVIRONMENT: NodeJS.ProcessEnv = {
+  ...GIT_LOCATION_UNSET,
+  GIT_DIFF_OPTS: undefined,
+  GIT_LITERAL_PATHSPECS: undefined,
   // Reading must never take the index lock from the user's own git.
   GIT_OPTIONAL_LOCKS: "0",
   GIT_TERMINAL_PROMPT: "0",

@@ -25,11 +25,19 @@ export async function takeSnapshot(root: string, message: string): Promise<strin
   });
   // An index with conflicts has no tree. The files still hold both sides.
   const index = (await gitOrNull(root, ["write-tree"])) ?? "HEAD^{tree}";
-  const commit = (tree: string, parents: string[], text: string): Promise<string> => {
-    const parentFlags = parents.flatMap((parent) => ["-p", parent]);
-    return git(root, ["commit-tree", "--no-gpg-sign", ...parentFlags, "-m", text, tree], { env: IDENTITY });
-  };
-  return commit(files, ["HEAD", await commit(index, ["HEAD"], "Staged changes")], message);
+  const staged = await commitPrivately(root, index, ["HEAD"], "Staged changes");
+  return commitPrivately(root, files, ["HEAD", staged], message);
+}
+
+/** Makes a commit for a private ref. It needs no identity or key of the user's. */
+export function commitPrivately(
+  root: string,
+  tree: string,
+  parents: string[],
+  message: string,
+): Promise<string> {
+  const parentFlags = parents.flatMap((parent) => ["-p", parent]);
+  return git(root, ["commit-tree", "--no-gpg-sign", ...parentFlags, "-m", message, tree], { env: IDENTITY });
 }
 
 /** Git cannot add a tracked path that has become a folder, or that now lies beyond a symlink. */
@@ -53,24 +61,28 @@ export async function unpackSnapshot(root: string, snapshot: string): Promise<vo
 }
 
 /**
- * Runs git on the repository's objects with no line-ending rules and no filters, so files come back byte for
+ * Lets git use the repository's objects with no line-ending rules and no filters, so files come back byte for
  * byte. Only `info/attributes` outranks a `.gitattributes`, hence a scratch git folder with one of its own.
  */
+export async function exactBytesEnvironment(folder: string, scratch: string): Promise<NodeJS.ProcessEnv> {
+  const objects = resolve(folder, await git(folder, ["rev-parse", "--git-path", "objects"]));
+  const format = await git(folder, ["rev-parse", "--show-object-format"]);
+  await git(scratch, ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`]);
+  await mkdir(join(scratch, "info"), { recursive: true });
+  await writeFile(
+    join(scratch, "info", "attributes"),
+    "* -text -eol -filter -ident -working-tree-encoding\n",
+  );
+  return { GIT_DIR: scratch, GIT_WORK_TREE: folder, GIT_OBJECT_DIRECTORY: objects };
+}
+
 async function withoutConversions<Result>(
   root: string,
   work: (env: NodeJS.ProcessEnv) => Promise<Result>,
 ): Promise<Result> {
-  const objects = resolve(root, await git(root, ["rev-parse", "--git-path", "objects"]));
-  const format = await git(root, ["rev-parse", "--show-object-format"]);
   const scratch = await mkdtemp(join(tmpdir(), "trestle-git-"));
   try {
-    await git(scratch, ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`]);
-    await mkdir(join(scratch, "info"), { recursive: true });
-    await writeFile(
-      join(scratch, "info", "attributes"),
-      "* -text -eol -filter -ident -working-tree-encoding\n",
-    );
-    return await work({ GIT_DIR: scratch, GIT_WORK_TREE: root, GIT_OBJECT_DIRECTORY: objects });
+    return await work(await exactBytesEnvironment(root, scratch));
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }

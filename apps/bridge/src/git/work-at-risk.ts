@@ -3,11 +3,14 @@ import { join } from "node:path";
 import type { Sample, WorkAtRisk } from "@trestle/protocol/thread";
 import { git, gitList } from "./git.ts";
 import { currentBranch } from "./repository.ts";
+import { SUBMODULE_MODE } from "./trees.ts";
 
 const SAMPLE_SIZE = 200;
-const SUBMODULE_MODE = "160000";
 
-const sample = (items: string[]): Sample => ({ total: items.length, items: items.slice(0, SAMPLE_SIZE) });
+export const sample = (items: string[]): Sample => ({
+  total: items.length,
+  items: items.slice(0, SAMPLE_SIZE),
+});
 
 export const NOTHING_AT_RISK: WorkAtRisk = {
   commits: sample([]),

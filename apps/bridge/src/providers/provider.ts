@@ -1,6 +1,7 @@
 import type { AgentOffer, ProviderKind } from "@trestle/protocol/provider";
 import type { ContextUsage, Thread } from "@trestle/protocol/thread";
 import type { ApprovalOption, Notice, PlanStep, ToolCall } from "@trestle/protocol/transcript";
+import type { TurnTokens } from "@trestle/protocol/usage";
 import type { Signal } from "../terminal-agents/activity.ts";
 
 /** A way to run an agent. Conversations know agents through this file alone. */
@@ -43,6 +44,12 @@ export interface Prompt {
   recap: string | null;
 }
 
+export interface TurnResult {
+  cancelled: boolean;
+  /** Only if the agent reports them. */
+  tokens?: TurnTokens;
+}
+
 export interface Agent {
   /** The agent's own name for this conversation. */
   readonly conversation: string;
@@ -52,7 +59,7 @@ export interface Agent {
   readonly ended: Promise<unknown>;
   configure(settings: AgentSettings): Promise<void>;
   /** Settles when the turn ends. `cancelled` is true if the agent gave the turn up. */
-  prompt(prompt: Prompt): Promise<{ cancelled: boolean }>;
+  prompt(prompt: Prompt): Promise<TurnResult>;
   /** Asks the agent to end its turn. It may not listen. */
   cancel(): void;
   stop(): Promise<void>;

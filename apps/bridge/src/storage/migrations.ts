@@ -166,4 +166,54 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX pending_starts ON plugin_creations (pending) WHERE pending;
 
   CREATE TABLE plugin_notices (id TEXT PRIMARY KEY, plugin_id TEXT NOT NULL, notice TEXT NOT NULL) STRICT;`,
+
+  /* 7: review, search and usage */ `
+  CREATE TABLE checkpoints (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    number INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    label TEXT NOT NULL,
+    item INTEGER,
+    tree_before TEXT NOT NULL,
+    tree_after TEXT,
+    at INTEGER NOT NULL,
+    ended_at INTEGER,
+    file_count INTEGER NOT NULL DEFAULT 0,
+    additions INTEGER NOT NULL DEFAULT 0,
+    deletions INTEGER NOT NULL DEFAULT 0,
+    undone_by INTEGER,
+    PRIMARY KEY (thread_id, number)
+  ) STRICT;
+
+  CREATE TABLE pull_links (
+    thread_id TEXT PRIMARY KEY REFERENCES threads,
+    url TEXT NOT NULL,
+    remote TEXT,
+    branch TEXT
+  ) STRICT;
+
+  CREATE TABLE search_progress (thread_id TEXT PRIMARY KEY REFERENCES threads, seq INTEGER NOT NULL) STRICT;
+  CREATE TABLE search_items (
+    id INTEGER PRIMARY KEY,
+    thread_id TEXT NOT NULL REFERENCES threads,
+    item INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    UNIQUE (thread_id, item)
+  ) STRICT;
+  CREATE VIRTUAL TABLE search_text USING fts5(text, tokenize = 'unicode61 remove_diacritics 2');
+
+  CREATE TABLE turn_usage (
+    id INTEGER PRIMARY KEY,
+    thread_id TEXT NOT NULL REFERENCES threads,
+    conversation TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    peak_context INTEGER,
+    cost REAL,
+    cost_total REAL,
+    currency TEXT
+  ) STRICT;
+  CREATE INDEX usage_by_thread ON turn_usage (thread_id);
+  CREATE INDEX usage_by_time ON turn_usage (at);`,
 ];

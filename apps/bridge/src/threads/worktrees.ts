@@ -1,18 +1,23 @@
 import { existsSync } from "node:fs";
 import { mkdir, realpath, rename } from "node:fs/promises";
 import { join } from "node:path";
+import { LIMITS } from "@trestle/protocol/limits";
 import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { NewThread, Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import { requestedBranch, slug, uniqueBranch } from "../git/branch-names.ts";
+import { requestedBranch, slug, uniqueBranch, validBranchName } from "../git/branch-names.ts";
 import { git, gitOrNull } from "../git/git.ts";
 import { type Branch, currentBranch, inspectFolder, listBranches, resolveCommit } from "../git/repository.ts";
 import { takeSnapshot, unpackSnapshot } from "../git/snapshot.ts";
 import { type BranchChoice, taskBranch } from "../git/task-branch.ts";
 import { findWorkAtRisk, NOTHING_AT_RISK } from "../git/work-at-risk.ts";
 
-export type ThreadRequest = NewThread & { taskKey?: string };
+export type ThreadRequest = NewThread & {
+  taskKey?: string;
+  /** Work to carry on from, in place of the base, and the name that its branch should have if that is free. */
+  startAt?: { commit: string; branch: string };
+};
 
 export interface Workplace extends Pick<Thread, "cwd" | "branch" | "baseBranch"> {
   worktreeRoot: string | null;
@@ -113,6 +118,12 @@ export class Worktrees {
       if (existsSync(root)) await rename(root, `${root}-leftover-${Date.now()}`);
       const add = ["worktree", "add", "--quiet", "--force"];
       const snapshot = await resolveCommit(project.path, savedRef(thread.id));
+      if (snapshot === null && (await resolveCommit(project.path, `refs/heads/${name}`)) === null) {
+        throw new Refusal(
+          "NOT_FOUND",
+          `The branch ${name} is gone, and a destroyed thread's work is kept for only ${LIMITS.destroyedDays} days. Start a new thread.`,
+        );
+      }
       if (snapshot === null || thread.status !== "destroyed") {
         await git(project.path, [...add, root, name]);
         return name;
@@ -129,10 +140,14 @@ export class Worktrees {
 
 async function chooseBranch(
   { path }: Project,
-  { branch, taskKey }: ThreadRequest,
+  { branch, taskKey, startAt }: ThreadRequest,
   title: string,
   branches: Branch[],
 ): Promise<BranchChoice> {
+  if (startAt) {
+    const name = uniqueBranch(await validBranchName(path, startAt.branch), localNames(branches));
+    return { name, from: startAt.commit };
+  }
   if (!branch) return { name: uniqueBranch(`trestle/${slug(title)}`, localNames(branches)) };
   if (taskKey) return taskBranch(path, branch, branches);
   return { name: await requestedBranch(path, branch, localNames(branches)) };

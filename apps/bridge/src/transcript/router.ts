@@ -12,6 +12,9 @@ export const transcriptRouter = router({
       ctx.threads.require(input.threadId);
       return ctx.transcripts.page(input.threadId, input.before);
     }),
+  pageFrom: reader
+    .input(z.object({ from: z.int() }))
+    .query(({ ctx, input }) => ctx.transcripts.pageFrom(input.threadId, input.from)),
   // The client adds `lastEventId` by itself when it subscribes again after a lost connection.
   follow: reader
     .input(z.object({ after: z.int(), lastEventId: z.string().regex(/^\d+$/).nullish() }))

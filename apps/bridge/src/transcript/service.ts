@@ -46,6 +46,13 @@ export class Transcripts {
     };
   }
 
+  /** Pages forwards, for a reader who has jumped into the middle. */
+  pageFrom(threadId: string, from: number): { items: TranscriptItem[]; hasNewer: boolean } {
+    const size = LIMITS.transcriptPageItems;
+    const next = this.store.itemIdsFrom(threadId, from, size + 1)[size];
+    return { items: this.items(threadId, from, next), hasNewer: next !== undefined };
+  }
+
   items(threadId: string, from: number, before: number = END): TranscriptItem[] {
     const items = new Map<number, TranscriptItem>();
     for (const event of this.store.eventsOfItems(threadId, from, before)) {

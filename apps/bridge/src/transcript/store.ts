@@ -39,6 +39,13 @@ export class TranscriptStore {
     return this.database.all<{ item: number }>(sql, threadId, before, limit).map((row) => row.item);
   }
 
+  /** Oldest first. */
+  itemIdsFrom(threadId: string, from: number, limit: number): number[] {
+    const sql =
+      "SELECT DISTINCT item FROM transcript WHERE thread_id = ? AND item >= ? ORDER BY item LIMIT ?";
+    return this.database.all<{ item: number }>(sql, threadId, from, limit).map((row) => row.item);
+  }
+
   eventsOfItems(threadId: string, from: number, before: number): TranscriptEvent[] {
     const sql = `${SELECT} AND item >= ? AND item < ? ORDER BY item, seq`;
     return this.database.all<Row>(sql, threadId, from, before).map(toEvent);

@@ -5,6 +5,7 @@ import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, parseSeconds, readText } from "../invocation.ts";
 import { fields, printable, table } from "../output.ts";
 import { describeTranscript, readTranscript } from "../transcript.ts";
+import { addReviewCommands } from "./review.ts";
 
 export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "full-access"];
 
@@ -132,6 +133,8 @@ export function addThreadCommands(program: Command): void {
     .action((threadId: string, settings: ThreadSettings, command: Command) =>
       ask(command, (api) => api.threads.configure.mutate({ threadId, ...settings }), describe),
     );
+
+  addReviewCommands(thread, takeStep);
 
   for (const [name, description, step] of STEPS) {
     thread

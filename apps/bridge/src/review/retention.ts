@@ -1,0 +1,46 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import { git } from "../git/git.ts";
+import { runProgram } from "../programs/run.ts";
+import type { Services } from "../services.ts";
+import { savedRef } from "../threads/worktrees.ts";
+import { CHECKPOINT_REFS } from "./checkpoints.ts";
+
+const DAY_MS = 86_400_000;
+
+/** Lets go of the work of threads that were destroyed long enough ago. Their transcripts stay. */
+export async function expireDestroyed({ checkpoints, log, projects, threads }: Services): Promise<void> {
+  const cutoff = Date.now() - LIMITS.destroyedDays * DAY_MS;
+  for (const project of projects.list()) {
+    const expired = (): string[] =>
+      threads
+        .list()
+        .filter(
+          (thread) =>
+            thread.projectId === project.id && thread.status === "destroyed" && thread.updatedAt < cutoff,
+        )
+        .map(({ id }) => id);
+    if (expired().length === 0) continue;
+    try {
+      const refs = (await git(project.path, ["for-each-ref", "--format=%(refname)", "refs/trestle"])).split(
+        "\n",
+      );
+      const ids = expired();
+      const isExpired = (ref: string): boolean =>
+        ids.some((id) => ref === savedRef(id) || ref.startsWith(`${CHECKPOINT_REFS}/${id}/`));
+      const commands = refs.filter(isExpired).map((ref) => `delete ${ref}\n`);
+      for (const id of ids) checkpoints.store.removeAll(id);
+      await git(project.path, ["update-ref", "--stdin"], { input: Buffer.from(commands.join("")) });
+    } catch (error) {
+      log.warn({ err: error, projectId: project.id }, "could not expire destroyed threads");
+    }
+  }
+}
+
+/** The size of a thread's worktree in bytes. Null if it has none, or if that takes too long to measure. */
+export async function diskUse(use: Services, threadId: string): Promise<number | null> {
+  const { worktreeRoot } = use.threads.internals(threadId);
+  if (!worktreeRoot) return null;
+  const { stdout } = await runProgram(use, "du", ["-sk", worktreeRoot], { deadlineMs: 60_000 });
+  const kibibytes = Number.parseInt(stdout, 10);
+  return Number.isNaN(kibibytes) ? null : kibibytes * 1024;
+}

@@ -1,0 +1,78 @@
+import { type Checkpoint, type Diff, Unclaimed } from "@trestle/protocol/review";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Api } from "../connection.ts";
+import { ask } from "../invocation.ts";
+import { table } from "../output.ts";
+
+type TakeStep = (
+  command: Command,
+  threadId: string,
+  step: (api: Api) => Promise<unknown>,
+) => Promise<void>;
+
+function turnOption(description: string): Option {
+  return new Option("--turn <number>", description).argParser((text) => {
+    if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+    throw new InvalidArgumentError('Give a number from "trestle thread turns".');
+  });
+}
+
+export function addReviewCommands(thread: Command, takeStep: TakeStep): void {
+  thread
+    .command("diff <id>")
+    .description("list the files that differ from the base, untracked ones included")
+    .addOption(turnOption("only what that turn changed"))
+    .action((threadId: string, { turn }: { turn?: number }, command: Command) =>
+      ask(command, (api) => api.review.diff.query({ threadId, turn }), describeDiff),
+    );
+
+  thread
+    .command("turns <id>")
+    .description("list the turns and discards that have a checkpoint, newest first")
+    .action((threadId: string, _, command: Command) =>
+      ask(command, (api) => api.review.turns.query({ threadId }), describeTurns),
+    );
+
+  thread
+    .command("undo <id>")
+    .description("take back a turn's changes to files, and keep later edits")
+    .addOption(turnOption("default: the latest that changed a file and is not undone"))
+    .addOption(
+      new Option("--unclaimed <action>", "in a shared folder, for changes that the agent did not report")
+        .choices(Unclaimed.options)
+        .default("refuse"),
+    )
+    .action((threadId: string, flags: { turn?: number; unclaimed: Unclaimed }, command: Command) =>
+      takeStep(command, threadId, (api) => api.review.undo.mutate({ threadId, ...flags })),
+    );
+
+  thread
+    .command("redo <id>")
+    .description("take back an undo")
+    .addOption(turnOption("default: the one undone last"))
+    .action((threadId: string, { turn }: { turn?: number }, command: Command) =>
+      takeStep(command, threadId, (api) => api.review.redo.mutate({ threadId, turn })),
+    );
+}
+
+const lineCounts = ({ additions, deletions }: Pick<Diff, "additions" | "deletions">): string =>
+  `+${additions} -${deletions}`;
+
+function describeDiff({ files }: Diff): Promise<string> {
+  const rows = files.map((file) => [
+    file.status,
+    file.binary ? "binary" : lineCounts(file),
+    file.oldPath === null ? file.path : `${file.oldPath} -> ${file.path}`,
+  ]);
+  return table(["STATUS", "LINES", "PATH"], rows, "No changes.");
+}
+
+function describeTurns(turns: Checkpoint[]): Promise<string> {
+  const rows = turns.map((turn) => [
+    turn.number,
+    turn.fileCount,
+    turn.undone ? "undone" : lineCounts(turn),
+    turn.label,
+  ]);
+  return table(["TURN", "FILES", "LINES", "PROMPT"], rows, "No turns yet.");
+}

@@ -1,0 +1,141 @@
+import { expect, test } from "vitest";
+import {
+  addBareRemote,
+  addHook,
+  configureGit,
+  forThread,
+  read,
+  startReview,
+  write,
+} from "../support/review.ts";
+import { startBridge } from "../support/vitest.ts";
+
+const ODD_CONFIG = `
+[merge]\nff = only\nautoStash = true\nconflictStyle = diff3
+[pull]\nrebase = true
+[push]\ndefault = nothing\nfollowTags = true
+[commit]\ncleanup = strip
+[core]\neditor = false
+[status]\nshowUntrackedFiles = no
+[branch "main"]\nmergeOptions = --squash`;
+
+async function start(files) {
+  const bridge = await startBridge();
+  configureGit(bridge, ODD_CONFIG);
+  return { bridge, ...(await startReview(bridge, files)) };
+}
+
+function commit(bridge, folder, files, subject) {
+  write(folder, files);
+  bridge.git(folder, "add", "--force", "--", ...Object.keys(files));
+  bridge.git(folder, "commit", "--message", subject);
+}
+
+const history = (bridge, folder, branch = "main") =>
+  bridge.git(folder, "log", "--first-parent", "--format=%s", branch).split("\n");
+
+test("a hook that fails leaves the files and the index as they were", async () => {
+  const { bridge, project, thread, review } = await start();
+  write(thread.cwd, { "README.md": "staged\n" });
+  bridge.git(thread.cwd, "add", ".");
+  write(thread.cwd, { "README.md": "edited\n", new: "n\n" });
+  const status = () => bridge.git(thread.cwd, "status", "--short", "-uall");
+  const before = status();
+  addHook(project, "pre-commit", "printf '\\033[31mlint failed\\033[0m'; exit 1");
+  const message = '#1 $(quoted) "as is"';
+  expect(await review.commit({ message })).toMatchObject({
+    ok: false,
+    output: "lint failed",
+    handoff: expect.stringContaining("lint failed"),
+  });
+  expect(status()).toBe(before);
+
+  addHook(project, "pre-commit", "exit 0");
+  expect(await review.commit({ message })).toMatchObject({ ok: true });
+  expect([status(), history(bridge, thread.cwd, "HEAD")[0]]).toEqual(["", message]);
+});
+
+test("a merge keeps the base's history straight, and the user's edits and ignored files whole", async () => {
+  const { bridge, project, thread, review } = await start({ a: "a\n", b: "b\n", ".gitignore": ".env\n" });
+  write(thread.cwd, { a: "thread\n" });
+  await expect(review.merge()).rejects.toThrow("uncommitted");
+  await review.commit({ message: "Work" });
+  commit(bridge, project.path, { c: "c\n" }, "Meanwhile");
+  write(project.path, { a: "mine\n", b: "mine\n", ".env": "secret" });
+  expect(await review.merge()).toMatchObject({
+    ok: false,
+    handoff: null,
+    output: expect.stringMatching(/overwritten/),
+  });
+  expect(read(project.path, "a")).toBe("mine\n");
+
+  write(project.path, { a: "a\n" });
+  expect(await review.merge()).toEqual({ ok: true, summary: "Merged into main" });
+  expect(history(bridge, project.path)).toEqual([`Merge branch '${thread.branch}'`, "Meanwhile", "First"]);
+  expect(["a", "b"].map((path) => read(project.path, path))).toEqual(["thread\n", "mine\n"]);
+  expect((await review.diff()).files).toEqual([]);
+
+  commit(bridge, thread.cwd, { ".env": "theirs" }, "Track it");
+  expect(await review.merge()).toMatchObject({ ok: false });
+  expect(read(project.path, ".env")).toBe("secret");
+  bridge.git(project.path, "switch", "--create", "elsewhere");
+  expect(await review.merge()).toMatchObject({ ok: true });
+  expect(history(bridge, project.path)[0]).toBe("Track it");
+});
+
+test("a conflict stays in the worktree, where aborting it loses nothing", async () => {
+  const { bridge, project, thread, review } = await start();
+  commit(bridge, thread.cwd, { "README.md": "ours\n" }, "Ours");
+  commit(bridge, project.path, { "README.md": "theirs\n", other: "o\n" }, "Theirs");
+  expect(await review.merge()).toMatchObject({ ok: false, handoff: expect.stringContaining("- README.md") });
+  expect([history(bridge, project.path)[0], bridge.git(project.path, "status", "--short")]).toEqual([
+    "Theirs",
+    "",
+  ]);
+  expect((await review.diff()).files.map(({ path }) => path)).toEqual(["README.md"]);
+  await expect(review.commit({ message: "Merge" })).rejects.toThrow("markers are left in README.md");
+  await expect(review.update()).rejects.toThrow("A merge is in progress");
+
+  write(thread.cwd, { "README.md": "half resolved\n" });
+  await review.abortMerge();
+  expect(read(thread.cwd, "README.md")).toBe("ours\n");
+  await review.undo();
+  expect(read(thread.cwd, "README.md")).toBe("half resolved\n");
+  await review.redo();
+
+  await review.update();
+  write(thread.cwd, { "README.md": "both\n" });
+  await review.commit({ message: "Resolve" });
+  await review.merge();
+  expect([read(project.path, "README.md"), history(bridge, project.path)[1]]).toEqual(["both\n", "Theirs"]);
+});
+
+test("update takes the remote's newer base, and a push is never forced", async () => {
+  const { bridge, project, thread, review } = await start();
+  await expect(review.push()).rejects.toThrow("no remote");
+  const remote = addBareRemote(bridge, project);
+  const clone = `${bridge.folder}/clone`;
+  bridge.git(bridge.folder, "clone", remote, clone);
+  commit(bridge, clone, { theirs: "t\n" }, "Theirs");
+  bridge.git(clone, "push", "origin", "main");
+  commit(bridge, thread.cwd, { ours: "o\n" }, "Ours");
+  bridge.git(thread.cwd, "tag", "--annotate", "--message", "v1", "v1");
+  expect(await review.update()).toEqual({ ok: true, summary: "Updated from main" });
+  expect([read(thread.cwd, "theirs"), (await review.diff()).fileCount]).toEqual(["t\n", 1]);
+  expect(await review.push()).toMatchObject({ ok: true });
+  expect(bridge.git(remote, "for-each-ref", "--format=%(refname:short)").split("\n")).toEqual([
+    "main",
+    thread.branch,
+  ]);
+
+  bridge.git(thread.cwd, "commit", "--amend", "--message", "Rewritten");
+  expect(await review.push()).toMatchObject({ ok: false, output: expect.stringContaining("rejected") });
+});
+
+test("two threads that merge at once both land", async () => {
+  const { bridge, project, thread } = await start();
+  const threads = [thread, await bridge.newThread(project)];
+  for (const { cwd, id } of threads) commit(bridge, cwd, { [id]: id }, id);
+  await Promise.all(threads.map((each) => forThread(bridge.api.review, each).merge()));
+  for (const { id } of threads) expect(read(project.path, id)).toBe(id);
+});
