@@ -86,9 +86,9 @@ describe.concurrent("a sidecar fails alone", () => {
 
   test("one that dies in a call is restarted, until the third time", async ({ expect }) => {
     const plugin = await runSidecar(bridge, "dies", {
-      script: `methods.die = () => { console.error("out of luck"); process.exit(3); };`,
+      script: `methods.die = () => { setImmediate(() => { throw Error("out of luck"); }); return never(); };`,
     });
-    const cause = "exited with code 3. Its last line on stderr: out of luck";
+    const cause = "exited with code 1. On stderr it wrote: Error: out of luck";
     for (const state of ["running", "running", "failed"]) {
       await expect(plugin.call("die")).rejects.toThrow(cause);
       await expect.poll(plugin.row).toMatchObject({ state, error: expect.stringContaining(cause) });

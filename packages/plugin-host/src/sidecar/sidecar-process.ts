@@ -13,6 +13,8 @@ import { stderrLog } from "./stderr-log.ts";
 const LAST_WORDS_MS = 1000;
 const LONGEST_LOG_LINE = 4000;
 const NOT_FOUND_BY_ENV = 127;
+const KEPT_LINES = 30;
+const NAMES_A_FAILURE = /^(?=\S).{0,80}(error|exception|panic|fatal)/i;
 /** Reading rests four times as long as it has worked, so a sidecar that floods slows only itself. */
 const REST = { factor: 4, afterMs: 5, longestMs: 200 };
 
@@ -23,7 +25,7 @@ export class SidecarProcess {
   /** Why it was ended, if it did not end by itself. */
   verdict: string | null = null;
   private readonly group: ProcessGroup;
-  private lastLine = "";
+  private readonly lastLines: string[] = [];
 
   /** `onFrame` may throw a `Violation`. If it returns a promise, reading waits for that. */
   constructor(
@@ -39,7 +41,7 @@ export class SidecarProcess {
     const logLine = (line: string): void => {
       const plain = stripVTControlCharacters(line).trimEnd();
       if (plain === "") return;
-      this.lastLine = plain;
+      if (this.lastLines.push(plain) > KEPT_LINES) this.lastLines.shift();
       log.add("info", plain);
     };
     const reading = Promise.allSettled([
@@ -103,6 +105,8 @@ export class SidecarProcess {
       pid === undefined || exitCode === NOT_FOUND_BY_ENV
         ? " If it is a script, check that the program on its first line is installed, and that its lines end in LF."
         : "";
-    return advice + (this.lastLine && ` Its last line on stderr: ${this.lastLine}`);
+    // A runtime's last line is often only its version, or the end of a stack.
+    const telling = this.lastLines.findLast((line) => NAMES_A_FAILURE.test(line)) ?? this.lastLines.at(-1);
+    return telling ? `${advice} On stderr it wrote: ${telling}` : advice;
   }
 }
