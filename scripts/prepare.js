@@ -1,9 +1,24 @@
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fail, ROOT, run } from "./run.js";
+import { promisify } from "node:util";
+import { fail, ROOT, run, TOOL_ENV } from "./run.js";
 
 const PROGRESS_EVERY_MS = 15_000;
+
+/**
+ * @param {string} activity
+ * @param {Promise<unknown>} work
+ * @returns {Promise<void>}
+ */
+async function withProgress(activity, work) {
+  const started = Date.now();
+  const report = () => console.error(`Still ${activity} (${Math.round((Date.now() - started) / 1000)} s)`);
+  const progress = setInterval(report, PROGRESS_EVERY_MS);
+  await work;
+  clearInterval(progress);
+}
 
 /**
  * Installs a folder's packages, unless its lock file and Node's binary interface are as they were last time.
@@ -26,21 +41,26 @@ export async function install(
   const wanted = `${lock} ${process.versions.modules}`;
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
 
-  console.log(announcement);
-  const started = Date.now();
-  const report = () => console.log(`Still installing (${Math.round((Date.now() - started) / 1000)} s)`);
-  const progress = setInterval(report, PROGRESS_EVERY_MS);
-  await run(["npm", "ci", "--include=dev", "--no-audit", "--no-fund"], { cwd: folder });
-  clearInterval(progress);
+  console.error(announcement);
+  const command = ["npm", "ci", "--include=dev", "--no-audit", "--no-fund"];
+  await withProgress("installing", run(command, { cwd: folder }));
   writeFileSync(stamp, wanted);
 }
 
 /**
- * Turbo rebuilds only the packages whose sources have changed.
+ * Turbo rebuilds only the packages whose sources have changed. Its output is shown only if it fails.
  * @returns {Promise<void>}
  */
 export function build() {
-  return run(["turbo", "run", "build", "--output-logs=new-only"]);
+  const flags = ["--output-logs=new-only", "--log-order=stream"];
+  const building = promisify(execFile)("turbo", ["run", "build", ...flags], { cwd: ROOT, env: TOOL_ENV });
+  building.child.stdout?.on("data", (/** @type {string} */ text) => {
+    for (const [, name] of text.matchAll(/(\S+):build: .*cache miss/g)) console.error(`Building ${name}`);
+  });
+  return withProgress(
+    "building",
+    building.catch((error) => fail(`${error.stdout}${error.message}`)),
+  );
 }
 
 /**
