@@ -31,7 +31,8 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     announce(services);
     const { code } = services.access.createPairing({ role: "owner" });
     const pairingUrl = services.address.pairingUrl(code);
-    return { home: paths.root, pairingUrl, stopped: shutdown.finished, stop: () => shutdown.run() };
+    const warnings = services.config.warnings();
+    return { home: paths.root, pairingUrl, warnings, stopped: shutdown.finished, stop: () => shutdown.run() };
   } catch (error) {
     await shutdown.run();
     throw error;

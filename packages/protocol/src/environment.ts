@@ -29,6 +29,7 @@ export interface ServeOptions {
 export interface RunningBridge {
   home: string;
   pairingUrl: string;
+  warnings: string[];
   /** Settles once the bridge has shut down, whoever asked for it. */
   stopped: Promise<void>;
   stop(): Promise<void>;

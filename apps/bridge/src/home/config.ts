@@ -49,6 +49,13 @@ export class Config {
     this.current = settings;
   }
 
+  /** A misspelt key does nothing, and is not refused: the file may come from PlaneAI or a newer Trestle. */
+  warnings(): string[] {
+    return Object.keys(parseJson(this.path, this.readText(), "jsonc") ?? {})
+      .filter((key) => !Object.hasOwn(Settings.shape, key) && key !== "$schema")
+      .map((key) => `${this.path}: Trestle has no setting ${JSON.stringify(key)}, and ignores it.`);
+  }
+
   private readText(): string {
     return readTextFile(this.path) ?? "";
   }

@@ -16,7 +16,7 @@ interface ServeFlags extends GlobalOptions {
   detach?: boolean;
 }
 
-type Ready = Pick<RunningBridge, "home" | "pairingUrl">;
+type Ready = Pick<RunningBridge, "home" | "pairingUrl" | "warnings">;
 type DetachedReport = Ready | { error: string };
 
 const DETACHED_VARIABLE = "TRESTLE_DETACHED";
@@ -44,6 +44,7 @@ export function addServeCommand(program: Command): void {
 async function serve(flags: ServeFlags): Promise<void> {
   if (process.env[DETACHED_VARIABLE]) return serveDetached(flags);
   const ready = flags.detach ? await detach() : await startBridge(flags);
+  for (const warning of ready.warnings) console.error(warning);
   console.log(`Trestle is ready: ${ready.pairingUrl}`);
   if (flags.demo)
     console.log(`This is a demo with a scripted agent. Its home, ${ready.home}, is deleted when it stops.`);
@@ -68,7 +69,7 @@ async function startBridge(flags: ServeFlags): Promise<Ready> {
   });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
   void bridge.stopped.then(() => process.exit());
-  return { home: bridge.home, pairingUrl: bridge.pairingUrl };
+  return { home: bridge.home, pairingUrl: bridge.pairingUrl, warnings: bridge.warnings };
 }
 
 /** Runs this same command again in the background, and waits to hear how its start went. */
