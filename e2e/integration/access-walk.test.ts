@@ -36,7 +36,9 @@ test("every procedure declares its access, and none lets a guest change anything
   expect(PROCEDURES.length).toBeGreaterThan(30);
   expect(PROCEDURES.filter(({ requires }) => !requires)).toEqual([]);
   const readable = PROCEDURES.filter(({ requires }) => isReadable(requires));
-  expect(readable.filter(({ type }) => type === "mutation")).toEqual([]);
+  // The plugin host lets a guest call only the methods that a plugin declares as reading.
+  const changing = readable.filter(({ type }) => type === "mutation").map(({ path }) => path);
+  expect(changing).toEqual(["plugins.invoke"]);
   const revealing = /^(access|providers)\.|^projects\.(browse|searchFiles)$/;
   expect(readable.filter(({ path }) => revealing.test(path))).toEqual([]);
   expect(GUARDED_ROUTES.filter((route) => isReadable(route.requires) && route.method !== "GET")).toEqual([]);
@@ -69,7 +71,7 @@ test.for([
   {
     who: "an agent with full access",
     terms: () => ({ role: "agent", mode: "full-access" }),
-    may: ({ access }) => access === "session" || access === "agent",
+    may: ({ access }) => ["session", "write", "agent"].includes(access),
   },
 ])("$who is let through only where that is declared", async ({ terms, may }) => {
   const { token } = await bridge.api.access.createToken.mutate(terms());

@@ -3,6 +3,7 @@ import Clock from "lucide-solid/icons/clock";
 import Pencil from "lucide-solid/icons/pencil";
 import X from "lucide-solid/icons/x";
 import { createMemo, createSignal, For, type JSX, onCleanup, onMount, Show } from "solid-js";
+import { findCommand, runCommand } from "../commands/registry.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { useThread } from "../threads/thread-context.ts";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -68,6 +69,7 @@ function Editor(props: { message: Message; onDone(): void }): JSX.Element {
   const finish = (): void => {
     settled = true;
     props.onDone();
+    runCommand(findCommand("composer.focus"));
   };
   const save = async (): Promise<void> => {
     const edit = { threadId: thread.id, messageId, text: field.value };

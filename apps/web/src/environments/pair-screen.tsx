@@ -31,7 +31,12 @@ export default function PairScreen(props: {
             its owner for one.
           </p>
         </div>
-        <CommandLine command="trestle pair" />
+        <div class="flex flex-col gap-1">
+          <CommandLine command="trestle pair" />
+          <p class="text-muted-foreground text-xs">
+            In a clone of Trestle, run <code>npm start -- pair</code>.
+          </p>
+        </div>
         <TextField
           label="Pairing link"
           placeholder={`${MAIN_URL}/#pair=…`}

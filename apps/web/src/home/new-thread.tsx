@@ -6,7 +6,7 @@ import Folder from "lucide-solid/icons/folder";
 import FolderGit2 from "lucide-solid/icons/folder-git-2";
 import GitBranch from "lucide-solid/icons/git-branch";
 import GitFork from "lucide-solid/icons/git-fork";
-import { createSignal, type JSX, Match, Show, Switch } from "solid-js";
+import { createEffect, createSignal, type JSX, Match, Show, Switch } from "solid-js";
 import { upload } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
 import { draftFor } from "../composer/draft.ts";
@@ -50,6 +50,8 @@ export function NewThread(): JSX.Element {
   const draft = draftFor(environment.id, "new");
   const [starting, setStarting] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
+  // "Trestle is offline" must not outlast its cause.
+  createEffect(() => environment.state() === "online" && setProblem());
   // An answer can be lost after the thread was made. Sending the same request again must find that thread.
   let lastTry = { request: "", threadId: "" };
 

@@ -22,6 +22,8 @@ export default function ProvidersSection(): JSX.Element {
     await attempt("Could not check for agents", () => api.providers.refresh.mutate());
     setChecking(false);
   };
+  const foundFirst = (): ProviderInfo[] | undefined =>
+    providers()?.toSorted((a, b) => Number(b.available) - Number(a.available));
   return (
     <SectionLayout
       title="Providers"
@@ -41,7 +43,7 @@ export default function ProvidersSection(): JSX.Element {
     >
       <Show when={providers()} fallback={<Loading label="Looking for agents…" />}>
         <RowList label="Providers">
-          <Index each={providers()}>{(provider) => <ProviderRow provider={provider()} />}</Index>
+          <Index each={foundFirst()}>{(provider) => <ProviderRow provider={provider()} />}</Index>
         </RowList>
         <PlacesSearched />
       </Show>
