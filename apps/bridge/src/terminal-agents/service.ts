@@ -32,11 +32,11 @@ export class TerminalAgents {
   async start(definition: Definition, launch: Launch): Promise<Agent> {
     const { access, terminals, threads } = this.use;
     const { threadId } = launch;
-    const { mode, title } = threads.requireActive(threadId);
+    const { mode, plan, title } = threads.requireActive(threadId);
     const prompt = launch.opening && terminalText(launch.opening);
     const { argv, hasPrompt } = launchCommand(definition, {
       resume: launch.resume !== null,
-      autoApprove: mode === "full-access",
+      autoApprove: mode === "full-access" && !plan,
       prompt,
     });
     // A stored token, since the agent outlives this bridge. It ends with the terminal.

@@ -7,11 +7,16 @@ const ELSEWHERE: Record<string, string> = {
   "approval.reject": "Reject the request",
   "composer.focus": "Focus the composer",
   "panel.toggle": "Toggle right panel",
+  "terminal.new": "New terminal",
+  "terminal.toggle": "Toggle terminal",
   "thread.archive": "Archive thread",
   "thread.destroy": "Destroy thread…",
   "thread.rename": "Rename thread…",
   "thread.restore": "Restore thread",
   "thread.stop": "Stop the agent",
+  "workspace.edit": "Open in editor",
+  "workspace.run": "Run",
+  "workspace.stop": "Stop running",
 };
 
 /** The title of every command that can be given a key, by id. It is undefined where only a rule names the id. */

@@ -11,5 +11,6 @@ export const DEFAULT_BINDINGS: KeybindingRule[] = [
   { key: "mod+i", command: "composer.focus" },
   { key: "mod+b", command: "sidebar.toggle" },
   { key: "mod+\\", command: "panel.toggle" },
+  { key: "ctrl+`", command: "terminal.toggle" },
   { key: "mod+,", command: "settings.open" },
 ];

@@ -7,7 +7,7 @@ const hasFocus = (selector: string): boolean => Boolean(document.activeElement?.
 
 /** The names that a `when` clause can use. They are read from the page when a key is pressed. */
 export const KEY_CONTEXT = new Map<string, () => boolean>([
-  ["terminalFocus", () => hasFocus(region("terminal"))],
+  ["terminalFocus", () => hasFocus("[data-terminal]")],
   ["terminalOpen", () => isShown(region("terminal"))],
   ["composerFocus", () => hasFocus(region("composer"))],
   ["inputFocus", () => hasFocus("input, textarea, select, [contenteditable]")],

@@ -1,4 +1,4 @@
-import type { AgentOffer, ChoiceList } from "@trestle/protocol/provider";
+import type { AgentOffer, ChoiceList, ProviderKind } from "@trestle/protocol/provider";
 import type { Thread, ThreadSettings } from "@trestle/protocol/thread";
 import ArrowUp from "lucide-solid/icons/arrow-up";
 import Gauge from "lucide-solid/icons/gauge";
@@ -11,12 +11,13 @@ import { Button, type Icon, IconButton } from "../ui/button.tsx";
 import { Picker } from "../ui/picker.tsx";
 import { Spinner } from "../ui/states.tsx";
 import type { Draft } from "./draft.ts";
-import { MODES } from "./modes.ts";
+import { modesFor } from "./modes.ts";
 
 export type ComposerSettings = Pick<Thread, "mode" | "plan" | "model" | "effort">;
 
 export interface ControlsProps {
   draft: Draft;
+  kind?: ProviderKind;
   offer: AgentOffer | null;
   settings: ComposerSettings;
   onSettings(change: ThreadSettings): void;
@@ -98,7 +99,7 @@ function AccessControl(props: ControlsProps): JSX.Element {
       <Picker
         label="Access"
         compact
-        options={MODES}
+        options={modesFor(props.kind)}
         value={props.settings.mode}
         onChange={(mode) => props.onSettings({ mode })}
       />
@@ -106,6 +107,7 @@ function AccessControl(props: ControlsProps): JSX.Element {
         variant="ghost-muted"
         class="px-2 aria-pressed:bg-info/12 aria-pressed:text-info-foreground"
         title="Plan first, and change nothing"
+        hidden={props.kind === "terminal"}
         aria-label="Plan"
         aria-pressed={props.settings.plan}
         onClick={() => props.onSettings({ plan: !props.settings.plan })}

@@ -1,3 +1,4 @@
+import type { ProviderKind } from "@trestle/protocol/provider";
 import type { Mode } from "@trestle/protocol/thread";
 import FilePen from "lucide-solid/icons/file-pen";
 import ShieldCheck from "lucide-solid/icons/shield-check";
@@ -24,5 +25,16 @@ export const MODES: PickerOption<Mode>[] = [
     icon: ShieldOff,
   },
 ];
+
+const IN_TERMINAL: Record<Mode, string> = {
+  "approval-required": "The agent asks as its own settings say.",
+  "auto-accept-edits": "In a terminal, the same as Ask first.",
+  "full-access": "It starts with its auto-approve flag, and plugins' write tools run.",
+};
+
+/** Trestle does not see what an agent in a terminal asks, so there a mode promises less. */
+export function modesFor(kind: ProviderKind | undefined): PickerOption<Mode>[] {
+  return kind === "terminal" ? MODES.map((mode) => ({ ...mode, description: IN_TERMINAL[mode.id] })) : MODES;
+}
 
 export const modeLabel = (mode: Mode): string => MODES.find(({ id }) => id === mode)?.label ?? mode;

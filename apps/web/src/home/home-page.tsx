@@ -18,7 +18,7 @@ import { NewThread } from "./new-thread.tsx";
 import { Welcome } from "./welcome.tsx";
 
 const GROUPS: { title: string; states: ThreadState[]; most: number }[] = [
-  { title: "Needs you", states: ["Needs approval", "Failed"], most: 50 },
+  { title: "Needs you", states: ["Needs approval", "Waiting for you", "Failed", "Setup failed"], most: 50 },
   { title: "Ready to review", states: ["Finished"], most: 20 },
   { title: "Working", states: ["Working"], most: 20 },
   { title: "Recent", states: ["Idle", "Exited"], most: 6 },

@@ -97,7 +97,13 @@ export function createNewThreadChoices({
     setWorktree,
     base,
     setBase,
-    settings: () => ({ ...access(), model: tuning().model ?? null, effort: tuning().effort ?? null }),
+    settings: () => ({
+      mode: access().mode,
+      // Nothing can hold an agent in a terminal to planning.
+      plan: access().plan && provider()?.kind !== "terminal",
+      model: tuning().model ?? null,
+      effort: tuning().effort ?? null,
+    }),
     changeSettings({ mode = access().mode, plan = access().plan, ...change }) {
       setAccess({ mode, plan });
       remember({ tuning: { ...remembered().tuning, [provider()?.key ?? ""]: { ...tuning(), ...change } } });

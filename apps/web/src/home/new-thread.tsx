@@ -1,11 +1,12 @@
 import { A, useNavigate } from "@solidjs/router";
-import type { ProviderInfo } from "@trestle/protocol/provider";
+import { type ProviderInfo, SHELL_PROVIDER } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
 import FolderGit2 from "lucide-solid/icons/folder-git-2";
 import GitBranch from "lucide-solid/icons/git-branch";
 import GitFork from "lucide-solid/icons/git-fork";
+import SquareTerminal from "lucide-solid/icons/square-terminal";
 import { createEffect, createSignal, type JSX, Match, Show, Switch } from "solid-js";
 import { upload } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
@@ -35,10 +36,11 @@ export const PLACES: PickerOption<"worktree" | "checkout">[] = [
 export function agentOptions(providers: ProviderInfo[] = []): PickerOption<string>[] {
   return providers
     .toSorted((a, b) => Number(b.available) - Number(a.available))
-    .map(({ key, label, available }) => ({
+    .map(({ key, label, kind, available }) => ({
       id: key,
       label,
       description: available ? null : "Not installed",
+      icon: kind === "terminal" ? SquareTerminal : Bot,
     }));
 }
 
@@ -72,7 +74,7 @@ export function NewThread(): JSX.Element {
       };
       const fingerprint = JSON.stringify([request, outgoing.text, outgoing.files]);
       if (lastTry.request !== fingerprint) lastTry = { request: fingerprint, threadId: newId() };
-      const message = await upload(environment, lastTry.threadId, outgoing);
+      const message = draft.isEmpty ? undefined : await upload(environment, lastTry.threadId, outgoing);
       const thread = await api.threads.create.mutate({ ...request, id: lastTry.threadId, message });
       environment.threads.include(thread);
       draft.clear();
@@ -100,6 +102,7 @@ export function NewThread(): JSX.Element {
         rows={3}
         side="below"
         placeholder="Describe a task. @ names a file, / a command."
+        kind={choices.provider()?.kind}
         offer={choices.provider()?.offer ?? null}
         settings={choices.settings()}
         onSettings={choices.changeSettings}
@@ -113,6 +116,23 @@ export function NewThread(): JSX.Element {
       <Destination choices={choices} />
       <div class="flex flex-col gap-1 px-3 text-muted-foreground">
         <ErrorText message={problem()} />
+        <Show when={choices.provider()?.kind === "terminal" && choices.provider()?.available}>
+          <p>
+            {choices.provider()?.key === SHELL_PROVIDER
+              ? "What you write here is run as a command."
+              : "This agent runs in a terminal."}{" "}
+            <Show when={draft.isEmpty}>
+              <button
+                type="button"
+                class="text-info-foreground underline underline-offset-2"
+                disabled={starting()}
+                onClick={start}
+              >
+                Start it with no prompt
+              </button>
+            </Show>
+          </p>
+        </Show>
         <Caveats choices={choices} />
       </div>
     </section>

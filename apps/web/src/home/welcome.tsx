@@ -1,4 +1,5 @@
 import { A } from "@solidjs/router";
+import { SHELL_PROVIDER } from "@trestle/protocol/provider";
 import Check from "lucide-solid/icons/check";
 import FolderPlus from "lucide-solid/icons/folder-plus";
 import { type JSX, type ParentProps, Show } from "solid-js";
@@ -10,11 +11,13 @@ import { Button } from "../ui/button.tsx";
 export function Welcome(): JSX.Element {
   const { providers } = useEnvironment();
   const found = (): string[] =>
-    (providers() ?? []).filter(({ available }) => available).map(({ label }) => label);
+    (providers() ?? [])
+      .filter(({ key, available }) => available && key !== SHELL_PROVIDER)
+      .map(({ label }) => label);
   const agentAdvice = (): string => {
     if (!providers()) return "Looking for agents on this machine…";
     if (found().length > 0) return `Found ${new Intl.ListFormat("en").format(found())}.`;
-    return "None was found. Trestle runs Claude, Codex, Gemini, opencode and any other ACP agent.";
+    return "None was found. Trestle runs Claude, Codex, Gemini, opencode and any other ACP or command-line agent.";
   };
   return (
     <section>

@@ -44,6 +44,7 @@ export function DetailsPanel(): JSX.Element {
         <Show when={thread.branch}>{(branch) => <Copyable name="Branch" value={branch()} />}</Show>
         <Show when={thread.baseBranch}>{(base) => <Copyable name="Base" value={base()} />}</Show>
         <Copyable name="Folder" value={thread.cwd} keepEnd />
+        <Show when={thread.port}>{(port) => <Copyable name="Port" value={String(port())} />}</Show>
       </Group>
       <Group title="Thread">
         <Fact name="Started">{dateTime(thread.createdAt)}</Fact>

@@ -8,22 +8,13 @@ import { changeLayout, layout, setOpen } from "../shell/layout.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { isNarrow } from "../ui/media.ts";
 import { Resizer } from "../ui/resizer.tsx";
+import { moveBetweenTabs } from "../ui/tabs.ts";
 import { panelsFor, showPanel } from "./registry.ts";
 
 export function RightPanel(): JSX.Element {
   const environment = useEnvironment();
   const panels = createMemo(() => panelsFor(environment.id));
   const active = createMemo(() => panels().find((panel) => panel.id === layout.panelTab) ?? panels()[0]);
-
-  const moveWithArrows = (event: KeyboardEvent & { currentTarget: HTMLElement }): void => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const next =
-      step &&
-      panels().at((panels().findIndex((panel) => panel.id === active()?.id) + step) % panels().length);
-    if (!next) return;
-    showPanel(next.id);
-    event.currentTarget.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
-  };
 
   return (
     <aside
@@ -37,7 +28,7 @@ export function RightPanel(): JSX.Element {
           role="tablist"
           aria-label="Panels"
           class="flex min-w-0 flex-1 gap-0.5 overflow-x-auto"
-          onKeyDown={moveWithArrows}
+          onKeyDown={moveBetweenTabs}
         >
           <For each={panels()}>
             {(panel) => (
@@ -67,7 +58,7 @@ export function RightPanel(): JSX.Element {
       <Resizer
         label="Panel width"
         edge="left"
-        width={layout.panelWidth}
+        size={layout.panelWidth}
         min={260}
         max={960}
         onResize={(panelWidth) => changeLayout({ panelWidth })}

@@ -4,6 +4,7 @@ import Eye from "lucide-solid/icons/eye";
 import EyeOff from "lucide-solid/icons/eye-off";
 import Pencil from "lucide-solid/icons/pencil";
 import Trash from "lucide-solid/icons/trash";
+import Wrench from "lucide-solid/icons/wrench";
 import { findCommand, runCommand } from "../commands/registry.ts";
 import type { Environment } from "../environments/environment.ts";
 import { closeSheet } from "../shell/layout.ts";
@@ -45,6 +46,11 @@ export function projectActions({ api }: Environment, project: Project): MenuActi
     openDialog(() => import("./remove-project-dialog.tsx"), { project: { ...project } });
   return [
     { label: "Rename…", icon: Pencil, run: rename },
+    {
+      label: "Set up and run…",
+      icon: Wrench,
+      run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }),
+    },
     project.hidden
       ? { label: "Show in sidebar", icon: Eye, run: () => setHidden(false) }
       : { label: "Hide", icon: EyeOff, run: hide },

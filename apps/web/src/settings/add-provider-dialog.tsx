@@ -1,20 +1,50 @@
-import { createSignal, type JSX } from "solid-js";
+import { splitCommandLine } from "@trestle/protocol/command-line";
+import type { ProviderEntry, ProviderKind } from "@trestle/protocol/provider";
+import MessageSquare from "lucide-solid/icons/message-square";
+import SquareTerminal from "lucide-solid/icons/square-terminal";
+import { createSignal, type JSX, Show } from "solid-js";
+import { createStore } from "solid-js/store";
 import { useEnvironment } from "../environments/context.ts";
 import { FormDialog } from "../ui/dialog.tsx";
+import { Picker, type PickerOption } from "../ui/picker.tsx";
 import { TextField } from "../ui/text-field.tsx";
 
-/** Words, where quotes keep spaces in one. No shell is involved, so nothing else is special. */
-function splitCommandLine(line: string): string[] {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-}
+const KINDS: PickerOption<ProviderKind>[] = [
+  {
+    id: "acp",
+    label: "Chat",
+    description: "It speaks the Agent Client Protocol, and shows in Trestle's timeline.",
+    icon: MessageSquare,
+  },
+  {
+    id: "terminal",
+    label: "Terminal",
+    description: "Any command-line program. The thread shows its terminal.",
+    icon: SquareTerminal,
+  },
+];
 
 export default function AddProviderDialog(): JSX.Element {
   const { api, providers } = useEnvironment();
   const [label, setLabel] = createSignal("");
-  const [line, setLine] = createSignal("");
+  const [kind, setKind] = createSignal<ProviderKind>("acp");
+  const [lines, setLines] = createStore({ command: "", prompt: "", yolo: "", resume: "" });
 
-  const add = (): Promise<unknown> => {
+  const entry = (): ProviderEntry => {
+    const [command = "", ...args] = splitCommandLine(lines.command);
+    if (kind() === "acp") return { kind: "acp", command, args };
+    if (lines.prompt.trim() !== "" && !lines.prompt.includes("{prompt}"))
+      throw new Error("The prompt arguments must contain {prompt}.");
+    return {
+      kind: "terminal",
+      command: lines.command,
+      prompt_command: lines.prompt.trim() || undefined,
+      yolo_flag: lines.yolo.trim() || undefined,
+      resume_command: lines.resume.trim() || undefined,
+    };
+  };
+
+  const add = async (): Promise<void> => {
     const stem =
       label()
         .toLowerCase()
@@ -23,27 +53,58 @@ export default function AddProviderDialog(): JSX.Element {
     let key = stem;
     for (let number = 2; providers()?.some((provider) => provider.key === key); number++)
       key = `${stem}-${number}`;
-    const [command = "", ...args] = splitCommandLine(line());
-    return api.providers.add.mutate({ key, entry: { kind: "acp", label: label(), command, args } });
+    await api.providers.add.mutate({ key, entry: { ...entry(), label: label() } });
   };
+
+  const line = (name: keyof typeof lines) => ({
+    class: "font-mono",
+    spellcheck: false,
+    value: lines[name],
+    onChange: (value: string) => setLines(name, value),
+  });
 
   return (
     <FormDialog
       title="Add an agent"
       submitLabel="Add"
-      disabled={label().trim() === "" || line().trim() === ""}
+      disabled={label().trim() === "" || lines.command.trim() === ""}
       onSubmit={add}
     >
       <TextField label="Name" autofocus maxLength={60} value={label()} onChange={setLabel} />
+      <div class="flex items-center gap-2">
+        <span class="font-medium">Kind</span>
+        <Picker label="Kind" options={KINDS} value={kind()} onChange={setKind} />
+      </div>
       <TextField
         label="Command"
-        class="font-mono"
-        placeholder="my-agent --acp"
-        hint="Any program that speaks the Agent Client Protocol on its standard input and output. It runs without a shell."
-        spellcheck={false}
-        value={line()}
-        onChange={setLine}
+        placeholder={kind() === "acp" ? "my-agent --acp" : "my-agent"}
+        hint={
+          kind() === "acp"
+            ? "Any program that speaks the Agent Client Protocol on its standard input and output. It runs without a shell."
+            : "Runs in a terminal, in the thread's folder. The rest is optional."
+        }
+        {...line("command")}
       />
+      <Show when={kind() === "terminal"}>
+        <TextField
+          label="Prompt arguments"
+          placeholder="--message {prompt}"
+          hint="They pass the first prompt. Without them, Trestle types it."
+          {...line("prompt")}
+        />
+        <TextField
+          label="Auto-approve flag"
+          placeholder="--yes"
+          hint="Added under Full access."
+          {...line("yolo")}
+        />
+        <TextField
+          label="Resume command"
+          placeholder="my-agent --continue"
+          hint="Continues its last conversation after it has exited."
+          {...line("resume")}
+        />
+      </Show>
     </FormDialog>
   );
 }

@@ -78,6 +78,9 @@ function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
       badges={
         <>
           {state()}
+          <Show when={props.provider.kind === "terminal"}>
+            <Badge>Terminal</Badge>
+          </Show>
           <Show when={props.provider.isDefault}>
             <Badge variant="info">Default</Badge>
           </Show>

@@ -9,6 +9,8 @@ interface Layout {
   panelOpen: boolean;
   panelWidth: number;
   panelTab: string;
+  drawerHeight: number;
+  terminalScreenReader: boolean;
   collapsedProjects: string[];
 }
 
@@ -20,6 +22,8 @@ const [layout, setLayout] = createStore<Layout>({
   panelOpen: true,
   panelWidth: 320,
   panelTab: "details",
+  drawerHeight: 280,
+  terminalScreenReader: false,
   collapsedProjects: [],
 });
 

@@ -52,7 +52,7 @@ export function Sidebar(): JSX.Element {
         <Resizer
           label="Sidebar width"
           edge="right"
-          width={layout.sidebarWidth}
+          size={layout.sidebarWidth}
           min={200}
           max={440}
           onResize={(sidebarWidth) => changeLayout({ sidebarWidth })}

@@ -6,7 +6,7 @@ import Ban from "lucide-solid/icons/ban";
 import Bot from "lucide-solid/icons/bot";
 import GitBranch from "lucide-solid/icons/git-branch";
 import { createSignal, type JSX, Show } from "solid-js";
-import { MODES } from "../composer/modes.ts";
+import { modesFor } from "../composer/modes.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { agentOptions, PLACES } from "../home/new-thread.tsx";
 import { threadPath } from "../threads/thread-state.tsx";
@@ -71,7 +71,12 @@ export default function StartDialog(props: { taskKey: string; blockers: string[]
           value={provider()}
           onChange={setProvider}
         />
-        <Picker label="Access" options={MODES} value={mode()} onChange={setMode} />
+        <Picker
+          label="Access"
+          options={modesFor(providers()?.find((info) => info.key === provider())?.kind)}
+          value={mode()}
+          onChange={setMode}
+        />
         <Picker
           label="Runs in"
           options={PLACES}

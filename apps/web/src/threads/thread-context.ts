@@ -2,6 +2,7 @@ import type { Thread, ThreadDetail } from "@trestle/protocol/thread";
 import { createContext, onCleanup, useContext } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import type { Environment } from "../environments/environment.ts";
+import { createThreadTerminals, type ThreadTerminals } from "../terminal/thread-terminals.ts";
 import { createTranscript, type Transcript } from "../timeline/transcript.ts";
 
 /** The thread on screen. Each part is live. */
@@ -9,6 +10,7 @@ export interface OpenThread {
   thread: Thread;
   detail: ThreadDetail;
   transcript: Transcript;
+  terminals: ThreadTerminals;
 }
 
 export const ThreadContext = createContext<OpenThread>();
@@ -23,7 +25,8 @@ export function openThread(environment: Environment, thread: Thread): OpenThread
   });
   const onData = (latest: ThreadDetail): void => setDetail(reconcile(latest));
   onCleanup(environment.api.conversation.watch.subscribe({ threadId: thread.id }, { onData }).unsubscribe);
-  return { thread, detail, transcript: createTranscript(environment, thread.id) };
+  const terminals = createThreadTerminals(environment, thread.id);
+  return { thread, detail, terminals, transcript: createTranscript(environment, thread.id) };
 }
 
 export function useThread(): OpenThread {

@@ -3,7 +3,7 @@ import type { Thread } from "@trestle/protocol/thread";
 import Eye from "lucide-solid/icons/eye";
 import GitBranch from "lucide-solid/icons/git-branch";
 import PanelRight from "lucide-solid/icons/panel-right";
-import { createEffect, createSignal, type JSX, Match, onCleanup, Show, Switch } from "solid-js";
+import { createEffect, createSignal, type JSX, lazy, Match, onCleanup, Show, Switch } from "solid-js";
 import { withShortcut } from "../commands/keybindings.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { useEnvironment } from "../environments/context.ts";
@@ -12,6 +12,7 @@ import { isOpen, setOpen } from "../shell/layout.ts";
 import { NotFound } from "../shell/not-found.tsx";
 import { TitleBar } from "../shell/title-bar.tsx";
 import { TaskLink } from "../tasks/task-links.tsx";
+import { registerThreadTools, ThreadTools } from "../terminal/thread-tools.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { isNarrow } from "../ui/media.ts";
@@ -20,7 +21,11 @@ import { Loading } from "../ui/states.tsx";
 import { restoreThread, threadActions } from "./thread-actions.ts";
 import { registerThreadCommands } from "./thread-commands.ts";
 import { openThread, ThreadContext, useThread } from "./thread-context.ts";
-import { stateOf } from "./thread-state.tsx";
+import { isOpenThread, setupNeedsYou, stateOf } from "./thread-state.tsx";
+
+const AgentView = lazy(() => import("../terminal/agent-view.tsx"));
+const Drawer = lazy(() => import("../terminal/drawer.tsx"));
+const SetupBanner = lazy(() => import("../terminal/setup-banner.tsx"));
 
 export function ThreadPage(): JSX.Element {
   const environment = useEnvironment();
@@ -46,14 +51,16 @@ export function ThreadPage(): JSX.Element {
 
 function ThreadView(): JSX.Element {
   const environment = useEnvironment();
-  const { thread } = useThread();
+  const { thread, terminals } = useThread();
   registerThreadCommands();
+  registerThreadTools();
   if (environment.isOwner) markReadWhileVisible(thread);
   return (
     <div class="flex min-h-0 flex-1">
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
         <TitleBar title={thread.title} context={<BranchLabel branch={thread.branch} />}>
           <TaskLink taskKey={thread.taskKey} />
+          <ThreadTools />
           <Show when={environment.isOwner}>
             <Menu label="Thread actions" actions={threadActions(environment, thread)} />
           </Show>
@@ -66,30 +73,46 @@ function ThreadView(): JSX.Element {
             />
           </Show>
         </TitleBar>
-        <Timeline />
-        <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-[max(0.75rem,env(safe-area-inset-bottom))] md:px-6 md:pb-4">
-          <Switch fallback={<ThreadComposer />}>
-            <Match when={!environment.isOwner}>
-              <p class="flex items-center justify-center gap-2 py-2 text-muted-foreground">
-                <Eye />
-                You are watching as a guest.
-              </p>
-            </Match>
-            <Match when={thread.status !== "active"}>
-              <div class="flex items-center justify-between gap-3 rounded-xl border bg-muted py-2.5 pr-2.5 pl-4">
-                <p>
-                  This thread is {stateOf(thread).toLowerCase()}. Restore it to carry on where it left off.
-                </p>
-                <Button onClick={() => restoreThread(environment, thread.id)}>Restore</Button>
-              </div>
-            </Match>
-          </Switch>
-        </div>
+        <Show when={environment.isOwner && setupNeedsYou(thread)}>
+          <SetupBanner />
+        </Show>
+        <Show when={thread.kind === "terminal" && isOpenThread(thread)} fallback={<Chat />}>
+          <AgentView />
+        </Show>
+        <Show when={terminals.drawerOpen()}>
+          <Drawer />
+        </Show>
       </div>
       <Show when={isOpen("panel")}>
         <RightPanel />
       </Show>
     </div>
+  );
+}
+
+function Chat(): JSX.Element {
+  const environment = useEnvironment();
+  const { thread } = useThread();
+  return (
+    <>
+      <Timeline />
+      <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-[max(0.75rem,env(safe-area-inset-bottom))] md:px-6 md:pb-4">
+        <Switch fallback={<ThreadComposer />}>
+          <Match when={!environment.isOwner}>
+            <p class="flex items-center justify-center gap-2 py-2 text-muted-foreground">
+              <Eye />
+              You are watching as a guest.
+            </p>
+          </Match>
+          <Match when={thread.status !== "active"}>
+            <div class="flex items-center justify-between gap-3 rounded-xl border bg-muted py-2.5 pr-2.5 pl-4">
+              <p>This thread is {stateOf(thread).toLowerCase()}. Restore it to carry on where it left off.</p>
+              <Button onClick={() => restoreThread(environment, thread.id)}>Restore</Button>
+            </div>
+          </Match>
+        </Switch>
+      </div>
+    </>
   );
 }
 

@@ -5,24 +5,39 @@ import type { JSX } from "solid-js";
 import { Spinner } from "../ui/states.tsx";
 
 export type ThreadState =
-  "Needs approval" | "Failed" | "Working" | "Finished" | "Idle" | "Exited" | "Archived" | "Destroyed";
+  | "Needs approval"
+  | "Waiting for you"
+  | "Failed"
+  | "Setup failed"
+  | "Working"
+  | "Finished"
+  | "Idle"
+  | "Exited"
+  | "Archived"
+  | "Destroyed";
 
 const INACTIVE = { exited: "Exited", archived: "Archived", destroyed: "Destroyed" } as const;
+
+const ATTENTION = { approval: "Needs approval", input: "Waiting for you", error: "Failed" } as const;
 
 export const threadPath = (thread: Pick<Thread, "id">): string => `/threads/${thread.id}`;
 
 export const isOpenThread = (thread: Thread): boolean =>
   thread.status === "active" || thread.status === "exited";
 
+export const setupNeedsYou = (thread: Thread): boolean =>
+  (thread.setup === "needs-consent" || thread.setup === "failed") && isOpenThread(thread);
+
 export const needsYou = (thread: Thread): boolean =>
-  thread.activity === "needs_attention" && isOpenThread(thread);
+  (thread.activity === "needs_attention" && isOpenThread(thread)) || setupNeedsYou(thread);
 
 export const isInTurn = (thread: Thread): boolean =>
   thread.activity === "busy" || thread.attention === "approval";
 
 export function stateOf(thread: Thread): ThreadState {
   if (thread.status !== "active") return INACTIVE[thread.status];
-  if (thread.attention) return thread.attention === "approval" ? "Needs approval" : "Failed";
+  if (thread.attention) return ATTENTION[thread.attention];
+  if (setupNeedsYou(thread)) return thread.setup === "failed" ? "Setup failed" : "Waiting for you";
   if (thread.activity === "busy") return "Working";
   return thread.unread ? "Finished" : "Idle";
 }
@@ -31,8 +46,10 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
   const mark = (): JSX.Element => {
     switch (stateOf(props.thread)) {
       case "Needs approval":
+      case "Waiting for you":
         return <Hand class="text-warning" />;
       case "Failed":
+      case "Setup failed":
         return <CircleAlert class="text-destructive" />;
       case "Working":
         return <Spinner class="text-info" />;

@@ -5,40 +5,43 @@ const KEY_STEP = 16;
 interface ResizerProps {
   label: string;
   /** The edge of the parent that it sits on. */
-  edge: "left" | "right";
-  width: number;
+  edge: "left" | "right" | "top";
+  size: number;
   min: number;
   max: number;
-  onResize(width: number): void;
+  onResize(size: number): void;
 }
 
 export function Resizer(props: ResizerProps): JSX.Element {
   const outward = props.edge === "right" ? 1 : -1;
-  const resize = (width: number): void =>
-    props.onResize(Math.round(Math.min(props.max, Math.max(props.min, width))));
-  let grab = { x: 0, width: 0 };
+  const upright = props.edge !== "top";
+  const [back, forward] = upright ? ["ArrowLeft", "ArrowRight"] : ["ArrowUp", "ArrowDown"];
+  const along = (event: PointerEvent): number => (upright ? event.clientX : event.clientY);
+  const resize = (size: number): void =>
+    props.onResize(Math.round(Math.min(props.max, Math.max(props.min, size))));
+  let grab = { at: 0, size: 0 };
   return (
     <hr
       tabIndex={0}
-      aria-orientation="vertical"
+      aria-orientation={upright ? "vertical" : "horizontal"}
       aria-label={props.label}
-      aria-valuenow={props.width}
+      aria-valuenow={props.size}
       aria-valuemin={props.min}
       aria-valuemax={props.max}
-      class="absolute inset-y-0 z-10 h-auto w-1 cursor-col-resize touch-none border-0 outline-none transition-colors hover:bg-ring/60 focus-visible:bg-ring max-md:hidden"
+      class={`absolute z-10 touch-none border-0 outline-none transition-colors hover:bg-ring/60 focus-visible:bg-ring max-md:hidden ${upright ? "inset-y-0 h-auto w-1 cursor-col-resize" : "inset-x-0 h-1 cursor-row-resize"}`}
       style={{ [props.edge]: "-2px" }}
       onPointerDown={(event) => {
         event.preventDefault();
         event.currentTarget.setPointerCapture(event.pointerId);
-        grab = { x: event.clientX, width: props.width };
+        grab = { at: along(event), size: props.size };
       }}
       onPointerMove={(event) => {
         if (event.currentTarget.hasPointerCapture(event.pointerId))
-          resize(grab.width + outward * (event.clientX - grab.x));
+          resize(grab.size + outward * (along(event) - grab.at));
       }}
       onKeyDown={(event) => {
-        if (event.key === "ArrowLeft") resize(props.width - outward * KEY_STEP);
-        if (event.key === "ArrowRight") resize(props.width + outward * KEY_STEP);
+        if (event.key === back) resize(props.size - outward * KEY_STEP);
+        if (event.key === forward) resize(props.size + outward * KEY_STEP);
       }}
     />
   );

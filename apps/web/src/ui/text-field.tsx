@@ -1,12 +1,17 @@
 import { type ComponentProps, createUniqueId, type JSX, Show, splitProps } from "solid-js";
+import { Dynamic } from "solid-js/web";
 
-interface TextFieldProps extends Omit<ComponentProps<"input">, "onChange"> {
+type FieldProps<Tag extends "input" | "textarea"> = Omit<ComponentProps<Tag>, "onChange"> & {
   label: string;
   hint?: string;
   onChange?(value: string): void;
-}
+};
 
-export function TextField(props: TextFieldProps): JSX.Element {
+export const TextField = (props: FieldProps<"input">): JSX.Element => labelled("input", props);
+
+export const TextArea = (props: FieldProps<"textarea">): JSX.Element => labelled("textarea", props);
+
+function labelled(tag: string, props: FieldProps<"input"> | FieldProps<"textarea">): JSX.Element {
   const [own, rest] = splitProps(props, ["label", "hint", "onChange", "class"]);
   const id = createUniqueId();
   return (
@@ -14,13 +19,14 @@ export function TextField(props: TextFieldProps): JSX.Element {
       <label for={id} class="font-medium">
         {own.label}
       </label>
-      <input
+      <Dynamic
+        component={tag}
         id={id}
-        class={`field ${own.class ?? ""}`}
+        class={`field ${tag === "textarea" ? "field-sizing-content resize-none" : ""} ${own.class ?? ""}`}
         autocomplete="off"
         autocapitalize="off"
         aria-describedby={own.hint && `${id}-hint`}
-        onInput={(event) => own.onChange?.(event.currentTarget.value)}
+        onInput={(event: { currentTarget: { value: string } }) => own.onChange?.(event.currentTarget.value)}
         {...rest}
       />
       <Show when={own.hint}>
