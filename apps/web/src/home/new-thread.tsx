@@ -35,6 +35,7 @@ export const PLACES: PickerOption<"worktree" | "checkout">[] = [
 
 export function agentOptions(providers: ProviderInfo[] = []): PickerOption<string>[] {
   return providers
+    .toSorted((a, b) => Number(a.key === SHELL_PROVIDER) - Number(b.key === SHELL_PROVIDER))
     .toSorted((a, b) => Number(b.available) - Number(a.available))
     .map(({ key, label, kind, available }) => ({
       id: key,

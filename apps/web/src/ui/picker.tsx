@@ -53,6 +53,8 @@ export function Picker<Id extends string>(props: PickerProps<Id>): JSX.Element {
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
+          // Or a dialog that holds the picker would hide its list from screen readers.
+          data-kb-top-layer
           aria-label={props.label}
           class="popover flex max-h-[min(24rem,var(--kb-popper-content-available-height))] min-w-48 max-w-[min(22rem,92vw)] flex-col"
         >
