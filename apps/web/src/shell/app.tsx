@@ -8,7 +8,7 @@ import { EnvironmentContext } from "../environments/context.ts";
 import type { Environment } from "../environments/environment.ts";
 import { HomePage } from "../home/home-page.tsx";
 import { Sidebar } from "../sidebar/sidebar.tsx";
-import { ThreadPage } from "../threads/thread-page.tsx";
+
 import { Button } from "../ui/button.tsx";
 import { DialogHost } from "../ui/dialog-host.tsx";
 import { isNarrow } from "../ui/media.ts";
@@ -21,6 +21,7 @@ import { NotFound } from "./not-found.tsx";
 import { trackReturnPath } from "./page-frame.tsx";
 
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
+const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
 const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
 
 export function App(props: { main: Environment }): JSX.Element {

@@ -27,7 +27,7 @@ const AgentView = lazy(() => import("../terminal/agent-view.tsx"));
 const Drawer = lazy(() => import("../terminal/drawer.tsx"));
 const SetupBanner = lazy(() => import("../terminal/setup-banner.tsx"));
 
-export function ThreadPage(): JSX.Element {
+export default function ThreadPage(): JSX.Element {
   const environment = useEnvironment();
   const params = useParams<{ id: string }>();
   const missing = (
