@@ -39,10 +39,14 @@ export async function install(
     .update(readFileSync(join(folder, "package-lock.json")))
     .digest("hex");
   const wanted = `${lock} ${process.versions.modules}`;
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  const installed = existsSync(stamp) ? readFileSync(stamp, "utf8") : "";
+  if (installed === wanted) return;
 
-  console.error(announcement);
-  const command = ["npm", "ci", "--include=dev", "--no-audit", "--no-fund"];
+  // "npm ci" starts from nothing, and would compile SQLite again after every change to the lock file.
+  const update = installed.endsWith(` ${process.versions.modules}`);
+  console.error(update ? "Updating packages." : announcement);
+  const verb = update ? ["install", "--no-save"] : ["ci"];
+  const command = ["npm", ...verb, "--include=dev", "--no-audit", "--no-fund"];
   await withProgress("installing", run(command, { cwd: folder }));
   writeFileSync(stamp, wanted);
 }
