@@ -55,3 +55,42 @@ export async function dropOnPage(page, path) {
     await session.send("Input.dispatchDragEvent", { type, x: 700, y: 400, data });
   await session.detach();
 }
+
+const PUPPET = `
+  api.rpc.register("inside", async ({ source, input }, call) => {
+    const facts = (error) => ({ name: error.name, code: error.code, message: error.message });
+    let result;
+    try { result = eval(source)(api, input, call); } catch (error) { return { threw: facts(error) }; }
+    return Promise.resolve(result).then((value) => ({ value }), (error) => ({ rejected: facts(error) }));
+  }, { access: "write" });`;
+
+/**
+ * A running plugin that does as it is told. `inside(work, input)` runs `work(api, input, call)` in its worker, so
+ * `work` can use `require` and nothing from the test. `outcome` gives `{value}`, `{threw}` or `{rejected}`.
+ */
+export async function runPuppet(bridge, id = "puppet", parts = {}, how = "install") {
+  const plugin = await runPlugin(bridge, id, { ...parts, server: PUPPET + (parts.server ?? "") }, how);
+  const outcome = (work, input) => plugin.call("inside", { source: `(${work})`, input });
+  const inside = async (work, input) => {
+    const { value, threw, rejected } = await outcome(work, input);
+    if (threw ?? rejected) throw new Error((threw ?? rejected).message);
+    return value;
+  };
+  return { ...plugin, inside, outcome };
+}
+
+/** Resolves, once the bridge is listening, with an array that the channel's values are added to. */
+export function followChannel(api, id, channel) {
+  return new Promise((resolve, onError) => {
+    const values = [];
+    const onData = (batch) => {
+      values.push(...batch.map((json) => JSON.parse(json)));
+      resolve(values);
+    };
+    api.plugins.follow.subscribe({ id, channel }, { onData, onError });
+  });
+}
+
+export async function connectAs(bridge, terms) {
+  return bridge.connect((await bridge.api.access.createToken.mutate(terms)).token);
+}

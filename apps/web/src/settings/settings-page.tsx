@@ -1,6 +1,6 @@
 import { A, useParams } from "@solidjs/router";
 import Compass from "lucide-solid/icons/compass";
-import { For, type JSX, Show, Suspense } from "solid-js";
+import { For, type JSX, onMount, Show, Suspense } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
 import { PageFrame } from "../shell/page-frame.tsx";
@@ -35,8 +35,12 @@ export default function SettingsPage(): JSX.Element {
 }
 
 function SettingsNav(): JSX.Element {
+  let nav: HTMLElement | undefined;
+  // On a phone the list scrolls sideways, and the open section may be past its edge.
+  onMount(() => nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }));
   return (
     <nav
+      ref={nav}
       aria-label="Settings"
       data-t3-region="settings-nav"
       class="flex flex-none gap-0.5 overflow-x-auto p-2 max-md:border-b md:w-48 md:flex-col md:border-r"

@@ -71,7 +71,7 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
                 <Show when={sent() !== undefined}>
                   <progress
                     aria-label="Upload"
-                    class="block w-full accent-primary"
+                    class="mt-1 block h-1 w-full overflow-hidden rounded-full bg-input [&::-moz-progress-bar]:bg-primary [&::-webkit-progress-bar]:bg-input [&::-webkit-progress-value]:bg-primary"
                     max={sizeOf(local())}
                     value={sent() ?? 0}
                   />

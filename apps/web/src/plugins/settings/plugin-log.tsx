@@ -14,17 +14,14 @@ const COLORS: Record<LogEntry["level"], string> = {
 
 const timeOf = ({ at }: LogEntry): string => new Date(at).toLocaleTimeString(undefined, { hourCycle: "h23" });
 
-/** The log as it grows. It keeps to the end unless the reader has scrolled away from there. */
+/** The log as it grows. A reversed column keeps to its end, unless the reader has scrolled away from there. */
 export function PluginLog(props: { id: string; name: string }): JSX.Element {
   const { api } = useEnvironment();
   const [entries, setEntries] = createSignal<LogEntry[]>();
   const [problem, setProblem] = createSignal<string>();
-  let view: HTMLDivElement | undefined;
 
   const onData = (batch: { fresh: boolean; entries: LogEntry[] }): void => {
-    const atEnd = view && view.scrollHeight - view.scrollTop - view.clientHeight < 8;
     setEntries((shown = []) => [...(batch.fresh ? [] : shown), ...batch.entries].slice(-KEPT_LOG_ENTRIES));
-    if (atEnd) view?.scrollTo({ top: view.scrollHeight });
   };
   const onError = (error: unknown): unknown => setProblem(messageOf(error));
   onCleanup(api.plugins.followLog.subscribe({ id: props.id }, { onData, onError }).unsubscribe);
@@ -35,24 +32,25 @@ export function PluginLog(props: { id: string; name: string }): JSX.Element {
   return (
     <div class="relative">
       <div
-        ref={view}
         role="log"
         aria-label={`Log of ${props.name}`}
         aria-live="off"
-        class="max-h-72 overflow-y-auto rounded-md border bg-code py-2 pr-9 pl-2.5 font-mono text-code-foreground text-xs"
+        class="flex max-h-72 flex-col-reverse overflow-y-auto rounded-md border bg-code py-2 pr-9 pl-2.5 font-mono text-code-foreground text-xs"
       >
-        <For
-          each={entries()}
-          fallback={<p class="text-muted-foreground">{entries() ? "The log is empty." : "Loading…"}</p>}
-        >
-          {(entry) => (
-            <p class="flex gap-2">
-              <span class="text-muted-foreground">{timeOf(entry)}</span>
-              <span class={`w-[5ch] flex-none max-sm:hidden ${COLORS[entry.level]}`}>{entry.level}</span>
-              <span class={`wrap-anywhere whitespace-pre-wrap ${COLORS[entry.level]}`}>{entry.text}</span>
-            </p>
-          )}
-        </For>
+        <div>
+          <For
+            each={entries()}
+            fallback={<p class="text-muted-foreground">{entries() ? "The log is empty." : "Loading…"}</p>}
+          >
+            {(entry) => (
+              <p class="flex gap-2">
+                <span class="text-muted-foreground">{timeOf(entry)}</span>
+                <span class={`w-[5ch] flex-none max-sm:hidden ${COLORS[entry.level]}`}>{entry.level}</span>
+                <span class={`wrap-anywhere whitespace-pre-wrap ${COLORS[entry.level]}`}>{entry.text}</span>
+              </p>
+            )}
+          </For>
+        </div>
       </div>
       <Show when={entries()?.length}>
         <CopyButton text={asText()} label="Copy log" class="absolute top-1 right-2" />

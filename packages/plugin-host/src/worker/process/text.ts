@@ -11,10 +11,20 @@ export function show(value: unknown): string {
     : inspect(value, { depth: 4, breakLength: Infinity, maxStringLength: null });
 }
 
+/** The frames of this program and of Node say nothing to a plugin's author, and would bury theirs. */
+function withoutHostFrames(stack: string): string {
+  const isHostFrame = (line: string): boolean =>
+    /^\s+at .*[^{]$/.test(line) && (/[ (]node:/.test(line) || line.includes(`${__filename}:`));
+  return stack
+    .split("\n")
+    .filter((line) => !isHostFrame(line))
+    .join("\n");
+}
+
 export function failureOf(thrown: unknown): Failure {
   return {
     message: clip(thrown instanceof Error ? String(thrown.message) : show(thrown)),
-    stack: clip(show(thrown)),
+    stack: withoutHostFrames(clip(show(thrown))),
   };
 }
 
