@@ -213,6 +213,31 @@ test("a linked plugin reloads when a part of it changes, and not for files that 
   expect(await quiet.inside(() => process.pid)).toBe(quietPid);
 });
 
+test("an edit during a start is not missed, and a plugin that writes its own assets comes to rest", async () => {
+  const bridge = await startBridge();
+  const server = `
+    const fs = require("node:fs");
+    const lib = require("./lib.cjs");
+    fs.writeFileSync(__dirname + "/assets/made.txt", "" + process.pid);
+    api.log.info("read " + lib);
+    while (!fs.existsSync(__dirname + "/go")) await require("node:timers/promises").setTimeout(20);`;
+  const files = { "lib.cjs": "module.exports = 1;", "assets/made.txt": "" };
+  const slow = pluginHandle(bridge, "slow");
+  const starting = runPlugin(bridge, "slow", { server, files }, "link");
+  await expect.poll(slow.log).toBe("read 1");
+  bridge.writeFolder("plugins/slow", { "lib.cjs": "module.exports = 2;", go: "" });
+  await starting;
+  await expect.poll(slow.log).toBe("read 1\nread 2");
+
+  // Another plugin's reloads show that the watchers have had their turns.
+  const clock = await runPlugin(bridge, "clock", {}, "link");
+  for (const version of ["2.0.0", "3.0.0", "4.0.0"]) {
+    writePlugin(bridge, "clock", { version });
+    await expect.poll(clock.row).toMatchObject({ version });
+  }
+  expect(await slow.log()).toBe("read 1\nread 2");
+});
+
 test("a restart keeps each switch, and --no-plugins lists plugins without running them", async () => {
   const bridge = await startBridge();
   const keeper = await runKeeper(bridge, "install");

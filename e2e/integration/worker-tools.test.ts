@@ -17,16 +17,19 @@ const server = `
     api.log.info("waiting");
   }));`;
 
-const pluginTools = async (client) =>
-  (await client.listTools()).tools.filter(({ name }) => /^plg_/.test(name));
+const isPluginTool = ({ name }) => name.startsWith("plg_");
 
-test("tools come and go while an agent is connected", async () => {
+/** MCP with sessions, and without. */
+const ERAS = [{ mode: "legacy" }, { mode: { pin: "2026-07-28" } }];
+
+test.for(ERAS)("tools come and go while an agent is connected ($mode)", async (versionNegotiation) => {
   const bridge = await startBridge();
-  const { client, call } = await outsideAgent(bridge, "read-only");
   let told = [];
-  client.setNotificationHandler("notifications/tools/list_changed", async () => {
-    told = await pluginTools(client);
-  });
+  const onChanged = (_, tools) => {
+    told = tools?.filter(isPluginTool);
+  };
+  const listChanged = { tools: { onChanged, debounceMs: 50 } };
+  const { call } = await outsideAgent(bridge, "read-only", { versionNegotiation, listChanged });
   const { id, inside } = await runPuppet(bridge, "kit", { server });
   await expect.poll(() => told).toHaveLength(5);
   expect(told[0]).toEqual({
@@ -87,25 +90,28 @@ test("a write tool needs full access, outside plan mode, at the time of the call
   expect(await changeWith({ plan: false })).toBe('Result: "changed"');
 });
 
-test("a call's signal aborts when the agent cancels, and when the plugin stops", async () => {
-  const bridge = await startBridge();
-  const { id, log } = await runPlugin(bridge, "kit", { server });
-  const { client, call } = await outsideAgent(bridge, "read-only");
-  const cancel = new AbortController();
-  const cancelled = expect(
-    client.callTool({ name: "plg_kit_wait" }, { signal: cancel.signal }),
-  ).rejects.toThrow();
-  await expect.poll(log).toBe("waiting");
-  cancel.abort();
-  await cancelled;
-  await expect.poll(log).toBe("waiting\naborted");
+test.for(ERAS)(
+  "a signal aborts when the agent cancels or the plugin stops ($mode)",
+  async (versionNegotiation) => {
+    const bridge = await startBridge();
+    const { id, log } = await runPlugin(bridge, "kit", { server });
+    const { client, call } = await outsideAgent(bridge, "read-only", { versionNegotiation });
+    const cancel = new AbortController();
+    const cancelled = expect(
+      client.callTool({ name: "plg_kit_wait" }, { signal: cancel.signal }),
+    ).rejects.toThrow();
+    await expect.poll(log).toBe("waiting");
+    cancel.abort();
+    await cancelled;
+    await expect.poll(log).toBe("waiting\naborted");
 
-  const stopped = expect(call("plg_kit_wait")).rejects.toThrow("The plugin was stopped");
-  await expect.poll(log).toMatch(/waiting$/);
-  await bridge.api.plugins.reload.mutate({ id });
-  await stopped;
-  expect(await log()).toBe("waiting\naborted\nwaiting\naborted");
-});
+    const stopped = expect(call("plg_kit_wait")).rejects.toThrow("The plugin was stopped");
+    await expect.poll(log).toMatch(/waiting$/);
+    await bridge.api.plugins.reload.mutate({ id });
+    await stopped;
+    expect(await log()).toBe("waiting\naborted\nwaiting\naborted");
+  },
+);
 
 test("a call fails and aborts after five minutes", async () => {
   const bridge = scratchBridge();
@@ -146,7 +152,8 @@ test("registerTool throws for each broken rule, which fails a start", async () =
     expect(await register({ name: `t${count}`, inputSchema })).toBe("registered");
   expect(await register({ name: "t33" })).toMatch(/^RangeError.*32 tools/);
   expect(await register({ name: "t32" })).toBe("registered");
-  expect(await pluginTools((await outsideAgent(bridge, "read-only")).client)).toHaveLength(32);
+  const { tools } = await (await outsideAgent(bridge, "read-only")).client.listTools();
+  expect(tools.filter(isPluginTool)).toHaveLength(32);
 
   await expect(
     runPlugin(bridge, `${id}2`, { server: `${server} tool("a.b", "read", () => {});` }),

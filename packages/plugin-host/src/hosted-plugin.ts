@@ -123,7 +123,7 @@ export class HostedPlugin {
     await this.supervisor.stop(this.shouldRun ? "starting" : "disabled");
     const { linked, location, enabled } = this.record;
     const root = linked ? location : this.around.packages.pathOf(location);
-    const watcher = linked ? new SourceWatcher() : null;
+    const watcher = linked ? new SourceWatcher(this.watcher?.writtenDuringStart) : null;
     this.watcher = watcher;
     // What is about to be read is noted first, so that an edit made meanwhile counts.
     await watcher?.include(manifestNames().map((name) => join(root, name)));
@@ -243,7 +243,8 @@ export class HostedPlugin {
       searched = true;
       return scriptsIn(root);
     };
-    await watcher.include([...(this.description?.contentFolders ?? []), ...(await codeFiles())]);
+    const content = this.description?.contentFolders ?? [];
+    await watcher.includeAfterStart(codeFiles().then((code) => [...content, ...code]));
     watcher
       .edited(codeFiles)
       .then((edited) => edited && this.around.onEdit(this.record.id))

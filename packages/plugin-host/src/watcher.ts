@@ -19,11 +19,32 @@ const isWatched = (name: string): boolean =>
 export class SourceWatcher {
   private baseline: Stamps = new Map();
   private readonly closed = new AbortController();
+  private readonly madeAt = Date.now();
+  readonly writtenDuringStart = new Set<string>();
+
+  /** `excused` is what was written during the start before this one. */
+  constructor(private readonly excused: ReadonlySet<string> = new Set()) {}
 
   /** Takes these paths as they are now, unless it knows them already. A folder stands for all that it holds. */
   async include(paths: string[]): Promise<void> {
     const unknown = paths.filter((path) => !this.baseline.has(path));
     this.baseline = new Map([...(await stampAll(unknown)), ...this.baseline]);
+  }
+
+  /**
+   * For paths that are known only after a start, and may have been edited since it read them. A file that is
+   * written during two starts in a row is the plugin's own work, and reloading for it would never end.
+   */
+  async includeAfterStart(paths: Promise<string[]>): Promise<void> {
+    const startEnded = Date.now();
+    const known = new Set(this.baseline.keys());
+    await this.include(await paths);
+    for (const path of [...this.baseline.keys()].filter((path) => !known.has(path))) {
+      const stats = await stat(path).catch(() => null);
+      if (!stats?.isFile() || stats.ctimeMs < this.madeAt) continue;
+      if (stats.ctimeMs <= startEnded) this.writtenDuringStart.add(path);
+      if (!this.writtenDuringStart.has(path) || !this.excused.has(path)) this.baseline.set(path, "outdated");
+    }
   }
 
   /** Resolves with true once something has changed and then been left alone, or with false once closed. */

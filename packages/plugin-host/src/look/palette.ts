@@ -42,8 +42,8 @@ const textOn = (fill: string): string =>
 export function generatePalette(canvasSeed: string, accentSeed: string): Record<ThemeRole, string> {
   const base = read(canvasSeed);
   const tint = read(accentSeed);
-  const canvas = make(base.l, base.c, base.h);
-  const accent = make(tint.l, tint.c, tint.h);
+  const canvas = formatHex({ mode: "oklch", ...base });
+  const accent = formatHex({ mode: "oklch", ...tint });
   const dark = takesLightText(canvas);
   const extreme = dark ? "white" : "black";
   // Steps towards the text would cost a mid-tone canvas the contrast that it barely has, so there they go away.
@@ -53,14 +53,18 @@ export function generatePalette(canvasSeed: string, accentSeed: string): Record<
   const floor = dark ? Math.max(base.l, 0.16) : base.l;
   const step = (amount: number): string => make(floor + (dark === roomy ? amount : -amount), chroma, tint.h);
 
-  const [faint, soft, strong] = [step(0.022), step(0.045), step(0.07)];
+  // A change of hue or chroma alters luminance too, so a surface may have to give way to the text.
+  const underText = (surface: string): string =>
+    readable(surface, [extreme], Math.min(BODY_CONTRAST, wcagContrast(canvas, extreme)));
+
+  const [faint, soft, strong] = [underText(step(0.022)), underText(step(0.045)), underText(step(0.07))];
   const surfaces: [string, ...string[]] = [canvas, faint, soft, strong];
   const raised = dark ? faint : canvas;
   const text = readable(make(dark ? 0.92 : 0.24, chroma, tint.h), surfaces, BODY_CONTRAST);
   const muted = readable(make(dark ? 0.7 : 0.52, chroma * 1.5, tint.h), surfaces, SECONDARY_CONTRAST);
   const border = step(0.085);
   const action = make(tint.l, tint.c, tint.h + ACTION_TURN_DEGREES);
-  const wash = (hue: number): string => make(floor + (dark ? 0.06 : -0.04), 0.04, hue);
+  const wash = (hue: number): string => underText(make(floor + (dark ? 0.06 : -0.04), 0.04, hue));
   const fill = (hue: number): string => make(dark ? 0.66 : 0.58, 0.17, hue);
   const statusText = (hue: number): string =>
     readable(make(dark ? 0.78 : 0.48, 0.14, hue), [...surfaces, wash(hue)], SECONDARY_CONTRAST);
@@ -98,14 +102,14 @@ export function generatePalette(canvasSeed: string, accentSeed: string): Record<
     info: fill(STATUS_HUES.info),
     infoForeground: statusText(STATUS_HUES.info),
     update: accent,
-    updateForeground: readable(accent, surfaces, SECONDARY_CONTRAST),
+    updateForeground: readable(accent, [...surfaces, wash(tint.h)], SECONDARY_CONTRAST),
     updateSurface: wash(tint.h),
     messageSurface: soft,
     messageForeground: text,
     messageAction: action,
     messageActionForeground: textOn(action),
     messageActionHover: make(
-      tint.l + (takesLightText(action) ? -0.04 : 0.04),
+      tint.l + (textOn(action) === "#ffffff" ? -0.04 : 0.04),
       tint.c,
       tint.h + ACTION_TURN_DEGREES,
     ),
