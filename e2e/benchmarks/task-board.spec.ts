@@ -2,15 +2,10 @@ import { test } from "@playwright/test";
 import { TestBridge } from "../support/bridge.ts";
 import { expect, pair } from "../support/playwright.ts";
 import { taskBoard } from "../support/tasks.ts";
+import { report } from "./report.ts";
 
 const TASKS = 5000;
 const STATUSES = ["todo", "in_progress", "in_review", "done"];
-
-function report(name, times) {
-  const sorted = times.toSorted((a, b) => a - b);
-  const [median, worst] = [sorted[sorted.length >> 1], sorted.at(-1)].map(Math.round);
-  console.log(`${name}: median ${median} ms, worst ${worst} ms`);
-}
 
 /** Runs in the page: the time from each action to the end of the frame that shows it. */
 async function timeFrames(action) {

@@ -159,6 +159,20 @@ test("a config written for PlaneAI works as it is, and its agent's progress move
   await expect.poll(() => bridge.api.tasks.get.query({ key })).toMatchObject({ status: "in_review" });
 });
 
+test("an ACP agent is given the same variables, and a trestle on its PATH", async () => {
+  const bridge = await startBridge();
+  const thread = await bridge.newThread(await bridge.addProject());
+  const { env } = JSON.parse(await bridge.turn(thread, "session"));
+  expect(env).toMatchObject({
+    PLANEAI_SESSION_ID: thread.id,
+    TRESTLE_THREAD_ID: thread.id,
+    TRESTLE_URL: bridge.url,
+  });
+  expect(env).not.toHaveProperty("TRESTLE_HOME");
+  expect(existsSync(env.PLANEAI_SOCKET)).toBe(true);
+  expect(env.PATH.split(":").some((folder) => existsSync(join(folder, "trestle")))).toBe(true);
+});
+
 test("a plain shell is always there, but never the default", async () => {
   const bridge = await startBridge({ default_provider: undefined });
   const shell = (await bridge.json("provider", "list")).find(({ key }) => key === "shell");

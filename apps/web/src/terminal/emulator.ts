@@ -14,7 +14,8 @@ import { attempt } from "../ui/toasts.tsx";
 import { type Colours, readColours } from "./colours.ts";
 import type { TouchKey } from "./terminal-view.tsx";
 
-const FONT_SIZE = 13;
+// This makes IBM Plex Mono 8 px wide. WebGL rounds a cell down to whole pixels, which crowds the letters at 13.
+const FONT_SIZE = 13.35;
 /** A full reset leaves a hidden cursor hidden. */
 const RESET = "\x1bc\x1b[?25h";
 
@@ -68,6 +69,7 @@ export class Emulator {
     this.xterm.attachCustomKeyEventHandler((event) => !this.takeShortcut(event, onFind));
     this.leaveQuestionsToKeeper();
     this.xterm.open(frame);
+    this.xterm.onCursorMove(() => this.xterm.options.disableStdin && this.keepCursorInFrame());
     // Without WebGL, xterm.js goes on drawing with the DOM.
     this.settled = this.useWebGl().catch(() => {});
   }
@@ -131,6 +133,13 @@ export class Emulator {
   dispose(): void {
     this.disposed = true;
     this.xterm.dispose();
+  }
+
+  /** For a guest, whose window may be shorter than the terminal. */
+  private keepCursorInFrame(): void {
+    const { buffer, element, rows } = this.xterm;
+    const cursorBottom = ((buffer.active.cursorY + 1) / rows) * (element?.offsetHeight ?? 0);
+    this.frame.scrollTop = cursorBottom - this.frame.clientHeight;
   }
 
   /** Outside macOS these take Shift, since Ctrl with a letter belongs to the program. */
