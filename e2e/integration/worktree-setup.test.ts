@@ -42,7 +42,7 @@ test("the ignored files that are named are copied, from a file as Windows saves 
   const { bridge, newThread } = await projectWith({
     ".gitignore": ".env\n*.local\nsecrets/\n",
     "trestle.json":
-      '\uFEFF{\r\n  // Not in git\r\n\r\n  "copy": [".env", "**/café *.local", "secrets", "absent"],\r\n}\r\n',
+      '\uFEFF{\r\n  // Not in git\r\n\r\n  "setup": "", "run": null, "copy": [".env", "**/café *.local", "secrets", "absent"],\r\n}\r\n',
   });
   const copied = { ".env": "KEY=é", "web/café 1.local": "deep", "secrets/key": "folder" };
   bridge.writeFolder("app", { ...copied, "other.local": "unnamed" });

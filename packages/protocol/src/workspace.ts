@@ -2,7 +2,13 @@ import { z } from "zod";
 
 export const RECIPE_FILE = "trestle.json";
 
-const Command = z.string().trim().min(1).max(4000);
+/** One that is left empty is no command. */
+const Command = z
+  .string()
+  .trim()
+  .max(4000)
+  .nullable()
+  .transform((command) => command || undefined);
 
 const Pattern = z
   .string()

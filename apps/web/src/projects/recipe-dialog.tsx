@@ -28,8 +28,7 @@ export default function RecipeDialog(props: Props): JSX.Element {
 
   const save = async (): Promise<void> => {
     const copy = form.copy.split("\n").filter((line) => line.trim() !== "");
-    const recipe = { setup: form.setup.trim() || undefined, copy, run: form.run.trim() || undefined };
-    await api.workspace.saveRecipe.mutate({ projectId, recipe });
+    await api.workspace.saveRecipe.mutate({ projectId, recipe: { ...form, copy } });
     await props.onRun?.();
   };
   const field = (name: keyof typeof form) => ({
