@@ -56,3 +56,19 @@ test("Settings records a key, shows its conflict, and resets it", async ({ page,
   await page.keyboard.press("ControlOrMeta+b");
   await expect(region(page, "sidebar")).toBeVisible();
 });
+
+test("Settings lists the commands that only a thread's page offers", async ({ page, bridge }) => {
+  await openThread(page, bridge);
+  await page.keyboard.press("ControlOrMeta+k");
+  const options = region(page, "command-palette").getByRole("option");
+  await expect(options.filter({ hasText: "Archive thread" })).toBeVisible();
+  // The first option is the thread itself.
+  const titles = (await options.allInnerTexts()).slice(1).map((text) => text.split("\n")[0]);
+  await page.goto(`${bridge.url}/settings/keybindings`);
+  const listed = page.getByRole("list", { name: "Commands" }).getByRole("heading");
+  const missing = async () => {
+    const known = await listed.allInnerTexts();
+    return titles.filter((title) => !known.includes(title));
+  };
+  await expect.poll(missing, "Add these to apps/web/src/commands/catalog.ts").toEqual([]);
+});

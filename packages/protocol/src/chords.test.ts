@@ -28,6 +28,7 @@ test("a chord needs exactly its modifiers, and a Latin letter never goes by its 
 
 test("mod is Command on a Mac, and spelling is free", () => {
   expect(parseChord(" Option + Mod + Esc ", true)).toEqual(parseChord("cmd+alt+escape", false));
+  expect(parseChord("alt+e\u0301", true).key).toBe("é");
   expect(writeChord(parseChord("control+meta+up", true), true)).toBe("mod+ctrl+arrowup");
 });
 

@@ -81,6 +81,7 @@ export function parseChord(text: string, isApple: boolean): Chord | undefined {
   const chord = { key: "", ctrlKey: false, metaKey: false, altKey: false, shiftKey: false };
   // A plus at the very end is the key.
   for (const part of text
+    .normalize()
     .toLowerCase()
     .trim()
     .split(/\+(?!$)/)) {

@@ -8,6 +8,7 @@ const ELSEWHERE: Record<string, string> = {
   "composer.focus": "Focus the composer",
   "panel.toggle": "Toggle right panel",
   "terminal.new": "New terminal",
+  "terminal.screen-reader": "Turn on screen reader support in terminals",
   "terminal.toggle": "Toggle terminal",
   "thread.archive": "Archive thread",
   "thread.destroy": "Destroy thread…",
