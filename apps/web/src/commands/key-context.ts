@@ -1,15 +1,15 @@
 import { isOpen } from "../shell/layout.ts";
 
 const region = (name: string): string => `[data-t3-region="${name}"]`;
-/** The drawer, or a terminal in the right panel or in an agent's place. */
-const TERMINAL = `${region("terminal")}, .xterm`;
+/** In the drawer, in the right panel or in an agent's place. */
+const TERMINAL = "[data-terminal]";
 const isShown = (selector: string): boolean =>
   [...document.querySelectorAll(selector)].some((element) => element.getClientRects().length > 0);
 const hasFocus = (selector: string): boolean => Boolean(document.activeElement?.closest(selector));
 
 /** The names that a `when` clause can use. They are read from the page when a key is pressed. */
 export const KEY_CONTEXT = new Map<string, () => boolean>([
-  ["terminalFocus", () => hasFocus("[data-terminal]")],
+  ["terminalFocus", () => hasFocus(TERMINAL)],
   ["terminalOpen", () => isShown(TERMINAL)],
   ["composerFocus", () => hasFocus(region("composer"))],
   ["inputFocus", () => hasFocus("input, textarea, select, [contenteditable]")],
