@@ -83,7 +83,7 @@ export function Composer(props: ComposerProps): JSX.Element {
     <fieldset
       aria-label="Composer"
       data-t3-region="composer"
-      class="@container relative min-w-0 rounded-xl border border-input bg-card transition-colors has-[textarea:focus]:border-ring/70"
+      class="@container relative min-w-0 rounded-xl border border-input bg-raised transition-colors has-[textarea:focus]:border-ring/70"
       classList={{ "outline-2 outline-ring outline-dashed": dragging() }}
       onDragOver={onDrag}
       onDragLeave={onDrag}

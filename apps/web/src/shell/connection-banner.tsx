@@ -8,7 +8,7 @@ export function ConnectionBanner(): JSX.Element {
     <Show when={environment.state() === "offline"}>
       <div
         role="status"
-        class="flex flex-none items-center justify-center gap-2 border-b bg-warning/10 px-3 py-1.5 text-warning-foreground"
+        class="flex flex-none items-center justify-center gap-2 border-b bg-warning-surface px-3 py-1.5 text-warning-foreground"
       >
         <Spinner />
         <p>

@@ -10,7 +10,7 @@ export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Eleme
     document.title = `${props.title} · Trestle`;
   });
   return (
-    <header class="flex h-11 flex-none items-center gap-1 border-b px-2">
+    <header class="flex h-11 flex-none items-center gap-1 border-toolbar-border border-b bg-toolbar px-2 text-toolbar-foreground">
       <Show when={!isOpen("sidebar")}>
         <IconButton
           icon={PanelLeft}
