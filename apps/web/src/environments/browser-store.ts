@@ -17,6 +17,11 @@ export const browserStore = {
     // An array sorts after every string.
     return (await database).getAll(STORE, IDBKeyRange.bound(prefix, [...prefix, []]));
   },
+  /** Reads and writes in one transaction, so that two tabs lose none of each other's changes. */
+  async update<Value>(key: StoreKey, change: (value: Value | undefined) => Value): Promise<void> {
+    const { store, done } = (await database).transaction(STORE, "readwrite");
+    await Promise.all([store.put(change(await store.get(key)), key), done]);
+  },
   /** Undefined deletes. */
   async set(key: StoreKey, value: unknown): Promise<void> {
     const transaction = (await database).transaction(STORE, "readwrite");

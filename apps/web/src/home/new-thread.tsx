@@ -13,7 +13,7 @@ import { Composer } from "../composer/composer.tsx";
 import { draftFor } from "../composer/draft.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { threadPath } from "../threads/thread-state.tsx";
-import { newId } from "../ui/browser.ts";
+import { newId } from "@trestle/protocol/ids";
 import { Picker, type PickerOption } from "../ui/picker.tsx";
 import { ErrorText } from "../ui/states.tsx";
 import { createNewThreadChoices, type NewThreadChoices } from "./new-thread-choices.ts";

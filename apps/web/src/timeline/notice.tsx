@@ -17,7 +17,7 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
     <div
       class={
         level === "error"
-          ? "my-2 flex gap-2 rounded-lg border border-destructive/30 bg-destructive/5 p-3"
+          ? "my-2 flex gap-2 rounded-lg border border-destructive/30 bg-error-surface p-3"
           : "flex gap-2 py-1.5 text-muted-foreground"
       }
     >

@@ -102,7 +102,7 @@ function ApprovalCard(props: ToolProps): JSX.Element {
       aria-label="Approval needed"
       class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50"
     >
-      <header class="flex gap-2 bg-warning/8 px-3 py-2">
+      <header class="flex gap-2 bg-warning-surface px-3 py-2">
         <Hand class="mt-0.75 text-warning" />
         <h3 class="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap font-medium">{props.call.title}</h3>
         <span class="flex-none text-warning-foreground text-xs leading-5">Needs approval</span>

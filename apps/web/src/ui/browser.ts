@@ -1,13 +1,4 @@
-// Plain HTTP under a host name is not a secure context, and lacks crypto.randomUUID and the clipboard API.
-
-export function newId(): string {
-  const digit = (mask: number, base: number): string =>
-    (((crypto.getRandomValues(new Uint8Array(1))[0] ?? 0) & mask) | base).toString(16);
-  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (place) =>
-    place === "x" ? digit(15, 0) : digit(3, 8),
-  );
-}
-
+/** Plain HTTP under a host name is not a secure context, and lacks the clipboard API. */
 export async function copyText(text: string): Promise<void> {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   const supply = (event: ClipboardEvent): void => {

@@ -1,0 +1,4 @@
+import { host } from "./host.ts";
+
+export const { RegistryContext, useAtomMount, useAtomRefresh, useAtomSet, useAtomSubscribe, useAtomValue } =
+  host.atomReact;
