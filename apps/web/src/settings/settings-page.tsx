@@ -11,7 +11,7 @@ export default function SettingsPage(): JSX.Element {
   const sections = sectionsFor(useEnvironment());
   const params = useParams<{ section: string }>();
   return (
-    <PageFrame label="Settings" nav={SettingsNav}>
+    <PageFrame kind="settings" label="Settings" nav={SettingsNav}>
       <div data-t3-region="settings" class="flex min-w-0 flex-1 flex-col overflow-y-auto">
         <Show
           when={sections.find(({ id }) => id === params.section)}
@@ -43,7 +43,7 @@ function SettingsNav(): JSX.Element {
       ref={nav}
       aria-label="Settings"
       data-t3-region="settings-nav"
-      class="flex flex-none gap-0.5 overflow-x-auto p-2 max-md:border-b md:w-48 md:flex-col md:border-r"
+      class="flex in-data-[t3-region=sidebar]:w-auto! in-data-[t3-region=sidebar]:flex-1 flex-none in-data-[t3-region=sidebar]:flex-col gap-0.5 overflow-auto in-data-[t3-region=sidebar]:border-0! p-2 max-md:border-b md:w-48 md:flex-col md:border-r"
     >
       <For each={sectionsFor(useEnvironment())}>
         {({ id, label, icon }) => (

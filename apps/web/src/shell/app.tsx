@@ -4,7 +4,9 @@ import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import { createEffect, ErrorBoundary, type JSX, lazy, on, resetErrorBoundaries, Show } from "solid-js";
 import { listenForShortcuts } from "../commands/keybindings.ts";
 import { BASE_PATH } from "../environments/base-path.ts";
-import { EnvironmentContext } from "../environments/context.ts";
+import { EnvironmentContext, useEnvironment } from "../environments/context.ts";
+import { PluginLayer } from "../plugins/plugin-layer.tsx";
+import { IS_SAFE_MODE } from "../plugins/safe-mode.ts";
 import type { Environment } from "../environments/environment.ts";
 import { HomePage } from "../home/home-page.tsx";
 import { Sidebar } from "../sidebar/sidebar.tsx";
@@ -20,6 +22,7 @@ import { closeSheet, isOpen } from "./layout.ts";
 import { NotFound } from "./not-found.tsx";
 import { trackReturnPath } from "./page-frame.tsx";
 
+const SafeModeBanner = lazy(() => import("../plugins/safe-mode-banner.tsx"));
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
 const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
 const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
@@ -46,6 +49,7 @@ export function App(props: { main: Environment }): JSX.Element {
 }
 
 function Shell(props: RouteSectionProps): JSX.Element {
+  const environment = useEnvironment();
   const location = useLocation();
   registerAppCommands();
   listenForShortcuts();
@@ -69,11 +73,17 @@ function Shell(props: RouteSectionProps): JSX.Element {
         class="flex min-w-0 flex-1 flex-col bg-background"
         inert={isNarrow() && isOpen("sidebar")}
       >
+        <Show when={IS_SAFE_MODE}>
+          <SafeModeBanner />
+        </Show>
         <ConnectionBanner />
         <ErrorBoundary fallback={(error: unknown) => <PageFailure error={error} />}>
           {props.children}
         </ErrorBoundary>
       </main>
+      <Show when={!IS_SAFE_MODE}>
+        <PluginLayer environments={[environment]} />
+      </Show>
       <DialogHost />
       <Toasts />
     </div>

@@ -21,14 +21,20 @@ const readAppearance = (): Appearance =>
 
 const [appearance, setCurrentAppearance] = createSignal(readAppearance());
 const [themeId, setCurrentThemeId] = createSignal(localStorage.getItem("theme"));
-/** Undefined until every plugin that may have some has answered. */
-const [themes, publishThemes] = createSignal<Theme[]>();
+const [published, setPublished] = createSignal({ themes: [] as Theme[], isComplete: false });
 const [paint, setPaint] = createSignal<Paint | null>(
   IS_SAFE_MODE ? null : JSON.parse(localStorage.getItem("theme-paint") ?? "null"),
 );
 const systemIsDark = matchesMedia("(prefers-color-scheme: dark)");
 
-export { appearance, paint as activeTheme, publishThemes, themes };
+export { appearance, paint as activeTheme };
+
+export const themes = (): Theme[] => published().themes;
+
+/** Until the list is complete, the theme that painted the first frame stays on even if it is missing. */
+export function publishThemes(all: Theme[], isComplete: boolean): void {
+  setPublished({ themes: all, isComplete });
+}
 
 export const preferredScheme = (): Scheme => {
   const choice = appearance();
@@ -54,8 +60,8 @@ export function applyAppearance(): void {
     setCurrentThemeId(localStorage.getItem("theme"));
   });
   createEffect(() => {
-    if (!themes()) return;
-    const theme = themes()?.find(({ id }) => id === themeId());
+    const theme = themes().find(({ id }) => id === themeId());
+    if (!theme && themeId() && !published().isComplete) return;
     const latest = theme ? paintOf(theme) : null;
     setPaint(latest);
     remember("theme-paint", latest && JSON.stringify(latest));

@@ -27,6 +27,8 @@ export interface FrameOptions<AppCalls, FrameCalls> {
   onFailure(reason: string): void;
   /** Runs when the owner is disposed. The frame goes once this settles, unless its parent has gone before. */
   farewell?(remote: Remote<FrameCalls>): Promise<unknown>;
+  /** The element has left the page, for whatever reason. */
+  onGone?(): void;
 }
 
 /**
@@ -52,6 +54,7 @@ export function openFrame<AppCalls, FrameCalls>(options: FrameOptions<AppCalls, 
     port.close();
     storage.close();
     element.remove();
+    options.onGone?.();
   };
   const fail = (reason: string): void => {
     if (removed) return;

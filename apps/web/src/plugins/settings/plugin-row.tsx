@@ -15,6 +15,9 @@ import { openDialog } from "../../ui/dialog-host.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { Toggle } from "../../ui/toggle.tsx";
+import { pluginKey } from "../ui-plugins.ts";
+import { partNotes, type RunningHalf, runningHalf } from "../web-halves/state.ts";
+import { UiProblem } from "./ui-problem.tsx";
 import { PluginLog } from "./plugin-log.tsx";
 import { PluginSettingsForm } from "./settings-form.tsx";
 
@@ -28,9 +31,12 @@ const STATES: Record<PluginState, ComponentProps<typeof Badge>> = {
 };
 
 export function PluginRow(props: { plugin: Plugin }): JSX.Element {
-  const { api, isOwner } = useEnvironment();
+  const { api, isOwner, id: environmentId } = useEnvironment();
   const { plugin } = props;
   const { id } = plugin;
+  const key = pluginKey(environmentId, id);
+  const ownPanel = (): RunningHalf | undefined =>
+    runningHalf(key)?.offer.settingsPanel ? runningHalf(key) : undefined;
   const [showsSettings, setShowsSettings] = createSignal(false);
   const [showsLog, setShowsLog] = createSignal(false);
 
@@ -72,7 +78,7 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
         <Fact label="Permissions" values={plugin.permissions} />
         <Fact label="Agent tools" mono values={plugin.tools.map(({ name }) => name)} />
       </dl>
-      <For each={plugin.notes}>
+      <For each={[...plugin.notes, ...partNotes(key)]}>
         {(note) => (
           <p class="wrap-anywhere flex gap-2 text-muted-foreground">
             <Info class="mt-0.75" />
@@ -81,8 +87,9 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
         )}
       </For>
       <ErrorText message={plugin.error} />
+      <UiProblem plugin={plugin} />
       <div class="-ml-2 flex flex-wrap gap-0.5 empty:hidden">
-        <Show when={plugin.hasSettings}>
+        <Show when={plugin.hasSettings || ownPanel()}>
           <Action icon={Sliders} label="Settings" open={showsSettings()} run={setShowsSettings} />
         </Show>
         <Show when={isOwner}>
@@ -93,8 +100,10 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
           </Show>
         </Show>
       </div>
-      <Show when={showsSettings() && plugin.hasSettings}>
-        <PluginSettingsForm id={id} />
+      <Show when={showsSettings()}>
+        <Show when={ownPanel()} keyed fallback={plugin.hasSettings && <PluginSettingsForm id={id} />}>
+          {({ Slot }) => <Slot surface={{ kind: "settings" }} />}
+        </Show>
       </Show>
       <Show when={showsLog()}>
         <PluginLog id={id} name={plugin.name} />

@@ -66,7 +66,7 @@ export function createParts(app: App, registrations: Registrations, assets: Asse
       learnFrom(event, target);
       replay(event, target, find(event.related) ?? null);
       // Even a refused edit changes the copy, which has to go back.
-      if (event.type === "input" || event.type === "click") partWith(target)?.changed();
+      if (["input", "click", "compositionend"].includes(event.type)) partWith(target)?.changed();
     },
     eraseAll: () => [...drawn.keys()].forEach(erase),
   };

@@ -1,0 +1,40 @@
+import { A } from "@solidjs/router";
+import Puzzle from "lucide-solid/icons/puzzle";
+import { type JSX, Show } from "solid-js";
+import { useEnvironment } from "../environments/context.ts";
+import { pluginOfPanel, showPanel } from "../panels/registry.ts";
+import { layout } from "../shell/layout.ts";
+import { Button } from "../ui/button.tsx";
+import { EmptyState, Loading } from "../ui/states.tsx";
+import { IS_SAFE_MODE } from "./safe-mode.ts";
+import { pluginKey } from "./ui-plugins.ts";
+import { runningHalf, uiProblem } from "./web-halves/state.ts";
+
+/** Stands in for the panel that was open, until its plugin registers it again. */
+export default function AbsentPanel(): JSX.Element {
+  const { id: environmentId, plugins } = useEnvironment();
+  const id = (): string => pluginOfPanel(layout.panelTab, environmentId) ?? "";
+  const problem = (): string | undefined => uiProblem(pluginKey(environmentId, id()), plugins.find(id())?.ui?.revision);
+  const isLoading = (): boolean => {
+    const row = plugins.find(id());
+    if (IS_SAFE_MODE || problem()) return false;
+    if (!plugins.fresh() || row?.state === "starting") return true;
+    return Boolean(row?.ui?.web) && !runningHalf(pluginKey(environmentId, id()));
+  };
+  return (
+    <Show when={!isLoading()} fallback={<Loading label="Loading the plugin…" />}>
+      <EmptyState
+        icon={Puzzle}
+        title="Plugin not active"
+        description={problem() ?? "This panel returns when its plugin is on and offers it."}
+      >
+        <A href="/settings/plugins" class="button" data-variant="outline">
+          Manage plugins
+        </A>
+        <Button variant="ghost-muted" onClick={() => showPanel("details")}>
+          Close tab
+        </Button>
+      </EmptyState>
+    </Show>
+  );
+}

@@ -1,0 +1,50 @@
+import type { PartName } from "@trestle/protocol/web-half";
+import { type Accessor, type Component, createMemo, createSignal, type JSX, onCleanup, Show, untrack } from "solid-js";
+import { Dynamic } from "solid-js/web";
+
+/** A plugin's drawing takes a round trip to its frame. Ours stays out of sight that long, so that it never flashes. */
+const PATIENCE_MS = 150;
+
+export interface PartProps {
+  name: PartName;
+  /** The app's own controls, for a plugin to arrange. Each may be drawn anywhere, or not at all. */
+  pieces: { original: Component } & Record<string, Component | null>;
+  data?: Record<string, string | null>;
+  onClose?(): void;
+}
+
+/** Draws a part a plugin's way. The result is undefined until it is ready, and null once it has failed. */
+export type PartDrawer = (props: PartProps) => Accessor<HTMLElement | null | undefined>;
+
+/** What web halves do to the whole window. Their code is loaded only while one is on. */
+interface Influence {
+  drawerOf(part: PartName): PartDrawer | undefined;
+  collapsesComposer(): boolean;
+}
+
+export const [influence, setInfluence] = createSignal<Influence>();
+
+/** One of the parts that `ui.replace` can redraw. */
+export function Part(props: PartProps): JSX.Element {
+  const drawer = createMemo(() => influence()?.drawerOf(props.name));
+  const drawing = createMemo(() => {
+    const draw = drawer();
+    return untrack(() => draw?.(props));
+  });
+  const [isPatient, setPatient] = createSignal(drawer() !== undefined);
+  const timer = setTimeout(() => setPatient(false), PATIENCE_MS);
+  onCleanup(() => clearTimeout(timer));
+  return (
+    <Show
+      when={drawing()?.()}
+      keyed
+      fallback={
+        <div class="contents" classList={{ invisible: isPatient() }}>
+          <Dynamic component={props.pieces.original} />
+        </div>
+      }
+    >
+      {(element) => element}
+    </Show>
+  );
+}

@@ -1,0 +1,28 @@
+import { createEffect, createMemo, type JSX, lazy, on, Show } from "solid-js";
+import type { Environment } from "../environments/environment.ts";
+import { applyLooks } from "./looks.ts";
+import { markLoading } from "./safe-mode.ts";
+import { createUiPlugins, leads, type UiPlugin } from "./ui-plugins.ts";
+
+const WebHalves = lazy(() => import("./web-halves/web-halves.tsx"));
+
+/** Brings running plugins into the page. The main environment comes first. Nothing loads until a plugin needs it. */
+export function PluginLayer(props: { environments: Environment[] }): JSX.Element {
+  const plugins = createUiPlugins(() => props.environments);
+  const isLeading = (plugin: UiPlugin): boolean => leads(plugin, plugins());
+  const webHalves = createMemo(() => plugins().filter(({ format, ui }) => format === "t3" && ui.web));
+  const sheetsOf = applyLooks(
+    () => plugins().filter(({ ui }) => ui.look),
+    isLeading,
+    () => props.environments,
+  );
+
+  const count = createMemo(() => plugins().length);
+  createEffect(on(count, (some) => some > 0 && markLoading()));
+
+  return (
+    <Show when={webHalves().length > 0}>
+      <WebHalves plugins={webHalves()} isLeading={isLeading} sheetsOf={sheetsOf} />
+    </Show>
+  );
+}

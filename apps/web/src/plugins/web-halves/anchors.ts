@@ -1,0 +1,26 @@
+import { onCleanup } from "solid-js";
+
+const HAS_ANCHORS = CSS.supports("anchor-name", "--a");
+const names = new WeakMap<HTMLElement, string>();
+let named = 0;
+
+/** Keeps a fixed element exactly over another, until the calling effect runs again. */
+export function cover(element: HTMLElement, target: HTMLElement): void {
+  onCleanup(() => element.removeAttribute("style"));
+  if (HAS_ANCHORS) {
+    const name = names.get(target) ?? `--plugin-anchor-${++named}`;
+    names.set(target, name);
+    target.style.setProperty("anchor-name", name);
+    element.style.cssText = `position-anchor:${name};position-visibility:always;top:anchor(top);left:anchor(left);width:anchor-size(width);height:anchor-size(height)`;
+    return;
+  }
+  // A frame behind while scrolling, in browsers from before anchor positioning.
+  let request = 0;
+  const follow = (): void => {
+    const { top, left, width, height } = target.getBoundingClientRect();
+    element.style.cssText = `top:${top}px;left:${left}px;width:${width}px;height:${height}px`;
+    request = requestAnimationFrame(follow);
+  };
+  follow();
+  onCleanup(() => cancelAnimationFrame(request));
+}
