@@ -23,7 +23,11 @@ export interface Registry {
   refresh(atom: Atom<unknown>): void;
   /** Keeps the atom alive until the returned function is called. */
   mount(atom: Atom<unknown>): () => void;
-  subscribe<Value>(atom: Atom<Value>, listener: (value: Value) => void, options?: SubscribeOptions): () => void;
+  subscribe<Value>(
+    atom: Atom<Value>,
+    listener: (value: Value) => void,
+    options?: SubscribeOptions,
+  ): () => void;
 }
 
 export interface ReadContext extends Pick<Registry, "get" | "set" | "refresh"> {
@@ -45,4 +49,5 @@ export interface WriteContext<Value> extends Pick<Registry, "get" | "set"> {
   refreshSelf(): void;
 }
 
-export const { family, keepAlive, make, map, readable, setIdleTTL, transform, withLabel, writable } = host.atom;
+export const { family, keepAlive, make, map, readable, setIdleTTL, transform, withLabel, writable } =
+  host.atom;

@@ -3,7 +3,8 @@ import type { Atom, ReadContext, Registry, SubscribeOptions, Writable, WriteCont
 import type { BadgeProps, ButtonProps, EmptyMediaProps, SwitchProps } from "./ui.ts";
 
 /** A derived atom passes writes on to a source that takes them. */
-type Derived<Source, Value> = Source extends Writable<unknown, infer Write> ? Writable<Value, Write> : Atom<Value>;
+type Derived<Source, Value> =
+  Source extends Writable<unknown, infer Write> ? Writable<Value, Write> : Atom<Value>;
 type ValueOf<Source> = Source extends Atom<infer Value> ? Value : never;
 
 export interface HostAtom {
@@ -39,10 +40,16 @@ export interface HostAtomReact {
     <Value>(atom: Atom<Value>): Value;
     <Value, Selected>(atom: Atom<Value>, select: (value: Value) => Selected): Selected;
   };
-  useAtomSet<Value, Write>(atom: Writable<Value, Write>): (value: Write | ((current: Value) => Write)) => void;
+  useAtomSet<Value, Write>(
+    atom: Writable<Value, Write>,
+  ): (value: Write | ((current: Value) => Write)) => void;
   useAtomMount(atom: Atom<unknown>): void;
   useAtomRefresh(atom: Atom<unknown>): () => void;
-  useAtomSubscribe<Value>(atom: Atom<Value>, listener: (value: Value) => void, options?: SubscribeOptions): void;
+  useAtomSubscribe<Value>(
+    atom: Atom<Value>,
+    listener: (value: Value) => void,
+    options?: SubscribeOptions,
+  ): void;
   RegistryContext: Context<Registry>;
 }
 

@@ -50,7 +50,7 @@ export type PageKind = "settings" | "usage";
 export interface WebPluginParts {
   "composer.controls": {
     original: ReactElement;
-    /** Null for an agent that takes no attachments. */
+    /** Always there in Trestle. It can be null in T3 Code. */
     attach: ReactElement | null;
     /** `model`, `effort` and `access` together. */
     controls: ReactElement;
@@ -112,7 +112,9 @@ export interface Toast {
 }
 
 type InputOf<Rpc extends PluginRpcMap, Name extends MethodName<Rpc>> =
-  undefined extends MethodInput<Rpc, Name> ? [input?: MethodInput<Rpc, Name>] : [input: MethodInput<Rpc, Name>];
+  undefined extends MethodInput<Rpc, Name>
+    ? [input?: MethodInput<Rpc, Name>]
+    : [input: MethodInput<Rpc, Name>];
 
 export interface WebPluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
   readonly version: number;
@@ -120,7 +122,10 @@ export interface WebPluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
   /** The environment whose server half this one talks to, and in whose threads its panels show. */
   readonly environmentId: string;
   readonly rpc: {
-    invoke<Name extends MethodName<Rpc>>(method: Name, ...input: InputOf<Rpc, Name>): Promise<MethodOutput<Rpc, Name>>;
+    invoke<Name extends MethodName<Rpc>>(
+      method: Name,
+      ...input: InputOf<Rpc, Name>
+    ): Promise<MethodOutput<Rpc, Name>>;
     /** Hears what is published from now on, also after a reconnect. Returns the way to stop. */
     subscribe<Name extends ChannelName<Rpc>>(
       channel: Name,
@@ -133,7 +138,10 @@ export interface WebPluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
   readonly commands: { register(command: Command): void };
   /** Since version 2. */
   readonly ui: {
-    replace<Part extends keyof WebPluginParts>(part: Part, component: ComponentType<WebPluginParts[Part]>): void;
+    replace<Part extends keyof WebPluginParts>(
+      part: Part,
+      component: ComponentType<WebPluginParts[Part]>,
+    ): void;
   };
   /** Since version 2. */
   readonly composer: { setCollapseOnScroll(collapse: boolean): void };

@@ -11,6 +11,8 @@ import { createSuggestions } from "./suggestions.tsx";
 interface ComposerProps extends ControlsProps {
   placeholder: string;
   rows: number;
+  /** It shrinks to one line, until the user turns to it. */
+  folded?: boolean;
   /** Where suggestions open. */
   side: "above" | "below";
   searchFiles(query: string): Promise<string[]>;
@@ -21,6 +23,14 @@ export function Composer(props: ComposerProps): JSX.Element {
   let field!: HTMLTextAreaElement;
   const [caret, setCaret] = createSignal(0);
   const [dragging, setDragging] = createSignal(false);
+
+  const [inUse, setInUse] = createSignal(false);
+  createEffect(
+    on(
+      () => props.folded,
+      () => setInUse(false),
+    ),
+  );
 
   const readField = (): void => {
     draft.text.set(field.value);
@@ -83,7 +93,10 @@ export function Composer(props: ComposerProps): JSX.Element {
     <fieldset
       aria-label="Composer"
       data-t3-region="composer"
-      class="@container relative min-w-0 rounded-xl border border-input bg-raised transition-colors has-[textarea:focus]:border-ring/70"
+      data-folded={props.folded && !inUse() ? "" : undefined}
+      on:click={() => setInUse(true)}
+      on:keydown={() => setInUse(true)}
+      class="group @container relative min-w-0 rounded-xl border border-input bg-raised transition-colors has-[textarea:focus]:border-ring/70"
       classList={{ "outline-2 outline-ring outline-dashed": dragging() }}
       onDragOver={onDrag}
       onDragLeave={onDrag}
@@ -99,7 +112,7 @@ export function Composer(props: ComposerProps): JSX.Element {
         ref={field}
         aria-label="Message"
         aria-autocomplete="list"
-        class="block max-h-[36dvh] w-full resize-none px-3.5 pt-3 pb-1 text-base pointer-coarse:text-[16px] outline-none"
+        class="block max-h-[36dvh] w-full resize-none px-3.5 pt-3 pb-1 text-base pointer-coarse:text-[16px] outline-none group-data-folded:h-9.5! group-data-folded:overflow-hidden group-data-folded:whitespace-nowrap group-data-folded:py-2"
         rows={props.rows}
         placeholder={props.placeholder}
         readOnly={props.sending}
@@ -124,7 +137,7 @@ function Attached(props: { draft: Draft }): JSX.Element {
   const { files, pastes } = props.draft;
   return (
     <Show when={files.get().length + pastes.get().length > 0}>
-      <div class="flex flex-wrap gap-1.5 px-2.5 pt-2.5">
+      <div class="flex flex-wrap gap-1.5 px-2.5 pt-2.5 group-data-folded:hidden">
         <For each={pastes.get()}>
           {(text, index) => {
             const blob = new Blob([text]);

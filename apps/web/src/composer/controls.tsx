@@ -7,6 +7,7 @@ import Paperclip from "lucide-solid/icons/paperclip";
 import Square from "lucide-solid/icons/square";
 import { type JSX, Show } from "solid-js";
 import { withShortcut } from "../commands/keybindings.ts";
+import { Part } from "../plugins/parts.tsx";
 import { Button, type Icon, IconButton } from "../ui/button.tsx";
 import { Picker } from "../ui/picker.tsx";
 import { Spinner } from "../ui/states.tsx";
@@ -31,25 +32,43 @@ export interface ControlsProps {
 
 /** The composer's control row, from pieces that each stand alone. */
 export function ComposerControls(props: ControlsProps): JSX.Element {
-  return (
-    <div class="flex items-center gap-0.5 p-1.5">
-      <AttachControl {...props} />
-      <ChoiceControl
-        label="Model"
-        list={props.offer?.models}
-        value={props.settings.model}
-        onChange={(model) => props.onSettings({ model })}
-      />
-      <ChoiceControl
-        label="Effort"
-        icon={Gauge}
-        list={props.offer?.efforts}
-        value={props.settings.effort}
-        onChange={(effort) => props.onSettings({ effort })}
-      />
-      <AccessControl {...props} />
+  const attach = (): JSX.Element => <AttachControl {...props} />;
+  const model = (): JSX.Element => (
+    <ChoiceControl
+      label="Model"
+      list={props.offer?.models}
+      value={props.settings.model}
+      onChange={(id) => props.onSettings({ model: id })}
+    />
+  );
+  const effort = (): JSX.Element => (
+    <ChoiceControl
+      label="Effort"
+      icon={Gauge}
+      list={props.offer?.efforts}
+      value={props.settings.effort}
+      onChange={(id) => props.onSettings({ effort: id })}
+    />
+  );
+  const access = (): JSX.Element => <AccessControl {...props} />;
+  const actions = (): JSX.Element => <ActionsControl {...props} />;
+  const controls = (): JSX.Element => (
+    <div class="flex min-w-0 items-center gap-0.5">{[model(), effort(), access()]}</div>
+  );
+  const original = (): JSX.Element => (
+    <div class="flex min-w-0 flex-1 items-center gap-0.5">
+      {attach()}
+      {controls()}
       <span class="flex-1" />
-      <ActionsControl {...props} />
+      {actions()}
+    </div>
+  );
+  return (
+    <div class="flex items-center gap-0.5 p-1.5 group-data-folded:hidden">
+      <Part
+        name="composer.controls"
+        pieces={{ original, attach, controls, model, effort, access, actions }}
+      />
     </div>
   );
 }

@@ -1,8 +1,8 @@
+import { newId } from "@trestle/protocol/ids";
 import { LIMITS } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
 import { type Accessor, createSignal } from "solid-js";
 import { browserStore, type StoreKey } from "../environments/browser-store.ts";
-import { newId } from "@trestle/protocol/ids";
 import { count, fileSize } from "../ui/format.ts";
 import { toast } from "../ui/toasts.tsx";
 import type { LocalFile, Outgoing } from "./attachments.ts";

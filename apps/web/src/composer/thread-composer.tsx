@@ -1,8 +1,10 @@
-import type { JSX } from "solid-js";
+import { createMemo, type JSX } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { providerLabel } from "../environments/environment.ts";
+import { influence } from "../plugins/parts.tsx";
 import { useThread } from "../threads/thread-context.ts";
 import { isInTurn } from "../threads/thread-state.tsx";
+import { isNarrow } from "../ui/media.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { Composer } from "./composer.tsx";
 import { draftFor } from "./draft.ts";
@@ -14,6 +16,10 @@ export function ThreadComposer(): JSX.Element {
   const { thread, detail, transcript } = useThread();
   const { id: threadId, projectId } = thread;
   const draft = draftFor(environment.id, threadId);
+
+  const folded = createMemo(
+    () => transcript.farFromEnd() && (isNarrow() || influence()?.collapsesComposer()),
+  );
 
   const send = (): void => {
     outbox.send({ ...draft.toMessage(), threadId, at: Date.now() });
@@ -29,6 +35,7 @@ export function ThreadComposer(): JSX.Element {
       <Composer
         draft={draft}
         rows={1}
+        folded={folded()}
         side="above"
         placeholder={
           isInTurn(thread)

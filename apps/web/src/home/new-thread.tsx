@@ -1,4 +1,5 @@
 import { A, useNavigate } from "@solidjs/router";
+import { newId } from "@trestle/protocol/ids";
 import { type ProviderInfo, SHELL_PROVIDER } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import Bot from "lucide-solid/icons/bot";
@@ -13,7 +14,6 @@ import { Composer } from "../composer/composer.tsx";
 import { draftFor } from "../composer/draft.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { threadPath } from "../threads/thread-state.tsx";
-import { newId } from "@trestle/protocol/ids";
 import { Picker, type PickerOption } from "../ui/picker.tsx";
 import { ErrorText } from "../ui/states.tsx";
 import { createNewThreadChoices, type NewThreadChoices } from "./new-thread-choices.ts";

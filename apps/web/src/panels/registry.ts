@@ -1,5 +1,5 @@
-import { type Accessor, type Component, createSignal, onCleanup } from "solid-js";
-import { changeLayout, setOpen } from "../shell/layout.ts";
+import { type Accessor, type Component, createSignal, lazy, onCleanup } from "solid-js";
+import { changeLayout, layout, setOpen } from "../shell/layout.ts";
 import { DetailsPanel } from "./details-panel.tsx";
 
 /** A tab of the right panel. Its component finds the thread with `useThread`. */
@@ -13,6 +13,17 @@ export interface Panel {
 
 const BUILT_IN: Panel[] = [{ id: "details", title: "Details", component: DetailsPanel }];
 
+/** Keeps the place of the plugin's panel that was open, while that is not registered. */
+const ABSENT: Panel = {
+  get id() {
+    return layout.panelTab;
+  },
+  get title() {
+    return layout.panelTitle;
+  },
+  component: lazy(() => import("../plugins/absent-panel.tsx")),
+};
+
 const [sources, setSources] = createSignal<Accessor<Panel[]>[]>([]);
 
 /** Adds tabs while the calling component lives. A panel must keep its identity to keep its state. */
@@ -23,10 +34,27 @@ export function registerPanels(source: Accessor<Panel[]>): void {
 
 export function panelsFor(environmentId: string): Panel[] {
   const added = sources().flatMap((source) => source());
-  return [...BUILT_IN, ...added.filter((panel) => (panel.environmentId ?? environmentId) === environmentId)];
+  const panels = [
+    ...BUILT_IN,
+    ...added.filter((panel) => (panel.environmentId ?? environmentId) === environmentId),
+  ];
+  const isAbsent =
+    pluginOfPanel(layout.panelTab, environmentId) && !panels.some(({ id }) => id === layout.panelTab);
+  return isAbsent ? [...panels, ABSENT] : panels;
+}
+
+export const pluginPanelId = (pluginKey: string, name: string): string => `${pluginKey}/${name}`;
+
+/** The plugin that a panel belongs to, if that is one of this environment's. */
+export function pluginOfPanel(panelId: string, environmentId: string): string | undefined {
+  const [environment, pluginId] = panelId.split("/");
+  return environment === environmentId ? pluginId : undefined;
 }
 
 export function showPanel(id: string): void {
-  changeLayout({ panelTab: id });
+  const panel = sources()
+    .flatMap((source) => source())
+    .find((added) => added.id === id);
+  changeLayout({ panelTab: id, panelTitle: panel?.title ?? layout.panelTitle });
   setOpen("panel", true);
 }

@@ -14,7 +14,8 @@ import { runningHalf, uiProblem } from "./web-halves/state.ts";
 export default function AbsentPanel(): JSX.Element {
   const { id: environmentId, plugins } = useEnvironment();
   const id = (): string => pluginOfPanel(layout.panelTab, environmentId) ?? "";
-  const problem = (): string | undefined => uiProblem(pluginKey(environmentId, id()), plugins.find(id())?.ui?.revision);
+  const problem = (): string | undefined =>
+    uiProblem(pluginKey(environmentId, id()), plugins.find(id())?.ui?.revision);
   const isLoading = (): boolean => {
     const row = plugins.find(id());
     if (IS_SAFE_MODE || problem()) return false;

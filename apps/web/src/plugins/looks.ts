@@ -17,7 +17,8 @@ export function applyLooks(
       const leading = createMemo(() => isLeading(plugin));
       createEffect(() => {
         if (!leading()) return;
-        for (const { css } of look()?.styles ?? []) onCleanup(addStyles(plugin.id, css, `folder ${plugin.id}`));
+        for (const { css } of look()?.styles ?? [])
+          onCleanup(addStyles(plugin.id, css, `folder ${plugin.id}`));
       });
       return { plugin, look };
     }),
@@ -30,7 +31,9 @@ export function applyLooks(
   });
 
   return (plugin) => {
-    const look = looks().find((entry) => entry.plugin === plugin)?.look();
+    const look = looks()
+      .find((entry) => entry.plugin === plugin)
+      ?.look();
     return look?.styles.map(({ css }) => css) ?? [];
   };
 }

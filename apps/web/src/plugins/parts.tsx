@@ -1,5 +1,14 @@
 import type { PartName } from "@trestle/protocol/web-half";
-import { type Accessor, type Component, createMemo, createSignal, type JSX, onCleanup, Show, untrack } from "solid-js";
+import {
+  type Accessor,
+  type Component,
+  createMemo,
+  createSignal,
+  type JSX,
+  onCleanup,
+  Show,
+  untrack,
+} from "solid-js";
 import { Dynamic } from "solid-js/web";
 
 /** A plugin's drawing takes a round trip to its frame. Ours stays out of sight that long, so that it never flashes. */

@@ -6,7 +6,10 @@ import { LAST_LOAD_FROZE } from "./safe-mode.ts";
 
 export default function SafeModeBanner(): JSX.Element {
   return (
-    <div role="status" class="flex flex-none flex-wrap items-center gap-2 border-b bg-warning-surface px-3 py-1.5">
+    <div
+      role="status"
+      class="flex flex-none flex-wrap items-center gap-2 border-b bg-warning-surface px-3 py-1.5"
+    >
       <p class="flex min-w-56 flex-1 gap-2 text-warning-foreground">
         <ShieldCheck class="mt-0.75" />
         <span>

@@ -6,7 +6,8 @@ const FROZEN_AFTER_MS = 5000;
 const LOADING_BEATS = 10;
 
 /** A tab that is loading right now keeps the time fresh, and one that closes removes it. A frozen one does neither. */
-export const LAST_LOAD_FROZE = Date.now() - Number(localStorage.getItem(STORAGE_KEY) ?? Date.now()) > FROZEN_AFTER_MS;
+export const LAST_LOAD_FROZE =
+  Date.now() - Number(localStorage.getItem(STORAGE_KEY) ?? Date.now()) > FROZEN_AFTER_MS;
 if (LAST_LOAD_FROZE) localStorage.removeItem(STORAGE_KEY);
 
 /** No plugin's UI, styles or theme loads. It lasts until the page is loaded again without `?safe`. */

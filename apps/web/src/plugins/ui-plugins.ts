@@ -44,7 +44,11 @@ export function leads(plugin: UiPlugin, all: UiPlugin[]): boolean {
   return plugin === (copies.find(({ environment }) => environment.state() === "online") ?? copies[0]);
 }
 
-export function addToLog({ environment, id }: UiPlugin, level: "info" | "warn" | "error", text: string): void {
+export function addToLog(
+  { environment, id }: UiPlugin,
+  level: "info" | "warn" | "error",
+  text: string,
+): void {
   // The log is the owner's, and is not worth an error when the bridge is away.
   if (environment.isOwner) environment.api.plugins.addToLog.mutate({ id, level, text }).catch(() => {});
 }

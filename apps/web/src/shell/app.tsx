@@ -5,10 +5,10 @@ import { createEffect, ErrorBoundary, type JSX, lazy, on, resetErrorBoundaries, 
 import { listenForShortcuts } from "../commands/keybindings.ts";
 import { BASE_PATH } from "../environments/base-path.ts";
 import { EnvironmentContext, useEnvironment } from "../environments/context.ts";
-import { PluginLayer } from "../plugins/plugin-layer.tsx";
-import { IS_SAFE_MODE } from "../plugins/safe-mode.ts";
 import type { Environment } from "../environments/environment.ts";
 import { HomePage } from "../home/home-page.tsx";
+import { PluginLayer } from "../plugins/plugin-layer.tsx";
+import { IS_SAFE_MODE } from "../plugins/safe-mode.ts";
 import { Sidebar } from "../sidebar/sidebar.tsx";
 
 import { Button } from "../ui/button.tsx";

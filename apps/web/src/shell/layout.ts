@@ -11,6 +11,8 @@ interface Layout {
   panelTab: string;
   drawerHeight: number;
   terminalScreenReader: boolean;
+  /** For the tab of a plugin that has not loaded yet. */
+  panelTitle: string;
   collapsedProjects: string[];
 }
 
@@ -24,6 +26,7 @@ const [layout, setLayout] = createStore<Layout>({
   panelTab: "details",
   drawerHeight: 280,
   terminalScreenReader: false,
+  panelTitle: "",
   collapsedProjects: [],
 });
 

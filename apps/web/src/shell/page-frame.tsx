@@ -70,7 +70,11 @@ export function PageFrame(props: PageFrameProps): JSX.Element {
     onCleanup(() => setShownPages((all) => all.filter((other) => other !== shown)));
     return <Column header={<Header />}>{body()}</Column>;
   };
-  const original = (): JSX.Element => <Column header={<Header />}><Dynamic component={content} /></Column>;
+  const original = (): JSX.Element => (
+    <Column header={<Header />}>
+      <Dynamic component={content} />
+    </Column>
+  );
 
   return (
     <Part

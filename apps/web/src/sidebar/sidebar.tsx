@@ -1,4 +1,5 @@
 import { A } from "@solidjs/router";
+import ArrowLeft from "lucide-solid/icons/arrow-left";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import Search from "lucide-solid/icons/search";
 import Settings from "lucide-solid/icons/settings";
@@ -8,12 +9,15 @@ import { shortcutFor, withShortcut } from "../commands/keybindings.ts";
 import { findCommand, runCommand } from "../commands/registry.ts";
 import type { ConnectionState } from "../environments/connection.ts";
 import { useEnvironment } from "../environments/context.ts";
+import { Part } from "../plugins/parts.tsx";
 import { openPalette } from "../shell/app-commands.ts";
 import logo from "../shell/icon.svg";
 import { changeLayout, closeSheet, layout, setOpen } from "../shell/layout.ts";
+import { shownPage, useClosePage } from "../shell/page-frame.tsx";
 import { BoardLink } from "../tasks/task-links.tsx";
+import { activeTheme } from "../themes/appearance.ts";
 import { Badge } from "../ui/badge.tsx";
-import { IconButton } from "../ui/button.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
 import { isNarrow } from "../ui/media.ts";
 import { Resizer } from "../ui/resizer.tsx";
 import { SidebarThreads } from "./sidebar-threads.tsx";
@@ -23,6 +27,16 @@ const CONNECTION: Record<ConnectionState, { label: string; color: string }> = {
   online: { label: "Connected", color: "bg-success" },
   offline: { label: "Offline", color: "bg-warning" },
   "signed-out": { label: "Signed out", color: "bg-destructive" },
+};
+
+const PIECES = {
+  original: () => [<SidebarHeader />, <SidebarThreads />, <SidebarFooter />],
+  header: SidebarHeader,
+  threads: SidebarThreads,
+  footer: SidebarFooter,
+  back: BackButton,
+  // Trestle has no updater, but plugins expect an element.
+  update: () => null,
 };
 
 export function Sidebar(): JSX.Element {
@@ -46,9 +60,11 @@ export function Sidebar(): JSX.Element {
         style={{ width: isNarrow() ? "min(20rem, 85vw)" : `${layout.sidebarWidth}px` }}
         onKeyDown={(event) => event.key === "Escape" && closeSheet()}
       >
-        <SidebarHeader />
-        <SidebarThreads />
-        <SidebarFooter />
+        <Part
+          name="app.sidebar"
+          pieces={{ ...PIECES, nav: shownPage()?.nav ?? null }}
+          data={{ page: shownPage()?.kind ?? null }}
+        />
         <Resizer
           label="Sidebar width"
           edge="right"
@@ -65,7 +81,7 @@ export function Sidebar(): JSX.Element {
 function SidebarHeader(): JSX.Element {
   const environment = useEnvironment();
   return (
-    <div class="flex-none px-2">
+    <div class="flex-none px-2" classList={{ "sidebar-artwork": activeTheme()?.sidebarArtwork }}>
       <div class="flex h-11 items-center gap-0.5">
         <A href="/" class="flex h-7 items-center gap-2 rounded-md px-1.5 font-semibold" onClick={closeSheet}>
           <img src={logo} alt="" class="size-4.5" />
@@ -92,7 +108,7 @@ function SidebarHeader(): JSX.Element {
       </div>
       <button
         type="button"
-        class="flex h-7 pointer-coarse:h-9 w-full items-center gap-2 rounded-md border border-sidebar-border px-2 text-sidebar-muted hover:bg-sidebar-hover"
+        class="flex h-7 pointer-coarse:h-9 w-full items-center gap-2 rounded-md border border-sidebar-border bg-sidebar-control px-2 text-sidebar-muted hover:bg-sidebar-hover"
         onClick={openPalette}
       >
         <Search />
@@ -101,6 +117,20 @@ function SidebarHeader(): JSX.Element {
       </button>
       <BoardLink />
     </div>
+  );
+}
+
+function BackButton(): JSX.Element {
+  const close = useClosePage();
+  return (
+    <Show when={shownPage()}>
+      <div class="flex h-11 flex-none items-center px-2">
+        <Button variant="ghost-muted" class="flex-1 justify-start px-2 text-sidebar-muted" onClick={close}>
+          <ArrowLeft />
+          Back
+        </Button>
+      </div>
+    </Show>
   );
 }
 

@@ -11,6 +11,8 @@ import { TimelineItem } from "./item.tsx";
 import { Tail } from "./tail.tsx";
 
 const AT_END_PX = 32;
+/** More than the composer gives up when it folds, which would otherwise bring the end back into view. */
+const FAR_PX = 320;
 const LOAD_OLDER_PX = 600;
 
 export function Timeline(): JSX.Element {
@@ -28,8 +30,10 @@ export function Timeline(): JSX.Element {
   const onScroll = (): void => {
     const { scrollTop, scrollHeight, clientHeight } = scroller;
     // Only scrolling up stops following. Content that grows also leaves the end, for a moment.
-    if (scrollHeight - scrollTop - clientHeight < AT_END_PX) transcript.setFollowing(true);
+    const distance = scrollHeight - scrollTop - clientHeight;
+    if (distance < AT_END_PX) transcript.setFollowing(true);
     else if (scrollTop < lastTop) transcript.setFollowing(false);
+    if (distance > FAR_PX && !transcript.following()) transcript.setFarFromEnd(true);
     lastTop = scrollTop;
     if (scrollTop < LOAD_OLDER_PX && !transcript.following() && !transcript.problem()) void loadOlder();
   };

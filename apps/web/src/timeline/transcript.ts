@@ -27,6 +27,9 @@ export interface Transcript {
   /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
   following: Accessor<boolean>;
   setFollowing(following: boolean): void;
+  /** The reader has scrolled well up, and has not been back to the end since. */
+  farFromEnd: Accessor<boolean>;
+  setFarFromEnd(far: boolean): void;
   /** Loads the latest page first, and an older one with each later call. */
   load(): Promise<void>;
 }
@@ -47,6 +50,8 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   const [problem, setProblem] = createSignal<string>();
   const [hasOlder, setHasOlder] = createSignal(false);
   const [following, setFollowing] = createSignal(true);
+  const [farFromEnd, setFarFromEnd] = createSignal(false);
+  createEffect(() => following() && setFarFromEnd(false));
   const closed = new AbortController();
   let waiting: TranscriptEvent[] = [];
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -121,5 +126,16 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   });
 
   const pendingApproval = createMemo(() => entries().find(isAsking)?.id);
-  return { entries, loaded, problem, hasOlder, pendingApproval, following, setFollowing, load };
+  return {
+    entries,
+    loaded,
+    problem,
+    hasOlder,
+    pendingApproval,
+    following,
+    setFollowing,
+    farFromEnd,
+    setFarFromEnd,
+    load,
+  };
 }

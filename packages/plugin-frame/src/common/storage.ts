@@ -27,7 +27,8 @@ function createStorage(onChange: (change: StorageChange) => void): {
 } {
   const values = new Map<string, string>();
   let used = 0;
-  const sizeOf = (key: string, value?: string | null): number => (value == null ? 0 : key.length + value.length);
+  const sizeOf = (key: string, value?: string | null): number =>
+    value == null ? 0 : key.length + value.length;
 
   const apply = ([key, value]: StorageChange): void => {
     used = key === null ? 0 : used - sizeOf(key, values.get(key)) + sizeOf(key, value);

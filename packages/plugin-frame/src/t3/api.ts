@@ -15,7 +15,15 @@ interface Context extends Pick<WebPluginApi, "id" | "environmentId" | "rpc"> {
 }
 
 /** What `activate` receives. Plugins need not be typed, so every argument is checked here, where it can throw. */
-export function createApi({ id, environmentId, rpc, app, assets, registrations, styles }: Context): WebPluginApi {
+export function createApi({
+  id,
+  environmentId,
+  rpc,
+  app,
+  assets,
+  registrations,
+  styles,
+}: Context): WebPluginApi {
   const { panels, commands, parts, change } = registrations;
   return {
     version: API_VERSION,
@@ -39,7 +47,10 @@ export function createApi({ id, environmentId, rpc, app, assets, registrations, 
     },
     commands: {
       register(command) {
-        demand(matches(command.id, COMMAND_ID), "A command's id takes 1 to 32 lowercase letters, digits and hyphens.");
+        demand(
+          matches(command.id, COMMAND_ID),
+          "A command's id takes 1 to 32 lowercase letters, digits and hyphens.",
+        );
         demand(isText(command.title), "A command needs a title.");
         demand(typeof command.run === "function", "A command needs a run function.");
         demandRoom(commands, command.id, "commands");
@@ -53,7 +64,8 @@ export function createApi({ id, environmentId, rpc, app, assets, registrations, 
       },
     },
     composer: {
-      setCollapseOnScroll: (collapse) => change(() => Object.assign(registrations, { collapse: Boolean(collapse) })),
+      setCollapseOnScroll: (collapse) =>
+        change(() => Object.assign(registrations, { collapse: Boolean(collapse) })),
     },
     assetUrl: assets.url,
     injectStyles(css, options) {
@@ -62,7 +74,9 @@ export function createApi({ id, environmentId, rpc, app, assets, registrations, 
       demand(region === undefined || REGIONS.includes(region), `A region is one of ${REGIONS.join(", ")}.`);
       const sheet = region ? styles.confine(css, region) : css;
       if (registrations.styles.join("").length + sheet.length > WEB_HALF_LIMITS.styleCharacters)
-        throw new RangeError(`A plugin can inject ${WEB_HALF_LIMITS.styleCharacters} characters of CSS in all.`);
+        throw new RangeError(
+          `A plugin can inject ${WEB_HALF_LIMITS.styleCharacters} characters of CSS in all.`,
+        );
       styles.inject(id, sheet);
       change(() => registrations.styles.push(sheet));
     },
@@ -83,7 +97,8 @@ export function createApi({ id, environmentId, rpc, app, assets, registrations, 
 }
 
 const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
-const matches = (value: unknown, pattern: RegExp): boolean => typeof value === "string" && pattern.test(value);
+const matches = (value: unknown, pattern: RegExp): boolean =>
+  typeof value === "string" && pattern.test(value);
 
 /** `memo`, `lazy` and `forwardRef` make objects. An element is one too, and is a common slip. */
 const isComponent = (value: unknown): boolean =>

@@ -31,7 +31,11 @@ export function createRegistrations(app: App, assets: Assets): Registrations {
 
   const describe = (): Offer => ({
     panels: [...all.panels.values()].map(({ name, title }) => ({ name, title })),
-    commands: [...all.commands].map(([id, { title, keywords }]) => ({ id, title, keywords: [keywords].flat().join(" ") })),
+    commands: [...all.commands].map(([id, { title, keywords }]) => ({
+      id,
+      title,
+      keywords: [keywords].flat().join(" "),
+    })),
     parts: [...all.parts.keys()],
     settingsPanel: all.settingsPanel !== null,
     collapseOnScroll: all.collapse,

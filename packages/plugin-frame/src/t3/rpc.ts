@@ -22,7 +22,9 @@ export function createRpc(app: App): Rpc {
       subscribe(channel, listener) {
         const subscription = ++subscriptions;
         listeners.set(subscription, listener);
-        subscribed = Promise.all([subscribed, app.follow(subscription, channel).catch(console.error)]).then(() => {});
+        subscribed = Promise.all([subscribed, app.follow(subscription, channel).catch(console.error)]).then(
+          () => {},
+        );
         return () => void (listeners.delete(subscription) && app.unfollow(subscription));
       },
     },

@@ -10,7 +10,8 @@ const GLOBAL_RULE = /^@(font-face|keyframes|property|counter-style)\b/;
 /** A plugin's sheets apply in its frame as they do in the app: the folder's first, then the injected ones. */
 export function createStyles(): Styles {
   const boundary = document.head.appendChild(document.createComment(""));
-  const sheet = (css: string): HTMLStyleElement => Object.assign(document.createElement("style"), { textContent: css });
+  const sheet = (css: string): HTMLStyleElement =>
+    Object.assign(document.createElement("style"), { textContent: css });
   let folder: HTMLStyleElement[] = [];
 
   return {
@@ -28,7 +29,10 @@ export function createStyles(): Styles {
       parsed.replaceSync(css);
       const rules = [...parsed.cssRules].map(({ cssText }) => cssText);
       const scoped = rules.filter((rule) => !GLOBAL_RULE.test(rule)).join("\n");
-      return [...rules.filter((rule) => GLOBAL_RULE.test(rule)), `@scope ([data-t3-region="${region}"]) {\n${scoped}\n}`].join("\n");
+      return [
+        ...rules.filter((rule) => GLOBAL_RULE.test(rule)),
+        `@scope ([data-t3-region="${region}"]) {\n${scoped}\n}`,
+      ].join("\n");
     },
   };
 }

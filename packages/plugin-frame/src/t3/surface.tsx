@@ -26,7 +26,10 @@ export function createSurface(
 
   // The frame is far from its slot in the page, so the app has to say where Tab goes from here.
   const exit = (edge: Edge): HTMLElement => {
-    const stop = Object.assign(document.createElement("span"), { tabIndex: 0, onfocus: () => app.leave(edge) });
+    const stop = Object.assign(document.createElement("span"), {
+      tabIndex: 0,
+      onfocus: () => app.leave(edge),
+    });
     stop.dataset.edge = edge;
     return stop;
   };
@@ -36,11 +39,14 @@ export function createSurface(
   const keepLast = (): unknown => lastExit.nextSibling && document.body.append(lastExit);
   new MutationObserver(keepLast).observe(document.body, { childList: true });
 
-  new ResizeObserver(() => shown?.kind === "settings" && app.resize(container.offsetHeight)).observe(container);
+  new ResizeObserver(() => shown?.kind === "settings" && app.resize(container.offsetHeight)).observe(
+    container,
+  );
   forwardScrolling(app, () => shown?.kind === "settings");
 
   const content = (): ReactNode => {
-    if (shown?.kind !== "panel") return shown && registrations.settingsPanel && <registrations.settingsPanel />;
+    if (shown?.kind !== "panel")
+      return shown && registrations.settingsPanel && <registrations.settingsPanel />;
     const panel = registrations.panels.get(shown.name);
     return panel && <panel.component threadId={shown.threadId} />;
   };

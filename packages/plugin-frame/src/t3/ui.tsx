@@ -17,10 +17,18 @@ export const ui: HostUi = {
     />
   ),
   Badge: ({ variant = "default", size = "default", className, ...rest }) => (
-    <span data-slot="badge" data-variant={variant} data-size={size} className={classes("badge", className)} {...rest} />
+    <span
+      data-slot="badge"
+      data-variant={variant}
+      data-size={size}
+      className={classes("badge", className)}
+      {...rest}
+    />
   ),
   Switch,
-  Input: ({ className, ...rest }) => <input data-slot="input" className={classes("field", className)} {...rest} />,
+  Input: ({ className, ...rest }) => (
+    <input data-slot="input" className={classes("field", className)} {...rest} />
+  ),
   Textarea: ({ className, ...rest }) => (
     <textarea data-slot="textarea" className={classes("field", className)} {...rest} />
   ),
@@ -31,7 +39,9 @@ export const ui: HostUi = {
   EmptyTitle: (props) => <div data-slot="empty-title" {...props} />,
   EmptyContent: (props) => <div data-slot="empty-content" {...props} />,
   EmptyDescription: (props) => <p data-slot="empty-description" {...props} />,
-  EmptyMedia: ({ variant = "default", ...rest }) => <div data-slot="empty-media" data-variant={variant} {...rest} />,
+  EmptyMedia: ({ variant = "default", ...rest }) => (
+    <div data-slot="empty-media" data-variant={variant} {...rest} />
+  ),
 };
 
 /** A span, as in T3 Code, beside a hidden checkbox that labels and forms work on. */

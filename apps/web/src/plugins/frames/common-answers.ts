@@ -52,7 +52,8 @@ export function commonAnswers({ plugin, element, storage, navigate }: Context): 
 }
 
 export function openExternal(url: string): void {
-  if (!/^(https?|mailto):/i.test(url)) throw new TypeError("Only http, https and mailto links can be opened.");
+  if (!/^(https?|mailto):/i.test(url))
+    throw new TypeError("Only http, https and mailto links can be opened.");
   requireGesture("open a link");
   window.open(url, "_blank", "noopener,noreferrer");
 }

@@ -1,5 +1,10 @@
 import { useNavigate } from "@solidjs/router";
-import { type Answers, type CommonAppCalls, type CommonFrameCalls, HANDSHAKE } from "@trestle/protocol/frames";
+import {
+  type Answers,
+  type CommonAppCalls,
+  type CommonFrameCalls,
+  HANDSHAKE,
+} from "@trestle/protocol/frames";
 import type { Remote } from "comlink";
 import { type Accessor, createEffect, createSignal, onCleanup } from "solid-js";
 import { boundChords } from "../../commands/keybindings.ts";
@@ -35,7 +40,9 @@ export interface FrameOptions<AppCalls, FrameCalls> {
  * A sandboxed frame with the runtime for the plugin's format, which lives as long as the calling component. Put
  * the element on the page once and never move it, and call this only while `mayRun(plugin)`.
  */
-export function openFrame<AppCalls, FrameCalls>(options: FrameOptions<AppCalls, FrameCalls>): HTMLIFrameElement {
+export function openFrame<AppCalls, FrameCalls>(
+  options: FrameOptions<AppCalls, FrameCalls>,
+): HTMLIFrameElement {
   const { plugin } = options;
   const element = Object.assign(document.createElement("iframe"), { title: options.title });
   element.setAttribute("sandbox", "allow-scripts allow-forms");

@@ -16,14 +16,21 @@ const Id = z.string().max(100);
 
 /** Of Comlink's messages only these get through: a frame reads, sets and constructs nothing, and passes no proxy. */
 const Message = z.union([
-  z.object({ id: Id, type: z.literal("APPLY"), path: z.tuple([z.string()]), argumentList: z.array(Raw).max(8) }),
+  z.object({
+    id: Id,
+    type: z.literal("APPLY"),
+    path: z.tuple([z.string()]),
+    argumentList: z.array(Raw).max(8),
+  }),
   Raw.extend({ id: Id }),
   z
     .object({
       id: Id,
       type: z.literal("HANDLER"),
       name: z.literal("throw"),
-      value: z.object({ value: z.object({ message: z.string() }) }).catch({ value: { message: "It failed." } }),
+      value: z
+        .object({ value: z.object({ message: z.string() }) })
+        .catch({ value: { message: "It failed." } }),
     })
     .transform((thrown) => ({ ...thrown, value: { ...thrown.value, isError: true } })),
 ]);
@@ -59,7 +66,7 @@ export function openLink<AppCalls, FrameCalls>(
   let refilledAt = performance.now();
 
   const receive = (data: unknown): void => {
-    if (data === "pong" || data === "busy" || data === "idle") return onPulse(data);
+    if (data === "pong" || data === "busy" || data === "idle") return void onPulse(data);
     const message = Message.safeParse(data).data;
     if (!message || (message.type === "APPLY" && !Object.hasOwn(answers, message.path[0]))) return;
     inbox.dispatchEvent(new MessageEvent("message", { data: message }));

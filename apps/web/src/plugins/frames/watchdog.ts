@@ -27,7 +27,7 @@ const [rebuilding, setRebuilding] = createSignal(false);
 /** After a hang that nobody could be blamed for, plugins return one at a time. */
 const [waiting, setWaiting] = createSignal<UiPlugin[]>([]);
 const trial: { suspect?: UiPlugin; ticksEach: number; ticksLeft: number } = { ticksEach: 1, ticksLeft: 0 };
-let ticker: ReturnType<typeof setInterval> | undefined;
+setInterval(tick, TICK_MS);
 
 /** Show a plugin's frames only while this holds. It turns false for a moment when all frames are rebuilt. */
 export function mayRun(plugin: UiPlugin): boolean {
@@ -38,7 +38,7 @@ export function mayRun(plugin: UiPlugin): boolean {
 export function watch(frame: Watched): { hear(pulse: Pulse): void; forget(): void } {
   const vitals: Vitals = { silentTicks: 0, busySince: null };
   watched.set(frame, vitals);
-  ticker ??= setInterval(tick, TICK_MS);
+
   return {
     hear(pulse) {
       vitals.silentTicks = 0;

@@ -17,9 +17,9 @@ import { attempt, toast } from "../../ui/toasts.tsx";
 import { Toggle } from "../../ui/toggle.tsx";
 import { pluginKey } from "../ui-plugins.ts";
 import { partNotes, type RunningHalf, runningHalf } from "../web-halves/state.ts";
-import { UiProblem } from "./ui-problem.tsx";
 import { PluginLog } from "./plugin-log.tsx";
 import { PluginSettingsForm } from "./settings-form.tsx";
+import { UiProblem } from "./ui-problem.tsx";
 
 const FORMATS: Record<PluginFormat, string> = { planeai: "PlaneAI", t3: "T3 Code" };
 

@@ -29,7 +29,10 @@ export function assetAnswers({ environment, id }: UiPlugin): Answers<Pick<WebHal
 /** A blob URL has the app's origin, so nothing that can hold a script gets one. */
 async function urlInApp(blob: Blob): Promise<string | null> {
   if (blob.type.startsWith("image/svg")) {
-    const escaped = encodeURIComponent(await blob.text()).replace(/['()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+    const escaped = encodeURIComponent(await blob.text()).replace(
+      /['()]/g,
+      (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+    );
     return `data:image/svg+xml,${escaped}`;
   }
   return /^(image|font)\/[\w.-]+$/.test(blob.type) ? URL.createObjectURL(blob) : null;

@@ -18,7 +18,9 @@ const Title = clipped(titleCharacters);
 
 export const OfferSchema: z.ZodType<Offer> = z.object({
   panels: z.array(z.object({ name: z.string().regex(PANEL_NAME), title: Title })).max(panels),
-  commands: z.array(z.object({ id: z.string().regex(COMMAND_ID), title: Title, keywords: clipped(1000) })).max(commands),
+  commands: z
+    .array(z.object({ id: z.string().regex(COMMAND_ID), title: Title, keywords: clipped(1000) }))
+    .max(commands),
   parts: z.array(Title).max(32),
   settingsPanel: z.boolean(),
   collapseOnScroll: z.boolean(),

@@ -2,7 +2,15 @@
 import type { Answers } from "@trestle/protocol/frames";
 import { newId } from "@trestle/protocol/ids";
 import type { Surface, WebHalfAppCalls } from "@trestle/protocol/web-half";
-import { type Accessor, type Component, createEffect, createSignal, type JSX, onCleanup, onMount } from "solid-js";
+import {
+  type Accessor,
+  type Component,
+  createEffect,
+  createSignal,
+  type JSX,
+  onCleanup,
+  onMount,
+} from "solid-js";
 import { tabbable } from "tabbable";
 import { z } from "zod";
 import { checked } from "../frames/link.ts";
@@ -52,7 +60,8 @@ export function createOverlay(frame: Accessor<Frame | undefined>): Overlay {
     onMount(() => setShowing({ slot, entry, surface: props.surface }));
     onCleanup(() => setShowing((current) => (current?.slot === slot ? undefined : current)));
     const enter = ({ relatedTarget: from }: FocusEvent): void => {
-      const isBackwards = from instanceof Node && slot.compareDocumentPosition(from) & Node.DOCUMENT_POSITION_FOLLOWING;
+      const isBackwards =
+        from instanceof Node && slot.compareDocumentPosition(from) & Node.DOCUMENT_POSITION_FOLLOWING;
       clip.querySelector("iframe")?.focus();
       void frame()?.focusEdge(isBackwards ? "last" : "first");
     };

@@ -27,7 +27,8 @@ export function addRunningHalf(half: RunningHalf): void {
   onCleanup(() => setRunning((all) => all.filter((other) => other !== half)));
 }
 
-export const runningHalf = (key: string): RunningHalf | undefined => running().find(({ plugin }) => plugin.key === key);
+export const runningHalf = (key: string): RunningHalf | undefined =>
+  running().find(({ plugin }) => plugin.key === key);
 
 export const leadingHalves = (): RunningHalf[] => running().filter((half) => half.leads());
 

@@ -64,7 +64,9 @@ export function WebHalf(props: { plugin: UiPlugin; leads: boolean; sheets: strin
     onReady(remote) {
       setLink({ frame: remote });
       bundle
-        .then((text) => remote.activate({ id: plugin.id, environmentId: plugin.environment.id, bundle: text }))
+        .then((text) =>
+          remote.activate({ id: plugin.id, environmentId: plugin.environment.id, bundle: text }),
+        )
         .catch((error: unknown) => fail(`Its web half failed to start. ${messageOf(error).slice(0, 500)}`));
     },
     onFailure: fail,

@@ -25,8 +25,12 @@ export default function WebHalves(props: WebHalvesProps): JSX.Element {
         setFailure(key, undefined);
         onCleanup(() => setFailure(key, undefined));
         // Starting needs the bridge. Going on does not.
-        const isReachable = (): boolean => environment.state() === "online" && Boolean(environment.plugins.find(id)?.ui);
-        const isOn = createMemo((was) => mayRun(plugin) && !uiProblem(key, ui.revision) && (was || isReachable()), false);
+        const isReachable = (): boolean =>
+          environment.state() === "online" && Boolean(environment.plugins.find(id)?.ui);
+        const isOn = createMemo(
+          (was) => mayRun(plugin) && !uiProblem(key, ui.revision) && (was || isReachable()),
+          false,
+        );
         return (
           <Show when={isOn()}>
             <WebHalf plugin={plugin} leads={props.isLeading(plugin)} sheets={props.sheetsOf(plugin)} />

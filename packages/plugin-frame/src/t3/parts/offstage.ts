@@ -10,7 +10,8 @@ export const isOffstage = (node: Element): boolean => node.closest("[data-offsta
 /** Takes in what an event tells of the page, so that a menu can be placed under the button that opened it. */
 export function learnFrom(event: ForwardedEvent, target: Element): void {
   viewport = event.viewport;
-  if (event.type === "focusin" || event.type === "focusout") focused = event.type === "focusin" ? target : null;
+  if (event.type === "focusin" || event.type === "focusout")
+    focused = event.type === "focusin" ? target : null;
   let element: Element | null = target;
   for (const box of event.boxes) {
     if (element) boxes.set(element, new DOMRect(...box));

@@ -55,7 +55,8 @@ export function createParts(app: App, registrations: Registrations, assets: Asse
   return {
     draw(instance, input) {
       if (!input) return erase(instance);
-      const part = drawn.get(instance) ?? openPart(instance, input, { app, registrations, assets, seen: () => seen });
+      const part =
+        drawn.get(instance) ?? openPart(instance, input, { app, registrations, assets, seen: () => seen });
       drawn.set(instance, part);
       part.draw(input);
     },
@@ -79,7 +80,11 @@ interface Context {
   seen(): number;
 }
 
-function openPart(instance: number, first: PartInput, { app, registrations, assets, seen }: Context): DrawnPart {
+function openPart(
+  instance: number,
+  first: PartInput,
+  { app, registrations, assets, seen }: Context,
+): DrawnPart {
   const stage = document.body.appendChild(document.createElement("div"));
   stage.dataset.offstage = "";
   const container = stage.appendChild(document.createElement("div"));
@@ -130,7 +135,11 @@ function openPart(instance: number, first: PartInput, { app, registrations, asse
         name,
         isThere ? createElement(PIECE_TAG, { name, key: name }) : null,
       ]);
-      const props = { ...Object.fromEntries(pieces), ...input.data, ...(input.part === "app.pageFrame" && { close }) };
+      const props = {
+        ...Object.fromEntries(pieces),
+        ...input.data,
+        ...(input.part === "app.pageFrame" && { close }),
+      };
       flushSync(() =>
         root.render(
           <PortalRoot value={portalRoot}>

@@ -28,7 +28,10 @@ export function takeSnapshot(roots: Element[], forApp: (text: string) => string)
         throw new RangeError(`A part can have ${MIRROR_LIMITS.nodes} nodes, ${MIRROR_LIMITS.depth} deep.`);
       const placed = { id: idOf(node), parent };
       if (node instanceof Text)
-        nodes.push({ ...placed, text: container instanceof HTMLStyleElement ? forApp(node.data) : node.data });
+        nodes.push({
+          ...placed,
+          text: container instanceof HTMLStyleElement ? forApp(node.data) : node.data,
+        });
       if (!(node instanceof Element)) continue;
       elements.set(placed.id, node);
       if (node.localName === PIECE_TAG) nodes.push({ ...placed, piece: node.getAttribute("name") ?? "" });
@@ -41,9 +44,14 @@ export function takeSnapshot(roots: Element[], forApp: (text: string) => string)
 }
 
 export const isField = (node: unknown): node is HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement =>
-  node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement;
+  node instanceof HTMLInputElement ||
+  node instanceof HTMLTextAreaElement ||
+  node instanceof HTMLSelectElement;
 
-function describe(element: Element, forApp: (text: string) => string): Omit<MirroredElement, "id" | "parent"> {
+function describe(
+  element: Element,
+  forApp: (text: string) => string,
+): Omit<MirroredElement, "id" | "parent"> {
   return {
     tag: element.localName,
     svg: element instanceof SVGElement,

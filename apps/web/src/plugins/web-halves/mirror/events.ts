@@ -6,7 +6,17 @@ const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 const HOVERS = ["pointerover", "pointerout", "mouseover", "mouseout"];
 const DRAGS = ["pointermove", "mousemove"];
 const TYPING = ["keydown", "keyup", "input", "change", "compositionstart", "compositionend", "submit"];
-const TYPES = [...PRESSES, ...HOVERS, ...DRAGS, ...TYPING, "dblclick", "auxclick", "contextmenu", "focusin", "focusout"];
+const TYPES = [
+  ...PRESSES,
+  ...HOVERS,
+  ...DRAGS,
+  ...TYPING,
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+  "focusin",
+  "focusout",
+];
 
 // biome-ignore format: a list of names
 const DETAILS = [
@@ -42,13 +52,15 @@ export function forwardEvents(isDrawing: () => boolean, send: (event: ForwardedE
     while (element && !copies.has(element)) element = element.parentElement;
     return element ?? undefined;
   };
-  const addressOf = (element: Element | undefined): NodeAddress | null => (element && copies.get(element)?.address) ?? null;
+  const addressOf = (element: Element | undefined): NodeAddress | null =>
+    (element && copies.get(element)?.address) ?? null;
 
   const forward = (event: Event): void => {
     if (!isDrawing()) return;
     const { type } = event;
     const element = copyAround(event.target);
-    const related = "relatedTarget" in event ? copyAround(event.relatedTarget as EventTarget | null) : undefined;
+    const related =
+      "relatedTarget" in event ? copyAround(event.relatedTarget as EventTarget | null) : undefined;
     const isOwn = element !== undefined && !copies.get(element)?.isPiece;
     if (type === "pointerdown") isDragging = isOwn;
     if (type === "submit" && isOwn) event.preventDefault();
@@ -63,9 +75,10 @@ export function forwardEvents(isDrawing: () => boolean, send: (event: ForwardedE
       boxes: DRAGS.includes(type) ? [] : boxesFrom(element, copies),
       viewport: [innerWidth, innerHeight],
     };
-    if (element && (type === "click" || type === "keydown" || type === "pointerdown")) engagedAt = performance.now();
+    if (element && (type === "click" || type === "keydown" || type === "pointerdown"))
+      engagedAt = performance.now();
     if (isOwn) leaveToFrame(event, element);
-    if (type.startsWith("composition")) composing = type === "compositionstart" ? element ?? null : null;
+    if (type.startsWith("composition")) composing = type === "compositionstart" ? (element ?? null) : null;
     if ((type === "input" || type === "change") && isField(element)) {
       editedAt.set(element, seq);
       Object.assign(forwarded, { value: element.value, selection: selectionOf(element) });
@@ -97,19 +110,28 @@ function concernsPlugin(
   if (TYPING.includes(event.type)) return event instanceof KeyboardEvent && event.key === "Escape";
   if (element) return element !== related;
   // A piece's own menu is drawn elsewhere, and a press in it must not close the plugin's menu that holds the piece.
-  return PRESSES.includes(event.type) && !(event.target instanceof Element && event.target.closest(".popover"));
+  return (
+    PRESSES.includes(event.type) && !(event.target instanceof Element && event.target.closest(".popover"))
+  );
 }
 
 /** A click follows a link, submits a form or ticks a box in the frame, where the plugin can prevent it. */
 function leaveToFrame(event: Event, element: Element): void {
-  const isButtonLike = element.matches("input:is([type=checkbox], [type=radio], [type=submit], [type=reset])");
+  const isButtonLike = element.matches(
+    "input:is([type=checkbox], [type=radio], [type=submit], [type=reset])",
+  );
   const isPicker = !isButtonLike && element.closest("input, select, textarea") !== null;
-  if (event instanceof KeyboardEvent && event.key === " " && !element.closest("input, select, textarea, button, summary"))
+  if (
+    event instanceof KeyboardEvent &&
+    event.key === " " &&
+    !element.closest("input, select, textarea, button, summary")
+  )
     event.preventDefault();
   if ((event.type !== "click" && event.type !== "auxclick") || isPicker) return;
   event.preventDefault();
   const labelled = element.closest("label")?.control;
-  if (labelled && labelled.tabIndex >= 0 && !element.closest("a, button, [tabindex]:not([tabindex='-1'])")) labelled.focus();
+  if (labelled && labelled.tabIndex >= 0 && !element.closest("a, button, [tabindex]:not([tabindex='-1'])"))
+    labelled.focus();
 }
 
 function detailsOf(event: Event): ForwardedEvent["init"] {

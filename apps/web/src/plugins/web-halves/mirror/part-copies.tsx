@@ -32,7 +32,10 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
   const keepingPlace = createPlaceKeeper();
   const forwarder = forwardEvents(
     () => drawings.size > 0,
-    (event) => void frame()?.dispatch(event).catch(() => {}),
+    (event) =>
+      void frame()
+        ?.dispatch(event)
+        .catch(() => {}),
   );
   let instances = 0;
 
@@ -40,7 +43,9 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
     const instance = ++instances;
     const [result, setResult] = createSignal<HTMLElement | null>();
     const root = Object.assign(document.createElement("div"), { className: "contents" });
-    const portalRoot = Object.assign(document.createElement("div"), { className: "absolute top-0 left-0 z-50 w-full" });
+    const portalRoot = Object.assign(document.createElement("div"), {
+      className: "absolute top-0 left-0 z-50 w-full",
+    });
     root.dataset.part = props.name;
     portalRoot.dataset.portal = props.name;
     document.body.append(portalRoot);
@@ -49,7 +54,8 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
 
     const patch = ({ nodes, seen }: Pick<Mirror, "nodes" | "seen">): void =>
       withPieces((placePiece) => {
-        const isAhead = (field: Parameters<typeof forwarder.isAhead>[0]): boolean => forwarder.isAhead(field, seen);
+        const isAhead = (field: Parameters<typeof forwarder.isAhead>[0]): boolean =>
+          forwarder.isAhead(field, seen);
         drawn = patchTree({ roots: [root, portalRoot], nodes, previous: drawn, placePiece, isAhead });
         for (const [id, node] of drawn)
           forwarder.copies.set(node, { address: [instance, id], isPiece: node.nodeName === "TRESTLE-PIECE" });
@@ -84,7 +90,9 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
       close: () => props.onClose?.(),
     });
     createEffect(() => {
-      const pieces = Object.fromEntries(Object.entries(props.pieces).map(([name, piece]) => [name, piece !== null]));
+      const pieces = Object.fromEntries(
+        Object.entries(props.pieces).map(([name, piece]) => [name, piece !== null]),
+      );
       const input = { part: props.name, pieces, data: { ...props.data } };
       if (drawings.has(instance)) void frame()?.drawPart(instance, input);
     });

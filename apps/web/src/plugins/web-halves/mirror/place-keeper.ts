@@ -21,6 +21,7 @@ export function createPlaceKeeper(): (move: () => void) => void {
       if (!element.isConnected) offsets.delete(element);
       else if (added.some((node) => node.contains(element))) element.scrollTo(...offset);
     }
-    if (focused instanceof HTMLElement && document.activeElement === document.body) focused.focus({ preventScroll: true });
+    if (focused instanceof HTMLElement && document.activeElement === document.body)
+      focused.focus({ preventScroll: true });
   };
 }

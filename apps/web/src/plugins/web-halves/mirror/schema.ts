@@ -6,7 +6,10 @@ const placed = { id: z.int(), parent: z.int() };
 export const MirrorSchema: z.ZodType<Mirror> = z.object({
   // The length first, since zod would check every item of an endless list before it counted them.
   nodes: z
-    .custom<unknown[]>((nodes) => Array.isArray(nodes) && nodes.length <= MIRROR_LIMITS.nodes, "Too many nodes")
+    .custom<unknown[]>(
+      (nodes) => Array.isArray(nodes) && nodes.length <= MIRROR_LIMITS.nodes,
+      "Too many nodes",
+    )
     .pipe(
       z.array(
         z.union([

@@ -6,7 +6,9 @@ const SVG = "http://www.w3.org/2000/svg";
 export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 export const isField = (node: unknown): node is Field =>
-  node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement;
+  node instanceof HTMLInputElement ||
+  node instanceof HTMLTextAreaElement ||
+  node instanceof HTMLSelectElement;
 
 export interface Patch {
   /** By their ids, which are their places here. */
@@ -23,12 +25,15 @@ export interface Patch {
 /** Makes the roots' children match the nodes, and moves nothing that is already in its place. */
 export function patchTree({ roots, nodes, previous, placePiece, isAhead }: Patch): Map<number, ChildNode> {
   const drawn = new Map<number, ChildNode>();
-  const parents = new Map(roots.map((element, id) => [id, { element, depth: 0, children: [] as ChildNode[] }]));
+  const parents = new Map(
+    roots.map((element, id) => [id, { element, depth: 0, children: [] as ChildNode[] }]),
+  );
   const fields: [Field, MirroredElement][] = [];
 
   for (const node of nodes) {
     const parent = parents.get(node.parent);
-    if (!parent || parent.depth >= MIRROR_LIMITS.depth || drawn.has(node.id) || parents.has(node.id)) continue;
+    if (!parent || parent.depth >= MIRROR_LIMITS.depth || drawn.has(node.id) || parents.has(node.id))
+      continue;
     const old = previous.get(node.id);
     let copy: ChildNode | undefined;
     if ("text" in node) copy = copyText(node.text, old);
@@ -59,10 +64,15 @@ function copyText(text: string, old: ChildNode | undefined): Text {
 
 function copyElement(node: MirroredElement, old: ChildNode | undefined): Element {
   const fits = old instanceof Element && old.localName === node.tag && old instanceof SVGElement === node.svg;
-  const copy = fits ? old : node.svg ? document.createElementNS(SVG, node.tag) : document.createElement(node.tag);
+  const copy = fits
+    ? old
+    : node.svg
+      ? document.createElementNS(SVG, node.tag)
+      : document.createElement(node.tag);
   const attributes = allowedAttributes(node);
   for (const name of copy.getAttributeNames()) if (!attributes.has(name)) copy.removeAttribute(name);
-  for (const [name, value] of attributes) if (copy.getAttribute(name) !== value) copy.setAttribute(name, value);
+  for (const [name, value] of attributes)
+    if (copy.getAttribute(name) !== value) copy.setAttribute(name, value);
   return copy;
 }
 
@@ -81,7 +91,8 @@ function copyValue(field: Field, { value = "", checked = false }: MirroredElemen
   if (field.value === value) return;
   const selection = selectionOf(field);
   field.value = value;
-  if (selection && field === document.activeElement && "setSelectionRange" in field) field.setSelectionRange(...selection);
+  if (selection && field === document.activeElement && "setSelectionRange" in field)
+    field.setSelectionRange(...selection);
 }
 
 export function selectionOf(field: Field): [start: number, end: number] | undefined {
