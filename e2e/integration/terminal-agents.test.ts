@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
 import { isRunning } from "../support/bridge.ts";
-import { fileText, terminalConfig, terminalFor, terminalsOf } from "../support/terminals.ts";
+import { fileText, keeperPid, terminalConfig, terminalFor, terminalsOf } from "../support/terminals.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
 async function startAgent({ agent, prompt, ...settings } = {}) {
@@ -133,6 +133,20 @@ test("an agent that exits loses its token, and comes back by its resume command"
   await bridge.json("thread", "archive", thread.id);
   expect(isRunning(pid)).toBe(false);
   expect(await agentSessions()).toEqual([]);
+});
+
+test("an agent is restarted while it runs, and after its keeper has died", async () => {
+  const { bridge, thread, terminal, now } = await startAgent();
+  await bridge.json("terminal", "restart", terminal.id);
+  expect(isRunning(terminal.pid)).toBe(false);
+  await bridge.send(thread, "echo again-$((1+1))");
+  await expect.poll(terminal.text).toContain("again-2");
+
+  process.kill(await keeperPid(bridge), "SIGKILL");
+  await expect.poll(now).toMatchObject({ status: "exited" });
+  await bridge.json("terminal", "restart", terminal.id);
+  await bridge.send(thread, "echo again-$((2+2))");
+  await expect.poll(terminal.text).toContain("again-4");
 });
 
 test("a config written for PlaneAI works as it is, and its agent's progress moves the task", async () => {

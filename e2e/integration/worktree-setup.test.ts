@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { texts } from "../support/agent.ts";
+import { isRunning } from "../support/bridge.ts";
 import { fileText, terminalFor, terminalsOf } from "../support/terminals.ts";
 import { startBridge } from "../support/vitest.ts";
 
@@ -84,6 +85,17 @@ test("saving keeps the file's comments, and each thread runs on a port of its ow
     ports.add(port);
   }
   expect(ports.size).toBe(2);
+});
+
+test("Run leaves a running command alone, and Restart replaces it", async () => {
+  const { bridge, newThread } = await projectWith({ "trestle.json": '{"run": "sleep 600"}' });
+  const thread = await newThread();
+  const run = () => bridge.json("terminal", "run", "--thread", thread.id, "--allow");
+  const { id, pid } = await run();
+  expect(await run()).toMatchObject({ id, pid });
+  await bridge.json("terminal", "restart", id);
+  expect(isRunning(pid)).toBe(false);
+  expect(await terminalsOf(bridge, thread)).toMatchObject([{ id, state: "running" }]);
 });
 
 test("a terminal editor opens in a tab, and a missing one names the setting", async () => {

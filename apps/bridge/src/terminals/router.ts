@@ -20,9 +20,12 @@ const reader = forTerminal("read");
 const owner = forTerminal("owner");
 
 async function restart(ctx: Context, { id, threadId, purpose }: Terminal): Promise<void> {
-  if (purpose === "setup" || purpose === "run") await ctx.scripts.start(threadId, purpose);
+  if (purpose === "setup" || purpose === "run") await ctx.scripts.start(threadId, purpose, { again: true });
   else if (purpose !== "agent") await ctx.terminals.restart(id);
-  else await ctx.lifecycle.restore(threadId);
+  else {
+    await ctx.terminals.stop(id);
+    await ctx.lifecycle.restore(threadId);
+  }
 }
 
 export const terminalsRouter = router({

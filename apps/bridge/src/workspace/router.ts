@@ -16,7 +16,7 @@ export const workspaceRouter = router({
   script: ofScript.query(({ ctx, input }) => ctx.scripts.find(input.threadId, input.name)),
   start: ofScript
     .input(z.object({ consent: z.string().optional() }))
-    .mutation(({ ctx, input }) => ctx.scripts.start(input.threadId, input.name, input.consent)),
+    .mutation(({ ctx, input }) => ctx.scripts.start(input.threadId, input.name, { consent: input.consent })),
   retrySetup: ofThread.mutation(({ ctx, input }) => ctx.scripts.retry(input.threadId)),
   dismissSetup: ofThread.mutation(({ ctx, input }) => ctx.scripts.dismiss(input.threadId)),
   openInEditor: ofThread.mutation(({ ctx, input }) => openInEditor(ctx, input.threadId)),

@@ -21,6 +21,13 @@ interface Dependencies {
   transcripts: Transcripts;
 }
 
+interface StartOptions {
+  /** The fingerprint of the script that the user was shown. */
+  consent?: string;
+  /** Replaces one that is running, which is otherwise left to run. */
+  again?: boolean;
+}
+
 /** A project's setup and run commands. They come with the repository, so neither runs without consent. */
 export class ProjectScripts {
   private readonly perThread = new KeyedQueue();
@@ -56,13 +63,12 @@ export class ProjectScripts {
     };
   }
 
-  /** `consent` is the fingerprint of the script that the user was shown. One that is running is left to run. */
-  start(threadId: string, name: ScriptName, consent?: string): Promise<Terminal> {
+  start(threadId: string, name: ScriptName, { consent, again }: StartOptions = {}): Promise<Terminal> {
     const { projects, terminals, threads } = this.use;
     return this.perThread.run(threadId, async () => {
       const { projectId } = threads.requireOpen(threadId);
       const previous = terminals.find(threadId, name);
-      if (previous?.state === "running") return previous;
+      if (previous?.state === "running" && !again) return previous;
       const script = await this.find(threadId, name);
       if (!script)
         throw new Refusal(
@@ -83,7 +89,7 @@ export class ProjectScripts {
         env: { TRESTLE_PROJECT_PATH: projects.require(projectId).path },
         replaces: previous?.id,
       });
-      if (name === "setup") threads.update(threadId, { setup: "running" });
+      if (name === "setup") threads.update(threadId, { setup: "running", setupProblem: null });
       return terminal;
     });
   }

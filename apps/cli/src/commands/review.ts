@@ -4,11 +4,7 @@ import type { Api } from "../connection.ts";
 import { ask } from "../invocation.ts";
 import { table } from "../output.ts";
 
-type TakeStep = (
-  command: Command,
-  threadId: string,
-  step: (api: Api) => Promise<unknown>,
-) => Promise<void>;
+type TakeStep = (command: Command, threadId: string, step: (api: Api) => Promise<unknown>) => Promise<void>;
 
 function turnOption(description: string): Option {
   return new Option("--turn <number>", description).argParser((text) => {

@@ -14,6 +14,8 @@ export async function copyText(text: string): Promise<void> {
 /** Keys that an input method is using must reach no handler, so confirming text never submits or closes anything. */
 export function shieldComposition(): void {
   const shield = (event: KeyboardEvent): void => {
+    // A terminal needs them: they are how Android's keyboard deletes.
+    if (event.target instanceof Element && event.target.closest("[data-terminal]")) return;
     // Safari ends the composition first, and marks the key only by this code.
     if (event.isComposing || event.keyCode === 229) event.stopImmediatePropagation();
   };
