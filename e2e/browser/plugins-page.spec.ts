@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { button } from "../support/page.ts";
 import { expect, pair, test } from "../support/playwright.ts";
@@ -44,7 +44,7 @@ async function enter(field, text) {
 test("a dropped folder is turned on, given a secret, broken and recovered", async ({ page, bridge }) => {
   const received = [];
   page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => received.push(payload)));
-  const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`assets/${index}`, ""]));
+  const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`many/${index}`, ""]));
   const large = "0123456789".repeat(150_000);
   const files = { ...many, "assets/é large.txt": large, "node_modules/a.js": "", ".git/HEAD": "" };
   const folder = writePlugin(bridge, "weather", { ...WEATHER, files });
@@ -80,6 +80,7 @@ test("a dropped folder is turned on, given a secret, broken and recovered", asyn
   await expect(row).toContainText("Running");
   await expect(row.getByRole("alert")).toBeHidden();
 
+  rmSync(join(folder, "many"), { recursive: true });
   writePlugin(bridge, "weather", { ...WEATHER, version: "2.0.0", server: 'throw new Error("No sky");' });
   await dropOnPage(page, folder);
   await button(dialog, "Install").click();
@@ -198,4 +199,12 @@ test("a guest sees plugins and their settings, and no control", async ({ page, b
   await expect(form.getByLabel("city")).toBeDisabled();
   await expect(pluginRow(page, "form").locator("button")).toHaveText(["Settings"]);
   await expect(button(page, "Add plugin")).toBeHidden();
+});
+
+test("at 390 px the page fits, and its section is in view", async ({ page, bridge }) => {
+  await runPlugin(bridge, "weather", WEATHER, "link");
+  await page.setViewportSize({ width: 390, height: 800 });
+  const form = await openSettings(page, bridge, "Weather");
+  await expect(form.getByLabel("API token")).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("link", { name: "Plugins" })).toBeInViewport();
 });
