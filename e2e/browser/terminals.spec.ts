@@ -168,6 +168,18 @@ test("find, copy, links and colours", async ({ page, context, bridge }) => {
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe("needle");
 });
 
+test("an open terminal follows the appearance, and tells a program its colours", async ({ page, bridge }) => {
+  const { thread } = await openDrawer(page, bridge);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await expect(drawer(page).locator(".xterm-scrollable-element")).toHaveCSS(
+    "background-color",
+    "rgb(20, 21, 24)",
+  );
+  await expect(screen(drawer(page))).toHaveCSS("color", "rgb(227, 228, 232)");
+  await enter(drawer(page), String.raw`stty raw -echo; printf '\033]11;?\a'; cat > answer`);
+  await expect.poll(() => fileText(join(thread.cwd, "answer"))).toBe("\x1b]11;rgb:1414/1515/1818\x1b\\");
+});
+
 test("a tab whose keeper died says so, and restarts", async ({ page, bridge }) => {
   await openDrawer(page, bridge);
   process.kill(await keeperPid(bridge), "SIGKILL");

@@ -72,6 +72,9 @@ export function readColours(element: HTMLElement): Colours {
       foreground: paint("--terminal-foreground"),
       cursor: paint("--terminal-cursor"),
       cursorAccent: background,
+      scrollbarSliderBackground: paint("--app-theme-terminal-scrollbar"),
+      scrollbarSliderHoverBackground: paint("--app-theme-terminal-scrollbar-hover"),
+      scrollbarSliderActiveBackground: paint("--app-theme-terminal-scrollbar-hover"),
       selectionBackground: paint("--terminal-selection-background"),
     },
     matches: {

@@ -2,7 +2,7 @@ import type { Terminal } from "@trestle/protocol/terminal";
 import { createEffect, createSignal, For, type JSX, on, onCleanup, onMount, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { layout } from "../shell/layout.ts";
-import { isDark } from "../themes/appearance.ts";
+import { trackLook } from "../themes/look.ts";
 import { useThread } from "../threads/thread-context.ts";
 import { Button } from "../ui/button.tsx";
 import { isTouch } from "../ui/media.ts";
@@ -70,12 +70,7 @@ function driveEmulator(emulator: Emulator, props: Props): void {
   const { terminal } = props;
   const { claimSize } = connectEmulator(emulator, terminal);
   onCleanup(() => emulator.dispose());
-  createEffect(() => {
-    isDark();
-    // In a frame's time, the page has its new styles.
-    const frame = requestAnimationFrame(() => emulator.readColours() && claimSize());
-    onCleanup(() => cancelAnimationFrame(frame));
-  });
+  createEffect(on(trackLook, () => emulator.readColours() && claimSize()));
   createEffect(() => emulator.setScreenReader(layout.terminalScreenReader));
   createEffect(() => terminals.takeFocus(terminal.id) && emulator.focus());
   const loggedOut = (): boolean => terminal.purpose === "shell" && terminal.exitCode === 0;
