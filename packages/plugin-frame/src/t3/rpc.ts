@@ -1,4 +1,5 @@
 import type { WebPluginApi } from "@trestle/plugin-sdk/web";
+import { messageOf } from "@trestle/protocol/refusal";
 import type { App } from "./app.ts";
 
 interface Rpc {
@@ -17,7 +18,9 @@ export function createRpc(app: App): Rpc {
         const json = JSON.stringify(input) ?? null;
         // Plugins subscribe and then ask for the current value. Nothing may be published unseen between the two.
         await subscribed;
-        return app.invoke(method, json);
+        return app.invoke(method, json).catch((error: unknown) => {
+          throw new Error(messageOf(error));
+        });
       },
       subscribe(channel, listener) {
         const subscription = ++subscriptions;
