@@ -1,0 +1,67 @@
+import PanelTop from "lucide-solid/icons/panel-top";
+import { createMemo, For, type JSX, Match, Show, Switch } from "solid-js";
+import { withShortcut } from "../../commands/keybindings.ts";
+import { useEnvironment } from "../../environments/context.ts";
+import { Button } from "../../ui/button.tsx";
+import { commandId } from "./commands.ts";
+import { Contribution } from "./contribution.tsx";
+import { useNavigation } from "./navigation.ts";
+import { type Offer, offers } from "./offers.ts";
+import type { SlotProps } from "./slot.tsx";
+
+/** However much plugins draw, the threads keep room. */
+const SIDEBAR_SLOT = "max-h-[30dvh] min-h-0 flex-none overflow-y-auto";
+
+/** A slot's placement does not change. */
+export function SlotContents(props: SlotProps): JSX.Element {
+  const environment = useEnvironment();
+  const { placement } = props;
+  const placed = createMemo(() =>
+    offers()
+      .filter((offer) => offer.placement === placement && offer.plugin.environment === environment)
+      .filter(({ plugin }) => plugin.id === (props.pluginId ?? plugin.id))
+      .sort((one, other) => (one.order ?? 0) - (other.order ?? 0)),
+  );
+  const frames = (className = "flex-none"): JSX.Element => (
+    <For each={placed()}>{(offer) => <Contribution offer={offer} thread={props.thread} class={className} />}</For>
+  );
+  return (
+    <Show when={placed().length > 0}>
+      <Switch fallback={<div class={`${SIDEBAR_SLOT} px-2`}>{frames()}</div>}>
+        <Match when={placement === "titlebar"}>{frames()}</Match>
+        <Match when={placement === "session.panel"}>
+          <For each={placed()}>{(offer) => <PanelButton offer={offer} />}</For>
+        </Match>
+        <Match when={placement === "session.indicator" || placement === "session.meta"}>
+          <span inert class="flex max-w-[55%] flex-none overflow-hidden">
+            {frames()}
+          </span>
+        </Match>
+        <Match when={placement === "preferences"}>
+          {frames("min-h-24 resize-y overflow-hidden rounded-lg border")}
+        </Match>
+        <Match when={placement === "interaction"}>
+          <div inert class="fixed">
+            {frames()}
+          </div>
+        </Match>
+      </Switch>
+    </Show>
+  );
+}
+
+function PanelButton(props: { offer: Offer }): JSX.Element {
+  const navigation = useNavigation();
+  return (
+    <Button
+      variant="ghost-muted"
+      class="flex-none px-2"
+      aria-label={props.offer.label}
+      title={withShortcut(props.offer.label, commandId(props.offer))}
+      onClick={() => navigation.open(props.offer)}
+    >
+      <PanelTop />
+      <span class="max-w-32 truncate max-lg:hidden">{props.offer.label}</span>
+    </Button>
+  );
+}
