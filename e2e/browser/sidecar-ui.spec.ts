@@ -63,7 +63,15 @@ test("every placement mounts at its size, with its context", async ({ page, brid
     await expectSize(page, id, size);
   }
   const { id, projectId, branch } = thread;
-  const session = { id, projectId, branch, baseBranch: "main", status: "active", provider: "test", taskKey: null };
+  const session = {
+    id,
+    projectId,
+    branch,
+    baseBranch: "main",
+    status: "active",
+    provider: "test",
+    taskKey: null,
+  };
   for (const placed of ["chip", "indicator", "meta"])
     expect(await within(page, placed, () => context.session)).toEqual(session);
   expect(await within(page, "header", () => ({ ...context, host: undefined }))).toEqual({
@@ -159,21 +167,37 @@ test("fonts are there before mount, and the tokens follow the theme in place", a
     "IBM Plex Mono 500 loaded",
   ]);
   const names = `font-sans font-mono canvas main surface surface-raised text text-muted text-subtle border
-    border-strong accent on-accent accent-subtle success warning danger info radius space-1 space-6`.split(/\s+/);
+    border-strong accent on-accent accent-subtle success warning danger info radius space-1 space-6`.split(
+    /\s+/,
+  );
   const read = (_, names) => {
     const style = getComputedStyle(document.documentElement);
     const tokens = names.map((name) => [name, style.getPropertyValue(`--planeai-${name}`)]);
-    return { ...Object.fromEntries(tokens), born, scheme: style.colorScheme, own: style.getPropertyValue("--border") };
+    return {
+      ...Object.fromEntries(tokens),
+      born,
+      scheme: style.colorScheme,
+      own: style.getPropertyValue("--border"),
+    };
   };
   await within(page, "header", () =>
-    document.head.insertAdjacentHTML("beforeend", "<style>:root { --planeai-radius: 2px; --border: red }</style>"),
+    document.head.insertAdjacentHTML(
+      "beforeend",
+      "<style>:root { --planeai-radius: 2px; --border: red }</style>",
+    ),
   );
   const light = await within(page, "header", read, names);
   expect(Object.values(light).filter((value) => !value || value.includes("undefined"))).toEqual([]);
   await page.emulateMedia({ colorScheme: "dark" });
   await expect
     .poll(() => within(page, "header", read, names))
-    .toMatchObject({ scheme: "dark", born: light.born, radius: "2px", own: "red", text: expect.not.stringMatching(light.text) });
+    .toMatchObject({
+      scheme: "dark",
+      born: light.born,
+      radius: "2px",
+      own: "red",
+      text: expect.not.stringMatching(light.text),
+    });
 });
 
 test("a dialog takes focus, keeps it, and gives it back", async ({ page, bridge }) => {
@@ -196,7 +220,9 @@ test("a dialog takes focus, keeps it, and gives it back", async ({ page, bridge 
   }
   await drawn(page, "dialog").click();
   await hasKeyboard("dialog");
-  await within(page, "dialog", () => addEventListener("keydown", (event) => event.preventDefault(), { once: true }));
+  await within(page, "dialog", () =>
+    addEventListener("keydown", (event) => event.preventDefault(), { once: true }),
+  );
   await page.keyboard.press("Escape");
   expect(await within(page, "dialog", () => host.call("echo", "still open"))).toBe("still open");
   await page.keyboard.press("ControlOrMeta+Shift+U");
@@ -293,7 +319,11 @@ test("a contribution that fails says why, and can be retried", async ({ page, br
   await button(page, "Retry").click();
   for (const id of ["footer", "pane"]) await expect(drawn(page, id)).toBeVisible();
 
-  await within(page, "pane", () => void setInterval(() => Array.from({ length: 3000 }, () => parent.postMessage(0, "*"))));
+  await within(
+    page,
+    "pane",
+    () => void setInterval(() => Array.from({ length: 3000 }, () => parent.postMessage(0, "*"))),
+  );
   await expect(page.getByText("Sampler was turned off in this browser")).toBeVisible();
   await expect(page.locator("iframe")).toHaveCount(0);
 });
@@ -311,10 +341,14 @@ test("actions, advisories and completion prompts show in the app", async ({ page
   await plugin.host("sessions.advisory", { session_id, message: "CI is red", severity: "error" });
   await expect(items(page, "notice")).toContainText("PR: CI is red");
   await button(page, "Thread actions").click();
-  await expect(page.getByRole("menuitem", { name: /Open pull request|another agent/ })).toHaveText(["Open pull request"]);
+  await expect(page.getByRole("menuitem", { name: /Open pull request|another agent/ })).toHaveText([
+    "Open pull request",
+  ]);
   await page.keyboard.press("Escape");
   await chooseFromMenu(page, `Actions for ${thread.title}`, "Open pull request");
-  await expect.poll(() => plugin.received("plugin.sessionAction")).toEqual([{ action_id: "open", session_id }]);
+  await expect
+    .poll(() => plugin.received("plugin.sessionAction"))
+    .toEqual([{ action_id: "open", session_id }]);
 
   const prompts = page.getByRole("region", { name: "Notifications" });
   await plugin.host("sessions.complete", { session_id, message: "Merged" });

@@ -5,7 +5,8 @@ import type { Contribution } from "./planeai.ts";
 import type { Thread } from "./thread.ts";
 
 /** A thread, as a plugin's UI sees it. */
-export interface SessionContext extends Pick<Thread, "id" | "projectId" | "baseBranch" | "status" | "provider" | "taskKey"> {
+export interface SessionContext
+  extends Pick<Thread, "id" | "projectId" | "baseBranch" | "status" | "provider" | "taskKey"> {
   branch: string;
 }
 

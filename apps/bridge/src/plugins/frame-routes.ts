@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import type { PluginFormat } from "@trestle/protocol/plugin";
 import sirv, { type RequestHandler } from "sirv";
 import { ASSET_OPTIONS } from "../http/app-files.ts";
 import type { OpenRoute } from "../http/route.ts";
@@ -6,32 +7,35 @@ import { installedPath } from "../installation.ts";
 
 const FRAME_FOLDER = "packages/plugin-frame/dist";
 
-/** A web half may fetch what it likes, as it can in T3 Code. The sandbox leaves it no origin, even opened directly. */
-const FRAME_POLICY = [
-  "sandbox allow-scripts allow-forms",
-  "default-src * blob: data: 'unsafe-inline' 'unsafe-eval'",
-  "object-src 'none'",
-  "form-action 'none'",
-].join("; ");
+/** The sandbox leaves a frame no origin, even opened directly. */
+const EVERY_FRAME = ["sandbox allow-scripts allow-forms", "object-src 'none'", "form-action 'none'"];
+
+/** As in their own hosts, a web half may fetch what it likes, and a PlaneAI-format contribution nothing. */
+const SOURCES: Record<PluginFormat, string> = {
+  t3: "default-src * blob: data: 'unsafe-inline' 'unsafe-eval'",
+  planeai: "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'",
+};
 
 let assets: RequestHandler | undefined;
 
 /** The runtime that a plugin's UI runs on. It is the app's own code, holds nothing private and needs no token. */
 export const frameRoutes: OpenRoute[] = [
-  {
-    method: "GET",
-    path: "/frame/t3",
-    requires: "nothing",
-    async handle({ response }) {
-      const html = await readFile(installedPath(`${FRAME_FOLDER}/t3.html`));
-      response.writeHead(200, {
-        "content-type": "text/html; charset=utf-8",
-        "cache-control": "no-cache",
-        "content-security-policy": FRAME_POLICY,
-      });
-      response.end(html);
-    },
-  },
+  ...Object.entries(SOURCES).map(
+    ([format, sources]): OpenRoute => ({
+      method: "GET",
+      path: `/frame/${format}`,
+      requires: "nothing",
+      async handle({ response }) {
+        const html = await readFile(installedPath(`${FRAME_FOLDER}/${format}.html`));
+        response.writeHead(200, {
+          "content-type": "text/html; charset=utf-8",
+          "cache-control": "no-cache",
+          "content-security-policy": [...EVERY_FRAME, sources].join("; "),
+        });
+        response.end(html);
+      },
+    }),
+  ),
   {
     method: "GET",
     path: "/frame/assets/:name",

@@ -46,12 +46,11 @@ export function isTypingKey(chord: Chord): boolean {
 
 /** The command that a press would run now. A rule whose command cannot run leaves the key to the rule before it. */
 export function commandFor(press: KeyPress): Command | undefined {
-  if (isDialogOpen()) return undefined;
   return bindings()
     .filter((binding) => matchesChord(press, binding.chord) && binding.condition(contextHolds))
     .filter((binding) => !(isTypingKey(binding.chord) && contextHolds("inputFocus")))
     .map(({ command }) => findCommand(command))
-    .findLast((command) => command !== undefined);
+    .findLast((command) => command !== undefined && (command.overDialog || !isDialogOpen()));
 }
 
 /** The chords that a focused plugin frame should forward. Reactive. */

@@ -9,6 +9,8 @@ export interface Command {
   icon?: Icon;
   /** It approves, lands or destroys something, so a key that a plugin's frame forwards must never run it. */
   consequential?: boolean;
+  /** Its key works while a dialog is open. */
+  overDialog?: boolean;
   run(): unknown;
 }
 

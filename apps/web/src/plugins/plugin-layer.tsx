@@ -4,6 +4,7 @@ import { applyLooks } from "./looks.ts";
 import { markLoading } from "./safe-mode.ts";
 import { createUiPlugins, leads, type UiPlugin } from "./ui-plugins.ts";
 
+const PlaneaiLayer = lazy(() => import("./planeai/planeai-layer.tsx"));
 const WebHalves = lazy(() => import("./web-halves/web-halves.tsx"));
 
 /** Brings running plugins into the page. The main environment comes first. Nothing loads until a plugin needs it. */
@@ -11,6 +12,14 @@ export function PluginLayer(props: { environments: Environment[] }): JSX.Element
   const plugins = createUiPlugins(() => props.environments);
   const isLeading = (plugin: UiPlugin): boolean => leads(plugin, plugins());
   const webHalves = createMemo(() => plugins().filter(({ format, ui }) => format === "t3" && ui.web));
+  const withSidecars = createMemo(() =>
+    props.environments.filter(
+      ({ isOwner, plugins }) => isOwner && plugins.rows().some(({ format }) => format === "planeai"),
+    ),
+  );
+  const sidecars = createMemo(() =>
+    plugins().filter(({ ui, environment }) => ui.planeai && environment.isOwner),
+  );
   const sheetsOf = applyLooks(
     () => plugins().filter(({ ui }) => ui.look),
     isLeading,
@@ -21,8 +30,14 @@ export function PluginLayer(props: { environments: Environment[] }): JSX.Element
   createEffect(on(count, (some) => some > 0 && markLoading()));
 
   return (
-    <Show when={webHalves().length > 0}>
-      <WebHalves plugins={webHalves()} isLeading={isLeading} sheetsOf={sheetsOf} />
-    </Show>
+    <>
+      {" "}
+      <Show when={webHalves().length > 0}>
+        <WebHalves plugins={webHalves()} isLeading={isLeading} sheetsOf={sheetsOf} />
+      </Show>
+      <Show when={withSidecars().length > 0}>
+        <PlaneaiLayer environments={withSidecars()} plugins={sidecars()} isLeading={isLeading} />
+      </Show>
+    </>
   );
 }

@@ -23,6 +23,7 @@ import { NotFound } from "./not-found.tsx";
 import { trackReturnPath } from "./page-frame.tsx";
 
 const SafeModeBanner = lazy(() => import("../plugins/safe-mode-banner.tsx"));
+const PluginPage = lazy(() => import("../plugins/planeai/page.tsx"));
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
 const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
 const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
@@ -33,6 +34,7 @@ export function App(props: { main: Environment }): JSX.Element {
       <Router base={BASE_PATH} root={Shell}>
         <Route path="/" component={HomePage} />
         <Route path="/threads/:id" component={ThreadPage} />
+        <Route path="/plugins/:pluginId/:contributionId" component={PluginPage} />
         <Route path="/tasks/:key?" component={TasksPage} />
         <Route
           path="/settings"

@@ -24,7 +24,9 @@ interface PageFrameProps extends ParentProps {
   nav?: Component;
 }
 
-let returnPath = "/";
+let lastPath = "/";
+
+export const returnPath = (): string => lastPath;
 
 type ShownPage = Pick<PageFrameProps, "kind" | "nav">;
 
@@ -38,13 +40,13 @@ export function trackReturnPath(): void {
   const location = useLocation();
   createEffect(() => {
     const path = location.pathname.slice(BASE_PATH.length) || "/";
-    if (!PAGE_KINDS.some((kind) => path.startsWith(`/${kind}`))) returnPath = path;
+    if (![...PAGE_KINDS, "plugins"].some((kind) => path.startsWith(`/${kind}`))) lastPath = path;
   });
 }
 
 export function useClosePage(): () => void {
   const navigate = useNavigate();
-  return () => navigate(returnPath);
+  return () => navigate(lastPath);
 }
 
 /** What Settings and Usage open in: the page, with its list of sections beside it. */

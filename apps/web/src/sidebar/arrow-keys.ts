@@ -16,7 +16,8 @@ export function stepInSidebar(from: Element, step: -1 | 1): void {
 export function followArrowKeys(event: KeyboardEvent): void {
   const { key, target } = event;
   if (key !== "ArrowDown" && key !== "ArrowUp") return;
-  if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element && target.matches(STOPS))) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element && target.matches(STOPS)))
+    return;
   event.preventDefault();
   stepInSidebar(target, key === "ArrowDown" ? 1 : -1);
 }

@@ -7,6 +7,8 @@ import Plus from "lucide-solid/icons/plus";
 import { createMemo, type JSX, Show } from "solid-js";
 import { Virtualizer } from "virtua/solid";
 import { useEnvironment } from "../environments/context.ts";
+import { PluginSlot } from "../plugins/planeai/slot.tsx";
+import { pluginActions } from "../plugins/planeai/thread-actions.ts";
 import { openAddProject, projectActions, useNewThread } from "../projects/project-actions.ts";
 import { changeLayout, closeSheet, layout } from "../shell/layout.ts";
 import { threadActions } from "../threads/thread-actions.ts";
@@ -125,6 +127,8 @@ function ThreadRow(props: { thread: Thread; shortcut: boolean }): JSX.Element {
         <span class="flex-1 truncate" classList={{ "font-medium": props.thread.unread }}>
           {props.thread.title}
         </span>
+        <PluginSlot placement="session.meta" thread={props.thread} />
+        <PluginSlot placement="session.indicator" thread={props.thread} />
         <span
           class="text-sidebar-muted text-xs tabular-nums"
           classList={{ "group-hover:hidden": environment.isOwner }}
@@ -137,7 +141,10 @@ function ThreadRow(props: { thread: Thread; shortcut: boolean }): JSX.Element {
           <Menu
             label={`Actions for ${props.thread.title}`}
             size="icon-sm"
-            actions={threadActions(environment, props.thread)}
+            actions={[
+              ...pluginActions(environment, props.thread),
+              ...threadActions(environment, props.thread),
+            ]}
           />
         </div>
       </Show>

@@ -10,6 +10,7 @@ import { findCommand, runCommand } from "../commands/registry.ts";
 import type { ConnectionState } from "../environments/connection.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { Part } from "../plugins/parts.tsx";
+import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { openPalette } from "../shell/app-commands.ts";
 import logo from "../shell/icon.svg";
 import { changeLayout, closeSheet, layout, setOpen } from "../shell/layout.ts";
@@ -20,6 +21,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { isNarrow } from "../ui/media.ts";
 import { Resizer } from "../ui/resizer.tsx";
+import { followArrowKeys } from "./arrow-keys.ts";
 import { SidebarThreads } from "./sidebar-threads.tsx";
 
 const CONNECTION: Record<ConnectionState, { label: string; color: string }> = {
@@ -58,7 +60,7 @@ export function Sidebar(): JSX.Element {
         data-t3-region="sidebar"
         class="flex flex-none flex-col border-sidebar-border border-r bg-sidebar text-sidebar-foreground outline-none max-md:fixed max-md:inset-y-0 max-md:z-40 md:relative"
         style={{ width: isNarrow() ? "min(20rem, 85vw)" : `${layout.sidebarWidth}px` }}
-        onKeyDown={(event) => event.key === "Escape" && closeSheet()}
+        onKeyDown={(event) => (event.key === "Escape" ? closeSheet() : followArrowKeys(event))}
       >
         <Part
           name="app.sidebar"
@@ -116,6 +118,8 @@ function SidebarHeader(): JSX.Element {
         <kbd class="ml-auto pointer-coarse:hidden font-sans text-xs">{shortcutFor("palette.open")}</kbd>
       </button>
       <BoardLink />
+      <PluginSlot placement="sidebar.header" />
+      <PluginSlot placement="sidebar.navigation" />
     </div>
   );
 }
@@ -138,18 +142,24 @@ function SidebarFooter(): JSX.Element {
   const environment = useEnvironment();
   const connection = (): { label: string; color: string } => CONNECTION[environment.state()];
   return (
-    <div class="flex h-11 flex-none items-center justify-between gap-2 px-2">
-      <A href="/settings" class="button px-2 text-sidebar-muted" data-variant="ghost-muted">
-        <Settings />
-        Settings
-      </A>
-      <span
-        class="flex items-center gap-1.5 px-2 text-sidebar-muted text-xs"
-        title={environment.status()?.name}
-      >
-        <span class={`size-1.5 rounded-full ${connection().color}`} />
-        {connection().label}
-      </span>
-    </div>
+    <>
+      <div class="flex-none px-2">
+        <PluginSlot placement="sidebar.section" />
+        <PluginSlot placement="sidebar.footer" />
+      </div>
+      <div class="flex h-11 flex-none items-center justify-between gap-2 px-2">
+        <A href="/settings" class="button px-2 text-sidebar-muted" data-variant="ghost-muted">
+          <Settings />
+          Settings
+        </A>
+        <span
+          class="flex items-center gap-1.5 px-2 text-sidebar-muted text-xs"
+          title={environment.status()?.name}
+        >
+          <span class={`size-1.5 rounded-full ${connection().color}`} />
+          {connection().label}
+        </span>
+      </div>
+    </>
   );
 }

@@ -8,6 +8,8 @@ import { withShortcut } from "../commands/keybindings.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { useEnvironment } from "../environments/context.ts";
 import { RightPanel } from "../panels/right-panel.tsx";
+import { PluginSlot } from "../plugins/planeai/slot.tsx";
+import { pluginActions } from "../plugins/planeai/thread-actions.ts";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { NotFound } from "../shell/not-found.tsx";
 import { TitleBar } from "../shell/title-bar.tsx";
@@ -60,9 +62,16 @@ function ThreadView(): JSX.Element {
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
         <TitleBar title={thread.title} context={<BranchLabel branch={thread.branch} />}>
           <TaskLink taskKey={thread.taskKey} />
+          <div class="flex max-w-[35%] items-center gap-1 overflow-x-auto empty:hidden">
+            <PluginSlot placement="titlebar" thread={thread} />
+            <PluginSlot placement="session.panel" />
+          </div>
           <ThreadTools />
           <Show when={environment.isOwner}>
-            <Menu label="Thread actions" actions={threadActions(environment, thread)} />
+            <Menu
+              label="Thread actions"
+              actions={[...pluginActions(environment, thread), ...threadActions(environment, thread)]}
+            />
           </Show>
           <Show when={!isOpen("panel")}>
             <IconButton

@@ -4,7 +4,7 @@ import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import Info from "lucide-solid/icons/info";
 import TriangleAlert from "lucide-solid/icons/triangle-exclamation-point";
 import X from "lucide-solid/icons/x";
-import { createSignal, For, type JSX, onCleanup, Show } from "solid-js";
+import { type Accessor, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { Button, type Icon, IconButton } from "./button.tsx";
 
@@ -15,6 +15,9 @@ export interface Toast {
   description?: string;
   tone?: Tone;
   action?: { label: string; run(): void };
+  choices?: { label: string; run(): unknown }[];
+  /** For a prompt, which stays for as long as its source lists it. */
+  onDismiss?(): unknown;
 }
 
 export const TONES: Record<Tone, { icon: Icon; color: string }> = {
@@ -25,8 +28,21 @@ export const TONES: Record<Tone, { icon: Icon; color: string }> = {
 };
 
 const MOST_TOASTS = 4;
+const MOST_PROMPTS = 2;
 
 const [toasts, setToasts] = createSignal<Toast[]>([]);
+
+const [promptSources, setPromptSources] = createSignal<Accessor<Toast[]>[]>([]);
+const prompts = (): Toast[] =>
+  promptSources()
+    .flatMap((source) => source())
+    .slice(0, MOST_PROMPTS);
+
+/** Shows what waits for an answer, a few at a time, while the calling component lives. */
+export function registerPrompts(source: Accessor<Toast[]>): void {
+  setPromptSources((all) => [...all, source]);
+  onCleanup(() => setPromptSources((all) => all.filter((other) => other !== source)));
+}
 
 export function toast(entry: Toast): void {
   const others = (shown: Toast): boolean =>
@@ -54,13 +70,13 @@ export function Toasts(): JSX.Element {
       data-kb-top-layer
       class="pointer-events-none fixed top-12 right-3 z-60 flex w-88 max-w-[calc(100vw-1.5rem)] flex-col gap-2"
     >
-      <For each={toasts()}>{(entry) => <ToastCard entry={entry} />}</For>
+      <For each={[...prompts(), ...toasts()]}>{(entry) => <ToastCard entry={entry} />}</For>
     </section>
   );
 }
 
 function ToastCard(props: { entry: Toast }): JSX.Element {
-  const { title, description, tone = "info", action } = props.entry;
+  const { title, description, tone = "info", action, choices, onDismiss } = props.entry;
   const dismiss = (): void => void setToasts((shown) => shown.filter((entry) => entry !== props.entry));
   let card: HTMLDivElement | undefined;
   const expiry = setInterval(
@@ -76,6 +92,15 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
       <div class="wrap-anywhere min-w-0 flex-1 py-0.5">
         <p class="font-medium">{title}</p>
         <p class="max-h-40 overflow-y-auto whitespace-pre-wrap text-muted-foreground">{description}</p>
+        <div class="mt-2 flex flex-wrap gap-1.5 empty:hidden">
+          <For each={choices}>
+            {({ label, run }) => (
+              <Button size="sm" onClick={() => run()}>
+                {label}
+              </Button>
+            )}
+          </For>
+        </div>
       </div>
       <Show when={action}>
         <Button
@@ -88,7 +113,7 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
           {action?.label}
         </Button>
       </Show>
-      <IconButton icon={X} label="Dismiss" size="icon-sm" onClick={dismiss} />
+      <IconButton icon={X} label="Dismiss" size="icon-sm" onClick={onDismiss ?? dismiss} />
     </div>
   );
 }

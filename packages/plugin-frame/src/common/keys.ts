@@ -9,14 +9,15 @@ export function setChords(latest: Chord[]): void {
 
 /** The app's shortcuts work while the frame has focus, unless the plugin has used the key itself. */
 export function forwardKeys(app: CommonApp): void {
-  const forward = (event: KeyboardEvent): void => {
-    if (!event.isTrusted || event.defaultPrevented || event.isComposing) return;
-    if (!chords.some((chord) => matchesChord(event, chord))) return;
-    event.preventDefault();
-    const { key, code, ctrlKey, metaKey, altKey, shiftKey, repeat } = event;
-    void app.pressKey({ key, code, ctrlKey, metaKey, altKey, shiftKey, repeat });
-  };
-  lastOnWindow("keydown", forward);
+  lastOnWindow("keydown", (event) => forwardKey(app, event));
+}
+
+export function forwardKey(app: CommonApp, event: KeyboardEvent): void {
+  if (!event.isTrusted || event.defaultPrevented || event.isComposing) return;
+  if (!chords.some((chord) => matchesChord(event, chord))) return;
+  event.preventDefault();
+  const { key, code, ctrlKey, metaKey, altKey, shiftKey, repeat } = event;
+  void app.pressKey({ key, code, ctrlKey, metaKey, altKey, shiftKey, repeat });
 }
 
 /** Listens after every listener that the plugin has, even those on the window itself. */

@@ -9,7 +9,7 @@ import { expose, type Remote, wrap } from "comlink";
 import { forwardKeys, setChords } from "./keys.ts";
 import { forwardClipboard, forwardLinks } from "./links.ts";
 import { forwardLog } from "./log.ts";
-import { setLook } from "./look.ts";
+import { setLook as setAppLook } from "./look.ts";
 import { keepPulse } from "./pulse.ts";
 import { installStorage } from "./storage.ts";
 
@@ -21,18 +21,19 @@ export type CommonApp = Remote<CommonAppCalls>;
  */
 export function connect<AppCalls, FrameCalls>(
   start: (app: Remote<AppCalls> & CommonApp) => Answers<FrameCalls>,
+  setLook: CommonFrameCalls["setLook"] = setAppLook,
 ): void {
   const accept = ({ source, data, ports: [port] }: MessageEvent): void => {
     if (source !== parent || data !== HANDSHAKE || !port) return;
     removeEventListener("message", accept);
     keepPulse(port);
     const app = wrap<CommonAppCalls>(port) as Remote<AppCalls> & CommonApp;
-    expose({ ...supplyPlatform(app), ...start(app) }, port);
+    expose({ ...supplyPlatform(app, setLook), ...start(app) }, port);
   };
   addEventListener("message", accept);
 }
 
-function supplyPlatform(app: CommonApp): CommonFrameCalls {
+function supplyPlatform(app: CommonApp, setLook: CommonFrameCalls["setLook"]): CommonFrameCalls {
   crypto.randomUUID ??= newId as Crypto["randomUUID"];
   forwardLog(app);
   forwardKeys(app);

@@ -14,7 +14,8 @@ export function createHost(app: App, sidebar: Host["sidebar"], changes: EventTar
   const settingsFrom = async <Value extends Settings>(operation: string, params?: unknown): Promise<Value> =>
     ((await perform(operation, params)) as { settings: Value }).settings;
   return {
-    call: async <Result>(method: string, params?: unknown) => (await app.call(method, asJson(params))) as Result,
+    call: async <Result>(method: string, params?: unknown) =>
+      (await app.call(method, asJson(params))) as Result,
     rpc: { call: perform as Host["rpc"]["call"] },
     settings: {
       get: () => settingsFrom("settings.get"),

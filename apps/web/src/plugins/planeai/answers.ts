@@ -31,9 +31,13 @@ export function useAnswers(offer: Offer, frame: () => HTMLIFrameElement): Answer
 
   return {
     call: checked([Name, Params], (method, input) => api.plugins.invoke.mutate({ id, method, input })),
-    perform: checked([Name, Params], (operation, params) => api.sidecars.perform.mutate({ id, operation, params })),
+    perform: checked([Name, Params], (operation, params) =>
+      api.sidecars.perform.mutate({ id, operation, params }),
+    ),
     dataChanged: () => api.sidecars.dataChanged.mutate({ id }),
-    notify: checked([z.string().max(1000), Tone], (description, tone) => toast({ title: name, description, tone })),
+    notify: checked([z.string().max(1000), Tone], (description, tone) =>
+      toast({ title: name, description, tone }),
+    ),
     focusedSession() {
       const thread = navigation.latestThread(plugin);
       return thread ? sessionOf(thread) : null;
@@ -41,9 +45,13 @@ export function useAnswers(offer: Offer, frame: () => HTMLIFrameElement): Answer
     open: checked([Name, Name], (pluginId, contributionId) =>
       orToast(() => {
         const wanted = offers().find(
-          (other) => other.plugin.environment === environment && other.plugin.id === pluginId && other.id === contributionId,
+          (other) =>
+            other.plugin.environment === environment &&
+            other.plugin.id === pluginId &&
+            other.id === contributionId,
         );
-        if (!wanted) throw new Error(`No running plugin "${pluginId}" has a contribution "${contributionId}".`);
+        if (!wanted)
+          throw new Error(`No running plugin "${pluginId}" has a contribution "${contributionId}".`);
         if (mayNavigate()) navigation.open(wanted);
       }),
     ),

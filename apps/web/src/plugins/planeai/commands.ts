@@ -13,7 +13,9 @@ export const commandId = ({ plugin, id }: Offer): string => `plugin.${plugin.id}
 export function registerOfferCommands(isLeading: (plugin: UiPlugin) => boolean): void {
   const navigation = useNavigation();
   const general = createMemo(() =>
-    offers().filter(({ placement, plugin }) => ["main-pane", "dialog"].includes(placement) && isLeading(plugin)),
+    offers().filter(
+      ({ placement, plugin }) => ["main-pane", "dialog"].includes(placement) && isLeading(plugin),
+    ),
   );
   const panels = createMemo(() => offers().filter(({ placement }) => placement === "session.panel"));
 
@@ -27,7 +29,9 @@ export function registerOfferCommands(isLeading: (plugin: UiPlugin) => boolean):
     [...general(), ...panels().filter(({ plugin }) => navigation.selectedThread(plugin))].map(
       (offer): Command => ({
         id: commandId(offer),
-        title: offer.label.startsWith(offer.plugin.name) ? offer.label : `${offer.plugin.name}: ${offer.label}`,
+        title: offer.label.startsWith(offer.plugin.name)
+          ? offer.label
+          : `${offer.plugin.name}: ${offer.label}`,
         icon: Puzzle,
         overDialog: shownOffer() !== undefined,
         run: () => (shownOffer() === offer ? closeDialog() : navigation.open(offer)),

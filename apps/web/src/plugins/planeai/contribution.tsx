@@ -1,5 +1,10 @@
 import { type Chord, parseChord } from "@trestle/protocol/chords";
-import type { PlaneaiAppCalls, PlaneaiFrameCalls, SessionContext, Step } from "@trestle/protocol/planeai-frame";
+import type {
+  PlaneaiAppCalls,
+  PlaneaiFrameCalls,
+  SessionContext,
+  Step,
+} from "@trestle/protocol/planeai-frame";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import type { Remote } from "comlink";
@@ -21,6 +26,7 @@ import { hearRawMessages } from "./raw-messages.ts";
 const RESERVED_CHORDS = ["ctrl+tab", "mod+n"].flatMap((text): Chord | [] => parseChord(text, IS_APPLE) ?? []);
 /** How long the app listens to a frame that has left the page, for what its disposer sends. */
 const LAST_WORDS_MS = 1000;
+const REVIVAL_GAP_MS = 2000;
 
 interface Props {
   offer: Offer;
@@ -37,6 +43,7 @@ export function Contribution(props: Props): JSX.Element {
   const rules = RULES[offer.placement];
   const [size, setSize] = createSignal({ width: rules.width, height: rules.height });
   const [mounted, setMounted] = createSignal(false);
+  const [revivedAt, setRevivedAt] = createSignal(0);
   const [failure, setFailure] = createSignal<string>();
   const problem = (): string | undefined => failure() ?? whyStopped(plugin.key, plugin.ui.revision);
   const retry = (): void => {
@@ -44,11 +51,16 @@ export function Contribution(props: Props): JSX.Element {
     resumeUi(plugin.key);
   };
 
-  const hearsChanges = (plugin.ui.planeai?.apiVersion ?? 1) >= (rules.hearsChangesFrom ?? Number.POSITIVE_INFINITY);
+  const hearsChanges =
+    (plugin.ui.planeai?.apiVersion ?? 1) >= (rules.hearsChangesFrom ?? Number.POSITIVE_INFINITY);
   const remountsOnChange = rules.hearsChangesFrom !== undefined && !hearsChanges;
   // A new value here is a new frame.
   const terms = createMemo(
-    () => ({ session: props.thread && sessionOf(props.thread), version: remountsOnChange && offer.dataVersion() }),
+    () => ({
+      session: props.thread && sessionOf(props.thread),
+      version: remountsOnChange && offer.dataVersion(),
+      revivedAt: revivedAt(),
+    }),
     undefined,
     { equals: (one, other) => JSON.stringify(one) === JSON.stringify(other) },
   );
@@ -75,30 +87,48 @@ export function Contribution(props: Props): JSX.Element {
       plugin,
       title: offer.label,
       answers: useAnswers(offer, () => element),
-      onReady: (remote) => mount(remote).catch((error: unknown) => element.isConnected && fail(messageOf(error))),
-      onFailure: fail,
-      farewell: (remote) => Promise.race([remote.unmount(), new Promise((done) => setTimeout(done, LAST_WORDS_MS))]),
+      onReady: (remote) =>
+        mount(remote).catch((error: unknown) => element.isConnected && fail(messageOf(error))),
+      onFailure(reason) {
+        // A frame loads again when its element is moved, as when another plugin redraws the sidebar.
+        if (mounted() && Date.now() - revivedAt() > REVIVAL_GAP_MS) setRevivedAt(Date.now());
+        else fail(reason);
+      },
+      farewell: (remote) =>
+        Promise.race([remote.unmount(), new Promise((done) => setTimeout(done, LAST_WORDS_MS))]),
     });
     element.className = "block size-full";
     setMounted(false);
 
     hearRawMessages(plugin, element, (message) => {
-      if (message.type === "content-width") setSize({ ...size(), width: rules.widthFor?.(message.width) ?? rules.width });
+      if (message.type === "content-width")
+        setSize({ ...size(), width: rules.widthFor?.(message.width) ?? rules.width });
       else if (rules.fitsContent) setSize({ ...size(), height: message.height });
     });
-    element.addEventListener(STEPPED_IN, (event) => link()?.remote.enterRows((event as CustomEvent<Step>).detail));
-    if (hearsChanges) createEffect(on(offer.dataVersion, () => link()?.remote.dataChanged(), { defer: true }));
+    element.addEventListener(STEPPED_IN, (event) =>
+      link()?.remote.enterRows((event as CustomEvent<Step>).detail),
+    );
+    if (hearsChanges)
+      createEffect(on(offer.dataVersion, () => link()?.remote.dataChanged(), { defer: true }));
     return element;
   };
 
-  const pixels = (length: number | undefined): string | undefined => (length === undefined ? undefined : `${length}px`);
+  const pixels = (length: number | undefined): string | undefined =>
+    length === undefined ? undefined : `${length}px`;
   return (
     <div
       data-placement={offer.placement}
       class={`relative flex flex-col ${props.class ?? ""}`}
       style={{ width: pixels(size().width), height: problem() ? undefined : pixels(size().height) }}
     >
-      <Show when={problem()} fallback={<Show when={mayRun(plugin) && terms()} keyed>{({ session }) => frame(session)}</Show>}>
+      <Show
+        when={problem()}
+        fallback={
+          <Show when={mayRun(plugin) && terms()} keyed>
+            {({ session }) => frame(session)}
+          </Show>
+        }
+      >
         {(reason) => <Problem offer={offer} reason={reason()} onRetry={retry} />}
       </Show>
       <Show when={rules.room === "page" && !mounted() && !problem()}>

@@ -46,7 +46,9 @@ export function useNavigation(): Navigation {
       if (placement === "main-pane") goTo(`/plugins/${plugin.id}/${offer.id}`);
       else if (placement === "preferences") openPreferences(plugin);
       else if (placement !== "dialog" && !thread)
-        throw new Error(`"${offer.label}" ${placement === "session.panel" ? "needs an open thread" : "cannot be opened"}.`);
+        throw new Error(
+          `"${offer.label}" ${placement === "session.panel" ? "needs an open thread" : "cannot be opened"}.`,
+        );
       else if (shownOffer() !== offer) openDialog(() => import("./dialog.tsx"), { offer, thread });
     },
     close(plugin) {

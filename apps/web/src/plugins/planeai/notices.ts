@@ -1,5 +1,5 @@
 import type { PluginNotice } from "@trestle/protocol/plugin-requests";
-import { createSignal, onCleanup } from "solid-js";
+import { createMemo, createSignal, onCleanup } from "solid-js";
 import type { Environment } from "../../environments/environment.ts";
 import { threadActions } from "../../threads/thread-actions.ts";
 import { attempt, registerPrompts, type Toast } from "../../ui/toasts.tsx";
@@ -8,7 +8,8 @@ import { attempt, registerPrompts, type Toast } from "../../ui/toasts.tsx";
 export function showNotices(environment: Environment): void {
   const [notices, setNotices] = createSignal<PluginNotice[]>([]);
   onCleanup(environment.api.sidecars.watchNotices.subscribe(undefined, { onData: setNotices }).unsubscribe);
-  registerPrompts(() => notices().flatMap((notice) => promptFor(environment, notice) ?? []));
+  const prompts = createMemo(() => notices().flatMap((notice) => promptFor(environment, notice) ?? []));
+  registerPrompts(prompts);
 }
 
 function promptFor(environment: Environment, notice: PluginNotice): Toast | undefined {
@@ -23,7 +24,9 @@ function promptFor(environment: Environment, notice: PluginNotice): Toast | unde
   const { taskKey: key } = thread;
   if (key === null) {
     // Either of these dismisses the notice, on the bridge.
-    const endings = threadActions(environment, thread).filter(({ id }) => id === "archive" || id === "destroy");
+    const endings = threadActions(environment, thread).filter(
+      ({ id }) => id === "archive" || id === "destroy",
+    );
     return { ...prompt, choices: [...endings, { label: "Keep", run: onDismiss }] };
   }
   const finish = (): unknown =>

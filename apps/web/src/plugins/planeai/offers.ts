@@ -33,14 +33,17 @@ const FACES = [
 ];
 
 const loadFonts = shared<FontFile[]>(() =>
-  Promise.all(FACES.map(async ({ url, ...face }) => ({ ...face, bytes: await (await fetch(url)).arrayBuffer() }))),
+  Promise.all(
+    FACES.map(async ({ url, ...face }) => ({ ...face, bytes: await (await fetch(url)).arrayBuffer() })),
+  ),
 );
 
 /** Follows the plugin's data while the calling owner lives. */
 export function offersOf(plugin: UiPlugin): Offer[] {
   const { id, environment, ui } = plugin;
   const [dataVersion, setDataVersion] = createSignal(0);
-  const onData = (signals: string[]): void => void setDataVersion((count) => count + Math.min(signals.length, 1));
+  const onData = (signals: string[]): void =>
+    void setDataVersion((count) => count + Math.min(signals.length, 1));
   onCleanup(environment.api.plugins.follow.subscribe({ id, channel: DATA_CHANGED }, { onData }).unsubscribe);
 
   const describe = shared<JsonObject>(() => environment.api.sidecars.describe.query({ id }));
@@ -59,6 +62,14 @@ export function offersOf(plugin: UiPlugin): Offer[] {
   });
 }
 
-export function sessionOf({ id, projectId, branch, baseBranch, status, provider, taskKey }: Thread): SessionContext {
+export function sessionOf({
+  id,
+  projectId,
+  branch,
+  baseBranch,
+  status,
+  provider,
+  taskKey,
+}: Thread): SessionContext {
   return { id, projectId, branch: branch ?? "", baseBranch, status, provider, taskKey };
 }

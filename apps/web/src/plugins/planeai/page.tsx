@@ -1,4 +1,5 @@
 import { A, useParams } from "@solidjs/router";
+import type { Plugin } from "@trestle/protocol/plugin";
 import Puzzle from "lucide-solid/icons/puzzle";
 import X from "lucide-solid/icons/x";
 import { type JSX, Show } from "solid-js";
@@ -17,7 +18,7 @@ export default function PluginPage(): JSX.Element {
   const environment = useEnvironment();
   const params = useParams<{ pluginId: string; contributionId: string }>();
   const close = useClosePage();
-  const row = () => environment.plugins.find(params.pluginId);
+  const row = (): Plugin | undefined => environment.plugins.find(params.pluginId);
   const offer = (): Offer | undefined =>
     offers().find(
       ({ id, placement, plugin }) =>
@@ -29,12 +30,16 @@ export default function PluginPage(): JSX.Element {
   const mayStillCome = (): boolean =>
     environment.isOwner &&
     !IS_SAFE_MODE &&
-    (!environment.plugins.fresh() || row()?.state === "starting" || (row()?.format === "planeai" && !slotContents()));
+    (!environment.plugins.fresh() ||
+      row()?.state === "starting" ||
+      (row()?.format === "planeai" && !slotContents()));
   const whyAbsent = (): string => {
     if (!environment.isOwner) return "Only an owner can use this plugin.";
     if (IS_SAFE_MODE) return "Plugins are off in safe mode.";
     if (!row()) return `No plugin has the id "${params.pluginId}".`;
-    return row()?.state === "running" ? "Its plugin has no such page." : (row()?.error ?? "Its plugin is off.");
+    return row()?.state === "running"
+      ? "Its plugin has no such page."
+      : (row()?.error ?? "Its plugin is off.");
   };
   const title = (): string => offer()?.label ?? row()?.name ?? "Plugin";
 

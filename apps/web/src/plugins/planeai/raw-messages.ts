@@ -9,7 +9,10 @@ const MOST_PER_SECOND = 2000;
 const Pixels = z.number().nonnegative().transform(Math.ceil);
 
 const RawMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("content-height"), height: Pixels.transform((height) => Math.min(height, TALLEST)) }),
+  z.object({
+    type: z.literal("content-height"),
+    height: Pixels.transform((height) => Math.min(height, TALLEST)),
+  }),
   z.object({ type: z.literal("content-width"), width: Pixels }),
 ]);
 
@@ -26,7 +29,8 @@ export function hearRawMessages(
     const now = Math.floor(performance.now() / 1000);
     count = now === second ? count + 1 : 1;
     second = now;
-    if (count > MOST_PER_SECOND) return punish(plugin, "It sent the app more messages than it could keep up with.");
+    if (count > MOST_PER_SECOND)
+      return punish(plugin, "It sent the app more messages than it could keep up with.");
     const message = RawMessage.safeParse(event.data).data;
     if (message) onMessage(message);
   };

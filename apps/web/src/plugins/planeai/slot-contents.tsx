@@ -10,7 +10,7 @@ import { type Offer, offers } from "./offers.ts";
 import type { SlotProps } from "./slot.tsx";
 
 /** However much plugins draw, the threads keep room. */
-const SIDEBAR_SLOT = "max-h-[30dvh] min-h-0 flex-none overflow-y-auto";
+const SIDEBAR_SLOT = "max-h-[30dvh] overflow-y-auto";
 
 /** A slot's placement does not change. */
 export function SlotContents(props: SlotProps): JSX.Element {
@@ -23,11 +23,13 @@ export function SlotContents(props: SlotProps): JSX.Element {
       .sort((one, other) => (one.order ?? 0) - (other.order ?? 0)),
   );
   const frames = (className = "flex-none"): JSX.Element => (
-    <For each={placed()}>{(offer) => <Contribution offer={offer} thread={props.thread} class={className} />}</For>
+    <For each={placed()}>
+      {(offer) => <Contribution offer={offer} thread={props.thread} class={className} />}
+    </For>
   );
   return (
     <Show when={placed().length > 0}>
-      <Switch fallback={<div class={`${SIDEBAR_SLOT} px-2`}>{frames()}</div>}>
+      <Switch fallback={<div class={SIDEBAR_SLOT}>{frames()}</div>}>
         <Match when={placement === "titlebar"}>{frames()}</Match>
         <Match when={placement === "session.panel"}>
           <For each={placed()}>{(offer) => <PanelButton offer={offer} />}</For>

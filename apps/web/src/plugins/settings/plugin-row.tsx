@@ -1,3 +1,4 @@
+import { useSearchParams } from "@solidjs/router";
 import type { Plugin, PluginFormat, PluginState } from "@trestle/protocol/plugin";
 import Info from "lucide-solid/icons/info";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
@@ -5,7 +6,7 @@ import ScrollText from "lucide-solid/icons/scroll-text";
 import Sliders from "lucide-solid/icons/sliders-horizontal";
 import Trash from "lucide-solid/icons/trash";
 import Unplug from "lucide-solid/icons/unplug";
-import { type ComponentProps, createSignal, For, type JSX, Show } from "solid-js";
+import { type ComponentProps, createEffect, createSignal, For, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../../environments/context.ts";
 import { Row } from "../../settings/section-layout.tsx";
@@ -15,6 +16,7 @@ import { openDialog } from "../../ui/dialog-host.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { Toggle } from "../../ui/toggle.tsx";
+import { PluginSlot } from "../planeai/slot.tsx";
 import { pluginKey } from "../ui-plugins.ts";
 import { partNotes, type RunningHalf, runningHalf } from "../web-halves/state.ts";
 import { PluginLog } from "./plugin-log.tsx";
@@ -37,7 +39,17 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
   const key = pluginKey(environmentId, id);
   const ownPanel = (): RunningHalf | undefined =>
     runningHalf(key)?.offer.settingsPanel ? runningHalf(key) : undefined;
+  const hasPreferences = (): boolean =>
+    isOwner &&
+    Boolean(plugin.ui?.planeai?.contributions.some(({ placement }) => placement === "preferences"));
   const [showsSettings, setShowsSettings] = createSignal(false);
+  const [search] = useSearchParams();
+  let actions: HTMLDivElement | undefined;
+  createEffect(() => {
+    if (search.open !== id) return;
+    setShowsSettings(true);
+    actions?.scrollIntoView({ block: "center" });
+  });
   const [showsLog, setShowsLog] = createSignal(false);
 
   const turn = (on: boolean): unknown =>
@@ -88,8 +100,8 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
       </For>
       <ErrorText message={plugin.error} />
       <UiProblem plugin={plugin} />
-      <div class="-ml-2 flex flex-wrap gap-0.5 empty:hidden">
-        <Show when={plugin.hasSettings || ownPanel()}>
+      <div ref={actions} class="-ml-2 flex flex-wrap gap-0.5 empty:hidden">
+        <Show when={plugin.hasSettings || ownPanel() || hasPreferences()}>
           <Action icon={Sliders} label="Settings" open={showsSettings()} run={setShowsSettings} />
         </Show>
         <Show when={isOwner}>
@@ -101,6 +113,7 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
         </Show>
       </div>
       <Show when={showsSettings()}>
+        <PluginSlot placement="preferences" pluginId={id} />
         <Show when={ownPanel()} keyed fallback={plugin.hasSettings && <PluginSettingsForm id={id} />}>
           {({ Slot }) => <Slot surface={{ kind: "settings" }} />}
         </Show>
