@@ -82,6 +82,8 @@ export type ReviewState =
 
 export interface LandProblem {
   summary: string;
+  /** The worktree is left in the middle of a merge. */
+  conflict: boolean;
   /** What git or its hooks printed. */
   output: string;
   /** A message that asks the agent to fix it. Null if the agent cannot. */

@@ -22,6 +22,7 @@ const done = (summary: string): LandOutcome => ({ ok: true, summary });
 function failed(summary: string, { output }: Ran, request: string | null): LandOutcome {
   return {
     ok: false,
+    conflict: false,
     summary,
     output,
     handoff: request && `${summary} Git said:\n\n${output}\n\n${request}`,
@@ -154,7 +155,7 @@ export class Landing {
       return failed(`${name} could not be merged into ${branch}.`, merged, request);
     }
     const summary = `This work conflicts with ${name}, which is left as it was.`;
-    return { ok: false, summary, output: merged.output, handoff: conflictHandoff(conflicts) };
+    return { ok: false, conflict: true, summary, output: merged.output, handoff: conflictHandoff(conflicts) };
   }
 
   /** Makes the base the first parent of the branch's tip, so that the base's own history reads straight on. */

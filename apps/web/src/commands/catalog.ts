@@ -1,3 +1,4 @@
+import { REVIEW_STEPS } from "../review/steps.ts";
 import { bindings, customRules, defaultBindings } from "./bindings.ts";
 import { commands } from "./registry.ts";
 
@@ -5,6 +6,10 @@ import { commands } from "./registry.ts";
 const ELSEWHERE: Record<string, string> = {
   "approval.approve": "Approve the request",
   "approval.reject": "Reject the request",
+  "changes.open": "Show changes",
+  "files.find": "Open a file…",
+  "files.open": "Show files",
+  ...REVIEW_STEPS,
   "composer.focus": "Focus the composer",
   "panel.toggle": "Toggle right panel",
   "terminal.new": "New terminal",

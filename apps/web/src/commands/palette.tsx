@@ -6,6 +6,7 @@ import Search from "lucide-solid/icons/search";
 import { createMemo, createSignal, type JSX } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
+import { createMessageEntries } from "../search/palette-entries.ts";
 import { createTaskEntries } from "../tasks/palette-entries.ts";
 import { isOpenThread, threadPath } from "../threads/thread-state.tsx";
 import { Modal } from "../ui/dialog.tsx";
@@ -16,9 +17,11 @@ import { type Command, commands, runCommand } from "./registry.ts";
 
 const MOST_RESULTS = 50;
 const RECENT_THREADS = 5;
+const NAMES_ABOVE_MESSAGES = 6;
 
 interface Entry extends Command {
   hint?: string;
+  excerpt?: string[];
 }
 
 export default function Palette(): JSX.Element {
@@ -47,7 +50,9 @@ export default function Palette(): JSX.Element {
     .map((command): Entry => ({ ...command, hint: shortcutFor(command.id) }));
   const taskEntries = createTaskEntries();
 
-  const results = createMemo((): Entry[] => {
+  const messageEntries = createMessageEntries(query);
+
+  const byName = createMemo((): Entry[] => {
     if (query().trim() === "") return [...threadEntries.slice(0, RECENT_THREADS), ...commandEntries];
     const matches = fuzzysort.go(query(), [...commandEntries, ...threadEntries, ...taskEntries()], {
       keys: ["title", "keywords"],
@@ -57,6 +62,11 @@ export default function Palette(): JSX.Element {
       scoreFn: (match) => Math.max(match[0]?.score ?? 0, match.score * 0.7),
     });
     return matches.map((match) => match.obj);
+  });
+  const results = createMemo((): Entry[] => {
+    const messages = messageEntries();
+    // Loose matches of names must not push the messages out of sight.
+    return [...byName().slice(0, NAMES_ABOVE_MESSAGES), ...messages, ...byName().slice(NAMES_ABOVE_MESSAGES)];
   });
   const cursor = createListCursor(results, query, (entry) => {
     closeDialog();
@@ -72,7 +82,7 @@ export default function Palette(): JSX.Element {
           role="combobox"
           aria-expanded="true"
           aria-label="Search threads and commands"
-          placeholder="Search threads and commands…"
+          placeholder="Search threads, messages and commands…"
           class="h-11 min-w-0 flex-1 text-base outline-none"
           onInput={(event) => setQuery(event.currentTarget.value)}
           onKeyDown={cursor.onKeyDown}
@@ -83,7 +93,10 @@ export default function Palette(): JSX.Element {
         {(entry) => (
           <>
             <Dynamic component={entry.icon ?? ChevronRight} class="mx-0.5 text-muted-foreground" />
-            <span class="min-w-0 flex-1 truncate py-0.5">{entry.title}</span>
+            <span class="min-w-0 flex-1 truncate py-0.5">
+              {entry.excerpt?.map((piece, index) => (index % 2 === 1 ? <strong>{piece}</strong> : piece)) ??
+                entry.title}
+            </span>
             <span class="max-w-40 truncate text-muted-foreground text-xs">{entry.hint}</span>
           </>
         )}

@@ -8,6 +8,8 @@ export interface Panel {
   title: string;
   /** Limits it to the threads of one environment. */
   environmentId?: string;
+  /** Puts it before Details. */
+  leading?: boolean;
   component: Component;
 }
 
@@ -37,7 +39,7 @@ export function panelsFor(environmentId: string): Panel[] {
   const panels = [
     ...BUILT_IN,
     ...added.filter((panel) => (panel.environmentId ?? environmentId) === environmentId),
-  ];
+  ].sort((a, b) => Number(b.leading ?? false) - Number(a.leading ?? false));
   const isAbsent =
     pluginOfPanel(layout.panelTab, environmentId) && !panels.some(({ id }) => id === layout.panelTab);
   return isAbsent ? [...panels, ABSENT] : panels;

@@ -1,17 +1,45 @@
 import { A } from "@solidjs/router";
+import { LIMITS } from "@trestle/protocol/limits";
+import type { Thread } from "@trestle/protocol/thread";
 import Archive from "lucide-solid/icons/archive";
-import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
+import { createMemo, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import { createQuery } from "../environments/query.tsx";
 import { restoreThread, threadActions } from "../threads/thread-actions.ts";
 import { isOpenThread, threadPath } from "../threads/thread-state.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { dateTime } from "../ui/format.ts";
+import { dateTime, fileSize } from "../ui/format.ts";
 import { Menu } from "../ui/menu.tsx";
 import { EmptyState } from "../ui/states.tsx";
 import { Row, RowList, SectionLayout } from "./section-layout.tsx";
 
 const PAGE_SIZE = 50;
+
+// One folder is measured at a time, since each may hold a whole node_modules.
+let measuring: Promise<unknown> = Promise.resolve();
+
+function DiskUse(props: { threadId: string }): JSX.Element {
+  const { api } = useEnvironment();
+  let shown = true;
+  onCleanup(() => {
+    shown = false;
+  });
+  const bytes = createQuery(() => {
+    const measured = measuring.then(() =>
+      shown ? api.review.diskUse.query({ threadId: props.threadId }) : null,
+    );
+    measuring = measured.catch(() => {});
+    return measured;
+  });
+  return <Show when={bytes.value()}>{(size) => <Badge>{fileSize(size())} on disk</Badge>}</Show>;
+}
+
+function describeTime({ status, worktree, updatedAt }: Thread): string {
+  if (status !== "destroyed" || !worktree) return dateTime(updatedAt);
+  const end = updatedAt + LIMITS.destroyedDays * 86_400_000;
+  return `${end > Date.now() ? "Restorable until" : "Its work expired on"} ${dateTime(end)}`;
+}
 
 export default function ArchiveSection(): JSX.Element {
   const environment = useEnvironment();
@@ -25,7 +53,7 @@ export default function ArchiveSection(): JSX.Element {
   return (
     <SectionLayout
       title="Archive"
-      description="An archived thread keeps its worktree. A destroyed one keeps its work in git. Both can be restored."
+      description={`An archived thread keeps its worktree. A destroyed one keeps its work in git for ${LIMITS.destroyedDays} days. Both can be restored.`}
     >
       <Show
         when={threads().length > 0}
@@ -46,8 +74,14 @@ export default function ArchiveSection(): JSX.Element {
                     {thread.title}
                   </A>
                 }
-                badges={thread.status === "destroyed" && <Badge>Destroyed</Badge>}
-                subtitle={`${environment.projects.find(thread.projectId)?.name} · ${dateTime(thread.updatedAt)}`}
+                badges={
+                  thread.status === "destroyed" ? (
+                    <Badge>Destroyed</Badge>
+                  ) : (
+                    thread.worktree && <DiskUse threadId={thread.id} />
+                  )
+                }
+                subtitle={`${environment.projects.find(thread.projectId)?.name} · ${describeTime(thread)}`}
                 actions={
                   <>
                     <Button onClick={() => restoreThread(environment, thread.id)}>Restore</Button>

@@ -1,4 +1,5 @@
 import Archive from "lucide-solid/icons/archive";
+import Bell from "lucide-solid/icons/bell";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
 import Keyboard from "lucide-solid/icons/keyboard";
@@ -35,6 +36,12 @@ const SECTIONS: Section[] = [
     label: "Keybindings",
     icon: Keyboard,
     component: lazy(() => import("../commands/keybindings-section.tsx")),
+  },
+  {
+    id: "notifications",
+    label: "Notifications",
+    icon: Bell,
+    component: lazy(() => import("../attention/notifications-section.tsx")),
   },
   { id: "archive", label: "Archive", icon: Archive, component: lazy(() => import("./archive-section.tsx")) },
   {

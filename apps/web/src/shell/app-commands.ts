@@ -6,6 +6,7 @@ import Settings from "lucide-solid/icons/settings";
 import SquareKanban from "lucide-solid/icons/square-kanban";
 import SquarePen from "lucide-solid/icons/square-pen";
 import SunMoon from "lucide-solid/icons/sun-moon";
+import { watchAttention } from "../attention/attention.ts";
 import { type Command, registerCommands } from "../commands/registry.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { openAddProject, useNewThread } from "../projects/project-actions.ts";
@@ -15,6 +16,7 @@ import { isDark, setAppearance } from "../themes/appearance.ts";
 import { threadPath } from "../threads/thread-state.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { isOpen, setOpen } from "./layout.ts";
+import { OWNER_PAGES } from "./page-links.tsx";
 
 export function openPalette(): void {
   openDialog(() => import("../commands/palette.tsx"), {});
@@ -49,8 +51,15 @@ export function registerAppCommands(): void {
       icon: FolderPlus,
       run: openAddProject,
     },
+    ...OWNER_PAGES.map(({ id, label, path, icon }) => ({
+      id: `${id}.open`,
+      title: `Go to ${label.toLowerCase()}`,
+      icon,
+      run: () => navigate(path),
+    })),
   ];
 
+  watchAttention(() => [environment]);
   registerCommands(() => [
     ...(environment.isOwner ? ownerCommands : []),
     { id: "palette.open", title: "Open the command palette", run: openPalette },

@@ -26,6 +26,8 @@ const SafeModeBanner = lazy(() => import("../plugins/safe-mode-banner.tsx"));
 const PluginPage = lazy(() => import("../plugins/planeai/page.tsx"));
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
 const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
+const PullsPage = lazy(() => import("../pulls/pulls-page.tsx"));
+const UsagePage = lazy(() => import("../usage/usage-page.tsx"));
 const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
 
 export function App(props: { main: Environment }): JSX.Element {
@@ -36,6 +38,8 @@ export function App(props: { main: Environment }): JSX.Element {
         <Route path="/threads/:id" component={ThreadPage} />
         <Route path="/plugins/:pluginId/:contributionId" component={PluginPage} />
         <Route path="/tasks/:key?" component={TasksPage} />
+        <Route path="/pull-requests" component={PullsPage} />
+        <Route path="/usage" component={UsagePage} />
         <Route
           path="/settings"
           component={() => <Navigate href={props.main.isOwner ? "providers" : "appearance"} />}

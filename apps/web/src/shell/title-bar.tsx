@@ -1,5 +1,6 @@
 import PanelLeft from "lucide-solid/icons/panel-left";
 import { createEffect, type JSX, type ParentProps, Show } from "solid-js";
+import { titleMark } from "../attention/attention.ts";
 import { withShortcut } from "../commands/keybindings.ts";
 import { IconButton } from "../ui/button.tsx";
 import { isOpen, setOpen } from "./layout.ts";
@@ -7,7 +8,7 @@ import { isOpen, setOpen } from "./layout.ts";
 /** The top row of every page. It names the browser's tab too. */
 export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Element }>): JSX.Element {
   createEffect(() => {
-    document.title = `${props.title} · Trestle`;
+    document.title = `${titleMark()}${props.title} · Trestle`;
   });
   return (
     <header class="flex h-11 flex-none items-center gap-1 border-toolbar-border border-b bg-toolbar px-2 text-toolbar-foreground">

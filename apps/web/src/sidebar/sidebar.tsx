@@ -15,7 +15,7 @@ import { openPalette } from "../shell/app-commands.ts";
 import logo from "../shell/icon.svg";
 import { changeLayout, closeSheet, layout, setOpen } from "../shell/layout.ts";
 import { shownPage, useClosePage } from "../shell/page-frame.tsx";
-import { BoardLink } from "../tasks/task-links.tsx";
+import { PageLinks } from "../shell/page-links.tsx";
 import { activeTheme } from "../themes/appearance.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -117,7 +117,7 @@ function SidebarHeader(): JSX.Element {
         Search
         <kbd class="ml-auto pointer-coarse:hidden font-sans text-xs">{shortcutFor("palette.open")}</kbd>
       </button>
-      <BoardLink />
+      <PageLinks />
       <PluginSlot placement="sidebar.header" />
       <PluginSlot placement="sidebar.navigation" />
     </div>

@@ -1,11 +1,13 @@
+import { LIMITS } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { TaskCompletion } from "@trestle/protocol/task";
 import type { Sample, Thread, WorkAtRisk } from "@trestle/protocol/thread";
-import { createSignal, For, type JSX, Show } from "solid-js";
+import { createSignal, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { CompletionChoice } from "../tasks/completion.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { SampleList } from "../ui/sample-list.tsx";
 import { ErrorText, Loading } from "../ui/states.tsx";
 
 export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
@@ -34,7 +36,7 @@ export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
     >
       <p class="text-muted-foreground">
         {worktree
-          ? "Its worktree and branch are removed. Commits, edits and untracked files are saved first, and Settings → Archive can bring them back."
+          ? `Its worktree and branch are removed. Commits, edits and untracked files are saved first, and Settings → Archive can bring them back for ${LIMITS.destroyedDays} days.`
           : "This thread runs in the project's own folder, which is left exactly as it is."}
       </p>
       <Show when={completion()}>
@@ -63,20 +65,14 @@ export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
 const FATES = { saved: "Saved", deleted: "Deleted for good", blocks: "Cannot be saved" };
 
 function Group(props: { title: string; fate: keyof typeof FATES; sample: Sample }): JSX.Element {
-  const { items, total } = props.sample;
   return (
-    <Show when={total > 0}>
+    <Show when={props.sample.total > 0}>
       <section aria-label={props.title}>
         <h3 class="mb-1 flex items-center justify-between gap-2 font-medium">
           {props.title}
           <Badge variant={props.fate === "saved" ? "success" : "error"}>{FATES[props.fate]}</Badge>
         </h3>
-        <ul class="max-h-28 overflow-y-auto rounded-md border bg-code px-2.5 py-1.5 font-mono text-xs leading-5">
-          <For each={items}>{(item) => <li class="wrap-anywhere">{item}</li>}</For>
-          <Show when={total > items.length}>
-            <li class="text-muted-foreground">and {total - items.length} more</li>
-          </Show>
-        </ul>
+        <SampleList sample={props.sample} />
       </section>
     </Show>
   );

@@ -3,13 +3,14 @@ import type { Thread } from "@trestle/protocol/thread";
 import Eye from "lucide-solid/icons/eye";
 import GitBranch from "lucide-solid/icons/git-branch";
 import PanelRight from "lucide-solid/icons/panel-right";
-import { createEffect, createSignal, type JSX, lazy, Match, onCleanup, Show, Switch } from "solid-js";
+import { createEffect, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { withShortcut } from "../commands/keybindings.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { useEnvironment } from "../environments/context.ts";
 import { RightPanel } from "../panels/right-panel.tsx";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { pluginActions } from "../plugins/planeai/thread-actions.ts";
+import { registerReview } from "../review/register.ts";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { NotFound } from "../shell/not-found.tsx";
 import { TitleBar } from "../shell/title-bar.tsx";
@@ -17,7 +18,7 @@ import { TaskLink } from "../tasks/task-links.tsx";
 import { registerThreadTools, ThreadTools } from "../terminal/thread-tools.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
-import { isNarrow } from "../ui/media.ts";
+import { isNarrow, isPageVisible } from "../ui/media.ts";
 import { Menu } from "../ui/menu.tsx";
 import { Loading } from "../ui/states.tsx";
 import { restoreThread, threadActions } from "./thread-actions.ts";
@@ -55,6 +56,7 @@ function ThreadView(): JSX.Element {
   const environment = useEnvironment();
   const { thread, terminals } = useThread();
   registerThreadCommands();
+  registerReview();
   registerThreadTools();
   if (environment.isOwner) markReadWhileVisible(thread);
   return (
@@ -138,13 +140,9 @@ function BranchLabel(props: { branch: string | null }): JSX.Element {
 
 function markReadWhileVisible(thread: Thread): void {
   const { api, state } = useEnvironment();
-  const [visible, setVisible] = createSignal(!document.hidden);
-  const update = (): void => void setVisible(!document.hidden);
-  document.addEventListener("visibilitychange", update);
-  onCleanup(() => document.removeEventListener("visibilitychange", update));
   createEffect(() => {
     // If this fails, the connection has dropped, and it runs again on the next.
-    if (thread.unread && visible() && state() === "online")
+    if (thread.unread && isPageVisible() && state() === "online")
       api.threads.markRead.mutate({ threadId: thread.id }).catch(() => {});
   });
 }

@@ -1,28 +1,13 @@
-import type { DiffHunk, FileDiff } from "@trestle/protocol/transcript";
+import type { FileDiff } from "@trestle/protocol/transcript";
 import { For, type JSX, Show } from "solid-js";
+import { FileLink } from "../files/open-file.tsx";
+import { linesOf, numberOf } from "../review/diff-rows.ts";
 import { count } from "../ui/format.ts";
 import { Highlighted } from "./code.tsx";
 
-interface Line {
-  sign: string;
-  number: number;
-  text: string;
-}
+export const TINTS: Record<string, string> = { "+": "bg-success/12", "-": "bg-destructive/12" };
 
-const TINTS: Record<string, string> = { "+": "bg-success/12", "-": "bg-destructive/12" };
-
-/** A removed line has its old number, and any other its new one. */
-function numberLines({ oldStart, newStart, lines }: DiffHunk): Line[] {
-  let [oldNumber, newNumber] = [oldStart - 1, newStart - 1];
-  return lines.map((line) => {
-    const sign = line.charAt(0);
-    if (sign !== "+") oldNumber++;
-    if (sign !== "-") newNumber++;
-    return { sign, number: sign === "-" ? oldNumber : newNumber, text: line.slice(1) };
-  });
-}
-
-export function DiffStat(props: { diffs: FileDiff[] }): JSX.Element {
+export function DiffStat(props: { diffs: Pick<FileDiff, "additions" | "deletions">[] }): JSX.Element {
   const sum = (field: "additions" | "deletions"): number =>
     props.diffs.reduce((total, diff) => total + diff[field], 0);
   return (
@@ -41,7 +26,9 @@ export function DiffView(props: { diff: FileDiff }): JSX.Element {
     <figure class="bg-code font-mono text-code-foreground text-xs leading-5">
       <figcaption class="flex items-center justify-between gap-3 border-b px-3 py-1.5">
         <span class="wrap-anywhere">
-          {props.diff.path}
+          <FileLink path={props.diff.path} line={props.diff.hunks[0]?.newStart}>
+            {props.diff.path}
+          </FileLink>
           <Show when={props.diff.created}>
             <span class="text-muted-foreground"> (new)</span>
           </Show>
@@ -52,7 +39,7 @@ export function DiffView(props: { diff: FileDiff }): JSX.Element {
         <For each={props.diff.hunks}>
           {(hunk) => (
             <div class="py-1">
-              <For each={numberLines(hunk)}>
+              <For each={linesOf(hunk).map((line) => ({ ...line, number: numberOf(line) }))}>
                 {({ sign, number, text }) => (
                   <div class={`flex pr-3 ${TINTS[sign] ?? ""}`}>
                     <span class="w-10 flex-none select-none text-right text-muted-foreground">{number}</span>

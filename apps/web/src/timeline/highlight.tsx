@@ -6,7 +6,13 @@ const lowlight = createLowlight(common);
 
 /** Builds elements from the highlighter's tree, so that code never passes through HTML. */
 export function highlight(code: string, language: string): JSX.Element {
-  return lowlight.registered(language) ? lowlight.highlight(language, code).children.map(toElement) : code;
+  return syntaxTree(code, language).map(toElement);
+}
+
+export function syntaxTree(code: string, language: string): RootContent[] {
+  return lowlight.registered(language)
+    ? lowlight.highlight(language, code).children
+    : [{ type: "text", value: code }];
 }
 
 function toElement(node: RootContent): JSX.Element {

@@ -19,14 +19,18 @@ type Body<Type extends ItemBody["type"]> = Extract<ItemBody, { type: Type }>;
 export function TimelineItem(props: { entry: Entry }): JSX.Element {
   const { thread, transcript } = useThread();
   const { id, item } = props.entry;
-  const isLast = (): boolean => transcript.entries().at(-1)?.id === id;
+  const isLast = (): boolean => !transcript.hasNewer() && transcript.entries().at(-1)?.id === id;
   const streaming = (): boolean => thread.activity === "busy" && isLast();
   const as = <Type extends ItemBody["type"]>(type: Type): Body<Type> | undefined => {
     const { body } = item();
     return body.type === type ? (body as Body<Type>) : undefined;
   };
   return (
-    <div data-item={item().body.type} class="min-w-0">
+    <div
+      data-item={item().body.type}
+      aria-current={transcript.sought() === id ? "location" : undefined}
+      class="min-w-0 scroll-mt-16 rounded-sm aria-[current]:bg-warning/10 aria-[current]:ring-6 aria-[current]:ring-warning/10"
+    >
       <Switch>
         <Match when={as("user")}>
           {(body) => <UserMessage text={body().text} attachments={body().attachments} at={item().at} />}

@@ -2,6 +2,7 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import remend from "remend";
 import { createMemo, Index, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
+import { FileLink, looksLikePath } from "../files/open-file.tsx";
 import { CodeBlock } from "./code.tsx";
 
 // Parsing is repeated as text streams in, and past this it would be felt.
@@ -72,8 +73,14 @@ function draw(source: Token): JSX.Element {
     case "del":
       return <Dynamic component={token.type}>{drawAll(token.tokens)}</Dynamic>;
     case "codespan":
-      return <code>{token.text}</code>;
+      return (
+        <code>
+          {looksLikePath(token.text) ? <FileLink path={token.text}>{token.text}</FileLink> : token.text}
+        </code>
+      );
     case "link":
+      if (looksLikePath(token.href))
+        return <FileLink path={token.href}>{token.text.replaceAll("`", "")}</FileLink>;
       return drawLink(token.href, drawAll(token.tokens));
     case "image":
       // Loading it would tell its host what the agent had read.

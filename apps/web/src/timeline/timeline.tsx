@@ -1,3 +1,4 @@
+import { useSearchParams } from "@solidjs/router";
 import ArrowDown from "lucide-solid/icons/arrow-down";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import MessageSquare from "lucide-solid/icons/message-square";
@@ -31,7 +32,7 @@ export function Timeline(): JSX.Element {
     const { scrollTop, scrollHeight, clientHeight } = scroller;
     // Only scrolling up stops following. Content that grows also leaves the end, for a moment.
     const distance = scrollHeight - scrollTop - clientHeight;
-    if (distance < AT_END_PX) transcript.setFollowing(true);
+    if (distance < AT_END_PX && !transcript.hasNewer()) transcript.setFollowing(true);
     else if (scrollTop < lastTop) transcript.setFollowing(false);
     if (distance > FAR_PX && !transcript.following()) transcript.setFarFromEnd(true);
     lastTop = scrollTop;
@@ -54,6 +55,18 @@ export function Timeline(): JSX.Element {
     onCleanup(() => observer.disconnect());
   });
   createEffect(on(transcript.following, (following) => following && toEnd()));
+
+  // A search result leads here.
+  const [search, setSearch] = useSearchParams<{ item: string }>();
+  createEffect(async () => {
+    const item = Number(search.item);
+    if (!item || !transcript.loaded()) return;
+    await transcript.seek(item);
+    content.querySelector("[data-item][aria-current]")?.scrollIntoView({ block: "start" });
+
+    onScroll();
+    if (content.isConnected) setSearch({ item: undefined }, { replace: true, scroll: false });
+  });
 
   const isEmpty = (): boolean =>
     transcript.entries().length + detail.queue.length + environment.outbox.unsent(thread.id).length === 0;
@@ -78,6 +91,16 @@ export function Timeline(): JSX.Element {
               </Show>
               <ErrorText message={transcript.problem()} />
               <For each={transcript.entries()}>{(entry) => <TimelineItem entry={entry} />}</For>
+              <Show when={transcript.hasNewer()}>
+                <Button
+                  variant="ghost-muted"
+                  size="sm"
+                  class="mt-2 mb-8 self-center"
+                  onClick={transcript.loadNewer}
+                >
+                  Show later messages
+                </Button>
+              </Show>
               <Show when={isEmpty()}>
                 <EmptyState
                   icon={MessageSquare}

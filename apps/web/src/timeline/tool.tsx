@@ -13,6 +13,7 @@ import { For, Index, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { withShortcut } from "../commands/keybindings.ts";
 import { useEnvironment } from "../environments/context.ts";
+import { FileLink } from "../files/open-file.tsx";
 import { useThread } from "../threads/thread-context.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, type Icon } from "../ui/button.tsx";
@@ -76,6 +77,7 @@ function ToolRow(props: ToolProps): JSX.Element {
           props.call.input ||
           props.call.output ||
           props.call.diffs.length ||
+          props.call.paths.length ||
           props.call.title.length > 60
         )
       }
@@ -155,8 +157,13 @@ function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element
       <Show when={props.call.diffs.length === 0 && props.call.input}>
         <pre class={`${text} max-h-60 text-muted-foreground`}>{props.call.input}</pre>
       </Show>
-      <Show when={saysLittle() && (props.call.paths.length > 0 || !props.unabridged)}>
-        <pre class={`${text} text-muted-foreground`}>{props.call.paths.join("\n") || props.call.title}</pre>
+      <Show when={props.call.diffs.length === 0 && props.call.paths.length > 0}>
+        <div class={`${text} flex max-h-60 flex-col items-start text-muted-foreground`}>
+          <For each={props.call.paths}>{(path) => <FileLink path={path}>{path}</FileLink>}</For>
+        </div>
+      </Show>
+      <Show when={saysLittle() && props.call.paths.length === 0 && !props.unabridged}>
+        <pre class={`${text} text-muted-foreground`}>{props.call.title}</pre>
       </Show>
       <Index each={props.call.diffs}>{(diff) => <DiffView diff={diff()} />}</Index>
       <Show when={props.call.output}>

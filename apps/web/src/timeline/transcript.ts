@@ -22,6 +22,10 @@ export interface Transcript {
   loaded: Accessor<boolean>;
   problem: Accessor<string | undefined>;
   hasOlder: Accessor<boolean>;
+  /** After a jump into the middle, the window does not reach the end. */
+  hasNewer: Accessor<boolean>;
+  /** The item that was jumped to. */
+  sought: Accessor<number | undefined>;
   /** The item of the oldest request that waits for an answer. */
   pendingApproval: Accessor<number | undefined>;
   /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
@@ -32,6 +36,9 @@ export interface Transcript {
   setFarFromEnd(far: boolean): void;
   /** Loads the latest page first, and an older one with each later call. */
   load(): Promise<void>;
+  loadNewer(): Promise<void>;
+  /** Moves the window to an item. The first page must have loaded. */
+  seek(item: number): Promise<void>;
 }
 
 function createEntry(first: TranscriptItem): WritableEntry {
@@ -49,6 +56,8 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   const [loaded, setLoaded] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   const [hasOlder, setHasOlder] = createSignal(false);
+  const [hasNewer, setHasNewer] = createSignal(false);
+  const [sought, setSought] = createSignal<number>();
   const [following, setFollowing] = createSignal(true);
   const [farFromEnd, setFarFromEnd] = createSignal(false);
   createEffect(() => following() && setFarFromEnd(false));
@@ -67,7 +76,8 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
         const entry = byId.get(event.item);
         const item = applyEvent(entry?.item(), event);
         if (item && entry) entry.setItem(item);
-        else if (item && event.item === event.seq) byId.set(item.id, createEntry(item));
+        else if (item && event.item === event.seq && !hasNewer() && item.id > (entries().at(-1)?.id ?? 0))
+          byId.set(item.id, createEntry(item));
       }
       waiting = [];
       if (byId.size > entries().length) show([...byId.values()]);
@@ -99,18 +109,12 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     );
   };
 
-  const load = async (): Promise<void> => {
-    if (loading || (loaded() && !hasOlder())) return;
+  const fetchPages = async (fetch: () => Promise<void>): Promise<void> => {
+    if (loading) return;
     loading = true;
     setProblem();
     try {
-      const page = await api.transcript.page.query({ threadId, before: entries()[0]?.id });
-      if (!loaded() && !closed.signal.aborted) follow(page.seq);
-      batch(() => {
-        setEntries([...page.items.map(createEntry), ...entries()]);
-        setHasOlder(page.hasOlder);
-        setLoaded(true);
-      });
+      await fetch();
     } catch (error) {
       setProblem(messageOf(error));
     } finally {
@@ -119,6 +123,47 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     }
   };
 
+  const load = (): Promise<void> =>
+    fetchPages(async () => {
+      if (loaded() && !hasOlder()) return;
+      const page = await api.transcript.page.query({ threadId, before: entries()[0]?.id });
+      if (!loaded() && !closed.signal.aborted) follow(page.seq);
+      batch(() => {
+        setEntries([...page.items.map(createEntry), ...entries()]);
+        setHasOlder(page.hasOlder);
+        setLoaded(true);
+      });
+    });
+
+  const loadNewer = (): Promise<void> =>
+    fetchPages(async () => {
+      const page = await api.transcript.pageFrom.query({ threadId, from: (entries().at(-1)?.id ?? 0) + 1 });
+      setEntries([...entries(), ...page.items.map(createEntry)]);
+      setHasNewer(page.hasNewer);
+    });
+
+  /** With no item, to the end. */
+  const moveTo = (item?: number): Promise<void> =>
+    fetchPages(async () => {
+      const older = await api.transcript.page.query({ threadId, before: item });
+      const newer = item ? await api.transcript.pageFrom.query({ threadId, from: item }) : undefined;
+      batch(() => {
+        setEntries([...older.items, ...(newer?.items ?? [])].map(createEntry));
+        setHasOlder(older.hasOlder);
+        setHasNewer(newer?.hasNewer ?? false);
+      });
+    });
+
+  const seek = async (item: number): Promise<void> => {
+    // The page that has just been shown may still count as loading.
+
+    await new Promise((resolve) => setTimeout(resolve));
+    if (!entries().some(({ id }) => id === item)) await moveTo(item);
+    setFollowing(false);
+    setSought(item);
+  };
+
+  createEffect(on(following, (atEnd) => atEnd && hasNewer() && moveTo()));
   createEffect(on(state, (current) => current !== "offline" && !loaded() && load()));
   onCleanup(() => {
     closed.abort();
@@ -131,11 +176,15 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     loaded,
     problem,
     hasOlder,
+    hasNewer,
+    sought,
     pendingApproval,
     following,
     setFollowing,
     farFromEnd,
     setFarFromEnd,
     load,
+    loadNewer,
+    seek,
   };
 }

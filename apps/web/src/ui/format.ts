@@ -25,6 +25,7 @@ export function dateTime(time: number): string {
 
 export function fileSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
+  if (bytes >= 1024 ** 3) return `${Number((bytes / 1024 ** 3).toFixed(1))} GB`;
   return bytes < 1024 ** 2
     ? `${Math.round(bytes / 1024)} KB`
     : `${Number((bytes / 1024 ** 2).toFixed(1))} MB`;

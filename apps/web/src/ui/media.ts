@@ -12,3 +12,8 @@ export function matchesMedia(query: string): Accessor<boolean> {
 export const isNarrow = matchesMedia("(width < 48rem)");
 
 export const isTouch = matchesMedia("(pointer: coarse)");
+
+const [isPageVisible, setPageVisible] = createSignal(!document.hidden);
+document.addEventListener("visibilitychange", () => setPageVisible(!document.hidden));
+
+export { isPageVisible };

@@ -1,0 +1,53 @@
+import { useMatch, useNavigate } from "@solidjs/router";
+import type { Thread } from "@trestle/protocol/thread";
+import Hand from "lucide-solid/icons/hand";
+import { type Accessor, createEffect, createSignal } from "solid-js";
+import { registerCommands } from "../commands/registry.ts";
+import type { Environment } from "../environments/environment.ts";
+import { needsYou, stateOf, type ThreadState, threadPath } from "../threads/thread-state.tsx";
+import { toast } from "../ui/toasts.tsx";
+import { notify } from "./notifications.ts";
+
+/** Goes before the tab's title: how many threads need the user, or a dot if some have only finished. */
+const [titleMark, setTitleMark] = createSignal("");
+
+export { titleMark };
+
+const isFinished = (thread: Thread): boolean => stateOf(thread) === "Finished";
+
+/** Keeps the user aware of threads that wait for them, in every environment that they own. */
+export function watchAttention(environments: Accessor<Environment[]>): void {
+  const navigate = useNavigate();
+  const match = useMatch(() => "/threads/:id");
+  const owned = (): Environment[] => environments().filter(({ isOwner }) => isOwner);
+  const all = (): Thread[] => owned().flatMap(({ threads }) => threads.rows());
+
+  createEffect(() => {
+    const waiting = all().filter(needsYou).length;
+    setTitleMark(waiting > 0 ? `(${waiting}) ` : all().some(isFinished) ? "• " : "");
+  });
+
+  const goToNext = (): void => {
+    const queue = [...all().filter(needsYou), ...all().filter(isFinished)];
+    const next = queue[(queue.findIndex(({ id }) => id === match()?.params.id) + 1) % queue.length];
+    if (next) navigate(threadPath(next));
+    else toast({ title: "No thread needs you" });
+  };
+  registerCommands(() => [{ id: "attention.next", title: "Next thread that needs you", icon: Hand, run: goToNext }]);
+
+  // Only a change that is seen happening is news. What waited when the page loaded is in the list already.
+  createEffect((before: Map<string, ThreadState>) => {
+    const states = new Map<string, ThreadState>();
+    for (const thread of owned().flatMap(({ threads }) => (threads.fresh() ? threads.rows() : []))) {
+      const state = stateOf(thread);
+      states.set(thread.id, state);
+      if ((before.get(thread.id) ?? state) === state || !(needsYou(thread) || isFinished(thread) || state === "Idle")) continue;
+      // A visible tab marks its thread as read, even behind another window, so that one goes straight to idle.
+      const onScreen = match()?.params.id === thread.id;
+      const ended = state === "Idle" && onScreen && before.get(thread.id) === "Working";
+      if ((state !== "Idle" || ended) && !(onScreen && document.hasFocus()))
+        notify(thread, ended ? "Finished" : state, () => navigate(threadPath(thread)));
+    }
+    return states;
+  }, new Map());
+}

@@ -1,0 +1,46 @@
+import X from "lucide-solid/icons/x";
+import { createSignal, For, type JSX } from "solid-js";
+import { closeSheet } from "../shell/layout.ts";
+import { IconButton } from "../ui/button.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { TextArea } from "../ui/text-area.tsx";
+import { tellAgent } from "./actions.ts";
+import { type Comment, isWritten, placeOf, reviewMessage } from "./comments.ts";
+import { notesOf, type Subject } from "./notes.ts";
+
+export default function SendDialog(props: { subject: Subject }): JSX.Element {
+  const notes = notesOf(props.subject);
+  const [summary, setSummary] = createSignal("");
+  const comments = (): Comment[] => notes.state.comments.filter(isWritten);
+  const send = async (): Promise<void> => {
+    const { status } = props.subject.thread;
+    if (status !== "active") throw new Error(`This thread is ${status}. Restore it first.`);
+    tellAgent(props.subject, reviewMessage(summary(), comments()));
+    for (const { id } of comments()) notes.removeComment(id);
+    closeSheet();
+  };
+  return (
+    <FormDialog
+      title="Send comments to the agent"
+      submitLabel="Send"
+      class="max-w-lg"
+      disabled={comments().length === 0}
+      onSubmit={send}
+    >
+      <TextArea autofocus rows={2} label="Summary" placeholder="Anything to say first (optional)" onChange={setSummary} />
+      <ul class="divide-y rounded-lg border empty:hidden">
+        <For each={comments()}>
+          {(comment) => (
+            <li class="flex gap-2 py-2 pr-1.5 pl-3">
+              <div class="wrap-anywhere min-w-0 flex-1">
+                <p class="font-mono text-muted-foreground text-xs">{placeOf(comment)}</p>
+                <p class="whitespace-pre-wrap">{comment.text}</p>
+              </div>
+              <IconButton icon={X} label="Delete comment" size="icon-sm" onClick={() => notes.removeComment(comment.id)} />
+            </li>
+          )}
+        </For>
+      </ul>
+    </FormDialog>
+  );
+}

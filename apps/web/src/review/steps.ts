@@ -1,0 +1,12 @@
+/** The titles of the commands that change a thread's files or branch, by id. */
+export const REVIEW_STEPS = {
+  "review.commit": "Commit changes…",
+  "review.update": "Update from the base",
+  "review.merge": "Merge into the base…",
+  "review.push": "Push the branch",
+  "review.pullRequest": "Open a pull request…",
+  "review.undo": "Undo the last turn…",
+  "review.redo": "Redo the undone turn",
+} as const;
+
+export type ReviewStep = keyof typeof REVIEW_STEPS;
