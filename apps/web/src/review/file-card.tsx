@@ -2,7 +2,7 @@ import type { ChangedFile, FileChange } from "@trestle/protocol/review";
 import ChevronRight from "lucide-solid/icons/chevron-right";
 import FileText from "lucide-solid/icons/file-text";
 import Undo from "lucide-solid/icons/undo-2";
-import Unfold from "lucide-solid/icons/unfold-vertical";
+import Unfold from "lucide-solid/icons/chevrons-up-down";
 import { createMemo, type JSX, type ParentProps, Show } from "solid-js";
 import { createQuery } from "../environments/query.tsx";
 import { ImageView } from "../files/image-view.tsx";

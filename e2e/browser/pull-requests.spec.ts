@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { ROOT } from "../support/bridge.ts";
+import { button, chooseFromMenu, items } from "../support/page.ts";
+import { expect, pair, region, test } from "../support/playwright.ts";
+import { addBareRemote, configureGit, read, startReview, write } from "../support/review.ts";
+
+const pull = (number, more) => ({
+  number,
+  title: `Change ${number}`,
+  url: `https://github.test/acme/app/pull/${number}`,
+  author: { is_bot: false, login: "app/updater" },
+  isDraft: false,
+  headRefName: "fix",
+  baseRefName: "main",
+  isCrossRepository: false,
+  headRepository: { name: "app" },
+  headRepositoryOwner: { login: "acme" },
+  reviewDecision: "",
+  mergeable: "MERGEABLE",
+  statusCheckRollup: [],
+  updatedAt: "2026-01-01T00:00:00Z",
+  ...more,
+});
+
+const FAILING = pull(7, {
+  title: "<b>Fix</b> the login",
+  reviewDecision: "CHANGES_REQUESTED",
+  statusCheckRollup: [
+    { name: "test", workflowName: "CI", status: "COMPLETED", conclusion: "FAILURE", detailsUrl: "https://github.test/acme/app/actions/runs/1/job/2" },
+    { name: "slow", workflowName: "", status: "QUEUED", conclusion: "", detailsUrl: "" },
+    { context: "deploy", state: "SUCCESS", targetUrl: "javascript:alert(1)" },
+  ],
+});
+
+function signIn(bridge, pulls) {
+  const views = pulls.map((each) => [`${each.number}.json`, JSON.stringify(each)]);
+  bridge.writeFolder("github", { "list.json": JSON.stringify(pulls), ...Object.fromEntries(views) });
+}
+
+test("pull requests are opened, listed, taken up and sent their failed checks", async ({ page, scratch }) => {
+  scratch.writeConfig({ extra_path_dirs: [join(ROOT, "e2e/fixtures/gh")] });
+  const bridge = await scratch.start();
+  configureGit(bridge);
+  const { project, thread, review } = await startReview(bridge, undefined, { title: "Mine" });
+  const remote = addBareRemote(bridge, project);
+  await pair(page, bridge, "/pull-requests");
+  const list = region(page, "pull-requests");
+  await expect(list.getByRole("alert")).toContainText("gh auth login");
+
+  signIn(bridge, [FAILING, pull(9, { headRefName: thread.branch, isDraft: true })]);
+  await button(page, "Refresh").click();
+  const failing = list.getByRole("listitem").filter({ hasText: "<b>Fix</b> the login" });
+  await expect(failing).toContainText("Changes requested");
+  await failing.getByText("1 of 3 checks failed").click();
+  await expect(failing.getByText("deploy")).not.toHaveAttribute("href");
+
+  write(thread.cwd, { "work.txt": "work\n" });
+  await review.commit({ message: "Work" });
+  await list.getByRole("link", { name: "Thread: Mine" }).click();
+  await page.getByRole("tab", { name: "Changes" }).click();
+  await chooseFromMenu(page, "More git actions", "Open a pull request…");
+  await page.getByLabel("Title").fill("--web $(title)");
+  await page.getByLabel("Description").fill("Why");
+  await button(page, "Push and open").click();
+  await expect(page.getByText("Opened a pull request")).toBeVisible();
+  expect(read(bridge.userHome, "github/created")).toBe("pr\ncreate\n--title=--web $(title)\n--body-file=-\n--base=main\nWhy");
+
+  for (const ref of ["refs/pull/7/head", "refs/heads/fix"]) bridge.git(remote, "update-ref", ref, thread.branch);
+  bridge.git(project.path, "branch", "fix");
+  await page.getByRole("link", { name: "Pull requests" }).click();
+  await button(failing, "Send failed checks").click();
+  await button(page, "Start").click();
+  await expect(items(page, "user")).toContainText(/CI \/ test.*> expected 1, got 2/s);
+
+  // Its branch had to take another name, and still pushes to the pull request's.
+  const started = (await bridge.api.threads.list.query()).at(-1);
+  expect([started.branch, read(started.cwd, "work.txt")]).toEqual(["fix-2", "work\n"]);
+  write(started.cwd, { "work.txt": "fixed\n" });
+  await bridge.api.review.commit.mutate({ threadId: started.id, message: "Fixed" });
+  await bridge.api.review.push.mutate({ threadId: started.id });
+  expect(bridge.git(remote, "show", "fix:work.txt")).toBe("fixed");
+  await page.getByRole("link", { name: "Pull requests" }).click();
+  await expect(failing.getByRole("link", { name: "Thread: #7" })).toBeVisible();
+});
