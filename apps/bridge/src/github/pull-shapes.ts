@@ -61,11 +61,15 @@ function toCheck(check: z.infer<typeof GhCheck>): Check {
   };
 }
 
+/** gh gives the year 1 for a check that has yet to start. */
+function startOf({ startedAt }: z.infer<typeof GhCheck>): number {
+  const time = Date.parse(startedAt ?? "");
+  return time > 0 ? time : Number.MAX_SAFE_INTEGER;
+}
+
 export function toPullRequest(pull: z.infer<typeof GhPull>): Omit<PullRequest, "threadIds"> {
   // A check that was run again is listed once for each run, and only the latest counts.
-  const checks = (pull.statusCheckRollup ?? [])
-    .toSorted((a, b) => (a.startedAt ?? "").localeCompare(b.startedAt ?? ""))
-    .map(toCheck);
+  const checks = (pull.statusCheckRollup ?? []).toSorted((a, b) => startOf(a) - startOf(b)).map(toCheck);
   return {
     number: pull.number,
     title: pull.title,

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { stripVTControlCharacters } from "node:util";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Check, PullRequest, PullRequestList } from "@trestle/protocol/pull-request";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -163,7 +162,9 @@ async function logOf(use: Services, cwd: string, { url }: Check): Promise<string
   const log =
     job && (await gh(use, ["run", "view", "--job", job, "--log-failed"], { cwd }).catch(() => null));
   if (!log) return null;
-  // Each line begins with the job, the step and the time.
-  const lines = stripVTControlCharacters(log.slice(-10 * LOG_CHARACTERS)).replace(/^.*?\t.*?\t\S+Z ?/gm, "");
+  // Each line begins with the job, the step and the time, and gh spells out colour codes as "^[[31m".
+  const lines = log
+    .slice(-10 * LOG_CHARACTERS)
+    .replace(/^[^\t\n]*\t[^\t\n]*\t[^ \n]+Z ?|\^\[\[[\d;]*m/gm, "");
   return lines.slice(-LOG_CHARACTERS).trim().replace(/^/gm, "> ");
 }
