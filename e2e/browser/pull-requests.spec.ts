@@ -26,7 +26,13 @@ const FAILING = pull(7, {
   title: "<b>Fix</b> the login",
   reviewDecision: "CHANGES_REQUESTED",
   statusCheckRollup: [
-    { name: "test", workflowName: "CI", status: "COMPLETED", conclusion: "FAILURE", detailsUrl: "https://github.test/acme/app/actions/runs/1/job/2" },
+    {
+      name: "test",
+      workflowName: "CI",
+      status: "COMPLETED",
+      conclusion: "FAILURE",
+      detailsUrl: "https://github.test/acme/app/actions/runs/1/job/2",
+    },
     { name: "slow", workflowName: "", status: "QUEUED", conclusion: "", detailsUrl: "" },
     { context: "deploy", state: "SUCCESS", targetUrl: "javascript:alert(1)" },
   ],
@@ -63,9 +69,12 @@ test("pull requests are opened, listed, taken up and sent their failed checks", 
   await page.getByLabel("Description").fill("Why");
   await button(page, "Push and open").click();
   await expect(page.getByText("Opened a pull request")).toBeVisible();
-  expect(read(bridge.userHome, "github/created")).toBe("pr\ncreate\n--title=--web $(title)\n--body-file=-\n--base=main\nWhy");
+  expect(read(bridge.userHome, "github/created")).toBe(
+    "pr\ncreate\n--title=--web $(title)\n--body-file=-\n--base=main\nWhy",
+  );
 
-  for (const ref of ["refs/pull/7/head", "refs/heads/fix"]) bridge.git(remote, "update-ref", ref, thread.branch);
+  for (const ref of ["refs/pull/7/head", "refs/heads/fix"])
+    bridge.git(remote, "update-ref", ref, thread.branch);
   bridge.git(project.path, "branch", "fix");
   await page.getByRole("link", { name: "Pull requests" }).click();
   await button(failing, "Send failed checks").click();

@@ -1,6 +1,14 @@
 import { button, chooseFromMenu, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, pick, region, send, test } from "../support/playwright.ts";
-import { addBareRemote, addHook, configureGit, numbered, read, startReview, write } from "../support/review.ts";
+import {
+  addBareRemote,
+  addHook,
+  configureGit,
+  numbered,
+  read,
+  startReview,
+  write,
+} from "../support/review.ts";
 
 const panel = (page) => region(page, "right-panel");
 const file = (page, path) => panel(page).getByRole("region", { name: path, exact: true });
@@ -18,7 +26,10 @@ async function merge(page) {
   await button(page, "Merge").click();
 }
 
-test("two threads go through comment, revision, undo, commit, merge, a conflict and a push", async ({ page, bridge }) => {
+test("two threads go through comment, revision, undo, commit, merge, a conflict and a push", async ({
+  page,
+  bridge,
+}) => {
   test.slow();
   configureGit(bridge);
   const project = await bridge.addProject("app", { "limit.js": "const limit = 1;\n" });
@@ -101,7 +112,9 @@ test("changes show live, split and by tree, and a discard can be undone", async 
   });
   await expect(file(page, "dot.png")).toContainText("After · 8 × 6");
   await button(page, "Split view").click();
-  const [removed, added] = ["Comment on removed line 20", "Comment on line 20"].map((name) => button(file(page, "src/a.txt"), name));
+  const [removed, added] = ["Comment on removed line 20", "Comment on line 20"].map((name) =>
+    button(file(page, "src/a.txt"), name),
+  );
   await expect(added.locator("..")).toContainText("<img src=x>");
   expect((await removed.boundingBox()).y).toBe((await added.boundingBox()).y);
 
@@ -117,7 +130,10 @@ test("changes show live, split and by tree, and a discard can be undone", async 
 });
 
 test("files open from the tree, quick open and the timeline", async ({ page, bridge }) => {
-  const { thread } = await startReview(bridge, { "src/long.txt": numbered(900), "café.md": "\uFEFF# Menu\r\n" });
+  const { thread } = await startReview(bridge, {
+    "src/long.txt": numbered(900),
+    "café.md": "\uFEFF# Menu\r\n",
+  });
   await bridge.turn(thread, "say See `src/long.txt:700` and `console.log`.");
   await pair(page, bridge, `/threads/${thread.id}`);
   await expect(items(page, "agent").getByRole("button")).toHaveText(["src/long.txt:700"]);
@@ -203,7 +219,9 @@ test("usage shows what was reported, and unknown for the rest", async ({ page, b
   await page.getByRole("button", { name: /^Cost/ }).click();
   await expect(projects).toHaveText(["paid1 turn$0.42", "silent1 turnUnknown"]);
   await expect(page.getByRole("region", { name: "By provider" })).toContainText("≥ $0.42");
-  await expect(page.getByRole("region", { name: "By day" }).getByRole("img", { name: /\$0\.42/ })).toBeVisible();
+  await expect(
+    page.getByRole("region", { name: "By day" }).getByRole("img", { name: /\$0\.42/ }),
+  ).toBeVisible();
   await button(page, "Close Usage").click();
   await expect(region(page, "home")).toBeVisible();
 });

@@ -33,7 +33,9 @@ export function watchAttention(environments: Accessor<Environment[]>): void {
     if (next) navigate(threadPath(next));
     else toast({ title: "No thread needs you" });
   };
-  registerCommands(() => [{ id: "attention.next", title: "Next thread that needs you", icon: Hand, run: goToNext }]);
+  registerCommands(() => [
+    { id: "attention.next", title: "Next thread that needs you", icon: Hand, run: goToNext },
+  ]);
 
   // Only a change that is seen happening is news. What waited when the page loaded is in the list already.
   createEffect((before: Map<string, ThreadState>) => {
@@ -41,7 +43,11 @@ export function watchAttention(environments: Accessor<Environment[]>): void {
     for (const thread of owned().flatMap(({ threads }) => (threads.fresh() ? threads.rows() : []))) {
       const state = stateOf(thread);
       states.set(thread.id, state);
-      if ((before.get(thread.id) ?? state) === state || !(needsYou(thread) || isFinished(thread) || state === "Idle")) continue;
+      if (
+        (before.get(thread.id) ?? state) === state ||
+        !(needsYou(thread) || isFinished(thread) || state === "Idle")
+      )
+        continue;
       // A visible tab marks its thread as read, even behind another window, so that one goes straight to idle.
       const onScreen = match()?.params.id === thread.id;
       const ended = state === "Idle" && onScreen && before.get(thread.id) === "Working";

@@ -13,7 +13,10 @@ export default function NotificationsSection(): JSX.Element {
   return (
     <SectionLayout title="Notifications" description="For this browser, while a Trestle tab is open.">
       <RowList label="Notifications">
-        <Row title="Notify me" actions={<Toggle aria-label="Notify me" checked={notifying()} onChange={change} />}>
+        <Row
+          title="Notify me"
+          actions={<Toggle aria-label="Notify me" checked={notifying()} onChange={change} />}
+        >
           <p class="text-muted-foreground">
             When a turn ends, fails or needs approval in a thread that you are not looking at.
           </p>

@@ -1,7 +1,16 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import WifiOff from "lucide-solid/icons/wifi-off";
-import { type Accessor, createEffect, createMemo, createSignal, type JSX, Match, onCleanup, Switch } from "solid-js";
+import {
+  type Accessor,
+  createEffect,
+  createMemo,
+  createSignal,
+  type JSX,
+  Match,
+  onCleanup,
+  Switch,
+} from "solid-js";
 import { Button } from "../ui/button.tsx";
 import { EmptyState, Loading } from "../ui/states.tsx";
 import { useEnvironment } from "./context.ts";
@@ -45,7 +54,11 @@ export function Pending(props: { what: string; problem: string | undefined; onRe
   return (
     <Switch fallback={<Loading label={`Loading ${props.what}…`} />}>
       <Match when={state() === "offline"}>
-        <EmptyState icon={WifiOff} title="Waiting for Trestle" description="This loads when the connection is back." />
+        <EmptyState
+          icon={WifiOff}
+          title="Waiting for Trestle"
+          description="This loads when the connection is back."
+        />
       </Match>
       <Match when={props.problem}>
         <EmptyState icon={CircleAlert} title={`Could not show ${props.what}`} description={props.problem}>

@@ -17,10 +17,16 @@ export function FileTree(props: { revision: string }): JSX.Element {
   const [open, setOpen] = createSignal<ReadonlySet<string>>(new Set());
   const folders = createQuery(async () => {
     void props.revision;
-    const list = async (path: string): Promise<[string, FolderContent]> => [path, await api.files.list.query({ threadId, path })];
+    const list = async (path: string): Promise<[string, FolderContent]> => [
+      path,
+      await api.files.list.query({ threadId, path }),
+    ];
     // A folder that was open may be gone.
     const [root, below] = await Promise.all([list(""), Promise.allSettled([...open()].map(list))]);
-    return new Map([root, ...below.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []))]);
+    return new Map([
+      root,
+      ...below.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])),
+    ]);
   });
 
   const rows = createMemo(() => {
@@ -42,7 +48,11 @@ export function FileTree(props: { revision: string }): JSX.Element {
   const row = (path: string): JSX.Element => (
     <Show
       when={rows().get(path)?.entry}
-      fallback={<p class="px-2 text-warning-foreground text-xs leading-6">{count(rows().get(path)?.omitted ?? 0, "more file")} not listed</p>}
+      fallback={
+        <p class="px-2 text-warning-foreground text-xs leading-6">
+          {count(rows().get(path)?.omitted ?? 0, "more file")} not listed
+        </p>
+      }
     >
       {(entry) => (
         <TreeRow
@@ -57,9 +67,15 @@ export function FileTree(props: { revision: string }): JSX.Element {
   );
 
   return (
-    <Show when={folders.value()} fallback={<Pending what="the files" problem={folders.problem()} onRetry={folders.reload} />}>
+    <Show
+      when={folders.value()}
+      fallback={<Pending what="the files" problem={folders.problem()} onRetry={folders.reload} />}
+    >
       <nav aria-label="Files" class="min-w-0 flex-1 overflow-y-auto p-1">
-        <Show when={paths().length > 0} fallback={<p class="p-2 text-muted-foreground">This folder is empty.</p>}>
+        <Show
+          when={paths().length > 0}
+          fallback={<p class="p-2 text-muted-foreground">This folder is empty.</p>}
+        >
           <Virtualizer data={paths()} itemSize={24}>
             {row}
           </Virtualizer>

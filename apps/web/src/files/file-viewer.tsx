@@ -20,7 +20,9 @@ export function FileViewer(props: { file: OpenFile; revision: string }): JSX.Ele
     void props.revision;
     return api.files.read.query({ threadId, path });
   });
-  const as = <Kind extends FileContent["kind"]>(kind: Kind): Extract<FileContent, { kind: Kind }> | undefined =>
+  const as = <Kind extends FileContent["kind"]>(
+    kind: Kind,
+  ): Extract<FileContent, { kind: Kind }> | undefined =>
     content.value()?.kind === kind ? (content.value() as Extract<FileContent, { kind: Kind }>) : undefined;
   const size = (): string => fileSize(content.value()?.bytes ?? 0);
   return (
@@ -56,12 +58,18 @@ export function FileViewer(props: { file: OpenFile; revision: string }): JSX.Ele
 function Lines(props: { file: OpenFile; text: string }): JSX.Element {
   const { path, line: wanted } = props.file;
   const text = createMemo(() => props.text);
-  const source = createMemo(() => ({ lines: text().replace(/\n$/, "").split("\n"), coloured: [] as Pieces[][] }));
+  const source = createMemo(() => ({
+    lines: text().replace(/\n$/, "").split("\n"),
+    coloured: [] as Pieces[][],
+  }));
   const indexes = createMemo(() => [...source().lines.keys()]);
   const piecesOf = (index: number): Pieces | undefined => {
     const { lines, coloured } = source();
     const block = Math.floor(index / COLOURED_TOGETHER);
-    coloured[block] ??= colourLines(lines.slice(block * COLOURED_TOGETHER, (block + 1) * COLOURED_TOGETHER), path);
+    coloured[block] ??= colourLines(
+      lines.slice(block * COLOURED_TOGETHER, (block + 1) * COLOURED_TOGETHER),
+      path,
+    );
     return coloured[block][index % COLOURED_TOGETHER];
   };
   const reveal = (list: VirtualizerHandle | undefined): void => {
@@ -71,8 +79,13 @@ function Lines(props: { file: OpenFile; text: string }): JSX.Element {
     <div class="min-h-0 flex-1 overflow-y-auto font-mono text-code-foreground text-xs leading-5">
       <Virtualizer ref={reveal} data={indexes()} itemSize={20}>
         {(index) => (
-          <div class="flex aria-[current]:bg-warning/15" aria-current={index + 1 === wanted ? "location" : undefined}>
-            <span class="min-w-12 flex-none select-none pr-3 pl-1 text-right text-muted-foreground">{index + 1}</span>
+          <div
+            class="flex aria-[current]:bg-warning/15"
+            aria-current={index + 1 === wanted ? "location" : undefined}
+          >
+            <span class="min-w-12 flex-none select-none pr-3 pl-1 text-right text-muted-foreground">
+              {index + 1}
+            </span>
             <ColouredLine pieces={piecesOf(index)} />
           </div>
         )}

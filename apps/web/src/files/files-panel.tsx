@@ -15,18 +15,30 @@ export default function FilesPanel(): JSX.Element {
   const { thread, transcript } = useThread();
   const [refreshes, setRefreshes] = createSignal(0);
   // Files are read again whenever the agent has done something, or the user may have.
-  const revision = createMemo(() => [refreshes(), thread.activity, thread.status, transcript.entries().at(-1)?.id, isPageVisible()].join());
+  const revision = createMemo(() =>
+    [refreshes(), thread.activity, thread.status, transcript.entries().at(-1)?.id, isPageVisible()].join(),
+  );
   const file = (): OpenFile | undefined => (openFile()?.threadId === thread.id ? openFile() : undefined);
   return (
     <div class="@container flex min-h-0 flex-1 flex-col">
       <div class="flex flex-none items-center gap-0.5 border-b p-1">
         <Show when={file()}>
-          <IconButton icon={ArrowLeft} label="Back to the files" class="@2xl:hidden" onClick={() => setOpenFile()} />
+          <IconButton
+            icon={ArrowLeft}
+            label="Back to the files"
+            class="@2xl:hidden"
+            onClick={() => setOpenFile()}
+          />
         </Show>
         <span class="min-w-0 flex-1 truncate px-2 text-left font-mono text-xs" dir="rtl" title={file()?.path}>
           <bdi dir="ltr">{file()?.path}</bdi>
         </span>
-        <IconButton icon={Search} label="Open a file" title={withShortcut("Open a file", "files.find")} onClick={() => openQuickOpen(thread.id)} />
+        <IconButton
+          icon={Search}
+          label="Open a file"
+          title={withShortcut("Open a file", "files.find")}
+          onClick={() => openQuickOpen(thread.id)}
+        />
         <IconButton icon={RefreshCw} label="Refresh" onClick={() => setRefreshes(refreshes() + 1)} />
         <WidenButton />
       </div>

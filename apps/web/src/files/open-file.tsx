@@ -18,7 +18,8 @@ const POSITION = /(?::|#L)(\d+)(?:[:-]L?\d+)?$/;
 const PATH =
   /^[^\s:()*<>]*(?:\/[^\s:()*<>/]*\.\w+|\w\.(?:[cm]?[jt]sx?|json|md|py|rs|go|rb|java|kt|swift|[ch]|cpp|cs|php|s?css|html|sql|sh|toml|ya?ml|txt))$/;
 
-export const looksLikePath = (text: string): boolean => text.length < 300 && PATH.test(text.replace(POSITION, ""));
+export const looksLikePath = (text: string): boolean =>
+  text.length < 300 && PATH.test(text.replace(POSITION, ""));
 
 export function showFile(threadId: string, path: string, line?: number): void {
   setOpenFile({ threadId, path, line });

@@ -39,7 +39,9 @@ export default function QuickOpen(props: { threadId: string }): JSX.Element {
           placeholder="File name, or name:line"
           maxLength={200}
           class="min-w-0 flex-1 text-base outline-none"
-          onKeyDown={(event) => (event.key === "Enter" && files.loading() ? setEntered(true) : cursor.onKeyDown(event))}
+          onKeyDown={(event) =>
+            event.key === "Enter" && files.loading() ? setEntered(true) : cursor.onKeyDown(event)
+          }
           onInput={(event) => setTyped(event.currentTarget.value)}
         />
       </label>
@@ -53,7 +55,9 @@ export default function QuickOpen(props: { threadId: string }): JSX.Element {
           <>
             <FileIcon class="text-muted-foreground" />
             <span class="truncate">{path.replace(/.*\//, "")}</span>
-            <span class="min-w-0 flex-1 truncate text-muted-foreground text-xs">{path.replace(/\/?[^/]*$/, "")}</span>
+            <span class="min-w-0 flex-1 truncate text-muted-foreground text-xs">
+              {path.replace(/\/?[^/]*$/, "")}
+            </span>
           </>
         )}
       </OptionList>

@@ -35,20 +35,28 @@ export function PullRow(props: { projectId: string; pull: PullRequest }): JSX.El
   const [sending, setSending] = createSignal(false);
   const linked = (): Thread[] => pull.threadIds.flatMap((id) => threads.find(id) ?? []);
   const active = (): Thread | undefined => linked().findLast(({ status }) => status === "active");
-  const start = (withChecks: boolean): void => openDialog(() => import("./start-dialog.tsx"), { projectId, pull, withChecks });
+  const start = (withChecks: boolean): void =>
+    openDialog(() => import("./start-dialog.tsx"), { projectId, pull, withChecks });
   const sendChecks = async (): Promise<void> => {
     const thread = active();
     if (!thread) return start(true);
     setSending(true);
-    const send = (): Promise<void> => api.pulls.sendFailedChecks.mutate({ threadId: thread.id, number: pull.number });
-    if (await attempt("Could not send the checks", send)) toast({ tone: "success", title: `Sent to "${thread.title}"` });
+    const send = (): Promise<void> =>
+      api.pulls.sendFailedChecks.mutate({ threadId: thread.id, number: pull.number });
+    if (await attempt("Could not send the checks", send))
+      toast({ tone: "success", title: `Sent to "${thread.title}"` });
     setSending(false);
   };
   return (
     <li class="flex flex-wrap items-start gap-x-3 gap-y-2 px-3.5 py-2.5">
       <div class="flex min-w-56 flex-1 flex-col gap-1">
         <div class="flex flex-wrap items-center gap-x-2 gap-y-1">
-          <a href={pull.url} target="_blank" rel="noopener noreferrer" class="wrap-anywhere font-medium hover:underline">
+          <a
+            href={pull.url}
+            target="_blank"
+            rel="noopener noreferrer"
+            class="wrap-anywhere font-medium hover:underline"
+          >
             {pull.title}
           </a>
           {pull.draft && <Badge>Draft</Badge>}
@@ -61,7 +69,10 @@ export function PullRow(props: { projectId: string; pull: PullRequest }): JSX.El
         <Checks checks={pull.checks} />
         <For each={linked()}>
           {(thread) => (
-            <A href={threadPath(thread)} class="flex w-fit max-w-full items-center gap-1.5 text-xs hover:underline">
+            <A
+              href={threadPath(thread)}
+              class="flex w-fit max-w-full items-center gap-1.5 text-xs hover:underline"
+            >
               <ThreadIndicator thread={thread} />
               <span class="truncate">Thread: {thread.title}</span>
             </A>
@@ -83,10 +94,14 @@ export function PullRow(props: { projectId: string; pull: PullRequest }): JSX.El
 }
 
 function Checks(props: { checks: Check[] }): JSX.Element {
-  const sorted = Object.keys(STATES).flatMap((state) => props.checks.filter((check) => check.state === state));
+  const sorted = Object.keys(STATES).flatMap((state) =>
+    props.checks.filter((check) => check.state === state),
+  );
   const state = sorted[0]?.state;
   if (!state) return <p class="text-muted-foreground text-xs">No checks</p>;
-  const mark = (of: Check["state"]): JSX.Element => <Dynamic component={STATES[of].icon} class={STATES[of].color} />;
+  const mark = (of: Check["state"]): JSX.Element => (
+    <Dynamic component={STATES[of].icon} class={STATES[of].color} />
+  );
   return (
     <details class="text-xs">
       <summary class="flex w-fit cursor-pointer items-center gap-1.5 rounded-sm hover:underline">
@@ -97,7 +112,12 @@ function Checks(props: { checks: Check[] }): JSX.Element {
         {sorted.map((check) => (
           <li class="flex items-center gap-1.5">
             {mark(check.state)}
-            <a href={check.url ?? undefined} target="_blank" rel="noopener noreferrer" class="truncate [[href]]:hover:underline">
+            <a
+              href={check.url ?? undefined}
+              target="_blank"
+              rel="noopener noreferrer"
+              class="truncate [[href]]:hover:underline"
+            >
               {check.name}
             </a>
             <span class="text-muted-foreground">{check.state}</span>

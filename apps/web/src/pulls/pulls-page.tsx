@@ -8,7 +8,7 @@ import { useEnvironment } from "../environments/context.ts";
 import { createQuery, Pending } from "../environments/query.tsx";
 import { RowList, SectionLayout } from "../settings/section-layout.tsx";
 import { OwnerOnly } from "../shell/owner-only.tsx";
-import { PageFrame } from "../shell/page-frame.tsx";
+import { TitleBar } from "../shell/title-bar.tsx";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { isPageVisible } from "../ui/media.ts";
@@ -19,13 +19,14 @@ const REFRESH_MS = 120_000;
 
 export default function PullsPage(): JSX.Element {
   return (
-    <PageFrame kind="pull-requests" label="Pull requests">
-      <div data-t3-region="pull-requests" class="flex min-w-0 flex-1 flex-col overflow-y-auto bg-background">
+    <div data-t3-region="pull-requests" class="flex h-full min-w-0 flex-1 flex-col bg-background">
+      <TitleBar title="Pull requests" />
+      <div class="flex min-h-0 flex-1 flex-col overflow-y-auto">
         <OwnerOnly what="Pull requests">
           <AllPulls />
         </OwnerOnly>
       </div>
-    </PageFrame>
+    </div>
   );
 }
 
@@ -60,7 +61,13 @@ function AllPulls(): JSX.Element {
       <div class="flex flex-col gap-5" hidden={setup() !== undefined}>
         <For
           each={shown()}
-          fallback={<EmptyState icon={GitPullRequest} title="No projects" description="Add a project to see its pull requests." />}
+          fallback={
+            <EmptyState
+              icon={GitPullRequest}
+              title="No projects"
+              description="Add a project to see its pull requests."
+            />
+          }
         >
           {(project) => <ProjectPulls project={project} round={round()} onSetup={setSetup} />}
         </For>
@@ -69,7 +76,11 @@ function AllPulls(): JSX.Element {
   );
 }
 
-function ProjectPulls(props: { project: Project; round: number; onSetup(problem: GhProblem | undefined): void }): JSX.Element {
+function ProjectPulls(props: {
+  project: Project;
+  round: number;
+  onSetup(problem: GhProblem | undefined): void;
+}): JSX.Element {
   const { api } = useEnvironment();
   const projectId = props.project.id;
   const list = createQuery(async () => {
@@ -87,7 +98,9 @@ function ProjectPulls(props: { project: Project; round: number; onSetup(problem:
         <RowList label={`Pull requests of ${props.project.name}`}>
           <For each={answer.pulls}>{(pull) => <PullRow projectId={projectId} pull={pull} />}</For>
         </RowList>
-        {answer.cut && <p class="text-muted-foreground text-xs">Only the newest {LIMITS.pullRequests} are shown.</p>}
+        {answer.cut && (
+          <p class="text-muted-foreground text-xs">Only the newest {LIMITS.pullRequests} are shown.</p>
+        )}
       </>
     );
   };
@@ -99,7 +112,11 @@ function ProjectPulls(props: { project: Project; round: number; onSetup(problem:
           <Spinner class="text-muted-foreground" />
         </Show>
       </h3>
-      <Show when={list.value()} keyed fallback={<Pending what="the pull requests" problem={list.problem()} onRetry={list.reload} />}>
+      <Show
+        when={list.value()}
+        keyed
+        fallback={<Pending what="the pull requests" problem={list.problem()} onRetry={list.reload} />}
+      >
         {draw}
       </Show>
     </section>

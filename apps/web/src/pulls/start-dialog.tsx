@@ -1,4 +1,5 @@
 import { useNavigate } from "@solidjs/router";
+import { newId } from "@trestle/protocol/ids";
 import type { PullRequest } from "@trestle/protocol/pull-request";
 import type { Mode } from "@trestle/protocol/thread";
 import Bot from "lucide-solid/icons/bot";
@@ -7,7 +8,6 @@ import { MODES } from "../composer/modes.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { agentOptions } from "../home/new-thread.tsx";
 import { threadPath } from "../threads/thread-state.tsx";
-import { newId } from "../ui/browser.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Picker } from "../ui/picker.tsx";
 import { TextArea } from "../ui/text-area.tsx";
@@ -57,11 +57,22 @@ export default function StartFromPullDialog(props: Props): JSX.Element {
         </p>
       </Show>
       <Show when={!props.withChecks}>
-        <TextArea autofocus label="First message" placeholder="What should the agent do? (optional)" onChange={setText} />
+        <TextArea
+          autofocus
+          label="First message"
+          placeholder="What should the agent do? (optional)"
+          onChange={setText}
+        />
       </Show>
       <div class="-mx-2 flex flex-wrap gap-0.5">
         <Picker label="Access" options={MODES} value={mode()} onChange={setMode} />
-        <Picker label="Agent" icon={Bot} options={agentOptions(providers())} value={provider()} onChange={setChosen} />
+        <Picker
+          label="Agent"
+          icon={Bot}
+          options={agentOptions(providers())}
+          value={provider()}
+          onChange={setChosen}
+        />
       </div>
     </FormDialog>
   );

@@ -1,7 +1,7 @@
+import { newId } from "@trestle/protocol/ids";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Checkpoint, LandOutcome } from "@trestle/protocol/review";
 import { showPanel } from "../panels/registry.ts";
-import { newId } from "../ui/browser.ts";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { attempt, toast } from "../ui/toasts.tsx";
 import { notesOf, type Subject } from "./notes.ts";

@@ -35,7 +35,13 @@ export function ChangeTree(props: { files: ChangedFile[]; onChoose(path: string)
           return (
             <Show
               when={props.files.find(({ path }) => path === row)}
-              fallback={<TreeRow {...place} open={!closed().has(row)} onClick={() => setClosed(toggled(closed(), row))} />}
+              fallback={
+                <TreeRow
+                  {...place}
+                  open={!closed().has(row)}
+                  onClick={() => setClosed(toggled(closed(), row))}
+                />
+              }
             >
               {(file) => (
                 <TreeRow {...place} dimmed={isViewed(review, file())} onClick={() => props.onChoose(row)}>

@@ -74,7 +74,13 @@ function FileList(props: { diff: Diff }): JSX.Element {
 
   const card = (file: Accessor<ChangedFile>): JSX.Element => {
     const key = `/${file().path}`;
-    return <FileCard file={file()} unfolding={unfolded[key] ?? {}} onUnfold={(change) => setUnfolded(key, change)} />;
+    return (
+      <FileCard
+        file={file()}
+        unfolding={unfolded[key] ?? {}}
+        onUnfold={(change) => setUnfolded(key, change)}
+      />
+    );
   };
 
   return (
@@ -90,13 +96,16 @@ function FileList(props: { diff: Diff }): JSX.Element {
     >
       <Show when={props.diff.fileCount > paths().length}>
         <p role="status" class="border-b bg-warning/8 px-3 py-1.5 text-warning-foreground text-xs">
-          Showing {paths().length.toLocaleString()} of {count(props.diff.fileCount, "file")}. The rest would be
-          committed too, so add generated files to .gitignore.
+          Showing {paths().length.toLocaleString()} of {count(props.diff.fileCount, "file")}. The rest would
+          be committed too, so add generated files to .gitignore.
         </p>
       </Show>
       <div class="flex min-h-0 flex-1 @max-2xl:flex-col">
         <Show when={diffLook().tree}>
-          <ChangeTree files={props.diff.files} onChoose={(path) => list?.scrollToIndex(paths().indexOf(path))} />
+          <ChangeTree
+            files={props.diff.files}
+            onChoose={(path) => list?.scrollToIndex(paths().indexOf(path))}
+          />
         </Show>
         <div class="min-h-0 min-w-0 flex-1 overflow-y-auto [overflow-anchor:none]">
           <Virtualizer

@@ -38,8 +38,18 @@ export function CommentCard(props: { comment: Comment; adrift?: boolean }): JSX.
           <p class="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap border-primary border-l-2 py-0.5 pl-2">
             {props.comment.text}
           </p>
-          <IconButton icon={Pencil} label="Edit comment" size="icon-sm" onClick={() => editComment(review, props.comment)} />
-          <IconButton icon={Trash} label="Delete comment" size="icon-sm" onClick={() => notes.removeComment(props.comment.id)} />
+          <IconButton
+            icon={Pencil}
+            label="Edit comment"
+            size="icon-sm"
+            onClick={() => editComment(review, props.comment)}
+          />
+          <IconButton
+            icon={Trash}
+            label="Delete comment"
+            size="icon-sm"
+            onClick={() => notes.removeComment(props.comment.id)}
+          />
         </div>
       </Show>
     </div>

@@ -1,8 +1,8 @@
+import { newId } from "@trestle/protocol/ids";
 import type { DiffHunk } from "@trestle/protocol/transcript";
 import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { ColouredLine, colourLines, type Pieces } from "../files/line-colours.tsx";
 import { TINTS } from "../timeline/diff-view.tsx";
-import { newId } from "../ui/browser.ts";
 import { Button } from "../ui/button.tsx";
 import { count } from "../ui/format.ts";
 import { CommentCard, editComment } from "./comment-card.tsx";

@@ -1,8 +1,8 @@
 import type { ChangedFile, FileChange } from "@trestle/protocol/review";
 import ChevronRight from "lucide-solid/icons/chevron-right";
+import Unfold from "lucide-solid/icons/chevrons-up-down";
 import FileText from "lucide-solid/icons/file-text";
 import Undo from "lucide-solid/icons/undo-2";
-import Unfold from "lucide-solid/icons/chevrons-up-down";
 import { createMemo, type JSX, type ParentProps, Show } from "solid-js";
 import { createQuery } from "../environments/query.tsx";
 import { ImageView } from "../files/image-view.tsx";
@@ -74,14 +74,23 @@ export function FileCard(props: FileCardProps): JSX.Element {
     const { whole } = props.unfolding;
     const { status, binary } = props.file;
     const all: (MenuAction | false)[] = [
-      status !== "deleted" && { label: "Open in Files", icon: FileText, run: () => showFile(subject.thread.id, path) },
+      status !== "deleted" && {
+        label: "Open in Files",
+        icon: FileText,
+        run: () => showFile(subject.thread.id, path),
+      },
       !binary && {
         label: whole ? "Show only the changes" : "Show the whole file",
         icon: Unfold,
         run: () => props.onUnfold({ whole: !whole, open: true }),
       },
       subject.environment.isOwner &&
-        !turn() && { label: "Discard changes", icon: Undo, destructive: true, run: () => discard(subject, path) },
+        !turn() && {
+          label: "Discard changes",
+          icon: Undo,
+          destructive: true,
+          run: () => discard(subject, path),
+        },
     ];
     return all.filter((action) => action !== false);
   };
@@ -104,7 +113,12 @@ export function FileCard(props: FileCardProps): JSX.Element {
         </button>
         <DiffStat diffs={changedLines() > 0 ? [props.file] : []} />
         <label class="flex h-full items-center gap-1.5 text-muted-foreground text-xs" title="Viewed">
-          <input type="checkbox" class="accent-primary" checked={viewed()} onChange={(event) => mark(event.currentTarget.checked)} />
+          <input
+            type="checkbox"
+            class="accent-primary"
+            checked={viewed()}
+            onChange={(event) => mark(event.currentTarget.checked)}
+          />
           <span class="@max-md:sr-only">Viewed</span>
         </label>
         <Show when={actions().length > 0}>
@@ -140,7 +154,12 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
   const whole = createMemo(() => props.whole);
   const change = createQuery(() => {
     version();
-    return subject.environment.api.review.file.query({ threadId: subject.thread.id, turn: turn(), path, whole: whole() });
+    return subject.environment.api.review.file.query({
+      threadId: subject.thread.id,
+      turn: turn(),
+      path,
+      whole: whole(),
+    });
   });
   // About its final height, so that the list hardly moves when it arrives.
   const height = `${LINE_PX * Math.min(additions + deletions, LARGE_LINES)}px`;
@@ -166,7 +185,8 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
 function draw(change: FileChange, { path, status }: ChangedFile): JSX.Element {
   switch (change.kind) {
     case "text":
-      if (change.hunks.length > 0) return <DiffLines path={path} hunks={change.hunks} omittedLines={change.omittedLines} />;
+      if (change.hunks.length > 0)
+        return <DiffLines path={path} hunks={change.hunks} omittedLines={change.omittedLines} />;
       return !change.note && status !== "renamed" && <Note>An empty file</Note>;
     case "image":
       return (
@@ -176,7 +196,9 @@ function draw(change: FileChange, { path, status }: ChangedFile): JSX.Element {
         </div>
       );
     default: {
-      const sizes = [change.beforeBytes, change.afterBytes].flatMap((bytes) => (bytes === null ? [] : fileSize(bytes)));
+      const sizes = [change.beforeBytes, change.afterBytes].flatMap((bytes) =>
+        bytes === null ? [] : fileSize(bytes),
+      );
       return (
         <Note>
           {change.kind === "binary" ? "A binary file" : "Too large to show"}: {sizes.join(" → ")}

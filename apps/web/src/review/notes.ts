@@ -58,7 +58,9 @@ function createNotes(key: string[]): Notes {
   // Each comment has a record of its own, so that a second tab cannot overwrite it.
   const commentsKey = [...key, "comments"];
   void browserStore.get<Saved>(key).then((saved) => set(saved ?? {}));
-  void browserStore.list<Comment>(commentsKey).then((saved) => set("comments", (added) => [...saved, ...added]));
+  void browserStore
+    .list<Comment>(commentsKey)
+    .then((saved) => set("comments", (added) => [...saved, ...added]));
   return {
     state,
     set,

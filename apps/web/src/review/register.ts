@@ -28,7 +28,13 @@ export function registerReview(): void {
   );
   registerPanels(() => PANELS);
   registerCommands(() => [
-    { id: "changes.open", title: "Show changes", keywords: "diff review", icon: FileDiff, run: () => showPanel("changes") },
+    {
+      id: "changes.open",
+      title: "Show changes",
+      keywords: "diff review",
+      icon: FileDiff,
+      run: () => showPanel("changes"),
+    },
     { id: "files.open", title: "Show files", run: () => showPanel("files") },
     { id: "files.find", title: "Open a file…", icon: FileSearch, run: () => openQuickOpen(thread.id) },
     ...(environment.isOwner && thread.status !== "destroyed" ? steps : []),

@@ -29,5 +29,8 @@ void browserStore.get<DiffLook>(LOOK_KEY).then((saved) => saved && setDiffLook(s
 export { diffLook };
 
 export function toggleLook(part: keyof DiffLook): void {
-  void browserStore.set(LOOK_KEY, setDiffLook((look) => ({ ...look, [part]: !look[part] })));
+  void browserStore.set(
+    LOOK_KEY,
+    setDiffLook((look) => ({ ...look, [part]: !look[part] })),
+  );
 }

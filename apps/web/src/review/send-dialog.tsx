@@ -27,7 +27,13 @@ export default function SendDialog(props: { subject: Subject }): JSX.Element {
       disabled={comments().length === 0}
       onSubmit={send}
     >
-      <TextArea autofocus rows={2} label="Summary" placeholder="Anything to say first (optional)" onChange={setSummary} />
+      <TextArea
+        autofocus
+        rows={2}
+        label="Summary"
+        placeholder="Anything to say first (optional)"
+        onChange={setSummary}
+      />
       <ul class="divide-y rounded-lg border empty:hidden">
         <For each={comments()}>
           {(comment) => (
@@ -36,7 +42,12 @@ export default function SendDialog(props: { subject: Subject }): JSX.Element {
                 <p class="font-mono text-muted-foreground text-xs">{placeOf(comment)}</p>
                 <p class="whitespace-pre-wrap">{comment.text}</p>
               </div>
-              <IconButton icon={X} label="Delete comment" size="icon-sm" onClick={() => notes.removeComment(comment.id)} />
+              <IconButton
+                icon={X}
+                label="Delete comment"
+                size="icon-sm"
+                onClick={() => notes.removeComment(comment.id)}
+              />
             </li>
           )}
         </For>

@@ -27,7 +27,11 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
   const review = useReview();
   const { subject, notes, turn } = review;
   const options = (): PickerOption<string>[] => [
-    { id: "all", label: "All changes", description: props.branch.base ? `Since it left ${props.branch.base}` : null },
+    {
+      id: "all",
+      label: "All changes",
+      description: props.branch.base ? `Since it left ${props.branch.base}` : null,
+    },
     ...props.checkpoints.map(optionOf),
   ];
   const shown = (): Checkpoint | undefined => props.checkpoints.find(({ number }) => number === turn());
@@ -42,8 +46,20 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
           onChange={(id) => notes.set({ turn: Number(id) || null })}
         />
         <span class="flex-1" />
-        <IconButton icon={ListTree} label="File tree" class={PRESSED} aria-pressed={diffLook().tree} onClick={() => toggleLook("tree")} />
-        <IconButton icon={Columns} label="Split view" class={PRESSED} aria-pressed={diffLook().split} onClick={() => toggleLook("split")} />
+        <IconButton
+          icon={ListTree}
+          label="File tree"
+          class={PRESSED}
+          aria-pressed={diffLook().tree}
+          onClick={() => toggleLook("tree")}
+        />
+        <IconButton
+          icon={Columns}
+          label="Split view"
+          class={PRESSED}
+          aria-pressed={diffLook().split}
+          onClick={() => toggleLook("split")}
+        />
         <WidenButton />
       </div>
       <Show when={props.diff.fileCount > 0}>
@@ -57,7 +73,9 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
               <Button
                 size="sm"
                 class="ml-auto text-foreground"
-                onClick={() => (checkpoint().undone ? redo(subject, turn()) : askToUndo(subject, checkpoint()))}
+                onClick={() =>
+                  checkpoint().undone ? redo(subject, turn()) : askToUndo(subject, checkpoint())
+                }
               >
                 {checkpoint().undone ? <Redo /> : <Undo />}
                 {checkpoint().undone ? "Redo" : "Undo"} {checkpoint().kind}

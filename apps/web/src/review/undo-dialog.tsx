@@ -17,7 +17,10 @@ export default function UndoDialog(props: { subject: Subject; checkpoint: Checkp
   const undo = async (): Promise<void> => {
     const unseen = preview.value() === undefined;
     await review.undo.mutate({ ...target, unclaimed: unseen ? "refuse" : everything() ? "undo" : "keep" });
-    toast({ title: `Undid "${checkpoint.label}"`, action: { label: "Redo", run: () => redo(subject, target.turn) } });
+    toast({
+      title: `Undid "${checkpoint.label}"`,
+      action: { label: "Redo", run: () => redo(subject, target.turn) },
+    });
   };
   return (
     <FormDialog title={`Undo "${checkpoint.label}"?`} submitLabel="Undo" focusSubmit onSubmit={undo}>
@@ -35,7 +38,11 @@ export default function UndoDialog(props: { subject: Subject; checkpoint: Checkp
               </p>
               <SampleList sample={found().unclaimed} />
               <label class="flex items-center gap-2">
-                <input type="checkbox" class="accent-primary" onChange={(event) => setEverything(event.currentTarget.checked)} />
+                <input
+                  type="checkbox"
+                  class="accent-primary"
+                  onChange={(event) => setEverything(event.currentTarget.checked)}
+                />
                 Undo those too
               </label>
             </Show>

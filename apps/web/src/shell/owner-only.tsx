@@ -7,7 +7,13 @@ export function OwnerOnly(props: ParentProps<{ what: string }>): JSX.Element {
   return (
     <Show
       when={useEnvironment().isOwner}
-      fallback={<EmptyState icon={Eye} title="You are watching as a guest" description={`${props.what} can be seen only by the owner.`} />}
+      fallback={
+        <EmptyState
+          icon={Eye}
+          title="You are watching as a guest"
+          description={`${props.what} can be seen only by the owner.`}
+        />
+      }
     >
       {props.children}
     </Show>

@@ -30,12 +30,17 @@ export function DayChart(props: ChartProps & { days: Date[] }): JSX.Element {
     <section aria-label="By day" class="rounded-lg border p-3">
       <header class="flex justify-between gap-3">
         <h3 class="font-medium">{props.measure.label} by day</h3>
-        <Show when={pointed()}>{(day) => <p class="truncate text-muted-foreground">{describe(day())}</p>}</Show>
+        <Show when={pointed()}>
+          {(day) => <p class="truncate text-muted-foreground">{describe(day())}</p>}
+        </Show>
       </header>
       <p class="mt-2 min-h-4 border-b border-dashed text-muted-foreground text-xs">
         {most() > 0 && props.measure.format(most())}
       </p>
-      <div class="flex h-36 border-b" onPointerLeave={(event) => event.pointerType === "mouse" && setPointed()}>
+      <div
+        class="flex h-36 border-b"
+        onPointerLeave={(event) => event.pointerType === "mouse" && setPointed()}
+      >
         <For each={props.days}>
           {(day) => (
             <div
@@ -45,8 +50,14 @@ export function DayChart(props: ChartProps & { days: Date[] }): JSX.Element {
               onPointerEnter={() => setPointed(day)}
             >
               <Show when={on(day).length > 0}>
-                <Show when={props.measure.amount(on(day)) !== null} fallback={<div class={`h-3 w-3/4 rounded-t-sm border-b-0 ${UNKNOWN}`} />}>
-                  <div class="min-h-px w-3/4 rounded-t-sm bg-primary" style={{ height: share(props.measure, on(day), most()) }} />
+                <Show
+                  when={props.measure.amount(on(day)) !== null}
+                  fallback={<div class={`h-3 w-3/4 rounded-t-sm border-b-0 ${UNKNOWN}`} />}
+                >
+                  <div
+                    class="min-h-px w-3/4 rounded-t-sm bg-primary"
+                    style={{ height: share(props.measure, on(day), most()) }}
+                  />
                 </Show>
               </Show>
             </div>
@@ -87,11 +98,18 @@ export function Breakdown(props: BreakdownProps): JSX.Element {
             <li class="mt-2.5">
               <div class="flex items-baseline gap-2">
                 <span class="truncate">{group[0] && props.nameOf(group[0])}</span>
-                <span class="flex-1 whitespace-nowrap text-muted-foreground text-xs">{count(turnsIn(group), "turn")}</span>
+                <span class="flex-1 whitespace-nowrap text-muted-foreground text-xs">
+                  {count(turnsIn(group), "turn")}
+                </span>
                 <span class="whitespace-nowrap tabular-nums">{describeAmount(props.measure, group)}</span>
               </div>
-              <div class={`mt-1 h-1.5 rounded-full ${props.measure.amount(group) === null ? UNKNOWN : "bg-muted"}`}>
-                <div class="h-full rounded-full bg-primary" style={{ width: share(props.measure, group, most()) }} />
+              <div
+                class={`mt-1 h-1.5 rounded-full ${props.measure.amount(group) === null ? UNKNOWN : "bg-muted"}`}
+              >
+                <div
+                  class="h-full rounded-full bg-primary"
+                  style={{ width: share(props.measure, group, most()) }}
+                />
               </div>
             </li>
           )}

@@ -22,7 +22,10 @@ export const compact = new Intl.NumberFormat("en", { notation: "compact", maximu
 const TOKENS: Measure = {
   id: "tokens",
   label: "Tokens",
-  amount: (slices) => total(slices, ({ inputTokens, outputTokens }) => (inputTokens === null ? null : inputTokens + (outputTokens ?? 0))),
+  amount: (slices) =>
+    total(slices, ({ inputTokens, outputTokens }) =>
+      inputTokens === null ? null : inputTokens + (outputTokens ?? 0),
+    ),
   reported: (slices) => total(slices, (slice) => slice.turnsWithTokens) ?? 0,
   format: compact,
 };
@@ -48,7 +51,8 @@ function costIn(unit: string | null, named: boolean): Measure {
     reported: (slices) => total(own(slices), (slice) => slice.turnsWithCost) ?? 0,
     format(amount) {
       // A small cost must not round to nothing.
-      const digits = amount > 0 && amount < 0.01 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 };
+      const digits =
+        amount > 0 && amount < 0.01 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 };
       return unit && /^[A-Z]{3}$/.test(unit)
         ? amount.toLocaleString("en", { style: "currency", currency: unit, ...digits })
         : `${amount.toLocaleString("en", digits)} ${unit}`;
@@ -59,7 +63,8 @@ function costIn(unit: string | null, named: boolean): Measure {
 /** Costs in different units are never added up. */
 export function measuresFor(slices: UsageSlice[]): [Measure, ...Measure[]] {
   const units = [...new Set(slices.flatMap(({ currency }) => currency ?? []))];
-  const costs = units.length > 0 ? units.map((unit) => costIn(unit, units.length > 1)) : [costIn(null, false)];
+  const costs =
+    units.length > 0 ? units.map((unit) => costIn(unit, units.length > 1)) : [costIn(null, false)];
   return [TOKENS, ...costs, CONTEXT];
 }
 
@@ -69,7 +74,10 @@ export function describeAmount(measure: Measure, slices: UsageSlice[]): string {
   return `${measure.reported(slices) < turnsIn(slices) ? "≥ " : ""}${measure.format(amount)}`;
 }
 
-export function groupBy(slices: UsageSlice[], keyOf: (slice: UsageSlice) => string): Map<string, UsageSlice[]> {
+export function groupBy(
+  slices: UsageSlice[],
+  keyOf: (slice: UsageSlice) => string,
+): Map<string, UsageSlice[]> {
   const groups = new Map<string, UsageSlice[]>();
   for (const slice of slices) {
     const group = groups.get(keyOf(slice)) ?? [];
@@ -82,5 +90,8 @@ export function groupBy(slices: UsageSlice[], keyOf: (slice: UsageSlice) => stri
 /** The local midnights that begin the last `length` days, oldest first. */
 export function lastDays(length: number): Date[] {
   const today = new Date();
-  return Array.from({ length }, (_, index) => new Date(today.getFullYear(), today.getMonth(), today.getDate() - length + 1 + index));
+  return Array.from(
+    { length },
+    (_, index) => new Date(today.getFullYear(), today.getMonth(), today.getDate() - length + 1 + index),
+  );
 }

@@ -30,7 +30,9 @@ export default function UsagePage(): JSX.Element {
 function Usage(): JSX.Element {
   const { api, threads } = useEnvironment();
   const [period, setPeriod] = createSignal("30");
-  const lastActivity = createMemo(() => threads.rows().reduce((last, { updatedAt }) => Math.max(last, updatedAt), 0));
+  const lastActivity = createMemo(() =>
+    threads.rows().reduce((last, { updatedAt }) => Math.max(last, updatedAt), 0),
+  );
   const usage = createQuery(async () => {
     lastActivity();
     const days = lastDays(Number(period()));
@@ -42,11 +44,20 @@ function Usage(): JSX.Element {
       description="As the agents report them. Trestle estimates nothing, and your provider's bill has the last word."
       actions={<Picker label="Period" options={PERIODS} value={period()} onChange={setPeriod} />}
     >
-      <Show when={usage.value()} fallback={<Pending what="the usage" problem={usage.problem()} onRetry={usage.reload} />}>
+      <Show
+        when={usage.value()}
+        fallback={<Pending what="the usage" problem={usage.problem()} onRetry={usage.reload} />}
+      >
         {(found) => (
           <Show
             when={found().slices.length > 0}
-            fallback={<EmptyState icon={ChartColumn} title="No turns in this period" description="Usage appears here as agents work." />}
+            fallback={
+              <EmptyState
+                icon={ChartColumn}
+                title="No turns in this period"
+                description="Usage appears here as agents work."
+              />
+            }
           >
             <Report {...found()} />
           </Show>
@@ -76,7 +87,8 @@ function Report(props: { days: Date[]; slices: UsageSlice[] }): JSX.Element {
               <span class="text-muted-foreground">{each.label}</span>
               <span class="font-semibold text-xl tabular-nums">{describeAmount(each, props.slices)}</span>
               <span class="text-muted-foreground text-xs">
-                {each.reported(props.slices).toLocaleString()} of {count(turnsIn(props.slices), "turn")} reported
+                {each.reported(props.slices).toLocaleString()} of {count(turnsIn(props.slices), "turn")}{" "}
+                reported
                 {each.id === "tokens" && output() !== null && ` · ${compact(output() ?? 0)} output`}
               </span>
             </button>
@@ -85,7 +97,13 @@ function Report(props: { days: Date[]; slices: UsageSlice[] }): JSX.Element {
       </div>
       <DayChart days={props.days} slices={props.slices} measure={measure()} />
       <div class="flex flex-wrap gap-4">
-        <Breakdown title="By project" slices={props.slices} measure={measure()} keyOf={({ projectId }) => projectId} nameOf={({ projectName }) => projectName} />
+        <Breakdown
+          title="By project"
+          slices={props.slices}
+          measure={measure()}
+          keyOf={({ projectId }) => projectId}
+          nameOf={({ projectName }) => projectName}
+        />
         <Breakdown
           title="By provider"
           slices={props.slices}

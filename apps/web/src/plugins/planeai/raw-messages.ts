@@ -29,8 +29,10 @@ export function hearRawMessages(
     const now = Math.floor(performance.now() / 1000);
     count = now === second ? count + 1 : 1;
     second = now;
-    if (count > MOST_PER_SECOND)
-      return punish(plugin, "It sent the app more messages than it could keep up with.");
+    if (count > MOST_PER_SECOND) {
+      punish(plugin, "It sent the app more messages than it could keep up with.");
+      return;
+    }
     const message = RawMessage.safeParse(event.data).data;
     if (message) onMessage(message);
   };
