@@ -119,6 +119,7 @@ test("a frame that is not showing cannot take the focus", async ({ page, bridge 
     document.body.appendChild(document.createElement("input")).focus();
     window.focus();
   });
+  await expect.poll(() => inFrame(page, "demo", () => document.hasFocus())).toBe(false);
   await page.keyboard.type("Still mine");
   await expect(composer(page)).toHaveValue("Still mine");
 });
@@ -164,7 +165,7 @@ test("a web half that floods the app is turned off", async ({ page, bridge }) =>
   await runWebHalf(
     bridge,
     "loud",
-    `for (let count = 0; count < 50_000; count++) api.rpc.subscribe("news", () => {});`,
+    `${GRAB_PORT} for (let count = 0; count < 50_000; count++) call(["noise"]);`,
   );
   await pair(page, bridge, "/settings/plugins");
   await expect(pluginRow(page, "loud")).toContainText("more messages than it could keep up with", RECOVERY);
@@ -193,7 +194,11 @@ test("safe mode is offered after a load that never finished", async ({ page, bri
   void (await context.newCDPSession(page)).send("Page.crash").catch(() => {});
   await crashed;
   const next = await context.newPage();
-  await next.clock.setSystemTime(Date.now() + 60_000);
+  // Playwright's own clock would reach for the crashed page too.
+  await next.addInitScript(() => {
+    const { now } = Date;
+    Date.now = () => now() + 60_000;
+  });
   await next.goto(bridge.url);
   await expect(next.getByText("The last load never finished.")).toBeVisible();
   await next.getByRole("button", { name: "Leave safe mode" }).click();

@@ -200,6 +200,13 @@ test("the sidebar knows of a page only while the frame's page piece shows", asyn
   await button(page, "Leave settings Settings").click();
   await expect(page).toHaveURL(new RegExp(thread.id));
   await expect(state).toHaveText("null no nav");
+
+  await sidebar.getByRole("link", { name: "Usage" }).click();
+  await button(page, "Show page").click();
+  await expect(state).toHaveText("usage no nav");
+  await expect(main).toContainText("No turns in this period");
+  await button(page, "Leave usage Usage").click();
+  await expect(page).toHaveURL(new RegExp(thread.id));
 });
 
 test("the lowest id draws a part, and the rows name the loser and an unknown part", async ({

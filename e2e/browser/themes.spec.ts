@@ -4,7 +4,7 @@ import { THEME_VARIABLES } from "../../packages/protocol/src/theme-roles.ts";
 import { ROOT } from "../support/bridge.ts";
 import { expect, openThread, pair, region, test } from "../support/playwright.ts";
 import { runPlugin } from "../support/plugins.ts";
-import { inFrame, openPanel, openSettings, runWebHalf } from "../support/web-halves.ts";
+import { inFrame, openPanel, openSettings, runWebHalf, tab } from "../support/web-halves.ts";
 
 const RED = "rgb(200, 0, 0)";
 const theme = (id, fields) => ({
@@ -166,18 +166,21 @@ test("each region takes a plain rule, from a plugin that has only styles", async
   await page.keyboard.press("Control+k");
   await expectPainted("command-palette");
   await page.keyboard.press("Escape");
-  await page.keyboard.press("Control+j");
+  await page.keyboard.press("Control+`");
   await expect(region(page, "terminal").locator(".xterm-scrollable-element")).toHaveCSS(
     "background-color",
     "rgb(0, 0, 90)",
   );
-  await page.getByRole("tab", { name: "Terminal", exact: true }).last().click();
+  await tab(page, "Terminal").click();
+  await region(page, "right-panel").getByRole("button", { name: "New terminal" }).click();
   await expect(region(page, "right-panel").locator(".xterm-scrollable-element")).toHaveCSS(
     "background-color",
     "rgb(0, 90, 0)",
   );
   await page.goto(bridge.url);
   await expectPainted("home");
+  await page.getByRole("link", { name: "Pull requests" }).click();
+  await expectPainted("pull-requests");
   await openSettings(page, "Appearance");
   await expectPainted("settings", "settings-nav");
 });
@@ -191,7 +194,7 @@ test("a sheet for one region stays inside it, and a region's tokens reach a pane
     panel(() => <ui.Button>Mine</ui.Button>);`;
   const { frame } = await openPanel(page, bridge, body);
   await expect(page.getByRole("button", { name: "Hide panel" })).toHaveCSS("tab-size", "3");
-  await expect(page.getByRole("button", { name: "Hide sidebar" })).toHaveCSS("tab-size", "8");
+  await expect(page.getByRole("button", { name: "Hide sidebar" })).toHaveCSS("tab-size", "4");
   await expect(frame.getByRole("button")).toHaveCSS("tab-size", "3");
   await expect(frame.getByRole("button")).toHaveCSS("background-color", RED);
 });

@@ -31,7 +31,6 @@ export function PluginLayer(props: { environments: Environment[] }): JSX.Element
 
   return (
     <>
-      {" "}
       <Show when={webHalves().length > 0}>
         <WebHalves plugins={webHalves()} isLeading={isLeading} sheetsOf={sheetsOf} />
       </Show>

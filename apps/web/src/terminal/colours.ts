@@ -62,7 +62,8 @@ export function readColours(element: HTMLElement): Colours {
   };
 
   const background = paint("--terminal-background", 0);
-  const [match, currentMatch] = [paint("--warning", 0.25), paint("--warning", 0.6)];
+  const match = paint("--app-theme-search-match-background");
+  const currentMatch = paint("--app-theme-search-match-active-background");
   // Green carries most of a colour's brightness.
   const isLight = Number.parseInt(background.slice(3, 5), 16) > 127;
   return {

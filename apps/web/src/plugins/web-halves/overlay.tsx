@@ -41,6 +41,7 @@ export function createOverlay(frame: Accessor<Frame | undefined>): Overlay {
     // With no slot it is clear and not hidden, since browsers slow the timers of a hidden frame.
     element.className = "visible fixed inset-0 size-full inert:pointer-events-none inert:opacity-0";
     document.body.appendChild(clip).append(element);
+    refuseFocusWhileInert(element);
     createEffect(() => {
       const current = showing();
       const drawn = frame()?.show(current?.surface ?? null);
@@ -100,6 +101,17 @@ export function createOverlay(frame: Accessor<Frame | undefined>): Overlay {
       leave: checked([z.enum(["first", "last"])], leave),
     },
   };
+}
+
+/** `inert` stops the user's clicks and keys, but not a script in the frame that calls `focus()`. */
+function refuseFocusWhileInert(frame: HTMLIFrameElement): void {
+  const takeBack = ({ target, relatedTarget }: FocusEvent): void => {
+    if (relatedTarget || !(target instanceof HTMLElement)) return;
+    // Only after the event does the document name the frame as its active element.
+    setTimeout(() => frame.inert && document.activeElement === frame && target.focus());
+  };
+  addEventListener("focusout", takeBack);
+  onCleanup(() => removeEventListener("focusout", takeBack));
 }
 
 /** The slot itself, if nothing around it scrolls. */
