@@ -8,6 +8,7 @@ import { VERSION } from "./installation.ts";
 import { keepExpiring } from "./review/wiring.ts";
 import { createServices, type Services } from "./services.ts";
 import { Shutdown } from "./shutdown.ts";
+import { explainFullDisk, outlastFullDisk } from "./storage/full-disk.ts";
 
 export async function serve(options: ServeOptions): Promise<RunningBridge> {
   const shutdown = new Shutdown();
@@ -23,6 +24,8 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
       demo ? { ...options, port: options.port ?? 0 } : options,
       shutdown,
     );
+    outlastFullDisk(services.log);
+    services.lifecycle.recover();
     shutdown.add(await listen(services));
     await services.terminals.recover();
     resumeWork(services);
@@ -35,7 +38,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     return { home: paths.root, pairingUrl, warnings, stopped: shutdown.finished, stop: () => shutdown.run() };
   } catch (error) {
     await shutdown.run();
-    throw error;
+    throw explainFullDisk(error);
   }
 }
 

@@ -33,6 +33,7 @@ import { createTerminalServices, type TerminalServices } from "./terminals/wirin
 import { ThreadLifecycle } from "./threads/lifecycle.ts";
 import { Threads } from "./threads/service.ts";
 import { ThreadStore } from "./threads/store.ts";
+import { WorktreeIntents } from "./threads/worktree-intents.ts";
 import { Worktrees } from "./threads/worktrees.ts";
 import { Transcripts } from "./transcript/service.ts";
 import { TranscriptStore } from "./transcript/store.ts";
@@ -112,7 +113,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   shutdown.add(() => conversations.close());
   base.signalSockets.lines.listen((line) => receiveSignal({ ...base, conversations }, line));
 
-  const worktrees = new Worktrees(paths.worktrees);
+  const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database));
   const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });
   shutdown.add(() => lifecycle.drained());
 

@@ -3,6 +3,8 @@ export const MiB = 1024 * KiB;
 
 export const LIMITS = {
   socketMessageBytes: 8 * MiB,
+  /** Past this, the bridge takes no more calls from that client until it has read them. */
+  unreadAnswerBytes: 8 * MiB,
   promptCharacters: 1_000_000,
   titleCharacters: 200,
   queuedMessages: 50,

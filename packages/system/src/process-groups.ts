@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { settlesWithin } from "./deadline.ts";
-import { groupHasVariable, sendSignal } from "./process-table.ts";
+import { listProcesses, sendSignal } from "./process-table.ts";
 
 const MARKER_VARIABLE = "TRESTLE_PROCESS";
 
@@ -65,11 +65,15 @@ export class ProcessGroups {
 
   /** Kills the groups of an earlier owner. The marker proves that a group id has not passed to someone else. */
   async reapLeftovers(): Promise<void> {
-    for (const entry of await readdir(this.ledger)) {
-      if (this.live.has(entry)) continue;
-      const [group, marker] = entry.split(".");
-      if (await groupHasVariable(Number(group), `${MARKER_VARIABLE}=${marker}`))
-        signalGroup(Number(group), "SIGKILL");
+    const leftovers = (await readdir(this.ledger)).filter((entry) => !this.live.has(entry));
+    const processes = leftovers.length > 0 ? await listProcesses() : [];
+    for (const entry of leftovers) {
+      const [id, marker] = entry.split(".");
+      const isOurs = processes.some(
+        ({ group, environment }) =>
+          group === Number(id) && environment.includes(`${MARKER_VARIABLE}=${marker}`),
+      );
+      if (isOurs) signalGroup(Number(id), "SIGKILL");
       this.forget(entry);
     }
   }

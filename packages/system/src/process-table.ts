@@ -16,13 +16,6 @@ export interface ProcessEntry {
   environment: string;
 }
 
-/** Whether any member of a process group was started with this `NAME=value` in its environment. */
-export async function groupHasVariable(group: number, assignment: string): Promise<boolean> {
-  return (await listProcesses()).some(
-    (entry) => entry.group === group && entry.environment.includes(assignment),
-  );
-}
-
 /** Ends every other process that matches: SIGTERM, then SIGKILL after the grace period. */
 export async function endProcesses(
   matches: (entry: ProcessEntry) => boolean,
@@ -48,7 +41,7 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-function listProcesses(): Promise<ProcessEntry[]> {
+export function listProcesses(): Promise<ProcessEntry[]> {
   return process.platform === "linux" ? fromProc() : fromPs();
 }
 

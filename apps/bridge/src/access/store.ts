@@ -1,5 +1,6 @@
 import type { Role, Session } from "@trestle/protocol/access";
 import type { Database } from "../storage/database.ts";
+import { isDiskFull } from "../storage/full-disk.ts";
 
 export interface StoredSession extends Session {
   /** The origin of the page that paired. Null for a token that is not for a browser. */
@@ -36,7 +37,12 @@ export class AccessStore {
   }
 
   markSeen(id: string): void {
-    this.database.run("UPDATE sessions SET last_seen_at = ? WHERE id = ?", Date.now(), id);
+    try {
+      this.database.run("UPDATE sessions SET last_seen_at = ? WHERE id = ?", Date.now(), id);
+    } catch (error) {
+      // A full disk must not lock out the user who comes to free it.
+      if (!isDiskFull(error)) throw error;
+    }
   }
 
   removeSession(id: string): boolean {

@@ -1,5 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
+import { LIMITS } from "@trestle/protocol/limits";
+import type { WebSocket } from "ws";
 
 /** The client at the other end of one API socket. */
 export class Peer {
@@ -7,7 +9,10 @@ export class Peer {
   readonly gone: AbortSignal;
   private draining: Promise<unknown> | null = null;
 
-  constructor(private readonly connection: Socket) {
+  constructor(
+    private readonly connection: Socket,
+    private readonly socket: WebSocket,
+  ) {
     const abort = new AbortController();
     this.gone = abort.signal;
     setMaxListeners(0, this.gone);
@@ -20,6 +25,15 @@ export class Peer {
       yield value;
       if (this.connection.writableNeedDrain) await this.drained();
     }
+  }
+
+  /** A client that leaves its answers unread is not heard until it catches up. */
+  async catchUp(): Promise<void> {
+    if (this.connection.writableLength < LIMITS.unreadAnswerBytes) return;
+    this.socket.pause();
+    await this.drained();
+    this.socket.resume();
+    this.gone.throwIfAborted();
   }
 
   private drained(): Promise<unknown> {

@@ -31,7 +31,7 @@ export class ApiSockets {
           throw new TRPCError({ code: "UNAUTHORIZED" });
         }
         this.admit(socket, session);
-        return { ...services, session, peer: new Peer(req.socket) };
+        return { ...services, session, peer: new Peer(req.socket, socket) };
       },
       onError: ({ error, path }) => {
         if (error.code !== "INTERNAL_SERVER_ERROR" || error.cause instanceof Refusal) return;

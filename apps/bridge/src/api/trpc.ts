@@ -6,6 +6,7 @@ import { authorize, type Requirement } from "../access/policy.ts";
 import { requireWriteAccess } from "../access/write-rule.ts";
 import { describeIssues } from "../http/body.ts";
 import type { Services } from "../services.ts";
+import { explainFullDisk } from "../storage/full-disk.ts";
 import type { Peer } from "./peer.ts";
 
 export interface Context extends Services {
@@ -24,12 +25,13 @@ const trpc = initTRPC
 
 const withRefusalCodes = trpc.procedure.use(async ({ next }) => {
   const result = await next();
-  const cause = result.ok ? undefined : result.error.cause;
+  const cause = result.ok ? undefined : explainFullDisk(result.error.cause);
   if (cause instanceof Refusal) throw new TRPCError({ code: cause.code, message: cause.message, cause });
   return result;
 });
 
 const paced = withRefusalCodes.use(async ({ ctx, type, next }) => {
+  await ctx.peer.catchUp();
   const result = await next();
   if (type !== "subscription" || !result.ok) return result;
   return { ...result, data: ctx.peer.pace(result.data as AsyncIterable<unknown>) };

@@ -3,6 +3,7 @@ import type { Message } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import { settlesWithin } from "@trestle/system/deadline";
 import { type Agent, AgentFailure, type Prompt } from "../providers/provider.ts";
+import { explainFullDisk, writeWhenRoom } from "../storage/full-disk.ts";
 import type { AgentSlot } from "./agent-slot.ts";
 import { Approvals } from "./approvals.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -84,7 +85,7 @@ export class Turn {
       if (agent.resident?.accepts(prompt) === false) return "deferred";
       const { cancelled } = await this.deliver(message, prompt, agent);
       providers.noteSignIn(provider, true);
-      this.finish(cancelled || this.ending ? INTERRUPTED : null);
+      await this.finishWhenRoom(cancelled || this.ending ? INTERRUPTED : null);
       return "done";
     } catch (error) {
       if (this.ending) return this.finishInterrupted();
@@ -95,7 +96,7 @@ export class Turn {
         // Agents read their credentials when they start.
         await this.slot.stop();
       }
-      this.finish(adviceFor(error));
+      await this.finishWhenRoom(adviceFor(explainFullDisk(error)));
       return "failed";
     }
   }
@@ -155,6 +156,14 @@ export class Turn {
       this.finish({ level: "info", text: "Interrupted before the agent received this message" });
     }
     return "done";
+  }
+
+  /** Or a thread whose turn ended on a full disk would stay busy. */
+  private finishWhenRoom(notice: Notice | null): Promise<void> {
+    return writeWhenRoom(
+      () => this.finish(notice),
+      () => this.ending === null,
+    );
   }
 
   private finish(notice: Notice | null): void {

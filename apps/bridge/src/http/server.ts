@@ -8,6 +8,7 @@ import { authorize } from "../access/policy.ts";
 import { ApiSockets } from "../api/socket.ts";
 import { ROUTES } from "../routes.ts";
 import type { Services } from "../services.ts";
+import { explainFullDisk } from "../storage/full-disk.ts";
 import type { Address } from "./address.ts";
 import { serveApp } from "./app-files.ts";
 import { describeIssues, sendJson } from "./body.ts";
@@ -28,7 +29,9 @@ export async function listen(services: Services): Promise<() => void> {
   const { address } = services;
   const sockets = new ApiSockets(services);
   const server = createServer((request, response) => {
-    dispatch(request, response, services).catch((error: unknown) => sendError(response, error, services));
+    dispatch(request, response, services).catch((error: unknown) =>
+      sendError(response, explainFullDisk(error), services),
+    );
   });
   server.on("upgrade", (request, connection, head) => {
     connection.on("error", () => connection.destroy());

@@ -34,6 +34,11 @@ export class Database {
     return this.prepare(sql).all(...parameters) as Row[];
   }
 
+  /** For a reader that may stop early. It must do so before it runs another statement. */
+  each<Row>(sql: string, ...parameters: Parameters): Iterable<Row> {
+    return this.prepare(sql).iterate(...parameters) as Iterable<Row>;
+  }
+
   /** Returns how many rows changed. */
   run(sql: string, ...parameters: Parameters): number {
     return this.prepare(sql).run(...parameters).changes;

@@ -76,6 +76,15 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX transcript_items ON transcript (thread_id, item, seq);
 
+  CREATE TABLE worktree_intents (
+    thread_id TEXT PRIMARY KEY,
+    project_id TEXT NOT NULL,
+    repository TEXT NOT NULL,
+    root TEXT NOT NULL,
+    new_branch TEXT,
+    start_commit TEXT NOT NULL
+  ) STRICT;
+
   CREATE TABLE provider_offers (provider TEXT PRIMARY KEY, offer TEXT NOT NULL) STRICT;`,
 
   /* 3: plugins. Storage has no foreign key, because it outlasts an unlink */ `

@@ -4,6 +4,7 @@ import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Attachments } from "../attachments/service.ts";
 import type { Conversations } from "../conversation/service.ts";
 import { NOTHING_AT_RISK } from "../git/work-at-risk.ts";
+import type { Logger } from "../home/log.ts";
 import type { Projects } from "../projects/service.ts";
 import type { Providers } from "../providers/service.ts";
 import type { Database } from "../storage/database.ts";
@@ -19,6 +20,7 @@ interface Dependencies {
   attachments: Attachments;
   conversations: Conversations;
   database: Database;
+  log: Logger;
   projects: Projects;
   providers: Providers;
   scripts: ProjectScripts;
@@ -35,7 +37,29 @@ export class ThreadLifecycle {
 
   constructor(private readonly use: Dependencies) {}
 
-  create(request: ThreadRequest): Promise<Thread> {
+  /** Takes back the worktrees of threads that the last bridge died while starting. */
+  recover(): void {
+    for (const { projectId, threadId } of this.use.worktrees.intents.list())
+      this.takeBack(projectId, threadId);
+  }
+
+  async create(request: ThreadRequest): Promise<Thread> {
+    try {
+      return await this.make(request);
+    } catch (error) {
+      this.takeBack(request.projectId, request.id);
+      throw error;
+    }
+  }
+
+  private takeBack(projectId: string, threadId: string): void {
+    const { log, worktrees } = this.use;
+    this.perThread
+      .run(threadId, () => worktrees.takeBack(projectId, threadId))
+      .catch((error: unknown) => log.warn({ err: error, threadId }, "could not take back a worktree"));
+  }
+
+  private make(request: ThreadRequest): Promise<Thread> {
     const { attachments, conversations, database, projects, providers, threads, transcripts, worktrees } =
       this.use;
     const { id, message } = request;
@@ -73,6 +97,7 @@ export class ThreadLifecycle {
           createdAt: now,
           updatedAt: now,
         });
+        worktrees.intents.fulfil(id);
         if (explanation) transcripts.notice(id, { level: "info", text: explanation });
         if (message) conversations.send(id, message);
         else conversations.resume(id);

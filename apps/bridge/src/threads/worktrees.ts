@@ -12,6 +12,7 @@ import { type Branch, currentBranch, inspectFolder, listBranches, resolveCommit 
 import { takeSnapshot, unpackSnapshot } from "../git/snapshot.ts";
 import { type BranchChoice, taskBranch } from "../git/task-branch.ts";
 import { findWorkAtRisk, NOTHING_AT_RISK } from "../git/work-at-risk.ts";
+import { MAKER_VARIABLE, type WorktreeIntents } from "./worktree-intents.ts";
 
 export type ThreadRequest = NewThread & {
   taskKey?: string;
@@ -40,7 +41,15 @@ export class Worktrees {
   // Choosing a branch's name and making it must not interleave.
   private readonly perProject = new KeyedQueue();
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    readonly intents: WorktreeIntents,
+  ) {}
+
+  /** Removes the worktree that was made for a thread, unless the thread was stored. */
+  takeBack(projectId: string, threadId: string): Promise<void> {
+    return this.perProject.run(projectId, () => this.intents.takeBack(threadId));
+  }
 
   create(project: Project, request: ThreadRequest, title: string): Promise<Workplace> {
     return this.perProject.run(project.id, async () => {
@@ -58,8 +67,18 @@ export class Worktrees {
       const parent = join(this.folder, slug(project.name));
       await mkdir(parent, { recursive: true });
       const root = join(await realpath(parent), `${slug(title)}-${request.id.slice(-8)}`);
+      if (existsSync(root)) throw new Refusal("CONFLICT", `${root} is in the way. Start the thread again.`);
+      this.intents.record({
+        threadId: request.id,
+        projectId: project.id,
+        repository: project.path,
+        root,
+        newBranch: reused ? null : branch,
+        startCommit: from,
+      });
       const checkout = reused ? [root, branch] : ["--no-track", "-b", branch, root, from];
-      await git(project.path, ["worktree", "add", "--quiet", ...checkout]);
+      const env = { [MAKER_VARIABLE]: request.id };
+      await git(project.path, ["worktree", "add", "--quiet", ...checkout], { env });
       const cwd = join(root, found.prefix.replace(/\/$/, ""));
       await mkdir(cwd, { recursive: true });
       const baseBranch = request.baseBranch ?? found.current;
@@ -146,7 +165,7 @@ async function chooseBranch(
 ): Promise<BranchChoice> {
   if (startAt) {
     const name = uniqueBranch(await validBranchName(path, startAt.branch), localNames(branches));
-    return { name, from: startAt.commit };
+    return { name, from: await git(path, ["rev-parse", "--verify", startAt.commit]) };
   }
   if (!branch) return { name: uniqueBranch(`trestle/${slug(title)}`, localNames(branches)) };
   if (taskKey) return taskBranch(path, branch, branches);

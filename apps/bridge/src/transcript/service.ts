@@ -11,7 +11,6 @@ import {
 import { Changes } from "@trestle/system/changes";
 import type { TranscriptStore } from "./store.ts";
 
-const EVENTS_PER_BATCH = 200;
 const END = Number.MAX_SAFE_INTEGER;
 
 export class Transcripts {
@@ -71,7 +70,7 @@ export class Transcripts {
     let cursor = seq;
     for await (const _ of this.changes.follow(signal, threadId)) {
       for (;;) {
-        const events = this.store.eventsAfter(threadId, cursor, EVENTS_PER_BATCH);
+        const events = this.store.eventsAfter(threadId, cursor);
         const last = events.at(-1);
         if (!last) break;
         cursor = last.seq;

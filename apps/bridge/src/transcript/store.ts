@@ -5,6 +5,8 @@ type Row = Omit<TranscriptEvent, "change"> & { change: string };
 
 const SELECT = "SELECT seq, item, at, change FROM transcript WHERE thread_id = ?";
 
+const BATCH = { events: 200, characters: 256_000 };
+
 const toEvent = (row: Row): TranscriptEvent => ({ ...row, change: JSON.parse(row.change) as ItemChange });
 
 export class TranscriptStore {
@@ -26,10 +28,16 @@ export class TranscriptStore {
     );
   }
 
-  eventsAfter(threadId: string, seq: number, limit: number): TranscriptEvent[] {
-    return this.database
-      .all<Row>(`${SELECT} AND seq > ? ORDER BY seq LIMIT ?`, threadId, seq, limit)
-      .map(toEvent);
+  /** One batch, which is all that a client who has stopped reading holds in memory. */
+  eventsAfter(threadId: string, seq: number): TranscriptEvent[] {
+    const events: TranscriptEvent[] = [];
+    let characters = 0;
+    for (const row of this.database.each<Row>(`${SELECT} AND seq > ? ORDER BY seq`, threadId, seq)) {
+      events.push(toEvent(row));
+      characters += row.change.length;
+      if (events.length === BATCH.events || characters > BATCH.characters) break;
+    }
+    return events;
   }
 
   /** Newest first. */

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
 import { KiB } from "@trestle/protocol/limits";
@@ -8,7 +8,6 @@ import { isSecret, propertiesOf } from "@trestle/protocol/settings-schema";
 import { Changes } from "@trestle/system/changes";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
-import writeFileAtomic from "write-file-atomic";
 import type { SettingsSchema } from "../description.ts";
 import type { Redactor } from "./redactor.ts";
 
@@ -117,7 +116,11 @@ export class Settings {
   }
 }
 
+/** Always the same name, so that what a killed bridge left, secrets included, can be told from the plugin's own files. */
+const draftOf = (path: string): string => `${path}.trestle-draft`;
+
 function read(path: string): Values {
+  rmSync(draftOf(path), { force: true });
   const values = parseJson(path, readTextFile(path) ?? "", "jsonc") ?? {};
   if (isJsonObject(values)) return new Map(Object.entries(values));
   throw new Refusal("BAD_REQUEST", `${path} must hold a JSON object. Correct it, or move it away.`);
@@ -125,5 +128,7 @@ function read(path: string): Values {
 
 function write(path: string, values: Values): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, `${JSON.stringify(Object.fromEntries(values), null, 2)}\n`, { mode: 0o600 });
+  const text = `${JSON.stringify(Object.fromEntries(values), null, 2)}\n`;
+  writeFileSync(draftOf(path), text, { mode: 0o600, flush: true });
+  renameSync(draftOf(path), path);
 }

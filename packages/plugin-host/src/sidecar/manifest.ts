@@ -28,7 +28,9 @@ export function parseManifest(file: string, json: unknown): Manifest {
     throw new Refusal("BAD_REQUEST", `${file}:${lines.length > 1 ? "\n" : " "}${lines.join("\n")}`);
   };
   if (!isJsonObject(json)) return refuse(["It must hold a JSON object"]);
-  const apiVersion = Number(/^planeai\.plugin-host\.v(\d+)$/.exec(String(json.host_api_version))?.[1]);
+  const apiVersion = Number(
+    /^"planeai\.plugin-host\.v(\d+)"$/.exec(JSON.stringify(json.host_api_version))?.[1],
+  );
   // First, since a newer manifest would otherwise be refused for the keys that its version adds.
   if (apiVersion > NEWEST_API) {
     refuse([
