@@ -50,7 +50,7 @@ test("a dropped folder is turned on, given a secret, broken and recovered", asyn
   const folder = writePlugin(bridge, "weather", { ...WEATHER, files });
   const weather = pluginHandle(bridge, "weather");
   await pair(page, bridge, "/settings/plugins");
-  await expect(page.getByText("No plugins yet")).toBeVisible();
+  await expect(page.getByText("No plugins added yet")).toBeVisible();
 
   await dropOnPage(page, folder);
   const dialog = page.getByRole("dialog");
@@ -100,7 +100,7 @@ test("a dropped folder is turned on, given a secret, broken and recovered", asyn
   await expect.poll(() => weather.call("token")).toBe(0);
   await button(row, "Remove").click();
   await button(dialog, "Remove").click();
-  await expect(page.getByText("No plugins yet")).toBeVisible();
+  await expect(page.getByText("No plugins added yet")).toBeVisible();
 });
 
 test("a folder is linked by its path, follows edits, and is unlinked", async ({ page, bridge }) => {

@@ -62,5 +62,5 @@ test("the plugin commands take a folder from install to removal", async () => {
   writePlugin(bridge, "notes", NOTES);
   expect(await plugin("reload", "notes")).toMatchObject({ state: "running", error: null });
   expect(await plugin("remove", "notes")).toEqual({ id: "notes", dataKept: true });
-  expect(await plugin("list")).toEqual([]);
+  expect((await plugin("list")).filter(({ bundled }) => !bundled)).toEqual([]);
 });

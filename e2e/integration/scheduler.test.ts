@@ -1,14 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/bridge.ts";
 import { sidecarHandle } from "../support/sidecars.ts";
 import { startBridge } from "../support/vitest.ts";
 
 async function setUp() {
   const bridge = await startBridge();
   const project = await bridge.addProject();
-  await bridge.api.plugins.install.mutate({ path: join(ROOT, "plugins/scheduler") });
   await bridge.api.plugins.enable.mutate({ id: "scheduler" });
   const { call } = sidecarHandle(bridge, "scheduler");
   const draft = { id: "a", name: "Tidy", prompt: "Sweep\u2028up", cron: "0 9 1 1 *", timeZone: "Asia/Tokyo" };

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readFileSync, statSync, truncateSync, writeFileS
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../support/bridge.ts";
+import { addedPlugins } from "../support/plugins.ts";
 import {
   PLATFORM,
   PROGRAM,
@@ -83,7 +84,7 @@ test("a package that cannot run here is refused with the reason", async () => {
   const folder = writeSidecar(bridge, "broken");
   chmodSync(join(folder, PROGRAM), 0o644);
   await expect(install(folder)).rejects.toThrow("is not executable. Run chmod +x");
-  expect(await bridge.api.plugins.list.query()).toEqual([]);
+  expect(await addedPlugins(bridge)).toEqual([]);
 });
 
 test("a manifest may have a BOM and CRLF, and the user is told what it asks for", async () => {

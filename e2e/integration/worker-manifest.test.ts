@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { connectAs, manifest, runPlugin, writePlugin } from "../support/plugins.ts";
+import { addedPlugins, connectAs, manifest, runPlugin, writePlugin } from "../support/plugins.ts";
 import { startBridge } from "../support/vitest.ts";
 import { http } from "../support/wire.ts";
 
@@ -51,7 +51,7 @@ test("a field that breaks its rule is refused with the file, the field and the f
   await expect(install({ web: "node_modules/a/web.js" })).rejects.toThrow("leaves out node_modules");
   for (const settingsSchema of [{ type: "thing" }, { $ref: "#/none" }, { pattern: "(" }])
     await expect(install({ settingsSchema })).rejects.toThrow('"settingsSchema" cannot be used');
-  expect(await bridge.api.plugins.list.query()).toEqual([]);
+  expect(await addedPlugins(bridge)).toEqual([]);
 });
 
 test("values at each limit are accepted, and unknown keys are noted", async () => {

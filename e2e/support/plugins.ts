@@ -43,6 +43,10 @@ export function pluginHandle(bridge, id) {
   };
 }
 
+/** The rows of all but the plugins that come with Trestle. */
+export const addedPlugins = async (bridge) =>
+  (await bridge.api.plugins.list.query()).filter(({ bundled }) => !bundled);
+
 /** A plugin's row in Settings → Plugins. */
 export const pluginRow = (page, name) =>
   page.getByRole("listitem").filter({ has: page.getByRole("heading", { name, exact: true }) });

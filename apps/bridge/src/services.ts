@@ -1,4 +1,5 @@
 import { PluginHost } from "@trestle/plugin-host/host";
+import { findBundled } from "@trestle/plugin-host/packages/bundled";
 import type { ServeOptions } from "@trestle/protocol/environment";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
@@ -12,6 +13,7 @@ import { EventStream } from "./events/stream.ts";
 import { Config } from "./home/config.ts";
 import { type Logger, openLog } from "./home/log.ts";
 import { Address } from "./http/address.ts";
+import { installedPath } from "./installation.ts";
 import { Keybindings } from "./keybindings/service.ts";
 import { Mcp } from "./mcp/service.ts";
 import { PluginNotices } from "./plugins/notices.ts";
@@ -100,7 +102,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
 
   const work = createWork(database, () => ({ ...base, conversations, providers, tasks, taskWork }));
-  const plugins = new PluginHost(createWorkbench({ ...base, database, work }), options.plugins);
+  const bundled = findBundled(installedPath("plugins"));
+  const plugins = new PluginHost(createWorkbench({ ...base, database, work }), options.plugins, bundled);
   shutdown.add(() => plugins.close());
 
   const providers = new Providers({ ...base, offers: new OfferStore(database) });

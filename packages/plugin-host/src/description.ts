@@ -11,6 +11,7 @@ export interface Description {
   name: string;
   version: string;
   description: string | null;
+  /** What its manifest says that it does. Nothing enforces these. */
   permissions: string[];
   /** What its author or user should know, but that stops nothing. */
   notes: string[];

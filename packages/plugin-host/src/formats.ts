@@ -17,6 +17,9 @@ export interface Format {
   restoreModes?(source: Source, manifest: string): Promise<void>;
 }
 
+/** Room for a compiled sidecar on each of six platforms. */
+export const LARGEST_PACKAGE: PackageLimits = { files: 10_000, bytes: 2048 * MiB };
+
 // Each loads on demand, since a bridge with no plugins has no use for their validators.
 const FORMATS: Format[] = [
   {
@@ -26,8 +29,7 @@ const FORMATS: Format[] = [
   },
   {
     manifest: "planeai-plugin.json",
-    // Room for a compiled sidecar on each of six platforms.
-    limits: { files: 10_000, bytes: 2048 * MiB },
+    limits: LARGEST_PACKAGE,
     describe: async (source, manifest) => (await import("./sidecar/describe.ts")).describe(source, manifest),
     restoreModes: async (source, manifest) =>
       (await import("./sidecar/describe.ts")).markProgram(source, manifest),

@@ -8,6 +8,7 @@ import type { Description, Source } from "./description.ts";
 import { describeFolder } from "./formats.ts";
 import { HostedPlugin, type Surroundings } from "./hosted-plugin.ts";
 import { Starts } from "./operations/starts.ts";
+import { BUNDLED, type BundledPlugin, newRecord } from "./packages/bundled.ts";
 import { PackageStore } from "./packages/store.ts";
 import { Uploads } from "./packages/uploads.ts";
 import type { PluginRecord, Workbench } from "./workbench.ts";
@@ -17,8 +18,8 @@ export class PluginHost {
   /** Carries the id of a plugin whose row or tools have changed. */
   readonly changes = new Changes<string>();
   readonly uploads: Uploads;
+  readonly packages: PackageStore;
   private readonly plugins = new Map<string, HostedPlugin>();
-  private readonly packages: PackageStore;
   private readonly perPlugin = new KeyedQueue();
   private readonly surroundings: Surroundings;
   private swept: Promise<void> = Promise.resolve();
@@ -28,6 +29,7 @@ export class PluginHost {
   constructor(
     private readonly workbench: Workbench,
     mayRun: boolean,
+    bundled: BundledPlugin[] = [],
   ) {
     this.packages = new PackageStore(workbench.folder);
     this.uploads = new Uploads(this.packages);
@@ -35,12 +37,13 @@ export class PluginHost {
       workbench,
       mayRun,
       packages: this.packages,
+      bundled: new Map(bundled.map((plugin) => [plugin.id, plugin])),
       starts: new Starts(workbench, (id) => this.plugins.get(id)),
       refuseClash: (description) => this.refuseClash(description),
       onChange: (id) => this.changes.notify(id),
       onEdit: (id) => this.reload(id).catch(workbench.reportError),
     };
-    for (const record of workbench.records.list())
+    for (const record of [...bundled.map((plugin) => newRecord(plugin)), ...workbench.records.list()])
       this.plugins.set(record.id, new HostedPlugin(record, this.surroundings));
   }
 
@@ -48,11 +51,13 @@ export class PluginHost {
     const { reportError } = this.workbench;
     const hashes = [...this.plugins.values()].map(({ record }) => record.location);
     this.swept = this.packages.sweep(hashes).catch(reportError);
-    for (const id of this.plugins.keys()) {
-      this.change(id, async (plugin) => {
+    for (const [id, plugin] of this.plugins) {
+      this.inTurn(id, async () => {
         await plugin.log.load();
-        // A linked folder may have changed since the last run.
-        await plugin.load(plugin.record.linked ? { revision: randomUUID() } : {});
+        if (plugin.isOnOffer) return;
+        // Only an installed copy is sure to be as it was in the last run.
+        await plugin.load(plugin.record.linked || plugin.isBundled ? { revision: randomUUID() } : {});
+        plugin.save();
       }).catch(reportError);
     }
     if (this.surroundings.mayRun) this.surroundings.starts.resume();
@@ -82,19 +87,22 @@ export class PluginHost {
     for (const { supervisor } of this.plugins.values()) await supervisor.settled(signal);
   }
 
-  /** Resolves once the changes to a plugin that are under way have been made. */
-  idle(id: string): Promise<void> {
-    return this.perPlugin.run(id, async () => {});
+  /** Resolves once a plugin's folder has been read, or has failed to be. */
+  read(id: string): Promise<void> {
+    return this.perPlugin.run(id, async () => {
+      const plugin = this.require(id);
+      if (plugin.isOnOffer && !plugin.description) await plugin.load();
+    });
   }
 
-  /** A new plugin is added turned off. One that is installed already is updated, and keeps its switch. */
+  /** A new plugin is added turned off. One that is installed is updated, and keeps its switch unless it asks for more. */
   async install(source: Source): Promise<Plugin> {
     await this.swept;
     return this.packages.stage(source, ({ hash, description }, commit) => {
       const existing = this.plugins.get(description.id);
-      if (existing?.record.linked === false) existing.supervisor.abandonStart();
+      if (existing?.record.linked === false && !existing.isBundled) existing.supervisor.abandonStart();
       return this.inTurn(description.id, async () => {
-        const current = this.plugins.get(description.id);
+        const current = this.holderOf(description.id);
         if (current && (current.record.linked || current.record.format !== description.format))
           refuseTaken(current.record);
         this.refuseClash(description);
@@ -109,7 +117,7 @@ export class PluginHost {
   async link(folder: string): Promise<Plugin> {
     const description = await describeFolder({ root: folder, shownAs: folder });
     return this.inTurn(description.id, async () => {
-      const current = this.plugins.get(description.id);
+      const current = this.holderOf(description.id);
       if (current) refuseTaken(current.record);
       this.refuseClash(description);
       return this.add(description, { linked: true, location: folder });
@@ -120,7 +128,7 @@ export class PluginHost {
     return this.change(id, async (plugin) => {
       await plugin.supervisor.settled();
       if (plugin.supervisor.state === "running") return;
-      plugin.save({ enabled: true, halted: null });
+      plugin.save({ enabled: true, halted: null, granted: null });
       await plugin.reload();
     });
   }
@@ -138,7 +146,10 @@ export class PluginHost {
     return this.change(id, (plugin) => plugin.reload());
   }
 
-  /** Erases an installed plugin with its settings, secrets and data. Unlinks a linked one, and keeps all of those. */
+  /**
+   * Erases an installed plugin with its settings, secrets and data. Unlinks a linked one, and keeps all of those.
+   * If Trestle comes with a plugin of that id, it is then listed, turned off.
+   */
   remove(id: string): Promise<void> {
     this.require(id).supervisor.abandonStart();
     return this.inTurn(id, async () => {
@@ -147,7 +158,9 @@ export class PluginHost {
       await plugin.close();
       if (!linked) await plugin.eraseData();
       this.workbench.records.remove(id);
-      this.plugins.delete(id);
+      const bundled = this.surroundings.bundled.get(id);
+      if (bundled) this.plugins.set(id, new HostedPlugin(newRecord(bundled), this.surroundings));
+      else this.plugins.delete(id);
       this.changes.notify(id);
       if (!linked) await this.packages.remove(location);
     });
@@ -164,21 +177,20 @@ export class PluginHost {
     await this.perPlugin.drained();
   }
 
+  /** One of Trestle's own gives way while it is off, so that our ids keep nobody's plugin out. */
+  private holderOf(id: string): HostedPlugin | undefined {
+    const plugin = this.plugins.get(id);
+    if (plugin?.isBundled && plugin.record.enabled) refuseTaken(plugin.record);
+    return plugin?.isBundled ? undefined : plugin;
+  }
+
   private async add(
-    { id, name, version, format }: Description,
+    description: Description,
     place: Pick<PluginRecord, "linked" | "location">,
   ): Promise<Plugin> {
-    const record = {
-      id,
-      name,
-      version,
-      format,
-      ...place,
-      enabled: false,
-      halted: null,
-      revision: randomUUID(),
-    };
-    const plugin = new HostedPlugin(record, this.surroundings);
+    const { id } = description;
+    await this.plugins.get(id)?.close();
+    const plugin = new HostedPlugin(newRecord(description, place), this.surroundings);
     await plugin.log.load();
     await plugin.load();
     plugin.save();
@@ -206,9 +218,9 @@ export class PluginHost {
   private refuseClash(wanted: Description): void {
     const shortcutsOf = (description: Description | null): string[] =>
       description?.sidecar?.ui_contributions.flatMap(({ shortcut }) => shortcut ?? []) ?? [];
-    for (const { record, description } of this.plugins.values()) {
+    for (const { record, description, isOnOffer } of this.plugins.values()) {
       const taken = shortcutsOf(description).find((shortcut) => shortcutsOf(wanted).includes(shortcut));
-      if (taken === undefined || record.id === wanted.id) continue;
+      if (taken === undefined || record.id === wanted.id || isOnOffer) continue;
       throw new Refusal(
         "CONFLICT",
         `${wanted.name} declares the shortcut ${taken}, which ${record.name} has already. Remove that plugin, or change the shortcut in one manifest.`,
@@ -234,6 +246,8 @@ export class PluginHost {
 }
 
 function refuseTaken({ id, linked, location }: PluginRecord): never {
-  const holder = linked ? `a plugin linked from ${location}. Unlink` : "an installed plugin. Remove";
+  const other =
+    location === BUNDLED ? "a plugin that comes with Trestle. Turn off" : "an installed plugin. Remove";
+  const holder = linked ? `a plugin linked from ${location}. Unlink` : other;
   throw new Refusal("CONFLICT", `The id "${id}" belongs to ${holder} that one first.`);
 }

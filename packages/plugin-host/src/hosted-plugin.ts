@@ -10,8 +10,11 @@ import { Channels } from "./channels.ts";
 import type { Description } from "./description.ts";
 import { describeFolder, manifestNames } from "./formats.ts";
 import { PluginLog } from "./log.ts";
+import { beyond } from "./operations/capabilities.ts";
 import type { Starts } from "./operations/starts.ts";
+import { BUNDLED, type BundledPlugin } from "./packages/bundled.ts";
 import type { PackageStore } from "./packages/store.ts";
+import { rowOf } from "./row.ts";
 import { Redactor } from "./settings/redactor.ts";
 import { Settings } from "./settings/settings.ts";
 import { Supervisor } from "./supervisor.ts";
@@ -26,6 +29,7 @@ const HELD_BACK = "It stays off, because Trestle was started with --no-plugins."
 export interface Surroundings {
   workbench: Workbench;
   packages: PackageStore;
+  bundled: Map<string, BundledPlugin>;
   starts: Starts;
   /** Throws if another plugin has something that this one asks for. */
   refuseClash(description: Description): void;
@@ -80,30 +84,19 @@ export class HostedPlugin {
   }
 
   get row(): Plugin {
-    const { id, name, version, format, enabled, linked, location, revision } = this.record;
-    const { description } = this;
+    const { record, description, bundled, error, actions } = this;
+    const notes = record.enabled && !this.around.mayRun ? [HELD_BACK] : [];
     const { state } = this.supervisor;
-    const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
-    const { sidecar } = description ?? {};
-    const planeai = sidecar && { apiVersion: sidecar.apiVersion, contributions: sidecar.ui_contributions };
-    const { actions } = this;
-    const heldBack = enabled && !this.around.mayRun ? [HELD_BACK] : [];
-    return {
-      id,
-      name,
-      version,
-      format,
-      state,
-      error: this.error,
-      description: description?.description ?? null,
-      enabled,
-      linkedPath: linked ? location : null,
-      permissions: description?.permissions ?? [],
-      notes: [...heldBack, ...(description?.notes ?? [])],
-      hasSettings: Boolean(description?.settings),
-      tools: this.tools().map((tool) => ({ name: tool.name, access: tool.access })),
-      ui: state === "running" ? { revision, web: Boolean(description?.web), look, actions, planeai } : null,
-    };
+    return rowOf({ record, description, bundled, state, error, notes, actions, tools: this.tools() });
+  }
+
+  get isBundled(): boolean {
+    return this.record.location === BUNDLED;
+  }
+
+  /** It comes with Trestle and is off, so it claims nothing and need not be read. */
+  get isOnOffer(): boolean {
+    return this.bundled !== undefined && !this.record.enabled;
   }
 
   get stderrFile(): string {
@@ -121,8 +114,8 @@ export class HostedPlugin {
     // Before the stop, so that a backend that has to be killed leaves that on the row.
     this.error = this.record.halted;
     await this.supervisor.stop(this.shouldRun ? "starting" : "disabled");
-    const { linked, location, enabled } = this.record;
-    const root = linked ? location : this.around.packages.pathOf(location);
+    const { linked, location } = this.record;
+    const root = linked ? location : (this.bundled?.root ?? this.around.packages.pathOf(location));
     const watcher = linked ? new SourceWatcher(this.watcher?.writtenDuringStart) : null;
     this.watcher = watcher;
     // What is about to be read is noted first, so that an edit made meanwhile counts.
@@ -132,8 +125,9 @@ export class HostedPlugin {
       return null;
     });
     await watcher?.include(this.description?.entries ?? []);
+    if (this.description && this.record.enabled) this.grant(this.description);
     if (this.description && this.shouldRun) await this.supervisor.start();
-    else await this.supervisor.stop(enabled && this.error ? "failed" : "disabled");
+    else await this.supervisor.stop(this.record.enabled && this.error ? "failed" : "disabled");
     if (watcher) await this.watch(watcher, root);
   }
 
@@ -198,8 +192,19 @@ export class HostedPlugin {
     return this.record.enabled && this.record.halted === null && this.around.mayRun;
   }
 
+  private get bundled(): BundledPlugin | undefined {
+    return this.isBundled ? this.around.bundled.get(this.record.id) : undefined;
+  }
+
+  /** Turning it on agreed to what it asked for then. To ask for more, it has to be turned on again. */
+  private grant({ capabilities = [] }: Description): void {
+    const asksForMore = beyond(this.record.granted, capabilities).length > 0;
+    this.record = { ...this.record, ...(asksForMore ? { enabled: false } : { granted: capabilities }) };
+  }
+
   private async describe(root: string): Promise<Description> {
     const { id, format, linked } = this.record;
+    if (this.isBundled && !this.bundled) throw new Error("It no longer comes with Trestle.");
     const fix = linked ? "unlink it" : "install it again";
     if (!existsSync(root)) throw new Error(`Its folder, ${root}, is gone. Put that back, or ${fix}.`);
     const description = await describeFolder({ root, shownAs: root });

@@ -1,5 +1,6 @@
 import type { PluginFormat } from "@trestle/protocol/plugin";
 import type { ProcessGroups } from "@trestle/system/process-groups";
+import type { Capability } from "./operations/capabilities.ts";
 import type { Work } from "./work.ts";
 
 /** All that the host knows of the program around it. */
@@ -31,11 +32,13 @@ export interface PluginRecord {
   version: string;
   format: PluginFormat;
   linked: boolean;
-  /** A linked plugin's folder, or an installed package's hash. */
+  /** A linked plugin's folder, an installed package's hash, or `BUNDLED`. */
   location: string;
   enabled: boolean;
   /** Why the supervisor gave it up. It stays off until the user acts. */
   halted: string | null;
+  /** The capabilities that it had when it was last on. Null until then. */
+  granted: Capability[] | null;
   revision: string;
 }
 

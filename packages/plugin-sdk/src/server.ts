@@ -8,6 +8,9 @@ import type {
   PluginRpcMap,
   UntypedRpc,
 } from "./shared.ts";
+import type { TrestleApi } from "./trestle.ts";
+
+export type * from "./trestle.ts";
 
 export type Access = "read" | "write";
 
@@ -98,6 +101,8 @@ export interface PluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
     }): Promise<{ entries: WorkspaceEntry[] }>;
     readFile(request: { threadId: string; relativePath: string }): Promise<WorkspaceFile>;
   };
+  /** Only in Trestle, and only with a `trestle` key in the manifest. */
+  readonly trestle?: TrestleApi;
   /** Cleanups run newest first, and have 5 seconds between them. */
   onDeactivate(cleanup: () => unknown): void;
 }

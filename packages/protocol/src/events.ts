@@ -18,6 +18,8 @@ export type Change =
   /** One request, and all that followed from it, in order. */
   | { type: "tasks"; origin: Origin; events: TaskEvent[] }
   /** `previous` is null for a new thread. */
-  | { type: "thread"; thread: Thread; previous: Thread | null };
+  | { type: "thread"; thread: Thread; previous: Thread | null }
+  /** However it ended, and whether or not a message began it. */
+  | { type: "turn-ended"; thread: Thread };
 
 export type Published = Change & { id: string; at: number };

@@ -21,7 +21,13 @@ export interface Plugin {
   enabled: boolean;
   /** The folder that it runs in. Null for an installed copy. */
   linkedPath: string | null;
+  /** It comes with Trestle. */
+  bundled: boolean;
+  /** Its capabilities in plain words, and whatever else its manifest says that it does. */
   permissions: string[];
+  capabilities: string[];
+  /** In plain words, what it asks for beyond what it had when it was last on. Turning it on agrees to that. */
+  newPermissions: string[];
   notes: string[];
   hasSettings: boolean;
   tools: { name: string; access: PluginAccess }[];
@@ -77,6 +83,20 @@ export const KEPT_LOG_ENTRIES = 500;
 
 /** Never part of a package, wherever in it they are. */
 export const UNPACKAGED_NAMES = [".git", "node_modules"];
+
+export const isArchiveName = (name: string): boolean => /\.(tgz|tar\.gz)$/i.test(name);
+
+/** An address with a scheme, or `user@host:path`. */
+export const isGitUrl = (source: string): boolean =>
+  /^((git\+)?(https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)/i.test(source);
+
+/** A result of Discover. All of it is its author's word. */
+export interface DiscoveredRepository {
+  name: string;
+  description: string;
+  url: string;
+  stars: number;
+}
 
 /** How many values a channel keeps for a subscriber that has fallen behind. */
 export const CHANNEL_BACKLOG = 64;

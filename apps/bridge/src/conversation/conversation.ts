@@ -86,6 +86,7 @@ export class Conversation {
         this.turn = new Turn(this.threadId, this.use, this.slot, () => this.publishActivity());
         this.onChange();
         const outcome = await this.turn.outcome;
+        if (this.turn.delivered) this.use.threads.turnEnded(this.threadId);
         this.failed = outcome === "failed";
         if (outcome !== "done" || !this.hasQueue() || !this.active) break;
       }
@@ -149,6 +150,7 @@ export class Conversation {
         const finished = this.own.working && !own.working;
         this.own = own;
         if (this.closed) return;
+        if (finished && !turn()) threads.turnEnded(this.threadId);
         if (finished && this.active && !this.failed && this.hasQueue()) return this.run();
         if (finished) threads.update(this.threadId, { unread: true, updatedAt: Date.now() });
         this.publishActivity();

@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { git } from "../git/git.ts";
 import { installedPath } from "../installation.ts";
-import { bundledPlugins } from "../plugins/bundled.ts";
 import type { Services } from "../services.ts";
 import type { Shutdown } from "../shutdown.ts";
 import { SAMPLE_FILES, SAMPLE_TASKS, TOUR_PROMPT, TOUR_TASK } from "./sample.ts";
@@ -48,10 +47,7 @@ async function populate(
     args: [installedPath("apps/bridge/dist/scripted-agent.js")],
   });
   providers.setDefault(PROVIDER);
-  for (const root of await bundledPlugins()) {
-    const { id } = await plugins.install({ root, shownAs: root });
-    await plugins.enable(id);
-  }
+  for (const { id } of plugins.list()) await plugins.enable(id);
   const project = await projects.add(repository);
   for (const task of SAMPLE_TASKS) tasks.create({ ...task, projectId: project.id }, "ui");
   await lifecycle.create({

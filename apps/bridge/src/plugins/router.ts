@@ -22,10 +22,11 @@ export const pluginsRouter = router({
     liveList(ctx.plugins, () => ctx.session.threadId === null, signal),
   ),
 
-  install: anyOwner.input(ByPath).mutation(async ({ ctx, input }) => {
-    const folder = await resolveFolder(input.path);
-    return ctx.plugins.install({ root: folder, shownAs: folder });
-  }),
+  discover: anyOwner.query(async ({ ctx }) => (await import("./discover.ts")).discover(ctx)),
+  /** `path` may also be a git URL. */
+  install: anyOwner
+    .input(ByPath)
+    .mutation(async ({ ctx, input }) => (await import("./sources.ts")).installFrom(ctx, input.path)),
   link: anyOwner
     .input(ByPath)
     .mutation(async ({ ctx, input }) => ctx.plugins.link(await resolveFolder(input.path))),
@@ -86,7 +87,7 @@ export const pluginsRouter = router({
 /** Only the schema says which settings are secret, so there are none to see or change without it. */
 async function readSettings({ plugins }: Context, id: string): Promise<PluginSettings> {
   const plugin = plugins.require(id);
-  if (!plugin.description) await plugins.idle(id);
+  if (!plugin.description) await plugins.read(id);
   if (plugin.description) return plugin.settings.forClient();
   throw new Refusal(
     "PRECONDITION_FAILED",

@@ -1,22 +1,34 @@
 import type { PluginRecord, RecordStore, ValueStore } from "@trestle/plugin-host/workbench";
 import type { Database } from "../storage/database.ts";
 
-type Row = Omit<PluginRecord, "linked" | "enabled"> & { linked: number; enabled: number };
+type Row = Omit<PluginRecord, "linked" | "enabled" | "granted"> & {
+  linked: number;
+  enabled: number;
+  granted: string;
+};
 
 export class PluginRecords implements RecordStore {
   constructor(private readonly database: Database) {}
 
   list(): PluginRecord[] {
-    return this.database
-      .all<Row>("SELECT * FROM plugins ORDER BY id")
-      .map((row) => ({ ...row, linked: row.linked === 1, enabled: row.enabled === 1 }));
+    return this.database.all<Row>("SELECT * FROM plugins ORDER BY id").map((row) => ({
+      ...row,
+      linked: row.linked === 1,
+      enabled: row.enabled === 1,
+      granted: JSON.parse(row.granted),
+    }));
   }
 
   save(record: PluginRecord): void {
     this.database.run(
       `INSERT OR REPLACE INTO plugins
-       VALUES (:id, :name, :version, :format, :linked, :location, :enabled, :halted, :revision)`,
-      { ...record, linked: Number(record.linked), enabled: Number(record.enabled) },
+       VALUES (:id, :name, :version, :format, :linked, :location, :enabled, :halted, :revision, :granted)`,
+      {
+        ...record,
+        linked: Number(record.linked),
+        enabled: Number(record.enabled),
+        granted: JSON.stringify(record.granted),
+      },
     );
   }
 

@@ -225,4 +225,7 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX usage_by_thread ON turn_usage (thread_id);
   CREATE INDEX usage_by_time ON turn_usage (at);`,
+
+  /* 8: the capabilities that the user has agreed to, as JSON */ `
+  ALTER TABLE plugins ADD COLUMN granted TEXT NOT NULL DEFAULT 'null';`,
 ];

@@ -39,11 +39,11 @@ export class TaskWork {
   private readonly finishing = new Set<string>();
 
   constructor(private readonly use: Dependencies) {
-    use.events.listen((change) =>
-      change.type === "thread"
-        ? this.followThread(change.thread, change.previous)
-        : Promise.all(change.events.map((event) => this.followTask(event, change.origin))),
-    );
+    use.events.listen(async (change) => {
+      if (change.type === "thread") await this.followThread(change.thread, change.previous);
+      if (change.type === "tasks")
+        await Promise.all(change.events.map((event) => this.followTask(event, change.origin)));
+    });
   }
 
   /** Reads `config.json` again, so that an edited template needs no restart. */

@@ -66,6 +66,11 @@ export class Threads {
     this.announce(id, previous);
   }
 
+  turnEnded(id: string): void {
+    const thread = this.find(id);
+    if (thread) this.events.publish({ type: "turn-ended", thread });
+  }
+
   /** A project takes its threads with it when it leaves the list, and brings them back when it returns. */
   projectChanged(projectId: string): void {
     for (const id of this.store.idsIn(projectId)) this.changes.notify(id);

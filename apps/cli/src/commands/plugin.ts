@@ -1,5 +1,5 @@
 import { isJsonObject } from "@trestle/protocol/json";
-import type { LogEntry, Plugin } from "@trestle/protocol/plugin";
+import { type DiscoveredRepository, isGitUrl, type LogEntry, type Plugin } from "@trestle/protocol/plugin";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Command } from "commander";
 import type { Api } from "../connection.ts";
@@ -17,10 +17,18 @@ export function addPluginCommands(program: Command): void {
 
   plugin
     .command("install <source>")
-    .description("copy in a plugin folder from the bridge's machine, or update the plugin with its id")
-    .action((path: string, _, command: Command) =>
-      ask(command, (api) => api.plugins.install.mutate({ path: wholePath(path) }), describeAdded),
-    );
+    .description(
+      "copy in or update a plugin from a folder or .tgz on the bridge's machine, or a git URL[#REF]",
+    )
+    .action((source: string, _, command: Command) => {
+      const path = isGitUrl(source) ? source : wholePath(source);
+      return ask(command, (api) => api.plugins.install.mutate({ path }), describeAdded);
+    });
+
+  plugin
+    .command("discover")
+    .description("search GitHub, with your gh, for repositories that call themselves plugins")
+    .action((_, command: Command) => ask(command, (api) => api.plugins.discover.query(), describeFound));
 
   plugin
     .command("link <dir>")
@@ -110,20 +118,23 @@ function reportFailure(plugin: Plugin): Plugin {
   return plugin;
 }
 
-async function remove(
-  api: Api,
-  id: string,
-  kind: "any" | "linked",
-): Promise<{ id: string; dataKept: boolean }> {
+interface Removal {
+  id: string;
+  dataKept: boolean;
+  bundled?: boolean;
+}
+
+async function remove(api: Api, id: string, kind: "any" | "linked"): Promise<Removal> {
   const found = (await api.plugins.list.query()).find((plugin) => plugin.id === id);
   if (found?.linkedPath === null) {
     if (kind === "linked")
       throw new Error(`"${id}" is installed, not linked. "trestle plugin remove" erases it.`);
-    if (canAsk() && !(await confirm(`Erase ${printable(found.name)} with its settings, secrets and data?`)))
+    const what = found.bundled ? "'s" : " with its";
+    if (canAsk() && !(await confirm(`Erase ${printable(found.name)}${what} settings, secrets and data?`)))
       throw new Error("Nothing was removed.");
   }
   await api.plugins.remove.mutate({ id });
-  return { id, dataKept: found?.linkedPath !== null };
+  return { id, dataKept: found?.linkedPath !== null, ...(found?.bundled && { bundled: true }) };
 }
 
 function followLog(api: Api, id: string, json: boolean): Promise<never> {
@@ -135,10 +146,21 @@ function followLog(api: Api, id: string, json: boolean): Promise<never> {
 
 const describeJson = (value: unknown): string => printable(JSON.stringify(value, null, 2));
 
-const describeRemoved = ({ dataKept }: { dataKept: boolean }): string =>
-  dataKept
+function describeRemoved({ dataKept, bundled }: Removal): string {
+  if (bundled)
+    return "Turned off, with its settings, secrets and data erased. It comes with Trestle, so it stays listed.";
+  return dataKept
     ? "Unlinked. Its folder, settings and data are kept."
     : "Removed, with its settings, secrets and data.";
+}
+
+async function describeFound(found: DiscoveredRepository[]): Promise<string> {
+  const rows = found.map(({ url, stars, description }) => [stars, url, description.slice(0, 80)]);
+  const list = await table(["STARS", "REPOSITORY", "DESCRIPTION"], rows, "Nothing found.");
+  return found.length > 0
+    ? `${list}\n\nThese are unverified links. Read the source before you install one.`
+    : list;
+}
 
 function describeEntry({ at, level, text }: LogEntry): string {
   return `${styled("dim", new Date(at).toISOString())} ${level.padEnd(5)} ${printable(text)}`;
@@ -166,14 +188,18 @@ function describe({
 }
 
 async function describeAdded(plugin: Plugin): Promise<string> {
-  const next = `\n\nIts code will run with your rights. If you trust it: trestle plugin enable ${plugin.id}`;
+  const more = plugin.newPermissions.map((permission) => `  ${permission}\n`).join("");
+  const question = more
+    ? `This version asks for more, so it is off:\n${more}To agree`
+    : "Its code will run with your rights. If you trust it";
+  const next = `\n\n${question}: trestle plugin enable ${plugin.id}`;
   return (await describe(plugin)) + (plugin.enabled ? "" : next);
 }
 
 async function describeAll(plugins: Plugin[]): Promise<string> {
-  const rows = plugins.map(({ id, name, version, format, state, linkedPath }) => [
+  const rows = plugins.map(({ id, name, version, format, state, linkedPath, bundled }) => [
     id,
-    linkedPath ? `${name} (linked)` : name,
+    `${name}${linkedPath ? " (linked)" : ""}${bundled ? " (included)" : ""}`,
     version,
     format,
     state,

@@ -1,3 +1,4 @@
+import type { Plugin } from "@trestle/protocol/plugin";
 import { createEffect, createMemo, type JSX, lazy, on, Show } from "solid-js";
 import type { Environment } from "../environments/environment.ts";
 import { applyLooks } from "./looks.ts";
@@ -7,15 +8,17 @@ import { createUiPlugins, leads, type UiPlugin } from "./ui-plugins.ts";
 const PlaneaiLayer = lazy(() => import("./planeai/planeai-layer.tsx"));
 const WebHalves = lazy(() => import("./web-halves/web-halves.tsx"));
 
+/** Such a plugin may have left the owner a notice, even if it is off now. Ours are in every home, so they must be on. */
+const usesHostOperations = ({ format, capabilities, bundled, enabled }: Plugin): boolean =>
+  (format === "planeai" || capabilities.length > 0) && (enabled || !bundled);
+
 /** Brings running plugins into the page. The main environment comes first. Nothing loads until a plugin needs it. */
 export function PluginLayer(props: { environments: Environment[] }): JSX.Element {
   const plugins = createUiPlugins(() => props.environments);
   const isLeading = (plugin: UiPlugin): boolean => leads(plugin, plugins());
   const webHalves = createMemo(() => plugins().filter(({ format, ui }) => format === "t3" && ui.web));
   const withSidecars = createMemo(() =>
-    props.environments.filter(
-      ({ isOwner, plugins }) => isOwner && plugins.rows().some(({ format }) => format === "planeai"),
-    ),
+    props.environments.filter(({ isOwner, plugins }) => isOwner && plugins.rows().some(usesHostOperations)),
   );
   const sidecars = createMemo(() =>
     plugins().filter(({ ui, environment }) => ui.planeai && environment.isOwner),

@@ -9,7 +9,7 @@ export const CAPABILITIES = {
   "sessions.advisories": "Show notices in threads",
   "sessions.complete": "Ask you to wrap up a thread",
   "sessions.start": "Launch agents with full access, without asking you",
-  "session-events": "Hear when a thread's status changes",
+  "session-events": "Hear when a thread's status changes or its turn ends",
   "tasks.read": "Read tasks",
   "tasks.create": "Create tasks",
   "tasks.transition": "Change the status of a thread's task",
@@ -20,6 +20,10 @@ export const CAPABILITIES = {
 } as const;
 
 export type Capability = keyof typeof CAPABILITIES;
+
+/** What is wanted and was not granted. Before a plugin has ever been on, there is nothing to compare. */
+export const beyond = (granted: Capability[] | null, wanted: Capability[]): Capability[] =>
+  wanted.filter((capability) => granted?.includes(capability) === false);
 
 export const explainCapability = (capability: Capability): string =>
   `${CAPABILITIES[capability]} (${capability})`;

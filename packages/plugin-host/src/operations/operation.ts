@@ -36,7 +36,10 @@ const FAILURES = {
 export class OperationError extends Refusal {
   readonly rpcCode: number;
 
-  constructor(failure: keyof typeof FAILURES, message: string) {
+  constructor(
+    readonly failure: keyof typeof FAILURES,
+    message: string,
+  ) {
     const [rpcCode, code] = FAILURES[failure];
     super(code, message);
     this.rpcCode = rpcCode;

@@ -15,7 +15,8 @@ export interface StagedPackage {
 /** Keeps this run's work apart from what earlier ones left. */
 const THIS_RUN = randomUUID();
 
-const removeFolder = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true });
+const removeFolder = (folder: string): Promise<void> =>
+  rm(folder, { recursive: true, force: true, maxRetries: 3 });
 
 /** Copies of plugins, each under the hash of its content. A copy appears and goes whole, by a rename. */
 export class PackageStore {
@@ -38,6 +39,12 @@ export class PackageStore {
     return realpath(folder);
   }
 
+  /** Lends an empty folder for as long as `use` takes. */
+  async inScratch<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
+    const folder = await this.scratchFolder();
+    return use(folder).finally(() => removeFolder(folder));
+  }
+
   /** Copies and checks a folder. `use` calls `commit` to keep the copy, and otherwise nothing of it is left. */
   async stage<Result>(
     source: Source,
@@ -45,17 +52,14 @@ export class PackageStore {
   ): Promise<Result> {
     const format = formatOf(source);
     const files = await listPackage(source, format.limits);
-    const root = await this.scratchFolder();
-    try {
+    return this.inScratch(async (root) => {
       const hash = await copyAndHash(files, root);
       const description = await format.describe({ ...source, root }, format.manifest);
-      return await use({ hash, description }, async () => {
+      return use({ hash, description }, async () => {
         await mkdir(this.packages, { recursive: true });
         if (!existsSync(this.pathOf(hash))) await rename(root, this.pathOf(hash));
       });
-    } finally {
-      await removeFolder(root);
-    }
+    });
   }
 
   async remove(hash: string): Promise<void> {

@@ -4,9 +4,10 @@ import { mkdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { isArchiveName } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Source } from "../description.ts";
-import { formatOf, formatWith } from "../formats.ts";
+import { formatOf, formatWith, LARGEST_PACKAGE } from "../formats.ts";
 import { type ListedFile, tally } from "./listing.ts";
 import type { PackageStore } from "./store.ts";
 
@@ -19,7 +20,11 @@ interface Upload extends Source {
   expiry: NodeJS.Timeout;
 }
 
-/** Folders on their way from a browser. The list comes first, so a bad one is refused before any byte is sent. */
+/** The upload's one file, if that is a `.tgz`. */
+const archiveIn = (files: ListedFile[]): ListedFile | undefined =>
+  files.length === 1 ? files.find(({ path }) => isArchiveName(path)) : undefined;
+
+/** Plugins on their way from a browser. The list comes first, so a bad one is refused before any byte is sent. */
 export class Uploads {
   private readonly open = new Map<string, Upload>();
 
@@ -27,7 +32,8 @@ export class Uploads {
 
   async begin(shownAs: string, files: ListedFile[]): Promise<string> {
     const paths = new Set(files.map(({ path }) => path));
-    const count = tally(shownAs, formatWith((name) => paths.has(name), shownAs).limits);
+    const limits = archiveIn(files) ? LARGEST_PACKAGE : formatWith((name) => paths.has(name), shownAs).limits;
+    const count = tally(shownAs, limits);
     for (const file of files) {
       count(file);
       if (file.path.split("/").some((part) => ["", ".", ".."].includes(part) || part.includes("\0"))) {
@@ -64,6 +70,12 @@ export class Uploads {
         const arrived = await stat(join(upload.root, path)).catch(() => null);
         if (arrived?.size !== size)
           throw new Refusal("BAD_REQUEST", `${path} did not arrive whole. Add the folder again.`);
+      }
+      const archive = archiveIn(upload.files);
+      if (archive) {
+        const { unpackArchive } = await import("./archive.ts");
+        const file = join(upload.root, archive.path);
+        return await this.store.inScratch((folder) => unpackArchive(file, folder, upload.shownAs).then(use));
       }
       const format = formatOf(upload);
       await format.restoreModes?.(upload, format.manifest);

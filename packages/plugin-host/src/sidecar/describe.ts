@@ -4,7 +4,6 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
 import type { Description, Source } from "../description.ts";
-import { explainCapability } from "../operations/capabilities.ts";
 import { locate } from "../paths.ts";
 import { startSidecar } from "./backend.ts";
 import { SIDECAR_LIMITS } from "./limits.ts";
@@ -42,7 +41,7 @@ export async function describe(source: Source, manifestName: string): Promise<De
     name,
     version,
     description: null,
-    permissions: capabilities.map(explainCapability),
+    permissions: [],
     notes: Object.keys(manifest.backend_entrypoints)
       .filter((key) => !PLATFORMS.some((platform) => platform === key))
       .slice(0, 5)

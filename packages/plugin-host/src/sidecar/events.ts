@@ -55,6 +55,7 @@ export function deliverEvents(
 
 /** Null for a change that the format has no event for. */
 export function deliveryOf(change: Published): Delivery | null {
+  if (change.type === "turn-ended") return null;
   if (change.type === "thread") {
     const { thread, previous } = change;
     if (!previous || previous.status === thread.status) return null;

@@ -3,8 +3,9 @@ import { settlesWithin } from "@trestle/system/deadline";
 import type { Backend, BackendContext, Caller, Tool } from "../backend.ts";
 import type { PluginApiError } from "./api-error.ts";
 import { Calls } from "./calls.ts";
+import { eventsOf } from "./events.ts";
 import { HANG_SECONDS, Heartbeat } from "./heartbeat.ts";
-import { DEADLINE_MS, fullToolName } from "./limits.ts";
+import { DEADLINE_MS, EVENT_CAPABILITIES, fullToolName } from "./limits.ts";
 import type { Activation, Failure, ToolSummary, WorkerMessage } from "./messages.ts";
 import { perform } from "./operations.ts";
 import { WorkerProcess } from "./worker-process.ts";
@@ -13,7 +14,7 @@ import { WorkerProcess } from "./worker-process.ts";
 const EXPECTED_NODE = 24;
 const STOPPED = "The plugin was stopped.";
 
-type ServerHalf = Pick<Activation, "id" | "root" | "entry">;
+type ServerHalf = Pick<Activation, "id" | "root" | "entry" | "capabilities">;
 
 export async function startWorker(half: ServerHalf, context: BackendContext): Promise<Backend> {
   const variables = await context.workbench.variables();
@@ -49,8 +50,15 @@ class Worker implements Backend {
     const stopListening = settings.changes.listen(() =>
       this.process.send({ type: "settings", settings: settings.forPlugin() }),
     );
+    const stopEvents = context.workbench.work.listen((change) => {
+      for (const event of eventsOf(change)) {
+        if (half.capabilities?.includes(EVENT_CAPABILITIES[event.name]))
+          this.process.send({ type: "event", ...event });
+      }
+    });
     this.ended = this.process.ended.then((reason) => {
       stopListening();
+      stopEvents();
       this.heartbeat?.stop();
       this.calls.close(reason);
       this.onActivation(reason);
@@ -116,7 +124,7 @@ class Worker implements Backend {
   }
 
   private receive(message: WorkerMessage): void {
-    const { channels, log, onError, workbench } = this.context;
+    const { channels, log, onError } = this.context;
     switch (message.type) {
       case "hello":
         this.node = message.node;
@@ -149,7 +157,7 @@ class Worker implements Backend {
         this.register(message.tool);
         break;
       case "request":
-        perform(workbench, this.half.id, message.operation).then(
+        perform(this.context, this.half.id, message.operation).then(
           (value) => this.process.send({ type: "reply", id: message.id, value }),
           ({ code, message: text }: PluginApiError) =>
             this.process.send({ type: "reply", id: message.id, error: { code, message: text } }),

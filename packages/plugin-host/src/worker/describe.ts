@@ -25,6 +25,8 @@ export async function describe(source: Source, manifestName: string): Promise<De
   const manifest = parseManifest(file, parseJson(file, readTextFile(path, file) ?? "", "json"));
   const { id, name, version, permissions, unknownKeys, settingsSchema } = manifest;
 
+  const capabilities = manifest.trestle?.capabilities ?? null;
+
   const findEntry = async (field: "server" | "web"): Promise<string | null> => {
     const entry = manifest[field];
     if (entry === undefined) return null;
@@ -56,7 +58,10 @@ export async function describe(source: Source, manifestName: string): Promise<De
     web,
     look,
     settings: settingsSchema ? await compile(file, settingsSchema) : null,
-    startBackend: server === null ? null : (context) => startWorker({ id, root, entry: server }, context),
+    // With no server half, they would be shown and never used. Its UI cannot ask for operations.
+    capabilities: (server !== null && capabilities) || [],
+    startBackend:
+      server === null ? null : (context) => startWorker({ id, root, entry: server, capabilities }, context),
   };
 }
 

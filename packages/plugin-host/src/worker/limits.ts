@@ -9,6 +9,7 @@ export const WORKER_LIMITS = {
   storageKeyCharacters: 512,
   storageValueBytes: MiB,
   fileBytes: MiB,
+  operationBytes: MiB,
   /** For a line of the log or an error, before the host hides secrets in it and cuts it further. */
   textCharacters: 16_000,
   tools: 32,
@@ -16,6 +17,14 @@ export const WORKER_LIMITS = {
   toolDescriptionCharacters: 1000,
   toolSchemaCharacters: 4000,
   allToolsCharacters: 24_000,
+} as const;
+
+/** What a server half needs in order to hear each of `api.trestle`'s events. */
+export const EVENT_CAPABILITIES = {
+  task: "task-events",
+  thread: "session-events",
+  "turn-ended": "session-events",
+  action: "sessions.actions",
 } as const;
 
 export const fullToolName = (pluginId: string, name: string): string => `plg_${pluginId}_${name}`;

@@ -1,3 +1,4 @@
+import type { TrestleCapability } from "@trestle/plugin-sdk/server";
 import { isJsonObject } from "@trestle/protocol/json";
 import { Refusal } from "@trestle/protocol/refusal";
 import parseVersion from "semver/functions/parse.js";
@@ -7,26 +8,49 @@ import { rangeAllows, T3_VERSION } from "./engine-range.ts";
 const PATH_RULE = 'a relative path of up to 256 characters, with "/" between folders and no ".."';
 
 /** Every check of a field fails with the same words, which say all that the field must be. */
-function text(rule: string, longest: number, accepts: (value: string) => boolean = () => true): z.ZodString {
-  return z.string(rule).refine((value) => value.length <= longest && accepts(value), rule);
+function text(
+  rule: string,
+  maxLength: number,
+  pattern = /(?:)/,
+  accepts = (_: string): boolean => true,
+): z.ZodString {
+  return z
+    .string(rule)
+    .refine((value) => value.length <= maxLength && pattern.test(value) && accepts(value), rule)
+    .meta({ description: `Must be ${rule}.`, maxLength, pattern: pattern.source });
 }
 
-const isFilled = (value: string): boolean => value.trim() !== "";
-const isRelative = (path: string): boolean =>
-  isFilled(path) && !/^\/|^[a-z]:|[\\\0]/i.test(path) && !path.split("/").includes("..");
+const FILLED = /\S/;
+const RELATIVE = /^(?!\/|[a-zA-Z]:|\s*$|(.*\/)?\.\.(\/|$))[^\\\0]+$/;
+
+/** A sidecar's, without those for what this format has its own way to do. */
+const CAPABILITIES = [
+  "projects.read",
+  "sessions.read",
+  "sessions.repository-context",
+  "sessions.prompt",
+  "sessions.actions",
+  "sessions.advisories",
+  "sessions.complete",
+  "sessions.start",
+  "session-events",
+  "tasks.read",
+  "tasks.create",
+  "tasks.transition",
+  "task-events",
+] as const satisfies TrestleCapability[];
 
 const PERMISSIONS_RULE = "a list of up to 32 texts, each of 1 to 200 characters";
 const ENGINES_RULE = 'an object such as {"t3": ">=0.1.6"}';
 
-const Manifest = z.object({
-  id: text("up to 32 lowercase letters, digits and hyphens, starting with a letter", 32, (id) =>
-    /^[a-z][a-z0-9-]*$/.test(id),
-  ),
-  name: text("text of 1 to 80 characters", 80, isFilled),
+export const Manifest = z.object({
+  id: text("up to 32 lowercase letters, digits and hyphens, starting with a letter", 32, /^[a-z][a-z0-9-]*$/),
+  name: text("text of 1 to 80 characters", 80, FILLED),
   version: text(
     'a version of up to 64 characters, such as "1.0.0"',
     64,
-    (version) => /^\d\S*$/.test(version) && parseVersion(version) !== null,
+    /^\d+\.\d+\.\d+([-+]\S+)?$/,
+    (version) => parseVersion(version) !== null,
   ),
   description: text("text of up to 500 characters", 500).optional(),
   engines: z.object(
@@ -34,6 +58,7 @@ const Manifest = z.object({
       t3: text(
         'a range of up to 128 characters such as ">=0.1.6", made of versions, ^, >=, >, <=, <, = and ||, with no ~, *, x, hyphen or space after an operator',
         128,
+        /^[\d\s.v^<>=|]+$/,
         (range) => rangeAllows(range, T3_VERSION) !== null,
       ),
     },
@@ -42,14 +67,24 @@ const Manifest = z.object({
   server: text(
     `a CommonJS file ending in .cjs, as ${PATH_RULE}`,
     256,
-    (path) => isRelative(path) && path.endsWith(".cjs"),
+    new RegExp(`(?=.*\\.cjs$)${RELATIVE.source}`),
   ).optional(),
-  web: text(PATH_RULE, 256, isRelative).optional(),
+  web: text(PATH_RULE, 256, RELATIVE).optional(),
   settingsSchema: z.record(z.string(), z.unknown(), "a JSON Schema object").optional(),
   permissions: z
-    .array(text("text of 1 to 200 characters", 200, isFilled), PERMISSIONS_RULE)
+    .array(text("text of 1 to 200 characters", 200, FILLED), PERMISSIONS_RULE)
     .max(32, PERMISSIONS_RULE)
     .default([]),
+  trestle: z
+    .object(
+      {
+        capabilities: z
+          .array(z.enum(CAPABILITIES, `one of ${CAPABILITIES.join(", ")}`), "a list of capabilities")
+          .transform((listed) => [...new Set(listed)]),
+      },
+      'an object such as {"capabilities": ["sessions.read"]}',
+    )
+    .optional(),
 });
 
 export type Manifest = z.infer<typeof Manifest> & { unknownKeys: string[] };

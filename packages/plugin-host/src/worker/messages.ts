@@ -1,6 +1,8 @@
+import type { TrestleCapability } from "@trestle/plugin-sdk/server";
 import type { JsonObject } from "@trestle/protocol/json";
 import type { PluginAccess } from "@trestle/protocol/plugin";
 import { z } from "zod";
+import type { WorkerEvent } from "./events.ts";
 
 // Each message is one line of JSON on the worker's descriptor 3. A plugin's own values travel inside as JSON
 // text, so that the bridge stores and forwards them without reading them.
@@ -16,6 +18,7 @@ export const Operation = z.discriminatedUnion("name", [
     threadId: z.string(),
     path: z.string(),
   }),
+  z.object({ name: z.literal("trestle"), operation: z.string(), json: z.string() }),
 ]);
 export type Operation = z.infer<typeof Operation>;
 
@@ -52,6 +55,8 @@ export interface Activation {
   entry: string;
   dataDir: string;
   environmentId: string;
+  /** Null without a `trestle` key in the manifest. */
+  capabilities: TrestleCapability[] | null;
   settings: JsonObject;
 }
 
@@ -63,6 +68,7 @@ export type HostMessage =
   | { type: "activate"; activation: Activation }
   | { type: "deactivate" | "ping" }
   | { type: "settings"; settings: JsonObject }
+  | ({ type: "event" } & WorkerEvent)
   | { type: "call"; id: number; invocation: Invocation }
   | { type: "cancel"; id: number; reason: string }
   | { type: "reply"; id: number; value: unknown }

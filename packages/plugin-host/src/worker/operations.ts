@@ -1,15 +1,26 @@
 import { messageOf } from "@trestle/protocol/refusal";
+import type { BackendContext } from "../backend.ts";
+import { OperationError } from "../operations/operation.ts";
 import type { Workbench } from "../workbench.ts";
 import { PluginApiError } from "./api-error.ts";
 import type { Operation } from "./messages.ts";
 import { listEntries, readWorkspaceFile } from "./workspace.ts";
 
+const TRESTLE_CODES: Record<OperationError["failure"], string> = {
+  unknown: "TrestleUnknownOperation",
+  notGranted: "TrestleNotGranted",
+  invalid: "TrestleInvalidParams",
+  notYet: "TrestleNotYet",
+  failed: "TrestleFailed",
+};
+
 /** Does what a worker asks of the host. It rejects only with a `PluginApiError`. */
 export async function perform(
-  workbench: Workbench,
+  context: BackendContext,
   pluginId: string,
   operation: Operation,
 ): Promise<unknown> {
+  const { workbench } = context;
   const { storage } = workbench;
   try {
     switch (operation.name) {
@@ -25,9 +36,13 @@ export async function perform(
         return await listEntries(threadFolder(workbench, operation.threadId), operation.path);
       case "workspace.readFile":
         return await readWorkspaceFile(threadFolder(workbench, operation.threadId), operation.path);
+      case "trestle":
+        return await context.perform(operation.operation, JSON.parse(operation.json));
     }
   } catch (error) {
     if (error instanceof PluginApiError) throw error;
+    if (error instanceof OperationError)
+      throw new PluginApiError(TRESTLE_CODES[error.failure], error.message);
     const code = operation.name.startsWith("storage") ? "PluginStoragePersistenceError" : "PluginApiFailure";
     throw new PluginApiError(code, `${operation.name} failed: ${messageOf(error)}`);
   }

@@ -8,7 +8,7 @@ import { PluginSlot, setSlotContents } from "./slot.tsx";
 import { SlotContents } from "./slot-contents.tsx";
 
 interface Props {
-  /** Those that this browser owns, and that have a plugin in this format. */
+  /** Those that this browser owns, and that have a plugin in this format or one with capabilities. */
   environments: Environment[];
   plugins: UiPlugin[];
   isLeading(plugin: UiPlugin): boolean;

@@ -1,4 +1,4 @@
-import type { Plugin } from "@trestle/protocol/plugin";
+import { isArchiveName, isGitUrl, type Plugin } from "@trestle/protocol/plugin";
 import FolderUp from "lucide-solid/icons/folder-up";
 import TriangleAlert from "lucide-solid/icons/triangle-exclamation-point";
 import { createSignal, type JSX, onCleanup, Show } from "solid-js";
@@ -9,7 +9,7 @@ import { count, fileSize } from "../../ui/format.ts";
 import { TextField } from "../../ui/text-field.tsx";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { Toggle } from "../../ui/toggle.tsx";
-import { chosenFolder, type LocalFolder } from "./local-folder.ts";
+import { chosenArchive, chosenFolder, type LocalFolder } from "./local-folder.ts";
 import { uploadPlugin } from "./upload.ts";
 
 const sizeOf = ({ files }: LocalFolder): number => files.reduce((total, { file }) => total + file.size, 0);
@@ -19,14 +19,26 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
   const { api, plugins, status } = environment;
   const [folder, setFolder] = createSignal(props.folder);
   const [path, setPath] = createSignal("");
-  const [linking, setLinking] = createSignal(false);
+  const [wantsLink, setWantsLink] = createSignal(false);
+  const canLink = (): boolean => !isGitUrl(path().trim()) && !isArchiveName(path().trim());
+  const linking = (): boolean => wantsLink() && canLink();
   const [sent, setSent] = createSignal<number>();
   const closed = new AbortController();
   onCleanup(() => closed.abort());
   let chooser: HTMLInputElement | undefined;
 
+  const browse = (kind: "folder" | "archive"): void => {
+    if (!chooser) return;
+    chooser.webkitdirectory = kind === "folder";
+    // Browsers match only the last extension of `.tar.gz`.
+    chooser.accept = kind === "folder" ? "" : ".tgz,.gz";
+    chooser.click();
+  };
   const choose = (input: HTMLInputElement): void => {
-    void attempt("Could not read the folder", () => input.files && setFolder(chosenFolder(input.files)));
+    const { files, webkitdirectory } = input;
+    void attempt("Could not read the plugin", () => {
+      if (files?.[0]) setFolder(webkitdirectory ? chosenFolder(files) : chosenArchive(files[0]));
+    });
     // Or the same folder could not be chosen again once it has been corrected.
     input.value = "";
   };
@@ -37,13 +49,16 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
     return uploadPlugin(environment, local, closed.signal, onSent).finally(() => setSent());
   };
   const add = async (): Promise<void> => {
-    const known = plugins.rows().map(({ id }) => id);
+    const known = plugins.rows().flatMap(({ id, bundled }) => (bundled ? [] : id));
     const local = folder();
     const byPath = linking() ? api.plugins.link : api.plugins.install;
-    const { id, name, version } = await (local ? upload(local) : byPath.mutate({ path: path().trim() }));
+    const added = await (local ? upload(local) : byPath.mutate({ path: path().trim() }));
+    const { id, name, version, newPermissions } = added;
+    const description =
+      newPermissions.length > 0 ? "It asks for more, so it is off until you agree." : undefined;
     toast(
       known.includes(id)
-        ? { tone: "success", title: `Updated ${name} to ${version}` }
+        ? { tone: "success", title: `Updated ${name} to ${version}`, description }
         : { tone: "success", title: `Added ${name}`, description: "It stays off until you turn it on." },
     );
   };
@@ -57,10 +72,10 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
       focusSubmit={props.folder !== undefined}
       onSubmit={add}
     >
-      <div class="flex items-center gap-3 rounded-lg border border-input border-dashed p-3">
+      <div class="flex flex-wrap items-center gap-3 rounded-lg border border-input border-dashed p-3">
         <FolderUp class="size-5 text-muted-foreground" />
-        <div class="min-w-0 flex-1">
-          <p class="truncate font-medium">{folder()?.name ?? "Drop a folder here"}</p>
+        <div class="min-w-40 flex-1">
+          <p class="truncate font-medium">{folder()?.name ?? "Drop a folder or a .tgz"}</p>
           <Show
             when={folder()}
             fallback={<p class="text-muted-foreground text-xs">Its files are uploaded.</p>}
@@ -80,9 +95,14 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
             )}
           </Show>
         </div>
-        <Button disabled={sent() !== undefined} onClick={() => chooser?.click()}>
-          Choose folder
-        </Button>
+        <div class="flex gap-2">
+          <Button disabled={sent() !== undefined} onClick={() => browse("folder")}>
+            Choose folder
+          </Button>
+          <Button disabled={sent() !== undefined} onClick={() => browse("archive")}>
+            Choose .tgz
+          </Button>
+        </div>
         <input
           ref={(input) => {
             chooser = input;
@@ -95,7 +115,7 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
       </div>
       <Show when={!folder()}>
         <TextField
-          label={`Or a path on ${status()?.name ?? "the machine that runs Trestle"}`}
+          label={`Or a git URL, or a path on ${status()?.name ?? "the machine that runs Trestle"}`}
           autofocus
           class="font-mono"
           placeholder="~/plugins/my-plugin"
@@ -110,13 +130,13 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
               For writing a plugin: it runs in place, and reloads when you save.
             </span>
           </label>
-          <Toggle id="link-plugin" checked={linking()} onChange={setLinking} />
+          <Toggle id="link-plugin" checked={linking()} disabled={!canLink()} onChange={setWantsLink} />
         </div>
       </Show>
       <p class="flex gap-2 rounded-lg bg-warning/10 px-3 py-2 text-warning-foreground">
         <TriangleAlert class="mt-0.75" />A plugin's code runs with your rights: it can read your files, run
         programs and use the network. Add only what you trust. A new plugin starts off; an update to one that
-        is on runs at once.
+        is on runs at once, unless it asks for more.
       </p>
     </FormDialog>
   );

@@ -1,9 +1,9 @@
-import { UNPACKAGED_NAMES } from "@trestle/protocol/plugin";
+import { isArchiveName, UNPACKAGED_NAMES } from "@trestle/protocol/plugin";
 
 /** More than any format allows. It only keeps a wrong drop, of a home folder say, from being read to its end. */
 const MOST_FILES = 20_000;
 
-/** A folder on the browser's machine, without what no package holds. */
+/** A folder on the browser's machine, without what no package holds. A `.tgz` travels as a folder of one file. */
 export interface LocalFolder {
   name: string;
   files: { path: string; file: File }[];
@@ -18,11 +18,18 @@ export function chosenFolder(list: FileList): LocalFolder {
   return checked({ name: list[0]?.webkitRelativePath.split("/")[0] ?? "The folder", files });
 }
 
+export function chosenArchive(file: File): LocalFolder {
+  if (isArchiveName(file.name)) return { name: file.name, files: [{ path: file.name, file }] };
+  throw new Error(`${file.name} is not a .tgz. Unpack it, and choose the folder with the manifest.`);
+}
+
 /** Call it during the drop event, since the browser withdraws the items afterwards. */
 export async function droppedFolder({ items }: DataTransfer): Promise<LocalFolder> {
   const [root, ...others] = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (root && isFile(root) && isArchiveName(root.name) && others.length === 0)
+    return chosenArchive(await new Promise(root.file.bind(root)));
   if (!root || !isFolder(root) || others.length > 0)
-    throw new Error("Drop one folder: the one that holds the plugin's manifest. Unpack an archive first.");
+    throw new Error("Drop one folder, the one that holds the plugin's manifest, or one .tgz.");
   const folder: LocalFolder = { name: root.name, files: [] };
   const queue: FileSystemEntry[] = await entriesOf(root);
   for (const entry of queue) {

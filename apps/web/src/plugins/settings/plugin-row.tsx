@@ -1,5 +1,6 @@
 import { useSearchParams } from "@solidjs/router";
 import type { Plugin, PluginFormat, PluginState } from "@trestle/protocol/plugin";
+import Eraser from "lucide-solid/icons/eraser";
 import Info from "lucide-solid/icons/info";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
 import ScrollText from "lucide-solid/icons/scroll-text";
@@ -64,11 +65,14 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
       await api.plugins.remove.mutate({ id });
       toast({ title, description: "Its folder, settings and data are kept." });
     });
+  const removal = (): string => (plugin.bundled ? "Reset" : "Remove");
   const remove = (): void =>
     openDialog(() => import("../../ui/confirm-dialog.tsx"), {
-      title: `Remove ${plugin.name}?`,
-      text: "Its settings, secrets and data are erased with it. To keep them, turn it off instead.",
-      submitLabel: "Remove",
+      title: `${removal()} ${plugin.name}?`,
+      text: plugin.bundled
+        ? "It is turned off, and its settings, secrets and data are erased."
+        : "Its settings, secrets and data are erased with it. To keep them, turn it off instead.",
+      submitLabel: removal(),
       destructive: true,
       onConfirm: () => api.plugins.remove.mutate({ id }),
     });
@@ -87,9 +91,20 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
       <p class="wrap-anywhere empty:hidden">{plugin.description}</p>
       <dl class="grid grid-cols-[auto_1fr] gap-x-3 gap-y-1 text-xs empty:hidden">
         <Fact label="Linked from" mono values={plugin.linkedPath ? [plugin.linkedPath] : []} />
-        <Fact label="Permissions" values={plugin.permissions} />
+        <Fact label="Permissions" separator={"\n"} values={plugin.permissions} />
         <Fact label="Agent tools" mono values={plugin.tools.map(({ name }) => name)} />
       </dl>
+      <Show when={plugin.newPermissions.length > 0}>
+        <div class="flex flex-wrap items-center gap-3 rounded-lg bg-warning/10 px-3 py-2 text-warning-foreground">
+          <div class="min-w-48 flex-1">
+            <p class="font-medium">This version asks for more, and stays off until you agree:</p>
+            <p class="whitespace-pre-line">{plugin.newPermissions.join("\n")}</p>
+          </div>
+          <Show when={isOwner}>
+            <Button onClick={() => turn(true)}>Agree and turn on</Button>
+          </Show>
+        </div>
+      </Show>
       <For each={[...plugin.notes, ...partNotes(key)]}>
         {(note) => (
           <p class="wrap-anywhere flex gap-2 text-muted-foreground">
@@ -104,10 +119,13 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
         <Show when={plugin.hasSettings || ownPanel() || hasPreferences()}>
           <Action icon={Sliders} label="Settings" open={showsSettings()} run={setShowsSettings} />
         </Show>
-        <Show when={isOwner}>
+        <Show when={isOwner && (plugin.enabled || !plugin.bundled)}>
           <Action icon={ScrollText} label="Log" open={showsLog()} run={setShowsLog} />
           <Action icon={RefreshCw} label="Reload" run={reload} />
-          <Show when={plugin.linkedPath} fallback={<Action icon={Trash} label="Remove" run={remove} />}>
+          <Show
+            when={plugin.linkedPath}
+            fallback={<Action icon={plugin.bundled ? Eraser : Trash} label={removal()} run={remove} />}
+          >
             <Action icon={Unplug} label="Unlink" run={unlink} />
           </Show>
         </Show>
@@ -125,12 +143,12 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
   );
 }
 
-function Fact(props: { label: string; values: string[]; mono?: boolean }): JSX.Element {
+function Fact(props: { label: string; values: string[]; separator?: string; mono?: boolean }): JSX.Element {
   return (
     <Show when={props.values.length > 0}>
       <dt class="text-muted-foreground">{props.label}</dt>
-      <dd class="wrap-anywhere" classList={{ "font-mono": props.mono }}>
-        {props.values.join(", ")}
+      <dd class="wrap-anywhere whitespace-pre-line" classList={{ "font-mono": props.mono }}>
+        {props.values.join(props.separator ?? ", ")}
       </dd>
     </Show>
   );

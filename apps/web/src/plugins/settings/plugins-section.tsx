@@ -1,11 +1,12 @@
+import type { Plugin } from "@trestle/protocol/plugin";
+import Compass from "lucide-solid/icons/compass";
 import Plus from "lucide-solid/icons/plus";
-import Puzzle from "lucide-solid/icons/puzzle";
 import { createMemo, createSignal, For, type JSX, Match, onCleanup, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../environments/context.ts";
 import { RowList, SectionLayout } from "../../settings/section-layout.tsx";
 import { Button } from "../../ui/button.tsx";
 import { openDialog } from "../../ui/dialog-host.tsx";
-import { EmptyState, Loading } from "../../ui/states.tsx";
+import { Loading } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { droppedFolder, type LocalFolder } from "./local-folder.ts";
 import { PluginRow } from "./plugin-row.tsx";
@@ -15,7 +16,9 @@ const openAddPlugin = (folder?: LocalFolder): void =>
 
 export default function PluginsSection(): JSX.Element {
   const { plugins, isOwner } = useEnvironment();
-  const rows = createMemo(() => plugins.rows().toSorted((a, b) => a.name.localeCompare(b.name)));
+  const sorted = createMemo(() => plugins.rows().toSorted((a, b) => a.name.localeCompare(b.name)));
+  const rows = (): Plugin[] => sorted().filter(({ bundled }) => !bundled);
+  const included = (): Plugin[] => sorted().filter(({ bundled }) => bundled);
   const dragging = isOwner ? acceptDrops() : () => false;
   return (
     <SectionLayout
@@ -23,6 +26,10 @@ export default function PluginsSection(): JSX.Element {
       description="Plugins written for PlaneAI or T3 Code run here as they are."
       actions={
         <Show when={isOwner}>
+          <Button onClick={() => openDialog(() => import("./discover-dialog.tsx"), {})}>
+            <Compass />
+            Discover
+          </Button>
           <Button onClick={() => openAddPlugin()}>
             <Plus />
             Add plugin
@@ -37,19 +44,24 @@ export default function PluginsSection(): JSX.Element {
           </RowList>
         </Match>
         <Match when={plugins.fresh()}>
-          <EmptyState
-            icon={Puzzle}
-            title="No plugins yet"
-            description={isOwner ? "Drop a plugin's folder on this page, or choose Add plugin." : undefined}
-          />
+          <p class="rounded-lg border border-dashed px-3.5 py-3 text-muted-foreground">
+            No plugins added yet.{" "}
+            {isOwner && "Drop a plugin's folder or .tgz on this page, or choose Add plugin."}
+          </p>
         </Match>
         <Match when>
           <Loading label="Loading plugins…" />
         </Match>
       </Switch>
+      <Show when={included().length > 0}>
+        <h3 class="-mb-2 font-medium text-muted-foreground">Included with Trestle</h3>
+        <RowList label="Included with Trestle">
+          <For each={included()}>{(plugin) => <PluginRow plugin={plugin} />}</For>
+        </RowList>
+      </Show>
       <Show when={dragging()}>
         <div class="pointer-events-none fixed inset-2 z-60 grid place-items-center rounded-xl border-2 border-ring border-dashed bg-background/85 font-medium text-base">
-          Drop a plugin's folder to install it
+          Drop a plugin's folder or .tgz to install it
         </div>
       </Show>
     </SectionLayout>

@@ -9,7 +9,8 @@ import { checkFunction, checkName, Handlers } from "./handlers.ts";
 import { Lifetime } from "./lifetime.ts";
 import type { Outbox } from "./outbox.ts";
 import { Requests } from "./requests.ts";
-import { clip, excess, show, toJson } from "./text.ts";
+import { clip, excess, failureOf, show, toJson } from "./text.ts";
+import { Trestle } from "./trestle.ts";
 
 const API_VERSION = 2;
 
@@ -17,6 +18,7 @@ const API_VERSION = 2;
 export class ServerHalf {
   readonly handlers: Handlers;
   readonly requests: Requests;
+  readonly trestle: Trestle | undefined;
   private readonly lifetime = new Lifetime((error) => this.log("error", "A cleanup failed:", error));
   private readonly saves = new EventEmitter().setMaxListeners(0);
   private settings: JsonObject;
@@ -28,6 +30,11 @@ export class ServerHalf {
     this.settings = activation.settings;
     this.handlers = new Handlers(activation.id, outbox);
     this.requests = new Requests(outbox);
+    const { handlers, lifetime, requests } = this;
+    const onError = (name: string, error: unknown): void =>
+      this.log("error", `A listener for "${name}" failed:`, failureOf(error).stack);
+    if (activation.capabilities)
+      this.trestle = new Trestle(activation.capabilities, { handlers, lifetime, requests, onError });
   }
 
   settingsSaved(settings: JsonObject): void {
@@ -87,6 +94,7 @@ export class ServerHalf {
         readFile: (request) =>
           this.inWorkspace("workspace.readFile", request?.threadId, request?.relativePath),
       },
+      ...(this.trestle && { trestle: this.trestle.createApi() }),
       onDeactivate: (cleanup) => {
         checkFunction(cleanup, "onDeactivate");
         lifetime.addCleanup(cleanup);

@@ -58,6 +58,8 @@ function receive(message: HostMessage): unknown {
       return outbox.send({ type: "pong", loadedFiles: loadedFiles() });
     case "settings":
       return half?.settingsSaved(message.settings);
+    case "event":
+      return half?.trestle?.hear(message.name, message.event);
     case "call":
       return half?.handlers.run(message.id, message.invocation);
     case "cancel":

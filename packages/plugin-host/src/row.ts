@@ -1,0 +1,49 @@
+import type { Plugin, PluginUi } from "@trestle/protocol/plugin";
+import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { Tool } from "./backend.ts";
+import type { Description } from "./description.ts";
+import { beyond, explainCapability } from "./operations/capabilities.ts";
+import type { BundledPlugin } from "./packages/bundled.ts";
+import type { PluginRecord } from "./workbench.ts";
+
+interface Facts extends Pick<Plugin, "state" | "error" | "notes"> {
+  record: PluginRecord;
+  description: Description | null;
+  bundled: BundledPlugin | undefined;
+  actions: ThreadAction[];
+  tools: Tool[];
+}
+
+/** A plugin as clients see it. */
+export function rowOf(facts: Facts): Plugin {
+  const { record, description, bundled, state, error } = facts;
+  const { id, format, enabled, linked, location, granted } = record;
+  const { name, version } = bundled ?? record;
+  const { description: summary = null, capabilities = [] } = description ?? bundled ?? {};
+  return {
+    id,
+    name,
+    version,
+    format,
+    state,
+    error,
+    description: summary,
+    enabled,
+    linkedPath: linked ? location : null,
+    bundled: bundled !== undefined,
+    permissions: [...capabilities.map(explainCapability), ...(description?.permissions ?? [])],
+    capabilities,
+    newPermissions: beyond(granted, capabilities).map(explainCapability),
+    notes: [...facts.notes, ...(description?.notes ?? [])],
+    hasSettings: Boolean(description?.settings),
+    tools: facts.tools.map((tool) => ({ name: tool.name, access: tool.access })),
+    ui: state === "running" ? uiOf(facts) : null,
+  };
+}
+
+function uiOf({ record: { revision }, description, actions }: Facts): PluginUi {
+  const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
+  const { sidecar } = description ?? {};
+  const planeai = sidecar && { apiVersion: sidecar.apiVersion, contributions: sidecar.ui_contributions };
+  return { revision, web: Boolean(description?.web), look, actions, planeai };
+}
