@@ -13,3 +13,4 @@ await run(["tsc", "--project", "scripts"]);
 const isolated = await loopbackOnly();
 await run([...isolated, "vitest", "run"]);
 await run([...isolated, "playwright", "test", "--config", "e2e", "--grep-invert", "@codex"]);
+await run(["playwright", "test", "--config", "e2e/package"]);

@@ -34,6 +34,7 @@ export class TestBridge {
     TMPDIR: this.folder,
     TRESTLE_HOME: this.home,
   };
+  program = CLI;
   port = 0;
   url = "";
   pairingUrl = "";
@@ -58,9 +59,13 @@ export class TestBridge {
 
   /** A restart keeps the port, as a user's does. */
   async start(...flags) {
-    this.child = spawn(process.execPath, [CLI, "serve", "--no-open", "--port", `${this.port}`, ...flags], {
-      env: this.env,
-    });
+    this.child = spawn(
+      process.execPath,
+      [this.program, "serve", "--no-open", "--port", `${this.port}`, ...flags],
+      {
+        env: this.env,
+      },
+    );
     this.pairingUrl = await readyLink(this.child);
     const { url, token } = JSON.parse(readFileSync(join(this.home, "bridge.json"), "utf8"));
     this.url = url;
@@ -91,7 +96,7 @@ export class TestBridge {
 
   /** Never rejects: look at `exitCode`, `stdout` and `stderr`. */
   cli(args, options = {}) {
-    return execa(process.execPath, [CLI, ...args], {
+    return execa(process.execPath, [this.program, ...args], {
       env: this.env,
       extendEnv: false,
       reject: false,
