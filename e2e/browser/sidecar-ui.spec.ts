@@ -43,7 +43,7 @@ const expectSize = (page, id, size) => expect.poll(() => iframe(page, id).boundi
 const palette = async (page, text) => {
   await page.keyboard.press("ControlOrMeta+k");
   await page.getByRole("combobox").fill(text);
-  await page.getByRole("option", { name: text }).click();
+  await page.getByRole("option", { name: text }).first().click();
 };
 
 test("every placement mounts at its size, with its context", async ({ page, bridge }) => {
