@@ -5,6 +5,7 @@ import { environmentRouter } from "./environment/router.ts";
 import { filesRouter } from "./files/router.ts";
 import { pullsRouter } from "./github/router.ts";
 import { keybindingsRouter } from "./keybindings/router.ts";
+import { pluginAgentsRouter } from "./plugin-agents/router.ts";
 import { pluginsRouter } from "./plugins/router.ts";
 import { sidecarsRouter } from "./plugins/sidecar-router.ts";
 import { projectsRouter } from "./projects/router.ts";
@@ -24,6 +25,7 @@ export const appRouter = router({
   environment: environmentRouter,
   files: filesRouter,
   keybindings: keybindingsRouter,
+  pluginAgents: pluginAgentsRouter,
   plugins: pluginsRouter,
   sidecars: sidecarsRouter,
   projects: projectsRouter,

@@ -16,6 +16,9 @@ import { Address } from "./http/address.ts";
 import { installedPath } from "./installation.ts";
 import { Keybindings } from "./keybindings/service.ts";
 import { Mcp } from "./mcp/service.ts";
+import { AgentFeeds } from "./plugin-agents/feeds.ts";
+import { Handoffs } from "./plugin-agents/handoffs.ts";
+import { PluginProviders } from "./plugin-agents/providers.ts";
 import { PluginNotices } from "./plugins/notices.ts";
 import { createWork } from "./plugins/work.ts";
 import { createWorkbench } from "./plugins/workbench.ts";
@@ -44,11 +47,13 @@ import { TranscriptStore } from "./transcript/store.ts";
 export interface Services extends TerminalServices, ReviewServices {
   access: Access;
   address: Address;
+  agentFeeds: AgentFeeds;
   attachments: Attachments;
   config: Config;
   conversations: Conversations;
   environment: Environment;
   events: EventStream;
+  handoffs: Handoffs;
   keybindings: Keybindings;
   lifecycle: ThreadLifecycle;
   log: Logger;
@@ -106,9 +111,12 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const plugins = new PluginHost(createWorkbench({ ...base, database, work }), options.plugins, bundled);
   shutdown.add(() => plugins.close());
 
-  const providers = new Providers({ ...base, offers: new OfferStore(database) });
+  const agents = { agentFeeds: new AgentFeeds(), handoffs: new Handoffs(base) };
+  const pluginProviders = new PluginProviders({ ...base, ...agents, plugins, records: work.agents });
+  const providers = new Providers({ ...base, offers: new OfferStore(database), pluginProviders });
   const conversations = new Conversations({
     ...base,
+    ...agents,
     database,
     providers,
     queue: new MessageQueue(database),
@@ -123,5 +131,15 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const tasks = new Tasks({ ...base, database, store: new TaskStore(database) });
   const taskWork = new TaskWork({ ...base, lifecycle, providers, tasks });
 
-  return { ...base, conversations, lifecycle, mcp: new Mcp(), plugins, providers, tasks, taskWork };
+  return {
+    ...base,
+    ...agents,
+    conversations,
+    lifecycle,
+    mcp: new Mcp(),
+    plugins,
+    providers,
+    tasks,
+    taskWork,
+  };
 }

@@ -3,6 +3,7 @@ import type { PluginAccess } from "@trestle/protocol/plugin";
 import type { Channels } from "./channels.ts";
 import type { PluginLog } from "./log.ts";
 import type { Settings } from "./settings/settings.ts";
+import type { ProviderSessions } from "./sidecar/provider-sessions.ts";
 import type { Workbench } from "./workbench.ts";
 
 /** A plugin's running process, of either format. */
@@ -11,6 +12,8 @@ export interface Backend {
   readonly ended: Promise<string>;
   /** It was ended for that, and a restart would only repeat it. */
   readonly brokeProtocol?: boolean;
+  /** For one that runs the agents of threads. */
+  readonly sessions?: ProviderSessions;
   tools(): Tool[];
   /** The source files that it has loaded, as far as it has said. */
   loadedFiles(): string[];
@@ -31,6 +34,10 @@ export interface Tool {
   description: string;
   inputSchema: JsonObject;
   access: PluginAccess;
+  /** MCP's annotations. `access` alone decides who may call it. */
+  hints?: { destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint?: boolean };
+  /** Its result is a string that the agent reads as it is, and not as JSON. */
+  answersInText?: true;
   /** Resolves with a JSON value. The agent reads the message of a rejection. */
   call(input: JsonObject, caller: { threadId: string | null; signal: AbortSignal }): Promise<unknown>;
 }

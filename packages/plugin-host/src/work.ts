@@ -28,11 +28,32 @@ export interface Work {
   moveTask(key: string, status: TaskStatus): Task;
   startTask(start: TaskStart): Promise<Thread>;
   creations: CreationStore;
+  synced: SyncedTasks;
+  agents: AgentRecords;
 
   /** Drops what is kept for a plugin that has been removed. */
   forget(pluginId: string): void;
   /** Hears of each change once it is committed. Returns the way to stop. */
   listen(listener: (change: Published) => void): () => void;
+}
+
+export type SyncedChange = Partial<Pick<Task, "title" | "description" | "status" | "priority" | "tags">>;
+
+/** The tasks that plugins keep in step with outside trackers. */
+export interface SyncedTasks {
+  /** A plugin's id. Null for a task that none syncs, and undefined for a key that is free. */
+  ownerOf(key: string): string | null | undefined;
+  /** Creates it if need be. What the change leaves out stays as it is. */
+  save(pluginId: string, key: string, change: SyncedChange): Task;
+}
+
+/** What is stored about the threads that plugins run. */
+export interface AgentRecords {
+  /** Every one that is not destroyed, those of removed projects too. */
+  threadsOf(pluginId: string): Pick<Thread, "id" | "provider" | "status">[];
+  /** The number of a thread's last event, or 0. */
+  lastSeq(threadId: string): number;
+  saveSeq(threadId: string, seq: number): void;
 }
 
 export interface ProviderChoice {

@@ -1,3 +1,5 @@
+import type { DeclaredProvider } from "./plugin-agent.ts";
+
 export const PLACEMENTS = [
   "sidebar.header",
   "sidebar.navigation",
@@ -28,6 +30,7 @@ export interface PlaneaiUi {
   /** The number in its `host_api_version`. */
   apiVersion: number;
   contributions: Contribution[];
+  providers: DeclaredProvider[];
 }
 
 /** The plugin's channel on which its frames hear that its data has changed. */

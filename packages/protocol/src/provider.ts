@@ -7,13 +7,18 @@ export const ProviderKey = z
 /** The provider that is always there. It runs a prompt as a command, so it is never chosen by default. */
 export const SHELL_PROVIDER = "shell";
 
-export const ProviderKind = z.enum(["acp", "terminal"]);
-export type ProviderKind = z.infer<typeof ProviderKind>;
+/** Also the key of a plugin's provider, which is `<plugin id>:<provider id>`. */
+export const AnyProviderKey = z.union([ProviderKey, z.string().regex(/^[a-z0-9-]{1,100}:[a-z0-9-]{1,100}$/)]);
+
+/** The kinds that a user can define. */
+export const CommandKind = z.enum(["acp", "terminal"]);
+export type CommandKind = z.infer<typeof CommandKind>;
+export type ProviderKind = CommandKind | "plugin";
 
 /** A provider as the user defines it, in `config.json` or through the app. */
 export const ProviderEntry = z.object({
   /** PlaneAI's entries have no kind, and run in a terminal. */
-  kind: ProviderKind.default("terminal"),
+  kind: CommandKind.default("terminal"),
   label: z.string().trim().min(1).max(60).optional(),
   command: z.string().trim().min(1),
   args: z.array(z.string()).optional(),
@@ -52,6 +57,8 @@ export interface ProviderInfo {
   key: string;
   label: string;
   kind: ProviderKind;
+  /** For that kind: the plugin's name, and whether the agent can be told not to ask. */
+  plugin?: { name: string; autoApprove: boolean };
   available: boolean;
   /** Defined in `config.json`, and so removable. */
   custom: boolean;

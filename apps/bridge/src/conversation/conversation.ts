@@ -5,13 +5,13 @@ import { AgentSlot } from "./agent-slot.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { adviceFor, Turn } from "./turn.ts";
 
-type ActivityState = Pick<Thread, "activity" | "attention">;
+export type ActivityState = Pick<Thread, "activity" | "attention">;
 
 export const IDLE: ActivityState = { activity: "idle", attention: null };
 export const FAILED: ActivityState = { activity: "needs_attention", attention: "error" };
-const BUSY: ActivityState = { activity: "busy", attention: null };
+export const BUSY: ActivityState = { activity: "busy", attention: null };
 const ASKING: ActivityState = { activity: "needs_attention", attention: "approval" };
-const CALLING: ActivityState = { activity: "needs_attention", attention: "input" };
+export const CALLING: ActivityState = { activity: "needs_attention", attention: "input" };
 
 /** One thread's agent at work: runs the queue, a turn at a time, and keeps the thread's activity true. */
 export class Conversation {

@@ -3,6 +3,7 @@ import type { Attachments } from "../attachments/service.ts";
 import type { Config } from "../home/config.ts";
 import type { Logger } from "../home/log.ts";
 import type { Address } from "../http/address.ts";
+import type { Handoffs } from "../plugin-agents/handoffs.ts";
 import type { Providers } from "../providers/service.ts";
 import type { Checkpoints } from "../review/checkpoints.ts";
 import type { Database } from "../storage/database.ts";
@@ -20,6 +21,7 @@ export interface Dependencies {
   checkpoints: Checkpoints;
   config: Config;
   database: Database;
+  handoffs: Handoffs;
   log: Logger;
   providers: Providers;
   queue: MessageQueue;

@@ -1,28 +1,41 @@
-import { Message, type ThreadDetail, type ThreadSettings } from "@trestle/protocol/thread";
+import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
+import { Message, type Thread, type ThreadDetail, type ThreadSettings } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
 import type { Signal } from "../terminal-agents/activity.ts";
 import type { TerminalEnd } from "../terminals/service.ts";
 import { type Answer, refuseNothingPending } from "./approvals.ts";
 import { Conversation, FAILED, IDLE } from "./conversation.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { promptOf } from "./prompt.ts";
+import { Relay } from "./relay.ts";
 import { closeOpenItems } from "./turn-writer.ts";
 
 /** The one way in for prompts, whoever sends them. */
 export class Conversations {
   /** Carries the id of a thread whose `detail` has changed. */
   readonly changes = new Changes<string>();
-  private readonly live = new Map<string, Conversation>();
+  private readonly live = new Map<string, Conversation | Relay>();
   private closed = false;
 
   constructor(private readonly use: Dependencies) {
     use.terminals.ended.listen((end) => end.purpose === "agent" && !end.closed && this.agentExited(end));
+    use.handoffs.returned.listen((threadId) => {
+      const conversation = this.live.get(threadId);
+      if (conversation instanceof Relay) conversation.handBack();
+    });
+  }
+
+  /** Throws for a message that the thread could not take. The thread need not exist yet. */
+  admit(thread: Pick<Thread, "id" | "kind">, message: Message): void {
+    const { attachments, providers } = this.use;
+    attachments.requireUploaded(thread.id, message.attachments);
+    providers.admit(thread, promptOf(attachments, thread.id, message));
   }
 
   /** The message is stored when this returns. Sending it again changes nothing. */
   send(threadId: string, message: Message): void {
-    const { attachments, database, queue, threads } = this.use;
-    threads.requireActive(threadId);
-    attachments.requireUploaded(threadId, message.attachments);
+    const { database, queue, threads } = this.use;
+    this.admit(threads.requireActive(threadId), message);
     database.transaction(() => {
       if (!queue.add(threadId, message)) return;
       threads.update(threadId, { activity: "busy", unread: false, updatedAt: Date.now() });
@@ -33,15 +46,20 @@ export class Conversations {
   /** Starts the agent if need be, and goes on with the queue after a failure. */
   resume(threadId: string): void {
     this.use.threads.requireActive(threadId);
-    if (this.closed) return;
-    const conversation =
-      this.live.get(threadId) ?? new Conversation(threadId, this.use, () => this.changes.notify(threadId));
-    this.live.set(threadId, conversation);
-    conversation.run();
+    if (!this.closed) this.conversationOf(threadId).run();
+  }
+
+  /** For a thread whose agent is a plugin's. */
+  relay(threadId: string): Relay {
+    if (this.closed) throw new AgentRefusal("not_running", "Trestle is stopping.");
+    const conversation = this.conversationOf(threadId);
+    if (conversation instanceof Relay) return conversation;
+    throw new AgentRefusal("unsupported", "This thread's agent is not a plugin's.");
   }
 
   async interrupt(threadId: string): Promise<void> {
-    this.use.threads.require(threadId);
+    const { kind, status } = this.use.threads.require(threadId);
+    if (kind === "plugin") return status === "active" ? this.relay(threadId).interrupt() : undefined;
     await this.live.get(threadId)?.interrupt();
   }
 
@@ -61,8 +79,10 @@ export class Conversations {
   }
 
   editQueued(threadId: string, messageId: string, text: string): void {
-    const { queue } = this.use;
-    queue.put(threadId, Message.parse({ ...queue.require(threadId, messageId), text }));
+    const { queue, threads } = this.use;
+    const edited = Message.parse({ ...queue.require(threadId, messageId), text });
+    this.admit(threads.require(threadId), edited);
+    queue.put(threadId, edited);
     this.changes.notify(threadId);
   }
 
@@ -86,9 +106,10 @@ export class Conversations {
   }
 
   /** Stops the agent of a thread that is no longer active. Its queue is kept. */
-  async end(threadId: string): Promise<void> {
+  async end(threadId: string, ending: Ending): Promise<void> {
     await this.live.get(threadId)?.close();
     this.live.delete(threadId);
+    await this.use.providers.release(this.use.threads.require(threadId), ending);
     this.use.threads.update(threadId, { ...IDLE, unread: false });
     this.changes.notify(threadId);
   }
@@ -116,13 +137,13 @@ export class Conversations {
       threads.update(id, { openTurn: null });
       this.resume(id);
     }
-    for (const { id, status } of threads.listUnsettled().filter((thread) => !this.live.has(thread.id))) {
+    const unsettled = threads.listUnsettled().filter((thread) => !this.live.has(thread.id));
+    for (const { id, kind, status } of unsettled) {
       database.transaction(() => {
         const { openTurn } = threads.internals(id);
-        if (openTurn !== null) {
-          closeOpenItems(transcripts, id, openTurn);
+        if (openTurn !== null) closeOpenItems(transcripts, id, openTurn);
+        if (openTurn !== null || (kind === "plugin" && queue.list(id).length === 0))
           transcripts.notice(id, { level: "warning", text: "Interrupted: Trestle stopped during this turn" });
-        }
         threads.update(id, { ...IDLE, openTurn: null, unread: status === "active" });
         if (status === "active" && queue.list(id).length > 0) this.resume(id);
       });
@@ -132,6 +153,14 @@ export class Conversations {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.all([...this.live.values()].map((conversation) => conversation.leave()));
+  }
+
+  private conversationOf(threadId: string): Conversation | Relay {
+    const Kind = this.use.threads.require(threadId).kind === "plugin" ? Relay : Conversation;
+    const conversation =
+      this.live.get(threadId) ?? new Kind(threadId, this.use, () => this.changes.notify(threadId));
+    this.live.set(threadId, conversation);
+    return conversation;
   }
 
   private agentExited({ threadId, state, exitCode }: TerminalEnd): void {

@@ -12,9 +12,13 @@ import { THREAD_TOOLS } from "./thread-tools.ts";
 /** Most agents list tools once, so one that starts with the bridge waits this long for plugins to. */
 const PLUGINS_START_MS = 5000;
 
-/** Every tool there is now. */
+/** Every tool there is now. A plugin's id can make its tool's name the same as another's, and then the first has it. */
 function allTools(services: Services): Tool[] {
-  return [...[...TASK_TOOLS, ...THREAD_TOOLS].map((tool) => tool(services)), ...services.plugins.tools()];
+  const all = [
+    ...[...TASK_TOOLS, ...THREAD_TOOLS].map((tool) => tool(services)),
+    ...services.plugins.tools(),
+  ];
+  return all.filter((tool) => tool === all.find(({ name }) => name === tool.name));
 }
 
 /** The tools as one agent sees them. Its mode is read at each call, since the user can change it at any time. */
@@ -28,11 +32,11 @@ export function createToolServer(services: Services, session: Session): Server {
 
   server.setRequestHandler("tools/list", async () => {
     await pluginsStarted();
-    const tools = allTools(services).map(({ name, description, inputSchema, access }) => ({
+    const tools = allTools(services).map(({ name, description, inputSchema, access, hints }) => ({
       name,
       description,
       inputSchema: { ...inputSchema, type: "object" as const },
-      annotations: { readOnlyHint: access === "read" },
+      annotations: { ...hints, readOnlyHint: access === "read" },
     }));
     return { tools };
   });
@@ -52,7 +56,7 @@ export function createToolServer(services: Services, session: Session): Server {
         throw new Error(explainRefusal(tool, session));
       const result = await tool.call(params.arguments ?? {}, { threadId, signal: mcpReq.signal });
       return {
-        content: [{ type: "text", text: JSON.stringify(result) }],
+        content: [{ type: "text", text: tool.answersInText ? String(result) : JSON.stringify(result) }],
         ...(isJsonObject(result) && { structuredContent: result }),
       };
     } catch (error) {

@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { Work } from "@trestle/plugin-host/work";
 import type { Services } from "../services.ts";
 import type { Database } from "../storage/database.ts";
+import { PluginAgentRecords } from "./agent-records.ts";
 import { PluginCreations } from "./creations.ts";
+import { PluginSyncedTasks } from "./synced-tasks.ts";
 
 type Dependencies = Pick<
   Services,
@@ -20,18 +22,21 @@ type Dependencies = Pick<
 /** `use` is a function, because these services are built after the plugin host, whose providers they run. */
 export function createWork(database: Database, use: () => Dependencies): Work {
   const creations = new PluginCreations(database);
+  const agents = new PluginAgentRecords(database);
   return {
+    agents,
     creations,
+    synced: new PluginSyncedTasks(database, () => use().tasks),
     projects: () => use().projects.list(),
     threads: () => use().threads.list(),
     findThread: (id) => use().threads.find(id),
     providers: async () =>
-      (await use().providers.list()).map(({ key, label, available, custom, isDefault }) => ({
+      (await use().providers.list()).map(({ key, label, available, custom, isDefault, plugin }) => ({
         key,
         label,
         isDefault,
         offered: available || custom,
-        autoApprove: true,
+        autoApprove: plugin?.autoApprove ?? true,
       })),
     prompt: (threadId, text) =>
       use().conversations.send(threadId, { id: randomUUID(), text, attachments: [] }),
@@ -54,6 +59,7 @@ export function createWork(database: Database, use: () => Dependencies): Work {
     moveTask: (key, status) => use().tasks.move({ key, status }, "plugin"),
     startTask: (start) => use().taskWork.start(start),
     forget(pluginId) {
+      agents.forget(pluginId);
       creations.forget(pluginId);
       use().pluginNotices.forget(pluginId);
     },

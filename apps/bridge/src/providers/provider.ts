@@ -64,6 +64,15 @@ export interface Agent {
   cancel(): void;
   stop(): Promise<void>;
   readonly resident?: Resident;
+  readonly autonomous?: Autonomous;
+}
+
+/** An agent that keeps its own queue and transcript. Its `prompt` settles as soon as it has taken the message. */
+export interface Autonomous {
+  interrupt(): Promise<void>;
+  /** It stops driving the conversation, and gives the command that continues it in a terminal. */
+  handOff(): Promise<string[]>;
+  handBack(): Promise<void>;
 }
 
 /** An agent that outlives the bridge, is never stopped for being idle, and also works unprompted. */
@@ -79,6 +88,8 @@ export interface Resident {
 export interface OwnActivity {
   working: boolean;
   attention: boolean;
+  /** An autonomous agent has ended its conversation. */
+  exited?: boolean;
 }
 
 export interface AgentListener {
@@ -93,6 +104,17 @@ export interface AgentListener {
   usage(usage: ContextUsage): void;
   leftPlanMode(): void;
   activity(activity: OwnActivity): void;
+}
+
+/** For an autonomous agent, which tells of nothing but its activity. */
+export function listenerFor(activity: AgentListener["activity"]): AgentListener {
+  const unheard = (): void => {};
+  return {
+    ...{ text: unheard, plan: unheard, tool: unheard, notice: unheard },
+    ...{ offer: unheard, usage: unheard, leftPlanMode: unheard },
+    approval: async () => null,
+    activity,
+  };
 }
 
 /** A failure that comes with advice for the user. */

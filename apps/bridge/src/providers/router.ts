@@ -1,4 +1,4 @@
-import { ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
+import { AnyProviderKey, ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
 import { z } from "zod";
 import { procedure, router } from "../api/trpc.ts";
 
@@ -22,5 +22,7 @@ export const providersRouter = router({
     .input(ByKey.extend({ entry: ProviderEntry }))
     .mutation(({ ctx, input }) => ctx.providers.add(input.key, input.entry)),
   remove: owner.input(ByKey).mutation(({ ctx, input }) => ctx.providers.remove(input.key)),
-  setDefault: owner.input(ByKey).mutation(({ ctx, input }) => ctx.providers.setDefault(input.key)),
+  setDefault: owner
+    .input(z.object({ key: AnyProviderKey }))
+    .mutation(({ ctx, input }) => ctx.providers.setDefault(input.key)),
 });

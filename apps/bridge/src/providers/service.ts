@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import { splitCommandLine } from "@trestle/protocol/command-line";
+import type { Ending } from "@trestle/protocol/plugin-agent";
 import {
   type AgentOffer,
   type ProviderEntry,
@@ -7,22 +8,25 @@ import {
   SHELL_PROVIDER,
 } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
+import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
 import { expandHome } from "@trestle/system/files";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import which from "which";
 import type { Config } from "../home/config.ts";
+import type { PluginProviders } from "../plugin-agents/providers.ts";
 import { programOf } from "../terminal-agents/command.ts";
 import type { TerminalAgents } from "../terminal-agents/service.ts";
 import type { ThreadVariables } from "../workspace/variables.ts";
 import type { OfferStore } from "./offer-store.ts";
 import { type Definition, defineProviders } from "./presets.ts";
-import { type Agent, AgentFailure, type Launch, type Provider } from "./provider.ts";
+import { type Agent, AgentFailure, type Launch, type Prompt, type Provider } from "./provider.ts";
 import type { SearchPath } from "./search-path.ts";
 
 interface Dependencies {
   config: Config;
   offers: OfferStore;
+  pluginProviders: PluginProviders;
   processes: ProcessGroups;
   searchPath: SearchPath;
   terminalAgents: TerminalAgents;
@@ -33,10 +37,13 @@ export class Providers {
   readonly changes = new Changes();
   private readonly signedOut = new Set<string>();
 
-  constructor(private readonly use: Dependencies) {}
+  constructor(private readonly use: Dependencies) {
+    use.pluginProviders.changes.listen(() => this.changes.notify());
+  }
 
   async list(): Promise<ProviderInfo[]> {
-    const infos = await Promise.all(this.definitions().map((definition) => this.describe(definition)));
+    const commands = await Promise.all(this.definitions().map((definition) => this.describe(definition)));
+    const infos = [...commands, ...this.use.pluginProviders.list()];
     const preferred = infos.find(({ key }) => key === this.use.config.current.default_provider);
     const chosen = preferred ?? infos.find(({ key, available }) => available && key !== SHELL_PROVIDER);
     return infos.map((info) => ({ ...info, isDefault: info === chosen }));
@@ -52,9 +59,21 @@ export class Providers {
   }
 
   require(key: string): Provider {
+    const ofPlugin = this.use.pluginProviders.require(key);
+    if (ofPlugin) return ofPlugin;
     const definition = this.requireDefinition(key);
     const { label, kind } = definition;
     return { key, label, kind, start: (launch) => this.start(definition, launch) };
+  }
+
+  /** Throws for a prompt that this thread's agent could not take, before it is stored. */
+  admit({ id, kind }: Pick<Thread, "id" | "kind">, prompt: Prompt): void {
+    if (kind === "plugin") this.use.pluginProviders.admit(id, prompt);
+  }
+
+  /** Tells a provider that keeps something for each thread that this one has ended. */
+  async release(thread: Thread, ending: Ending): Promise<void> {
+    if (thread.kind === "plugin") await this.use.pluginProviders.release(thread, ending);
   }
 
   /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */
@@ -80,7 +99,7 @@ export class Providers {
   }
 
   setDefault(key: string): void {
-    this.requireDefinition(key);
+    this.require(key);
     this.use.config.edit(["default_provider"], key);
     this.changes.notify();
   }
@@ -109,7 +128,7 @@ export class Providers {
     const definitions = this.definitions();
     const definition = definitions.find((candidate) => candidate.key === key);
     if (definition) return definition;
-    const keys = definitions.map((candidate) => candidate.key).join(", ");
+    const keys = [...definitions, ...this.use.pluginProviders.list()].map((one) => one.key).join(", ");
     throw new Refusal(
       "NOT_FOUND",
       `There is no provider "${key}". Add it in Settings → Providers, or use one of: ${keys}.`,

@@ -28,6 +28,12 @@ interface Prompted {
 
 const LABEL_CHARACTERS = 80;
 
+const UNPROMPTED: Record<Thread["kind"], string> = {
+  acp: "An interrupted turn",
+  terminal: "Work in the terminal",
+  plugin: "The agent's work",
+};
+
 export const CHECKPOINT_REFS = "refs/trestle/checkpoints";
 const refOf = ({ threadId, number }: Beginning): string => `${CHECKPOINT_REFS}/${threadId}/${number}`;
 
@@ -79,10 +85,7 @@ export class Checkpoints {
       const checkout = await this.use.checkouts.find(threadId).catch(() => null);
       if (!checkout) return;
       // Until its prompt's text takes over.
-      const label =
-        this.use.threads.require(threadId).kind === "terminal"
-          ? "Work in the terminal"
-          : "An interrupted turn";
+      const label = UNPROMPTED[this.use.threads.require(threadId).kind];
       await this.use.checkouts.withIndexes(checkout, (indexes) =>
         this.begin(checkout, indexes, { threadId, kind: "turn", label }),
       );

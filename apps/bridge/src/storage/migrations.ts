@@ -228,4 +228,8 @@ export const MIGRATIONS: readonly string[] = [
 
   /* 8: the capabilities that the user has agreed to, as JSON */ `
   ALTER TABLE plugins ADD COLUMN granted TEXT NOT NULL DEFAULT 'null';`,
+
+  /* 9: plugins' agents and synced tasks */ `
+  ALTER TABLE threads ADD COLUMN event_seq INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN synced_by TEXT;`,
 ];

@@ -26,6 +26,8 @@ interface Dependencies {
   threads: Threads;
 }
 
+type Details = Omit<NewTask, "projectId">;
+
 /** The tasks' records. Each change is one transaction, and one batch on the event stream. */
 export class Tasks {
   readonly changes = new Changes<string>();
@@ -61,13 +63,25 @@ export class Tasks {
     return this.find(key) ?? refuseUnknownTask(key);
   }
 
-  create({ projectId, title, status = "todo", ...details }: NewTask, origin: Origin): Task {
-    const project = this.use.projects.require(projectId);
+  create({ projectId, ...details }: NewTask, origin: Origin): Task {
+    const { name } = this.use.projects.require(projectId);
+    return this.insert(() => ({ key: this.use.store.nextKey(keyPrefix(name)), projectId }), details, origin);
+  }
+
+  /** Creates the copy of a task in an outside tracker, under the key that it has there. */
+  mirror(key: string, details: Details, origin: Origin): Task {
+    return this.insert(() => ({ key, projectId: null }), details, origin);
+  }
+
+  private insert(
+    identify: () => Pick<Task, "key" | "projectId">,
+    { title, status = "todo", ...details }: Details,
+    origin: Origin,
+  ): Task {
     return this.commit(origin, (events) => {
       const now = Date.now();
       const blank: Task = {
-        key: this.use.store.nextKey(keyPrefix(project.name)),
-        projectId,
+        ...identify(),
         title,
         description: "",
         status,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
+import type { Ending } from "@trestle/protocol/plugin-agent";
 import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { Attachments } from "../attachments/service.ts";
 import type { Conversations } from "../conversation/service.ts";
 import { NOTHING_AT_RISK } from "../git/work-at-risk.ts";
 import type { Logger } from "../home/log.ts";
@@ -17,7 +17,6 @@ import { titleFrom } from "./title.ts";
 import { savedRef, type ThreadRequest, type Worktrees } from "./worktrees.ts";
 
 interface Dependencies {
-  attachments: Attachments;
   conversations: Conversations;
   database: Database;
   log: Logger;
@@ -60,7 +59,7 @@ export class ThreadLifecycle {
   }
 
   private make(request: ThreadRequest): Promise<Thread> {
-    const { attachments, conversations, database, projects, providers, threads, transcripts, worktrees } =
+    const { conversations, database, projects, providers, threads, transcripts, worktrees } =
       this.use;
     const { id, message } = request;
     return this.perThread.run(id, async () => {
@@ -68,7 +67,7 @@ export class ThreadLifecycle {
       if (existing) return existing;
       const project = projects.require(request.projectId);
       const provider = providers.require(request.provider);
-      attachments.requireUploaded(id, message?.attachments ?? []);
+      if (message) conversations.admit({ id, kind: provider.kind }, message);
       const title = request.title ?? titleFrom(message);
       const { explanation, ...workplace } = await worktrees.create(project, request, title);
       const copyProblem =
@@ -108,7 +107,7 @@ export class ThreadLifecycle {
   }
 
   archive(id: string): Promise<Thread> {
-    return this.step(id, (thread) => this.retire(thread));
+    return this.step(id, (thread) => this.retire(thread, "archive"));
   }
 
   async workAtRisk(id: string): Promise<WorkAtRisk> {
@@ -124,7 +123,7 @@ export class ThreadLifecycle {
       const root = threads.internals(id).worktreeRoot;
       if (root) await worktrees.refuseUnsaveable(root);
       // The agent must have stopped writing before the snapshot is taken.
-      await this.retire(thread);
+      await this.retire(thread, "destroy");
       if (root && (await worktrees.save(thread, root))) {
         transcripts.notice(id, {
           level: "info",
@@ -169,10 +168,12 @@ export class ThreadLifecycle {
     return this.perThread.drained();
   }
 
-  private async retire({ id, status }: Thread): Promise<void> {
+  private async retire(thread: Thread, ending: Ending): Promise<void> {
+    const { id, status } = thread;
+    if (status === "archived" && ending === "destroy") await this.use.providers.release(thread, ending);
     if (status === "archived" || status === "destroyed") return;
     this.use.threads.update(id, { status: "archived", updatedAt: Date.now() });
-    await this.use.conversations.end(id);
+    await this.use.conversations.end(id, ending);
     await this.use.terminals.endThread(id);
     this.use.signalSockets.close(id);
     this.use.threads.update(id, { port: null });

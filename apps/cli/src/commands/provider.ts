@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import type { ProviderInfo, ProviderKind } from "@trestle/protocol/provider";
+import type { CommandKind, ProviderInfo } from "@trestle/protocol/provider";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ask } from "../invocation.ts";
 import { table } from "../output.ts";
 
 interface AddFlags {
-  kind: ProviderKind;
+  kind: CommandKind;
   label?: string;
   env?: Record<string, string>;
   yoloFlag?: string;

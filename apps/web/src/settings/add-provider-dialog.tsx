@@ -1,5 +1,5 @@
 import { splitCommandLine } from "@trestle/protocol/command-line";
-import type { ProviderEntry, ProviderKind } from "@trestle/protocol/provider";
+import type { CommandKind, ProviderEntry } from "@trestle/protocol/provider";
 import MessageSquare from "lucide-solid/icons/message-square";
 import SquareTerminal from "lucide-solid/icons/square-terminal";
 import { createSignal, type JSX, Show } from "solid-js";
@@ -9,7 +9,7 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { Picker, type PickerOption } from "../ui/picker.tsx";
 import { TextField } from "../ui/text-field.tsx";
 
-const KINDS: PickerOption<ProviderKind>[] = [
+const KINDS: PickerOption<CommandKind>[] = [
   {
     id: "acp",
     label: "Chat",
@@ -27,7 +27,7 @@ const KINDS: PickerOption<ProviderKind>[] = [
 export default function AddProviderDialog(): JSX.Element {
   const { api, providers } = useEnvironment();
   const [label, setLabel] = createSignal("");
-  const [kind, setKind] = createSignal<ProviderKind>("acp");
+  const [kind, setKind] = createSignal<CommandKind>("acp");
   const [lines, setLines] = createStore({ command: "", prompt: "", yolo: "", resume: "" });
 
   const entry = (): ProviderEntry => {

@@ -30,6 +30,7 @@ const FAILURES = {
   /** Asking again cannot help. */
   invalid: [-32602, "BAD_REQUEST"],
   notYet: [-32004, "PRECONDITION_FAILED"],
+  taken: [-32005, "CONFLICT"],
   failed: [-32603, "PRECONDITION_FAILED"],
 } as const satisfies Record<string, [number, RefusalCode]>;
 

@@ -1,11 +1,12 @@
 import type { JsonObject } from "@trestle/protocol/json";
+import { splitProviderKey } from "@trestle/protocol/plugin-agent";
 import type { Task } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
 
 export const timestamp = (at: number): string => new Date(at).toISOString();
 
 /** A plugin's provider has the key `<plugin id>:<provider id>`. Null for any other. */
-export const providerOwner = (key: string): string | null => /^(.*):/.exec(key)?.[1] ?? null;
+export const providerOwner = (key: string): string | null => splitProviderKey(key)?.pluginId ?? null;
 
 /** Field by field, so that nothing that is added to a thread reaches plugins by itself. */
 export function sessionShape(thread: Thread): JsonObject {

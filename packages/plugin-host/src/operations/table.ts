@@ -1,11 +1,12 @@
-import { messageOf } from "@trestle/protocol/refusal";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { type Asker, type Operation, OperationError, requireGrant } from "./operation.ts";
 import { settingsOperations } from "./settings.ts";
+import { syncOperations } from "./synced-tasks.ts";
 import { taskOperations } from "./tasks.ts";
 import { threadOperations } from "./threads.ts";
 
 const OPERATIONS = new Map<string, Operation>(
-  Object.entries({ ...settingsOperations, ...threadOperations, ...taskOperations }),
+  Object.entries({ ...settingsOperations, ...threadOperations, ...taskOperations, ...syncOperations }),
 );
 
 /** The one way in to host operations, for backends and UI alike. It rejects only with an `OperationError`. */
@@ -18,6 +19,8 @@ export async function performOperation(name: string, params: unknown, asker: Ask
   try {
     return await found.run(params, asker);
   } catch (error) {
-    throw error instanceof OperationError ? error : new OperationError("failed", messageOf(error));
+    if (error instanceof OperationError) throw error;
+    const tooLarge = error instanceof Refusal && error.code === "PAYLOAD_TOO_LARGE";
+    throw new OperationError(tooLarge ? "invalid" : "failed", messageOf(error));
   }
 }

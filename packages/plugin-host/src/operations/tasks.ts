@@ -8,18 +8,24 @@ import { eitherCase, filledText, text } from "./params.ts";
 import { taskShape } from "./shapes.ts";
 import { visibleProjects } from "./threads.ts";
 
-const description = text(LIMITS.taskDescriptionCharacters);
-
-const COMMON = {
-  project_path: filledText(4096),
+export const TASK_FIELDS = {
   title: filledText(LIMITS.taskTitleCharacters).trim(),
-  operation_id: filledText(256),
-  priority: z.int().min(0).max(5).default(0),
+  description: text(LIMITS.taskDescriptionCharacters),
+  priority: z.int().min(0).max(5),
   tags: z
     .array(text(LIMITS.tagCharacters).trim())
     .max(LIMITS.tagsPerTask)
-    .transform((tags) => [...new Set(tags)].filter((tag) => tag !== ""))
-    .default([]),
+    .transform((tags) => [...new Set(tags)].filter((tag) => tag !== "")),
+};
+
+const { description } = TASK_FIELDS;
+
+const COMMON = {
+  project_path: filledText(4096),
+  title: TASK_FIELDS.title,
+  operation_id: filledText(256),
+  priority: TASK_FIELDS.priority.default(0),
+  tags: TASK_FIELDS.tags.default([]),
 };
 
 const TopLevel = eitherCase({
@@ -63,7 +69,7 @@ async function create(request: Request, asker: Asker): Promise<JsonObject> {
   // Nothing below waits, so a retry that arrives meanwhile finds either no creation or all of it.
   const earlier = work.creations.find(pluginId, operationId);
   if (earlier) return reply(earlier, work);
-  const task = newTask(request, work);
+  const task = newTask(request, asker);
   const start: RequestedStart | null = request.start
     ? {
         provider: request.start.provider ?? null,
@@ -79,13 +85,13 @@ async function create(request: Request, asker: Asker): Promise<JsonObject> {
   return reply(creation, work);
 }
 
-function newTask(request: Request, work: Work): NewTask {
+function newTask(request: Request, { id: pluginId, work }: Asker): NewTask {
   const { project_path: path, parent_key: parentKey, title, description, priority, tags } = request;
   const project = visibleProjects(work).find((candidate) => candidate.path === path);
   if (!project) throw new OperationError("invalid", `There is no project at ${path}, or it is hidden.`);
   if (parentKey !== undefined) {
     const parent = work.findTask(parentKey);
-    if (parent?.projectId !== project.id)
+    if (parent?.projectId !== project.id && work.synced.ownerOf(parentKey) !== pluginId)
       throw new OperationError("invalid", `${project.name} has no task ${parentKey}.`);
   }
   return { projectId: project.id, parentKey, title, description, priority, tags };

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { mkdir } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
@@ -9,9 +10,11 @@ import { type Frame, Violation } from "./frames.ts";
 import { acceptHandshake, handshakeParams } from "./handshake.ts";
 import { DEADLINE_MS, isReserved } from "./limits.ts";
 import type { Manifest } from "./manifest.ts";
+import { ProviderSessions } from "./provider-sessions.ts";
 import { Requests, SidecarError } from "./requests.ts";
 import { SidecarProcess } from "./sidecar-process.ts";
 import { runTicks, tickDeadline } from "./ticks.ts";
+import { declaredTools } from "./tools.ts";
 
 const STOPPED = "The plugin was stopped.";
 
@@ -41,6 +44,7 @@ export async function startSidecar(
 export class Sidecar implements Backend {
   readonly ended: Promise<string>;
   readonly requests: Requests;
+  readonly sessions: ProviderSessions;
   private readonly process: SidecarProcess;
   private readonly callbacks: Callbacks;
   /** Aborts when it begins to stop, or dies. */
@@ -54,6 +58,12 @@ export class Sidecar implements Backend {
   ) {
     this.process = new SidecarProcess(program, env, context, (frame) => this.receive(frame));
     this.requests = new Requests(this.process);
+    // Each thread that it drives listens.
+    setMaxListeners(0, this.life.signal);
+    this.sessions = new ProviderSessions(manifest.id, this.requests, context, this.life.signal);
+    this.sessions.faults.listen(({ message }) =>
+      context.log.add("warn", `Dropped a notification. ${message}`),
+    );
     this.callbacks = new Callbacks(context.perform, (line) => this.process.write(line));
     this.ended = this.process.ended.then(async (reason) => {
       this.life.abort();
@@ -77,6 +87,7 @@ export class Sidecar implements Backend {
         manifest,
       );
       const { signal } = this.life;
+      if (manifest.providers.length > 0) await this.reconcile();
       if (topics.length > 0 && !signal.aborted) deliverEvents(topics, requests, context, signal);
       if (manifest.background_service)
         runTicks(manifest.background_service, requests, context, signal).catch(context.workbench.reportError);
@@ -92,7 +103,7 @@ export class Sidecar implements Backend {
   }
 
   tools(): Tool[] {
-    return [];
+    return declaredTools(this.manifest, this.requests, this.context);
   }
 
   loadedFiles(): string[] {
@@ -127,12 +138,21 @@ export class Sidecar implements Backend {
     this.context.onError(reason);
   }
 
+  /** A plugin can do without it: it only keeps what it could have dropped. */
+  private async reconcile(): Promise<void> {
+    await this.sessions.reconcile().catch((error: unknown) => {
+      if (this.life.signal.aborted) throw error;
+      this.context.log.add("warn", `provider.sessions.reconcile failed: ${messageOf(error)}`);
+    });
+  }
+
   private receive(frame: Frame): Promise<void> | undefined {
     if (frame.kind === "request") return this.callbacks.take(frame);
     if (frame.kind === "response") this.requests.answer(frame);
-    else if (frame.method.startsWith("host."))
+    else if (!frame.method.startsWith("host."))
+      throw new Violation('It sent a notification whose name does not start with "host.".', frame.text);
+    else if (!this.sessions.receive(frame))
       this.context.log.add("debug", `Ignored the notification "${frame.method}".`);
-    else throw new Violation('It sent a notification whose name does not start with "host.".', frame.text);
     return undefined;
   }
 }

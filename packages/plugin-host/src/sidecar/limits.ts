@@ -4,6 +4,9 @@ export const NEWEST_API = 8;
 
 export const DEADLINE_MS = {
   call: 5000,
+  /** For the provider methods that may have to launch an agent. */
+  launch: 30_000,
+  tool: 30_000,
   cancellation: 3000,
   shutdown: 3000,
   event: 90_000,

@@ -2,6 +2,7 @@ import { PLACEMENTS } from "@trestle/protocol/planeai";
 import { z } from "zod";
 import { CAPABILITIES, type Capability } from "../operations/capabilities.ts";
 import { isDistinct } from "../operations/params.ts";
+import { mendProperties } from "../tool-schema.ts";
 import { isReserved, NEWEST_API } from "./limits.ts";
 
 export const PLATFORMS = [
@@ -75,7 +76,12 @@ const Tool = object({
     /^[a-z][a-z0-9_]*$/.test(name),
   ),
   description: Filled,
-  inputSchema: z.looseObject({ type: z.literal("object", 'must be "object"') }, "must be a JSON Schema"),
+  inputSchema: z
+    .looseObject({ type: z.literal("object", 'must be "object"') }, "must be a JSON Schema")
+    .superRefine((schema, context) => {
+      const need = mendProperties(schema);
+      if (need) context.addIssue(need);
+    }),
   annotations: object({
     readOnlyHint: Flag,
     destructiveHint: Flag,

@@ -22,11 +22,20 @@ export class TimedOut extends Refusal {
   }
 }
 
+/** A request that never reached the sidecar. */
+export class Unsent extends Refusal {
+  constructor(reason: string) {
+    super("PRECONDITION_FAILED", reason);
+  }
+}
+
 export interface RequestOptions {
   /** For its wait in the queue, and then afresh for its answer. */
   deadlineMs?: number;
   /** Withdraws it while it is queued. Once sent it runs its course, since a cancellation can cost the sidecar. */
   signal?: AbortSignal;
+  /** It waits in the queue for as long as it takes. */
+  patient?: boolean;
 }
 
 interface Request {
@@ -63,7 +72,7 @@ export class Requests {
   constructor(private readonly process: Pick<SidecarProcess, "write" | "kill">) {}
 
   make(method: string, params: unknown, options: RequestOptions = {}): Promise<unknown> {
-    if (this.refusal) return Promise.reject(new Refusal("PRECONDITION_FAILED", this.refusal));
+    if (this.refusal) return Promise.reject(new Unsent(this.refusal));
     return this.enqueue(method, params, options);
   }
 
@@ -123,23 +132,24 @@ export class Requests {
     this.refusal ??= reason;
     for (const request of this.queue) {
       request.leaveQueue();
-      request.reject(new Refusal("PRECONDITION_FAILED", reason));
+      request.reject(new Unsent(reason));
     }
   }
 
   private enqueue(method: string, params: unknown, options: RequestOptions): Promise<unknown> {
-    const { deadlineMs = DEADLINE_MS.call, signal } = options;
+    const { deadlineMs = DEADLINE_MS.call, signal, patient } = options;
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       // Throws for what is too large now, and not after a wait.
       frameFor(this.lastId + this.queue.size + 1, method, params);
       const withdraw = (why: string): void => {
         request.leaveQueue();
-        reject(new Refusal("PRECONDITION_FAILED", `"${method}" was not sent: ${why}.`));
+        reject(new Unsent(`"${method}" was not sent: ${why}.`));
       };
       const onAbort = (): void => withdraw("its caller has gone away");
       const timer = setTimeout(
-        () => withdraw(`the plugin is still busy with "${this.flight?.request.method}". Try again`),
+        () =>
+          patient || withdraw(`the plugin is still busy with "${this.flight?.request.method}". Try again`),
         deadlineMs,
       );
       const leaveQueue = (): void => {

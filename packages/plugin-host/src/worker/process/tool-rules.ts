@@ -1,5 +1,6 @@
 import type { ToolDefinition } from "@trestle/plugin-sdk/server";
 import { isJsonObject } from "@trestle/protocol/json";
+import { mendProperties } from "../../tool-schema.ts";
 import { fullToolName, WORKER_LIMITS } from "../limits.ts";
 import type { ToolSummary } from "../messages.ts";
 import { show, toJson } from "./text.ts";
@@ -58,19 +59,7 @@ function checkSchema(schema: unknown, subject: string): ToolSummary["inputSchema
       `${subject} has "${combiner}" at the top of its inputSchema. Move it into a property.`,
     );
   }
-  // An MCP client rejects the whole list of tools, every plugin's, over one schema like this.
-  const { properties = {}, required = [] } = schema;
-  if (
-    !isJsonObject(properties) ||
-    !Array.isArray(required) ||
-    required.some((key) => typeof key !== "string")
-  ) {
-    throw new TypeError(`${subject} needs "properties" to be an object and "required" a list of names.`);
-  }
-  for (const [key, property] of Object.entries(properties)) {
-    if (typeof property === "boolean") properties[key] = property ? {} : { not: {} };
-    else if (!isJsonObject(property))
-      throw new TypeError(`${subject} needs a schema for its property "${key}".`);
-  }
+  const need = mendProperties(schema);
+  if (need) throw new TypeError(`${subject} ${need}.`);
   return schema;
 }
