@@ -7,6 +7,7 @@ export const PLATFORM = `${process.platform === "darwin" ? "macos" : process.pla
 export const PROGRAM = "bin/sidecar";
 
 const BODY = readFileSync(join(ROOT, "e2e/fixtures/sidecar/sidecar.cjs"), "utf8");
+const PROVIDER = readFileSync(join(ROOT, "e2e/fixtures/sidecar/provider.cjs"), "utf8");
 
 export const api = (version) => `planeai.plugin-host.v${version}`;
 
@@ -27,6 +28,14 @@ export const sidecarFiles = (id, { script = "", files, ...fields } = {}) => ({
   "planeai-plugin.json": JSON.stringify(sidecarManifest(id, fields)),
   [PROGRAM]: `#!/usr/bin/env node\n${BODY}\n${script}\n`,
   ...files,
+});
+
+/** The parts of a plugin with the scripted provider, `<id>:agent`. */
+export const withProvider = (script = "", capabilities = [], supports = ["auto_approve", "handoff"]) => ({
+  script: `${PROVIDER}\n${script}`,
+  capabilities: ["providers", ...capabilities],
+  providers: [{ id: "agent", label: "Scripted agent", entrypoint: "ui.js", supports }],
+  files: { "ui.js": readFileSync(join(ROOT, "e2e/fixtures/sidecar/ui.js"), "utf8") },
 });
 
 export function writeSidecar(bridge, id, parts) {

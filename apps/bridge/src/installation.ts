@@ -6,3 +6,5 @@ export { version as VERSION } from "../../../package.json";
 export function installedPath(path: string): string {
   return fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 }
+
+export const WORKER_SCRIPT = installedPath("packages/plugin-host/dist/worker.cjs");

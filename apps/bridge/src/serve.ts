@@ -1,10 +1,11 @@
 import { rmSync } from "node:fs";
 import type { Check, RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
+import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
 import { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
 import { lockHome } from "./home/lock.ts";
 import { listen } from "./http/server.ts";
-import { VERSION } from "./installation.ts";
+import { VERSION, WORKER_SCRIPT } from "./installation.ts";
 import { keepExpiring } from "./review/wiring.ts";
 import { createServices, type Services } from "./services.ts";
 import { Shutdown } from "./shutdown.ts";
@@ -44,6 +45,10 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
 
 export async function examineHome(home: string): Promise<Check[]> {
   return (await import("./environment/doctor.ts")).examine(new HomePaths(home));
+}
+
+export async function testPlugin(test: PluginTest): Promise<TestReport> {
+  return (await import("@trestle/plugin-host/harness/harness")).testPlugin(test, WORKER_SCRIPT);
 }
 
 /** What starts processes comes after listening, since those processes call back. */

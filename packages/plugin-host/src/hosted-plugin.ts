@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Plugin } from "@trestle/protocol/plugin";
 import type { ThreadAction } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
-import type { Backend, Caller, Tool } from "./backend.ts";
+import type { Backend, BackendContext, Caller, Tool } from "./backend.ts";
 import { Channels } from "./channels.ts";
 import type { Description } from "./description.ts";
 import { describeFolder, manifestNames } from "./formats.ts";
@@ -188,6 +188,27 @@ export class HostedPlugin {
     for (const path of Object.values(this.own)) await rm(path, { recursive: true, force: true });
   }
 
+  /** Makes the data folder, and gives what a backend starts with. */
+  async prepareBackend(signal: AbortSignal): Promise<BackendContext> {
+    await mkdir(this.own.data, { recursive: true, mode: 0o700 });
+    return {
+      workbench: this.around.workbench,
+      dataFolder: this.own.data,
+      secretsFolder: this.own.secrets,
+      stderrFile: this.stderrFile,
+      log: this.log,
+      settings: this.settings,
+      channels: this.channels,
+      signal,
+      onError: (message) => {
+        this.error = message;
+        this.changedSoon();
+      },
+      onToolsChanged: () => this.changedSoon(),
+      perform: (operation, params) => this.perform(operation, params, "backend"),
+    };
+  }
+
   private get shouldRun(): boolean {
     return this.record.enabled && this.record.halted === null && this.around.mayRun;
   }
@@ -220,23 +241,7 @@ export class HostedPlugin {
   private async launch(signal: AbortSignal): Promise<Backend | null> {
     this.actions = [];
     if (!this.description?.startBackend) return null;
-    await mkdir(this.own.data, { recursive: true, mode: 0o700 });
-    return this.description.startBackend({
-      workbench: this.around.workbench,
-      dataFolder: this.own.data,
-      secretsFolder: this.own.secrets,
-      stderrFile: this.stderrFile,
-      log: this.log,
-      settings: this.settings,
-      channels: this.channels,
-      signal,
-      onError: (message) => {
-        this.error = message;
-        this.changedSoon();
-      },
-      onToolsChanged: () => this.changedSoon(),
-      perform: (operation, params) => this.perform(operation, params, "backend"),
-    });
+    return this.description.startBackend(await this.prepareBackend(signal));
   }
 
   /** While it runs, only the code that it has loaded counts, so a script that it writes itself does not. */

@@ -44,6 +44,10 @@ export function rowOf(facts: Facts): Plugin {
 function uiOf({ record: { revision }, description, actions }: Facts): PluginUi {
   const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
   const { sidecar } = description ?? {};
-  const planeai = sidecar && { apiVersion: sidecar.apiVersion, contributions: sidecar.ui_contributions, providers: sidecar.providers };
+  const planeai = sidecar && {
+    apiVersion: sidecar.apiVersion,
+    contributions: sidecar.ui_contributions,
+    providers: sidecar.providers,
+  };
   return { revision, web: Boolean(description?.web), look, actions, planeai };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Session } from "./access.ts";
+import type { PluginTest, TestReport } from "./plugin-test.ts";
 
 export interface EnvironmentStatus {
   version: string;
@@ -43,8 +44,9 @@ export interface Check {
   fix: string | null;
 }
 
-/** What the bridge's bundle exports. The CLI loads it only to serve, and to examine a home that has no bridge. */
+/** What the bridge's bundle exports. The CLI loads it only to serve, and for what needs no running bridge. */
 export interface BridgeModule {
   serve(options: ServeOptions): Promise<RunningBridge>;
   examineHome(home: string): Promise<Check[]>;
+  testPlugin(test: PluginTest): Promise<TestReport>;
 }

@@ -28,7 +28,7 @@ export interface ProcessEnd {
  * ledger folder while it lives, from which the next start reaps what a killed owner left behind.
  */
 export class ProcessGroups {
-  private readonly live = new Set<string>();
+  private readonly live = new Map<string, ProcessGroup>();
 
   constructor(private readonly ledger: string) {
     mkdirSync(ledger, { recursive: true });
@@ -50,8 +50,6 @@ export class ProcessGroups {
         resolve({ code, signal, reason: signal ? `was killed by ${signal}` : `exited with code ${code}` });
       });
     });
-    if (child.pid !== undefined) this.record(entry, child.pid);
-
     const signalWhileLive = (signal: NodeJS.Signals): void => {
       if (this.live.has(entry)) signalGroup(child.pid, signal);
     };
@@ -60,7 +58,13 @@ export class ProcessGroups {
       if (!(await settlesWithin(ended, graceMs))) signalWhileLive("SIGKILL");
       return ended;
     };
-    return { child, ended, end };
+    const group = { child, ended, end };
+    if (child.pid !== undefined) this.record(entry, group);
+    return group;
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.all([...this.live.values()].map((group) => group.end(0)));
   }
 
   /** Kills the groups of an earlier owner. The marker proves that a group id has not passed to someone else. */
@@ -78,14 +82,14 @@ export class ProcessGroups {
     }
   }
 
-  private record(entry: string, group: number): void {
+  private record(entry: string, group: ProcessGroup): void {
     try {
       writeFileSync(join(this.ledger, entry), "");
     } catch (error) {
-      signalGroup(group, "SIGKILL");
+      signalGroup(group.child.pid, "SIGKILL");
       throw error;
     }
-    this.live.add(entry);
+    this.live.set(entry, group);
   }
 
   private forget(entry: string): void {

@@ -1,6 +1,6 @@
 import type { Workbench } from "@trestle/plugin-host/workbench";
 import { expandHome } from "@trestle/system/files";
-import { installedPath } from "../installation.ts";
+import { WORKER_SCRIPT } from "../installation.ts";
 import type { Services } from "../services.ts";
 import type { Database } from "../storage/database.ts";
 import { PluginRecords, PluginStorage } from "./store.ts";
@@ -20,7 +20,7 @@ export function createWorkbench(use: Dependencies): Workbench {
     records: new PluginRecords(database),
     storage: new PluginStorage(database),
     work: use.work,
-    workerScript: installedPath("packages/plugin-host/dist/worker.cjs"),
+    workerScript: WORKER_SCRIPT,
     workerNode() {
       // Read afresh, so that following an error's advice takes a reload of the plugin and not of the bridge.
       try {

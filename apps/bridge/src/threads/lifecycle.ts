@@ -59,8 +59,7 @@ export class ThreadLifecycle {
   }
 
   private make(request: ThreadRequest): Promise<Thread> {
-    const { conversations, database, projects, providers, threads, transcripts, worktrees } =
-      this.use;
+    const { conversations, database, projects, providers, threads, transcripts, worktrees } = this.use;
     const { id, message } = request;
     return this.perThread.run(id, async () => {
       const existing = threads.find(id);

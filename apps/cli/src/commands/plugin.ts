@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, readText, wholePath } from "../invocation.ts";
 import { fields, printable, styled, table } from "../output.ts";
+import { addPluginTestCommand } from "./plugin-test.ts";
 
 const SWITCHES = [
   ["enable", "turn a plugin on, and wait for it to start"],
@@ -99,6 +100,8 @@ export function addPluginCommands(program: Command): void {
       const input = json === undefined ? undefined : await readJson(json, command);
       await ask(command, (api) => api.plugins.invoke.mutate({ id, method, input }), describeJson);
     });
+
+  addPluginTestCommand(plugin);
 }
 
 async function readJson(argument: string, command: Command): Promise<unknown> {

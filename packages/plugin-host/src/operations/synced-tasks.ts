@@ -1,6 +1,5 @@
 import type { JsonObject } from "@trestle/protocol/json";
 import { TaskStatus } from "@trestle/protocol/task";
-import { z } from "zod";
 import { type Asker, type Operation, OperationError, operation } from "./operation.ts";
 import { eitherCase, text } from "./params.ts";
 import { taskShape } from "./shapes.ts";

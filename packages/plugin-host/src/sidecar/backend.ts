@@ -1,13 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { mkdir } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
+import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import type { Backend, BackendContext, Caller, Tool } from "../backend.ts";
 import { Callbacks } from "./callbacks.ts";
 import { deliverEvents } from "./events.ts";
 import { type Frame, Violation } from "./frames.ts";
-import { acceptHandshake, handshakeParams } from "./handshake.ts";
+import { acceptHandshake, handshakeParams, type Topic } from "./handshake.ts";
 import { DEADLINE_MS, isReserved } from "./limits.ts";
 import type { Manifest } from "./manifest.ts";
 import { ProviderSessions } from "./provider-sessions.ts";
@@ -23,6 +24,17 @@ export async function startSidecar(
   manifest: Manifest,
   context: BackendContext,
 ): Promise<Sidecar> {
+  const sidecar = await spawnSidecar(program, manifest, context);
+  await sidecar.open();
+  return sidecar;
+}
+
+/** Its process runs, and has been told nothing yet. */
+export async function spawnSidecar(
+  program: string,
+  manifest: Manifest,
+  context: BackendContext,
+): Promise<Sidecar> {
   // A folder of its own, so that no file that the sidecar keeps there is ever read as settings.
   const secrets = join(context.secretsFolder, "sidecar");
   await mkdir(secrets, { recursive: true, mode: 0o700 });
@@ -30,14 +42,12 @@ export async function startSidecar(
   // The Node that runs the bridge comes last, for a sidecar that is a script on a machine with no other.
   const path = new Set([...(variables.PATH?.split(delimiter) ?? []), dirname(process.execPath)]);
   context.signal.throwIfAborted();
-  const sidecar = new Sidecar(program, manifest, context, {
+  return new Sidecar(program, manifest, context, {
     ...variables,
     PATH: [...path].join(delimiter),
     PLANEAI_PLUGIN_DATA_DIR: context.dataFolder,
     PLANEAI_PLUGIN_SECRETS_DIR: secrets,
   });
-  await sidecar.open();
-  return sidecar;
 }
 
 /** A PlaneAI-format backend, as the bridge sees it. */
@@ -45,7 +55,7 @@ export class Sidecar implements Backend {
   readonly ended: Promise<string>;
   readonly requests: Requests;
   readonly sessions: ProviderSessions;
-  private readonly process: SidecarProcess;
+  readonly process: SidecarProcess;
   private readonly callbacks: Callbacks;
   /** Aborts when it begins to stop, or dies. */
   private readonly life = new AbortController();
@@ -82,10 +92,7 @@ export class Sidecar implements Backend {
     const giveUp = (): void => this.process.kill(STOPPED);
     context.signal.addEventListener("abort", giveUp);
     try {
-      const topics = acceptHandshake(
-        await requests.make("plugin.handshake", handshakeParams(manifest)),
-        manifest,
-      );
+      const topics = await this.handshake();
       const { signal } = this.life;
       if (manifest.providers.length > 0) await this.reconcile();
       if (topics.length > 0 && !signal.aborted) deliverEvents(topics, requests, context, signal);
@@ -100,6 +107,12 @@ export class Sidecar implements Backend {
     } finally {
       context.signal.removeEventListener("abort", giveUp);
     }
+  }
+
+  /** Resolves with the topics that it is to hear of. */
+  async handshake(): Promise<Topic[]> {
+    const answer = await this.requests.make("plugin.handshake", handshakeParams(this.manifest));
+    return acceptHandshake(answer, this.manifest);
   }
 
   tools(): Tool[] {
@@ -117,25 +130,38 @@ export class Sidecar implements Backend {
         "A sidecar does not say which methods only read, so only an owner may call any.",
       );
     if (isReserved(method)) throw new Refusal("FORBIDDEN", `"${method}" is reserved: only Trestle sends it.`);
-    const service = this.manifest.background_service;
-    const deadlineMs = method === service?.method ? tickDeadline(service) : DEADLINE_MS.call;
-    return this.requests.make(method, params ?? null, { deadlineMs, signal });
+    return this.requests.make(method, params ?? null, {
+      deadlineMs: this.deadlineOf(method, params),
+      signal,
+    });
+  }
+
+  deadlineOf(method: string, params: unknown): number {
+    const { background_service: service, tools } = this.manifest;
+    if (method === service?.method) return tickDeadline(service);
+    if (method !== "tool.call" || !isJsonObject(params)) return DEADLINE_MS.call;
+    return tools.find(({ name }) => name === params.tool)?.timeoutMs ?? DEADLINE_MS.tool;
   }
 
   async stop(): Promise<void> {
-    if (!this.life.signal.aborted && !this.brokeProtocol) {
-      this.life.abort();
-      await this.requests.finish(STOPPED);
-      const shutdown = this.requests.makeLast("plugin.shutdown");
-      // Some sidecars leave their loop only at the end of their input.
-      void shutdown.catch(() => {}).then(() => this.process.closeInput());
-      if (!(await settlesWithin(this.process.ended, DEADLINE_MS.shutdown)))
-        this.process.kill('It did not exit within 3 s of "plugin.shutdown", and was killed.');
-    }
+    if (!this.life.signal.aborted && !this.brokeProtocol) await this.shutDown().catch(() => {});
     const reason = await this.ended;
     if (!this.brokeProtocol) return;
     this.context.log.add("warn", reason);
     this.context.onError(reason);
+  }
+
+  /** Settles once it is gone, and rejects if it did not acknowledge the request. */
+  async shutDown(): Promise<void> {
+    this.life.abort();
+    await this.requests.finish(STOPPED);
+    const shutdown = this.requests.makeLast("plugin.shutdown");
+    // Some sidecars leave their loop only at the end of their input.
+    void shutdown.catch(() => {}).then(() => this.process.closeInput());
+    if (!(await settlesWithin(this.process.ended, DEADLINE_MS.shutdown)))
+      this.process.kill('It did not exit within 3 s of "plugin.shutdown", and was killed.');
+    await this.ended;
+    await shutdown;
   }
 
   /** A plugin can do without it: it only keeps what it could have dropped. */

@@ -20,6 +20,11 @@ export type Frame = { text: string } & (
 
 /** A broken rule of the protocol, as a sentence, with the start of the line that broke it. */
 export class Violation extends Error {
+  /** Whether a message already shows a line. */
+  static quotes(message: string): boolean {
+    return message.includes(" It wrote: ");
+  }
+
   constructor(rule: string, line?: string) {
     const cut = line !== undefined && line.length > EXCERPT_CHARACTERS ? "…" : "";
     super(

@@ -62,6 +62,8 @@ const unanswered = (method: string, ms: number): string =>
 
 /** The host's requests to one sidecar: one in flight, the rest in line, each under a deadline. */
 export class Requests {
+  /** The frame that answered the request last sent, once there is one. */
+  lastAnswer: string | undefined;
   private readonly queue = new Set<Request>();
   private flight: Flight | null = null;
   private lastId = 0;
@@ -108,6 +110,7 @@ export class Requests {
     }
     clearTimeout(flight.timer);
     this.flight = null;
+    this.lastAnswer = text;
     if (gaveUp)
       reject(
         this.refusal ? new Refusal("PRECONDITION_FAILED", this.refusal) : new TimedOut(method, deadlineMs),
@@ -170,6 +173,7 @@ export class Requests {
     request.leaveQueue();
     const flight = { id: ++this.lastId, request, cancelled: false };
     this.flight = flight;
+    this.lastAnswer = undefined;
     this.process.write(frameFor(flight.id, request.method, request.params));
     this.whenOverdue(flight, request.deadlineMs, () => this.cancel(flight));
   }

@@ -57,6 +57,10 @@ export class SidecarProcess {
     });
   }
 
+  get exitCode(): number | null {
+    return this.group.child.exitCode;
+  }
+
   write(line: string): void {
     const { stdin } = this.group.child;
     if (!stdin?.writable) return;

@@ -5,14 +5,14 @@ import type { PluginApiError } from "./api-error.ts";
 import { Calls } from "./calls.ts";
 import { eventsOf } from "./events.ts";
 import { HANG_SECONDS, Heartbeat } from "./heartbeat.ts";
-import { DEADLINE_MS, EVENT_CAPABILITIES, fullToolName } from "./limits.ts";
+import { DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN } from "./limits.ts";
 import type { Activation, Failure, ToolSummary, WorkerMessage } from "./messages.ts";
 import { perform } from "./operations.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
 /** What T3 Code gives every server half, and so what one may have been written for. */
 const EXPECTED_NODE = 24;
-const STOPPED = "The plugin was stopped.";
+export const STOPPED = "The plugin was stopped.";
 
 type ServerHalf = Pick<Activation, "id" | "root" | "entry" | "capabilities">;
 
@@ -112,7 +112,7 @@ class Worker implements Backend {
     this.calls.close(STOPPED);
     this.process.send({ type: "deactivate" });
     if (!(await settlesWithin(this.ended, DEADLINE_MS.cleanup))) {
-      this.context.log.add("warn", "Its cleanups did not finish within 5 seconds, so its process was ended.");
+      this.context.log.add("warn", UNCLEAN.late);
       this.process.kill(STOPPED);
     }
     await this.ended;

@@ -27,4 +27,10 @@ export const EVENT_CAPABILITIES = {
   action: "sessions.actions",
 } as const;
 
+/** How the log begins to tell of a deactivation that was not clean. */
+export const UNCLEAN = {
+  failed: "A cleanup failed:",
+  late: "Its cleanups did not finish within 5 seconds, so its process was ended.",
+} as const;
+
 export const fullToolName = (pluginId: string, name: string): string => `plg_${pluginId}_${name}`;

@@ -11,6 +11,7 @@ const TRESTLE_CODES: Record<OperationError["failure"], string> = {
   notGranted: "TrestleNotGranted",
   invalid: "TrestleInvalidParams",
   notYet: "TrestleNotYet",
+  taken: "TrestleInvalidParams",
   failed: "TrestleFailed",
 };
 

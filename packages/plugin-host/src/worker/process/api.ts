@@ -3,7 +3,7 @@ import type { PluginApi } from "@trestle/plugin-sdk/server";
 import type { JsonObject } from "@trestle/protocol/json";
 import type { LogEntry } from "@trestle/protocol/plugin";
 import { PluginApiError } from "../api-error.ts";
-import { WORKER_LIMITS } from "../limits.ts";
+import { UNCLEAN, WORKER_LIMITS } from "../limits.ts";
 import type { Activation } from "../messages.ts";
 import { checkFunction, checkName, Handlers } from "./handlers.ts";
 import { Lifetime } from "./lifetime.ts";
@@ -19,7 +19,7 @@ export class ServerHalf {
   readonly handlers: Handlers;
   readonly requests: Requests;
   readonly trestle: Trestle | undefined;
-  private readonly lifetime = new Lifetime((error) => this.log("error", "A cleanup failed:", error));
+  private readonly lifetime = new Lifetime((error) => this.log("error", UNCLEAN.failed, error));
   private readonly saves = new EventEmitter().setMaxListeners(0);
   private settings: JsonObject;
 

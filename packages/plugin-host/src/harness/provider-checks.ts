@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import type { DeclaredProvider } from "@trestle/protocol/plugin-agent";
+import { settlesWithin } from "@trestle/system/deadline";
+import type { Sidecar } from "../sidecar/backend.ts";
+import { type Session, UNKNOWN_SESSION } from "../sidecar/provider-sessions.ts";
+import { SidecarError } from "../sidecar/requests.ts";
+import { Broken, type Check } from "./checks.ts";
+import type { Trial } from "./trial.ts";
+
+const TURN_SECONDS = 30;
+
+export async function checkProvider(
+  trial: Trial,
+  sidecar: Sidecar,
+  { id, supports }: DeclaredProvider,
+  check: Check,
+): Promise<void> {
+  const { sessions, requests } = sidecar;
+  const { providerTurn } = trial;
+  const session = newSession(trial, id);
+  const twice = (work: () => Promise<unknown>) => () => work().then(work);
+
+  await check("start", id, () => sessions.start(session, null));
+  if (providerTurn !== null) await check("turn", id, () => takeTurn(sidecar, session, providerTurn));
+  if (supports.includes("handoff")) {
+    const handOff = async (): Promise<string> => JSON.stringify(await sessions.handoff(session));
+    const handBack = (): Promise<void> => sessions.handback(session);
+    await check("handoff", id, twice(handOff));
+    await check("handback", id, twice(handBack));
+  }
+  const stop = (): Promise<void> => sessions.stop(session.id, "destroy");
+  await check("stop", id, twice(stop));
+  await check("interrupt after stop", id, async () => {
+    try {
+      await requests.make("provider.session.interrupt", { session_id: session.id });
+    } catch (error) {
+      if (error instanceof SidecarError && error.rpcCode === UNKNOWN_SESSION) return;
+      throw error;
+    }
+    throw new Error("It answered with a result.");
+  });
+  const stranger = newSession(trial, id);
+  await check("resume unknown", id, async () => {
+    await sessions.resume(stranger);
+    await sessions.stop(stranger.id, "destroy");
+  });
+  await check("stop unknown", id, () => sessions.stop(randomUUID(), "archive"));
+}
+
+function newSession({ context, work }: Trial, providerId: string): Session {
+  const id = randomUUID();
+  const socket = join(context.workbench.folder, "notify.sock");
+  return {
+    id,
+    providerId,
+    cwd: work.sample.thread.cwd,
+    env: { PLANEAI_SESSION_ID: id, PLANEAI_SOCKET: socket, PATH: process.env.PATH },
+    autoApprove: () => false,
+    handedOff: () => false,
+    onStatus() {},
+    onEvent() {},
+  };
+}
+
+async function takeTurn({ sessions, ended }: Sidecar, session: Session, text: string): Promise<string> {
+  const statuses: string[] = [];
+  let events = 0;
+  const over = new Promise<number>((resolve) => {
+    session.onEvent = () => events++;
+    session.onStatus = (status) => {
+      statuses.push(status);
+      if (status === "exited" || (status === "idle" && statuses.includes("busy"))) resolve(events);
+    };
+    sessions.faults.listen(() => resolve(0));
+  });
+  await sessions.send(session, text);
+  const outcome = Promise.race([over, ended]);
+  const inTime = await settlesWithin(outcome, TURN_SECONDS * 1000);
+  const count = inTime ? await outcome : events;
+  if (typeof count === "string") throw new Broken("turn", count);
+  const story = `${count} ${count === 1 ? "event" : "events"}, and the statuses ${JSON.stringify(statuses)}`;
+  if (inTime && count > 0 && !statuses.includes("exited")) return story;
+  throw new Broken("turn", `${inTime ? "It sent" : `In ${TURN_SECONDS} s it sent`} ${story}.`);
+}

@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import type { Change } from "@trestle/protocol/events";
+import { messageOf } from "@trestle/protocol/refusal";
+import { type Sidecar, spawnSidecar } from "../sidecar/backend.ts";
+import { type Delivery, deliveryOf } from "../sidecar/events.ts";
+import { Violation } from "../sidecar/frames.ts";
+import type { Topic } from "../sidecar/handshake.ts";
+import { DEADLINE_MS } from "../sidecar/limits.ts";
+import type { Manifest } from "../sidecar/manifest.ts";
+import { CANCELLED, TimedOut } from "../sidecar/requests.ts";
+import { Broken, type Check } from "./checks.ts";
+import type { MemoryWork } from "./memory-work.ts";
+import { checkProvider } from "./provider-checks.ts";
+import type { Step } from "./scenario.ts";
+import type { Trial } from "./trial.ts";
+
+export async function checkSidecar(trial: Trial, manifest: Manifest): Promise<void> {
+  const { checks, context, description, steps, work } = trial;
+  const sidecar = await spawnSidecar(description.entries[0] ?? "", manifest, context);
+  const check = watching(sidecar, checks.run);
+
+  let topics: Topic[] = [];
+  await check("handshake", "", async () => {
+    topics = await sidecar.handshake();
+    return manifest.host_api_version;
+  });
+  if (manifest.providers.length > 0) await check("reconcile", "", () => sidecar.sessions.reconcile());
+  for (const { topic, method, params } of sampleEvents(work).filter((event) =>
+    topics.includes(event.topic),
+  )) {
+    await check("events", topic, async () => {
+      await sidecar.requests.make(method, params, { deadlineMs: DEADLINE_MS.event });
+    });
+  }
+  for (const step of steps)
+    await check(step.timeout_ms ? "cancellation" : "scenario", step.title, () => call(sidecar, step));
+  for (const provider of manifest.providers) await checkProvider(trial, sidecar, provider, check);
+  if (manifest.providers.length > 0) checks.pass("notifications", "", "");
+
+  await check("shutdown", "", async () => {
+    await sidecar.shutDown();
+    if (sidecar.brokeProtocol || sidecar.process.exitCode !== 0) throw new Error(await sidecar.ended);
+  });
+}
+
+/** A check also fails for a bad notification, and a failure shows the sidecar's answer. */
+function watching({ sessions, requests, process }: Sidecar, check: Check): Check {
+  const faults: Violation[] = [];
+  sessions.faults.listen((fault) => faults.push(fault));
+  return (rule, subject, work) =>
+    check(rule, subject, async () => {
+      const [outcome] = await Promise.allSettled([work()]);
+      if (faults[0]) throw new Broken("notifications", faults[0].message);
+      if (process.verdict) throw new Error(process.verdict);
+      if (outcome.status === "fulfilled") return outcome.value;
+      const detail = messageOf(outcome.reason);
+      if (outcome.reason instanceof Broken || Violation.quotes(detail)) throw outcome.reason;
+      throw new Violation(detail.replace(/[^.!?]$/, "$&."), requests.lastAnswer);
+    });
+}
+
+async function call(sidecar: Sidecar, { method, params = null, timeout_ms }: Step): Promise<string> {
+  try {
+    const deadlineMs = timeout_ms ?? sidecar.deadlineOf(method, params);
+    const result = JSON.stringify(await sidecar.requests.make(method, params, { deadlineMs }));
+    return timeout_ms ? `It answered before it could be cancelled: ${result}` : result;
+  } catch (error) {
+    if (timeout_ms && error instanceof TimedOut) return `It gave up with error ${CANCELLED}.`;
+    throw error;
+  }
+}
+
+function sampleEvents({ sample: { task, thread } }: MemoryWork): Delivery[] {
+  const changes: Change[] = [
+    {
+      type: "tasks",
+      origin: "ui",
+      events: [{ type: "status_changed", task, previousStatus: "todo", cause: "direct" }],
+    },
+    { type: "thread", thread, previous: { ...thread, status: "exited" } },
+  ];
+  return changes.flatMap((change) => deliveryOf({ ...change, id: randomUUID(), at: Date.now() }) ?? []);
+}
