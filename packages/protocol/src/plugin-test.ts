@@ -5,7 +5,8 @@ export interface PluginTest {
   folder: string;
   scenarios: string[];
   providerTurn: string | null;
-  signal: AbortSignal;
+  /** Resolves if the user gives up on the test. */
+  interrupted: Promise<unknown>;
   onCheck(check: TestCheck): void;
 }
 

@@ -29,13 +29,14 @@ export function addPluginTestCommand(plugin: Command): void {
 async function test(flags: Flags): Promise<void> {
   const providerTurn = flags.providerTurn === undefined ? null : await readText(flags.providerTurn);
   // The plugin is in a process group of its own, which Ctrl+C does not reach.
-  const interrupt = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interrupt.abort());
+  const interrupted = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
+  });
   const report = await (await loadBridge()).testPlugin({
     folder: flags.package,
     scenarios: flags.scenario ?? [],
     providerTurn,
-    signal: interrupt.signal,
+    interrupted,
     onCheck: (check) => flags.json || console.log(describe(check)),
   });
   if (flags.json) console.log(JSON.stringify(report));

@@ -1,4 +1,4 @@
-import type { PluginTest, TestCheck } from "@trestle/protocol/plugin-test";
+import type { TestCheck } from "@trestle/protocol/plugin-test";
 import { messageOf } from "@trestle/protocol/refusal";
 import { RULES, type Rule } from "./rules.ts";
 
@@ -22,7 +22,10 @@ export type Check = (rule: Rule, subject: string, work: () => Promise<unknown>) 
 export class Checks {
   readonly done: TestCheck[] = [];
 
-  constructor(private readonly test: Pick<PluginTest, "onCheck" | "signal">) {}
+  constructor(
+    private readonly onCheck: (check: TestCheck) => void,
+    private readonly signal: AbortSignal,
+  ) {}
 
   readonly run: Check = async (rule, subject, work) => {
     const outcome = await this.require(rule, subject, work);
@@ -34,7 +37,7 @@ export class Checks {
     try {
       return await work();
     } catch (error) {
-      if (this.test.signal.aborted) throw new Error("The test was interrupted.");
+      if (this.signal.aborted) throw new Error("The test was interrupted.");
       this.record(error instanceof Broken ? error.rule : rule, subject, false, messageOf(error));
       throw new Failed();
     }
@@ -47,7 +50,7 @@ export class Checks {
   private record(rule: Rule, subject: string, ok: boolean, detail: string): void {
     const check = { name: subject ? `${rule}: ${subject}` : rule, ok, rule: RULES[rule], detail };
     this.done.push(check);
-    this.test.onCheck(check);
+    this.onCheck(check);
   }
 }
 

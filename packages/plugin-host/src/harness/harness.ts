@@ -16,18 +16,22 @@ const LOG_LINES = 15;
 
 /** Runs a plugin's folder through its format's contract, on the runtime that the bridge uses. */
 export async function testPlugin(test: PluginTest, workerScript: string): Promise<TestReport> {
-  const checks = new Checks(test);
+  const interrupt = new AbortController();
+  const checks = new Checks(test.onCheck, interrupt.signal);
   const folder = await realpath(await mkdtemp(join(tmpdir(), "trestle-plugin-test-")));
   const report: TestReport = { ok: false, plugin: null, checks: checks.done, log: [] };
   let stage: Stage | undefined;
-  test.signal.addEventListener("abort", () => void stage?.clear());
+  void test.interrupted.then(() => {
+    interrupt.abort();
+    return stage?.clear();
+  });
   try {
     const description = await checkManifest(checks, expandHome(test.folder));
     const { id, name, version, format, sidecar } = description;
     report.plugin = { id, name, version, format };
     const steps = await readRequests(checks, test, description);
     stage = await setStage(description, folder, workerScript);
-    const context = await stage.plugin.prepareBackend(test.signal);
+    const context = await stage.plugin.prepareBackend(interrupt.signal);
     const trial = { ...stage, checks, context, description, steps, providerTurn: test.providerTurn };
     await (sidecar ? checkSidecar(trial, sidecar) : checkWorker(trial));
     report.ok = true;
