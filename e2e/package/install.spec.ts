@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
@@ -52,10 +52,12 @@ for (const [name, sourceIn] of Object.entries(SOURCES)) {
 
     scratch.program = join(prefix, "bin/trestle");
     const bridge = await scratch.start();
-    for (const [id, folder] of Object.entries({ notes: "notes/dist", scheduler: "scheduler" })) {
-      await bridge.json("plugin", "install", join(installed, "plugins", folder));
+    for (const id of readdirSync(join(ROOT, "plugins")))
       expect(await bridge.json("plugin", "enable", id)).toMatchObject({ state: "running" });
-    }
+    const { path } = await bridge.json("plugin", "new", join(scratch.userHome, "fresh"));
+    expect(readdirSync(path, { recursive: true })).toEqual(
+      expect.arrayContaining([".gitignore", "src/web.tsx", expect.stringMatching(/^vendor\/.*\.tgz$/)]),
+    );
     await openThread(page, bridge, undefined, { mode: "full-access" });
     await send(page, 'mcp plg_notes_add {"text": "From the package"}');
     await expect(region(page, "timeline")).toContainText("Result:");

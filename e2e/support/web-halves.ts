@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { t3PluginWeb } from "@trestle/plugin-sdk/vite";
 import { build } from "vite";
-import { t3PluginWeb } from "../../packages/plugin-sdk/src/vite.js";
 import { ROOT } from "./bridge.ts";
 import { expect, openThread, region } from "./playwright.ts";
 import { runPlugin } from "./plugins.ts";

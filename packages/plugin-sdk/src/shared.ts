@@ -20,11 +20,7 @@ export type ChannelName<Rpc extends PluginRpcMap> = keyof Rpc["channels"] & stri
 export type MethodInput<
   Rpc extends PluginRpcMap,
   Name extends MethodName<Rpc>,
-> = Rpc["methods"][Name] extends {
-  input: infer Input;
-}
-  ? Input
-  : undefined;
+> = "input" extends keyof Rpc["methods"][Name] ? Rpc["methods"][Name]["input"] : undefined;
 
 export type MethodOutput<
   Rpc extends PluginRpcMap,

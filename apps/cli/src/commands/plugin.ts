@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, readText, wholePath } from "../invocation.ts";
 import { fields, printable, styled, table } from "../output.ts";
+import { addNewCommand } from "./plugin-new.ts";
 import { addPluginTestCommand } from "./plugin-test.ts";
 
 const SWITCHES = [
@@ -15,6 +16,8 @@ const SWITCHES = [
 
 export function addPluginCommands(program: Command): void {
   const plugin = program.command("plugin").description("install, run and call plugins");
+
+  addNewCommand(plugin);
 
   plugin
     .command("install <source>")

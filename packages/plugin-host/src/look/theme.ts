@@ -7,10 +7,18 @@ import { generatePalette, isColor } from "./palette.ts";
 const RESERVED_IDS = ["system", "light", "dark", "default"];
 const DEFAULT_RADIUS = "0.5rem";
 
-const Colors = z.record(z.string(), z.unknown());
-const Seed = z.string().refine(isColor, "Expected a CSS colour");
+const Colors = z.record(z.string(), z.unknown()).meta({
+  description: "Roles and their CSS colours.",
+  // Trestle drops a role that it does not know. An editor should point at it.
+  properties: Object.fromEntries([...THEME_VARIABLES.keys()].map((role) => [role, { type: "string" }])),
+  additionalProperties: false,
+});
+const Seed = z
+  .string()
+  .refine(isColor, "Expected a CSS colour")
+  .describe('A CSS colour. "canvas" and "accent" together generate every role.');
 
-const ThemeFile = z.object({
+export const ThemeFile = z.object({
   version: z.literal(1).optional(),
   name: z.string().trim().min(1).max(48),
   appearance: z.enum(["light", "dark"]),

@@ -17,8 +17,11 @@ export const PLATFORMS = [
 export const apiName = (version: number): string => `planeai.plugin-host.v${version}`;
 
 // Each message follows the field's name, and says all that the field must be.
-const text = (rule: string, accepts: (value: string) => boolean): z.ZodString =>
-  z.string(`must be ${rule}`).refine(accepts, `must be ${rule}`);
+function text(rule: string, accepts: RegExp | ((value: string) => boolean)): z.ZodString {
+  const must = `must be ${rule}`;
+  const string = z.string(must).describe(`Must be ${rule}.`);
+  return accepts instanceof RegExp ? string.regex(accepts, must) : string.refine(accepts, must);
+}
 
 const oneOf = <const Values extends readonly string[]>(values: Values) =>
   z.enum(values, `must be one of ${values.join(", ")}`);
@@ -42,8 +45,8 @@ function distinctList<Item extends z.ZodType>(item: Item, name: (item: z.output<
     .default([]);
 }
 
-const Id = text("up to 100 lowercase letters, digits and hyphens", (id) => /^[a-z0-9-]{1,100}$/.test(id));
-const Filled = text("text that is not blank", (value) => value.trim() !== "");
+const Id = text("up to 100 lowercase letters, digits and hyphens", /^[a-z0-9-]{1,100}$/);
+const Filled = text("text that is not blank", /\S/);
 const Flag = z.boolean("must be true or false").optional();
 const Path = text(
   'a path inside the package: relative, and with no ".."',
@@ -58,8 +61,9 @@ const Contribution = object({
   order: whole(-(2 ** 31), 2 ** 31 - 1)
     .nullable()
     .default(null),
-  shortcut: text('"Mod+", then "Shift+" and "Alt+" if wanted, then a letter from A to Z', (shortcut) =>
-    /^Mod\+(Shift\+)?(Alt\+)?[A-Z]$/.test(shortcut),
+  shortcut: text(
+    '"Mod+", then "Shift+" and "Alt+" if wanted, then a letter from A to Z',
+    /^Mod\+(Shift\+)?(Alt\+)?[A-Z]$/,
   )
     .nullable()
     .default(null),
@@ -72,9 +76,7 @@ const Provider = z.object(
 );
 
 const Tool = object({
-  name: text("lowercase letters, digits and underscores, starting with a letter", (name) =>
-    /^[a-z][a-z0-9_]*$/.test(name),
-  ),
+  name: text("lowercase letters, digits and underscores, starting with a letter", /^[a-z][a-z0-9_]*$/),
   description: Filled,
   inputSchema: z
     .looseObject({ type: z.literal("object", 'must be "object"') }, "must be a JSON Schema")

@@ -15,12 +15,13 @@ const TRESTLE_CODES: Record<OperationError["failure"], string> = {
   failed: "TrestleFailed",
 };
 
+/** Narrow, because the SDK's test helpers supply it too. */
+export interface Reach extends Pick<BackendContext, "perform"> {
+  workbench: Pick<Workbench, "storage" | "locateThread">;
+}
+
 /** Does what a worker asks of the host. It rejects only with a `PluginApiError`. */
-export async function perform(
-  context: BackendContext,
-  pluginId: string,
-  operation: Operation,
-): Promise<unknown> {
+export async function perform(context: Reach, pluginId: string, operation: Operation): Promise<unknown> {
   const { workbench } = context;
   const { storage } = workbench;
   try {
@@ -49,7 +50,7 @@ export async function perform(
   }
 }
 
-function threadFolder(workbench: Workbench, threadId: string): string {
+function threadFolder(workbench: Reach["workbench"], threadId: string): string {
   const place = workbench.locateThread(threadId);
   if (place === "unknown")
     throw new PluginApiError("PluginWorkspaceThreadNotFoundError", `There is no thread ${threadId}.`);

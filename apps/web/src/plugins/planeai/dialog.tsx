@@ -1,5 +1,5 @@
 import type { Thread } from "@trestle/protocol/thread";
-import { createEffect, type JSX, onCleanup } from "solid-js";
+import { createComputed, createEffect, createMemo, type JSX, onCleanup, Show } from "solid-js";
 import { Dialog } from "../../ui/dialog.tsx";
 import { closeDialog } from "../../ui/dialog-host.tsx";
 import { Contribution } from "./contribution.tsx";
@@ -8,13 +8,22 @@ import { type Offer, offers } from "./offers.ts";
 
 /** A `dialog`, or with a thread a `session.panel`. */
 export default function PluginDialog(props: { offer: Offer; thread?: Thread }): JSX.Element {
-  setShownOffer(props.offer);
+  // A reload makes a new offer. The dialog stays for it, so that an author sees each save.
+  const current = createMemo(() =>
+    offers().find(
+      ({ id, placement, plugin }) =>
+        plugin.key === props.offer.plugin.key && id === props.offer.id && placement === props.offer.placement,
+    ),
+  );
+  createComputed(() => setShownOffer(current()));
   onCleanup(() => setShownOffer());
-  createEffect(() => offers().includes(props.offer) || closeDialog());
+  createEffect(() => current() || closeDialog());
   return (
-    <Dialog title={props.offer.label} class="top-[7.5dvh]! max-h-[85dvh]! max-w-160">
+    <Dialog title={(current() ?? props.offer).label} class="top-[7.5dvh]! max-h-[85dvh]! max-w-160">
       <div class="min-h-0 overflow-y-auto">
-        <Contribution offer={props.offer} thread={props.thread} takesFocus />
+        <Show when={current()} keyed>
+          {(offer) => <Contribution offer={offer} thread={props.thread} takesFocus />}
+        </Show>
       </div>
     </Dialog>
   );

@@ -1,0 +1,162 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { texts } from "../support/agent.ts";
+import { outsideAgent } from "../support/mcp.ts";
+import { pluginHandle } from "../support/plugins.ts";
+import { addHook, numbered, write } from "../support/review.ts";
+import { startBridge } from "../support/vitest.ts";
+
+const ODD = 'src/café "1".txt';
+const TOOL = "plg_conflict-radar_who_changes";
+const edited = (line, text) => numbered(20).replace(`line ${line}\n`, `${text}\n`);
+
+async function setUp(...titles) {
+  const bridge = await startBridge();
+  const files = { "a.txt": numbered(20), "b.txt": numbered(20), [ODD]: "one\n", ".gitignore": "*.log\n" };
+  const project = await bridge.addProject("my: app", files);
+  const start = (title, more) => bridge.newThread(project, undefined, { title, ...more });
+  const threads = [];
+  for (const title of titles) threads.push(await start(title));
+  await bridge.api.plugins.enable.mutate({ id: "conflict-radar" });
+  const radar = pluginHandle(bridge, "conflict-radar");
+  const report = ({ id }) => radar.call("report", { threadId: id, fresh: true });
+  const clashes = async (thread) =>
+    (await report(thread)).clashes.map(({ thread, files }) => [thread?.title ?? "base", ...files.paths]);
+  return {
+    bridge,
+    project,
+    threads,
+    start,
+    report,
+    clashes,
+    notices: (thread) => texts(bridge, thread, "notice"),
+  };
+}
+
+function fingerprint(...folders) {
+  const files = folders.flatMap((folder) =>
+    readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+  );
+  const hash = (file) => createHash("sha1").update(readFileSync(file)).digest("hex");
+  return files.filter((file) => statSync(file).isFile()).map((file) => `${file} ${hash(file)}`);
+}
+
+test("it finds conflicts in committed, edited and untracked files, and touches nothing", async () => {
+  const { bridge, project, threads, clashes } = await setUp("One", "Two");
+  const [one, two] = threads;
+  write(one.cwd, {
+    "a.txt": edited(2, "one"),
+    "b.txt": edited(2, "one"),
+    "new.txt": "one",
+    "x.log": "one",
+    both: "one",
+  });
+  bridge.git(one.cwd, "commit", "--message", "One", "a.txt");
+  rmSync(join(one.cwd, ODD));
+  write(two.cwd, {
+    "a.txt": edited(2, "two"),
+    "b.txt": edited(19, "two"),
+    "new.txt": "two",
+    "x.log": "two",
+    [ODD]: "two\n",
+    "both/file": "two",
+  });
+  addHook(project, "post-index-change", "touch hooked");
+  await Promise.all(threads.map((thread) => bridge.settled(thread)));
+
+  const before = fingerprint(project.path, one.cwd, two.cwd);
+  expect(await clashes(one)).toEqual([["Two", "a.txt", "both", "new.txt", ODD]]);
+  expect(fingerprint(project.path, one.cwd, two.cwd)).toEqual(before);
+  expect(readdirSync(join(bridge.home, "plugins/data/conflict-radar/scratch"))).toEqual([]);
+});
+
+test("each thread is warned once, again for a new file, and told when it is clear", async () => {
+  const { bridge, threads, report, notices } = await setUp("One", "Two");
+  const [one, two] = threads;
+  const warning = (other, files) =>
+    `Conflict radar: This thread's changes conflict with “${other}” in ${files}.`;
+  await bridge.turn(one, "shell echo one > a.txt; echo one > b.txt");
+  await bridge.turn(two, "shell echo two > a.txt");
+  await expect.poll(() => notices(one)).toEqual([warning("Two", "a.txt")]);
+  await expect.poll(() => notices(two)).toEqual([warning("One", "a.txt")]);
+
+  await bridge.api.plugins.reload.mutate({ id: "conflict-radar" });
+  await bridge.turn(one, "say nothing new");
+  await report(one);
+  await bridge.turn(two, "shell echo two > b.txt");
+  await expect.poll(() => notices(one)).toEqual([warning("Two", "a.txt"), warning("Two", "a.txt, b.txt")]);
+
+  await bridge.api.threads.archive.mutate({ threadId: two.id });
+  await expect.poll(async () => (await notices(one)).at(-1)).toContain("conflicts are gone");
+  expect(await report(two)).toMatchObject({ problem: "Only open threads are checked." });
+});
+
+test("a conflict with the base is not blamed on a thread that started later", async () => {
+  const { bridge, project, threads, start, clashes, report } = await setUp("Early");
+  write(threads[0].cwd, { "a.txt": edited(2, "early") });
+  write(project.path, { "a.txt": edited(2, "main") });
+  bridge.git(project.path, "commit", "--all", "--message", "Move on");
+  const late = await start("Late");
+  write(late.cwd, { "b.txt": edited(2, "late") });
+  expect(await clashes(threads[0])).toEqual([["base", "a.txt"]]);
+  expect(await clashes(late)).toEqual([]);
+
+  const inPlace = await start("In place", { worktree: false });
+  write(project.path, { "b.txt": edited(2, "in place") });
+  expect(await clashes(inPlace)).toEqual([["Late", "b.txt"]]);
+
+  rmSync(late.cwd, { recursive: true });
+  expect(await report(late)).toMatchObject({ problem: "Its folder is gone." });
+  expect(await report(inPlace)).toMatchObject({ problem: null, unchecked: [{ title: "Late" }] });
+});
+
+test("the order leaves the thread with the most conflicts for last, and git agrees", async () => {
+  const { bridge, project, threads, report } = await setUp("Wide", "Left", "Right", "Idle");
+  const [wide, left, right] = threads;
+  write(wide.cwd, { "a.txt": edited(2, "wide"), "b.txt": edited(2, "wide") });
+  write(left.cwd, { "a.txt": edited(2, "left") });
+  write(right.cwd, { "b.txt": edited(2, "right") });
+  const { order } = await report(wide);
+  expect(order.map(({ thread, conflicts }) => [thread.title, ...conflicts.paths])).toEqual([
+    ["Left"],
+    ["Right"],
+    ["Wide", "a.txt", "b.txt"],
+  ]);
+
+  const merge = ({ cwd, branch }) => {
+    bridge.git(cwd, "commit", "--all", "--message", "Work");
+    bridge.git(project.path, "merge", "--no-edit", branch);
+  };
+  [left, right].forEach(merge);
+  expect(() => merge(wide)).toThrow();
+});
+
+test("an agent asks who else is changing a file", async () => {
+  const { bridge, threads } = await setUp("One", "Two");
+  const [one, two] = threads;
+  write(one.cwd, { [ODD]: "mine\n", "b.txt": "mine\n" });
+  write(two.cwd, { [ODD]: "theirs\n" });
+  const ask = async (path) => {
+    await bridge.turn(one, `mcp ${TOOL} ${JSON.stringify({ path })}`);
+    return (await texts(bridge, one, "agent")).at(-1);
+  };
+  const answer = async (path) => JSON.parse((await ask(path)).replace("Result: ", "")).threads;
+
+  for (const path of [ODD, "./src/", join(one.cwd, ODD)])
+    expect(await answer(path)).toMatchObject([
+      { title: "Two", branch: two.branch, conflictsWithYours: [ODD] },
+    ]);
+  expect(await answer("b.txt")).toEqual([]);
+  expect(await answer("sr")).toEqual([]);
+  expect(await ask("../elsewhere")).toMatch(/^Refused.*outside/);
+  const outside = await (await outsideAgent(bridge, "read-only")).call(TOOL, { path: ODD });
+  expect(outside.threads.map(({ title }) => title)).toEqual(["One", "Two"]);
+});
+
+test("a folder that is no repository is said to be unchecked", async () => {
+  const { bridge, report } = await setUp();
+  const project = await bridge.api.projects.add.mutate({ path: bridge.writeFolder("plain") });
+  expect((await report(await bridge.newThread(project))).problem).toContain("not a git repository");
+});

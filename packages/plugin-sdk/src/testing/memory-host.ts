@@ -1,0 +1,94 @@
+import { EventEmitter } from "node:events";
+import { Writable } from "node:stream";
+import type { PluginApiError } from "@trestle/plugin-host/worker/api-error";
+import type { Invocation, ToolSummary, WorkerMessage } from "@trestle/plugin-host/worker/messages";
+import { perform, type Reach } from "@trestle/plugin-host/worker/operations";
+import { ServerHalf } from "@trestle/plugin-host/worker/process/api";
+import { Outbox } from "@trestle/plugin-host/worker/process/outbox";
+import { answer, overTheWire } from "./operations.ts";
+import type { ServerOptions } from "./server.ts";
+
+/** Takes the bridge's place at the other end of a worker's line. */
+export class MemoryHost {
+  readonly half: ServerHalf;
+  readonly storage: Map<string, string>;
+  readonly tools = new Map<string, ToolSummary>();
+  readonly published: { channel: string; value: unknown }[] = [];
+  readonly log: { level: string; text: string }[] = [];
+  readonly channels = new EventEmitter().setMaxListeners(0);
+  private readonly calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+  private readonly reach: Reach;
+  private lastCall = 0;
+
+  constructor(
+    { id = "test", settings = {}, storage = {}, threads = {}, trestle }: ServerOptions,
+    dataDir: string,
+  ) {
+    const values = new Map(Object.entries(storage).map(([key, value]) => [key, JSON.stringify(value)]));
+    const folders = new Map(Object.entries(threads).map(([threadId, folder]) => [threadId, { folder }]));
+    this.storage = values;
+    this.reach = {
+      perform: (name, params) => answer(trestle?.operations ?? {}, "trestle.operations", name, params),
+      workbench: {
+        locateThread: (threadId) => folders.get(threadId) ?? "unknown",
+        storage: {
+          get: (_, key) => values.get(key) ?? null,
+          set: (_, key, json) => void values.set(key, json),
+          delete: (_, key) => void values.delete(key),
+          keys: (_, prefix) => [...values.keys()].filter((key) => key.startsWith(prefix)).sort(),
+          clear: () => values.clear(),
+        },
+      },
+    };
+    const line = new Writable({
+      objectMode: true,
+      write: (json: string, _, done) => {
+        this.receive(JSON.parse(json));
+        done();
+      },
+    });
+    const place = { root: process.cwd(), entry: "", dataDir, environmentId: "test" };
+    const capabilities = trestle?.capabilities ?? null;
+    this.half = new ServerHalf({ id, ...place, settings, capabilities }, new Outbox(line));
+  }
+
+  call(invocation: Invocation, signal?: AbortSignal): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const id = ++this.lastCall;
+      signal?.throwIfAborted();
+      signal?.addEventListener("abort", () => {
+        this.half.handlers.cancel(id, "The caller has gone away.");
+        reject(signal.reason);
+      });
+      this.calls.set(id, { resolve, reject });
+      void this.half.handlers.run(id, overTheWire(invocation));
+    });
+  }
+
+  private receive(message: WorkerMessage): void {
+    switch (message.type) {
+      case "log":
+        this.log.push({ level: message.level, text: message.text });
+        break;
+      case "publish":
+        this.published.push({ channel: message.channel, value: JSON.parse(message.json) });
+        queueMicrotask(() => this.channels.emit(`channel ${message.channel}`, JSON.parse(message.json)));
+        break;
+      case "tool":
+        this.tools.set(message.tool.name, message.tool);
+        break;
+      case "request":
+        perform(this.reach, "", message.operation).then(
+          (value) => this.half.requests.receive({ type: "reply", id: message.id, value }),
+          (error: PluginApiError) => this.half.requests.receive({ type: "reply", id: message.id, error }),
+        );
+        break;
+      case "result":
+        this.calls.get(message.id)?.resolve(JSON.parse(message.json));
+        break;
+      case "refusal":
+        this.calls.get(message.id)?.reject(new Error(message.message));
+        break;
+    }
+  }
+}
