@@ -3,6 +3,7 @@ import { createEffect, createSignal, type JSX, lazy, Show } from "solid-js";
 import { render } from "solid-js/web";
 import { MAIN_URL } from "./environments/base-path.ts";
 import { createEnvironment } from "./environments/environment.ts";
+import { connectAll } from "./environments/environments.ts";
 import {
   type Credential,
   forgetCredential,
@@ -10,6 +11,7 @@ import {
   pairingCodeIn,
   storedCredential,
 } from "./environments/pairing.ts";
+import { loadRoster } from "./environments/roster.ts";
 import { App } from "./shell/app.tsx";
 import { loadLayout } from "./shell/layout.ts";
 import { applyAppearance } from "./themes/appearance.ts";
@@ -59,6 +61,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
       {(credential) => {
         const environment = createEnvironment(credential);
         createEffect(() => environment.state() === "signed-out" && signOut(credential));
+        connectAll(environment);
         return <App main={environment} />;
       }}
     </Show>
@@ -67,7 +70,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
 
 shieldComposition();
 const root = document.getElementById("app") ?? document.body;
-Promise.all([signIn(), loadLayout()]).then(
+Promise.all([signIn(), loadLayout(), loadRoster()]).then(
   ([initial]) => render(() => <Root initial={initial} />, root),
   (error: unknown) => {
     root.textContent = `Trestle needs this browser's storage, and could not open it (${messageOf(error)}). Allow site data, then reload.`;

@@ -42,4 +42,6 @@ export interface PairResponse {
   token: string;
   environmentId: string;
   role: Role;
+  /** The one thread that a guest may see. */
+  threadId: string | null;
 }

@@ -1,5 +1,12 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
-import type { NewPairing, NewToken, PairRequest, Role, Session } from "@trestle/protocol/access";
+import type {
+  NewPairing,
+  NewToken,
+  PairRequest,
+  PairResponse,
+  Role,
+  Session,
+} from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import type { AccessStore, StoredSession } from "./store.ts";
@@ -76,7 +83,7 @@ export class Access {
   }
 
   /** A guest's access ends when their link would have. An owner's lasts until it is revoked. */
-  pair({ code, label }: PairRequest, origin: string | undefined): { token: string; role: Role } {
+  pair({ code, label }: PairRequest, origin: string | undefined): Omit<PairResponse, "environmentId"> {
     const pairing = this.store.takePairing(hash(code));
     if (!pairing) {
       throw new Refusal(
@@ -86,7 +93,8 @@ export class Access {
     }
     const { role, threadId } = pairing;
     const expiresAt = role === "guest" ? pairing.expiresAt : null;
-    return { role, token: this.grant({ role, threadId, label, expiresAt, origin: origin ?? null }).token };
+    const { token } = this.grant({ role, threadId, label, expiresAt, origin: origin ?? null });
+    return { role, threadId, token };
   }
 
   list(): Session[] {

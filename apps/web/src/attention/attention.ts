@@ -1,9 +1,10 @@
 import { useMatch, useNavigate } from "@solidjs/router";
 import type { Thread } from "@trestle/protocol/thread";
 import Hand from "lucide-solid/icons/hand";
-import { type Accessor, createEffect, createSignal } from "solid-js";
+import { createEffect, createSignal } from "solid-js";
 import { registerCommands } from "../commands/registry.ts";
 import type { Environment } from "../environments/environment.ts";
+import { environmentOfThread, marked, ownedEnvironments } from "../environments/environments.ts";
 import { needsYou, stateOf, type ThreadState, threadPath } from "../threads/thread-state.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { notify } from "./notifications.ts";
@@ -16,10 +17,11 @@ export { titleMark };
 const isFinished = (thread: Thread): boolean => stateOf(thread) === "Finished";
 
 /** Keeps the user aware of threads that wait for them, in every environment that they own. */
-export function watchAttention(environments: Accessor<Environment[]>): void {
+export function watchAttention(): void {
   const navigate = useNavigate();
   const match = useMatch(() => "/threads/:id");
-  const owned = (): Environment[] => environments().filter(({ isOwner }) => isOwner);
+  // Nothing can be answered in one that is away.
+  const owned = (): Environment[] => ownedEnvironments().filter(({ isAway }) => !isAway());
   const all = (): Thread[] => owned().flatMap(({ threads }) => threads.rows());
 
   createEffect(() => {
@@ -40,7 +42,9 @@ export function watchAttention(environments: Accessor<Environment[]>): void {
   // Only a change that is seen happening is news. What waited when the page loaded is in the list already.
   createEffect((before: Map<string, ThreadState>) => {
     const states = new Map<string, ThreadState>();
-    for (const thread of owned().flatMap(({ threads }) => (threads.fresh() ? threads.rows() : []))) {
+    for (const thread of ownedEnvironments().flatMap(({ threads }) =>
+      threads.fresh() ? threads.rows() : [],
+    )) {
       const state = stateOf(thread);
       states.set(thread.id, state);
       if (
@@ -52,7 +56,9 @@ export function watchAttention(environments: Accessor<Environment[]>): void {
       const onScreen = match()?.params.id === thread.id;
       const ended = state === "Idle" && onScreen && before.get(thread.id) === "Working";
       if ((state !== "Idle" || ended) && !(onScreen && document.hasFocus()))
-        notify(thread, ended ? "Finished" : state, () => navigate(threadPath(thread)));
+        notify(thread, marked(ended ? "Finished" : state, environmentOfThread(thread.id)), () =>
+          navigate(threadPath(thread)),
+        );
     }
     return states;
   }, new Map());

@@ -64,7 +64,8 @@ export default function KeybindingsSection(): JSX.Element {
 }
 
 function CommandRow(props: { id: string; titleOf(id: string): string }): JSX.Element {
-  const { api } = useEnvironment();
+  const environment = useEnvironment();
+  const { api } = environment;
   const title = (): string => props.titleOf(props.id);
   const ownRules = createMemo(() =>
     customRules().filter(({ command }) => command.replace(/^-/, "") === props.id),
@@ -72,7 +73,11 @@ function CommandRow(props: { id: string; titleOf(id: string): string }): JSX.Ele
   const change = (edit: RuleChange): void =>
     void attempt("Could not change the key", () => api.keybindings.change.mutate(edit));
   const record = (replacing?: Binding): void =>
-    openDialog(() => import("./record-dialog.tsx"), { command: props.id, titleOf: props.titleOf, replacing });
+    openDialog(
+      () => import("./record-dialog.tsx"),
+      { command: props.id, titleOf: props.titleOf, replacing },
+      environment,
+    );
   const conflicts = (): string[] =>
     keysOf(props.id).flatMap((binding) =>
       conflictsWith(binding).map((other) => {

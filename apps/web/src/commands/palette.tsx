@@ -5,7 +5,7 @@ import MessageSquare from "lucide-solid/icons/message-square";
 import Search from "lucide-solid/icons/search";
 import { createMemo, createSignal, type JSX } from "solid-js";
 import { Dynamic } from "solid-js/web";
-import { useEnvironment } from "../environments/context.ts";
+import { environmentOfThread, environments, marked } from "../environments/environments.ts";
 import { createMessageEntries } from "../search/palette-entries.ts";
 import { createTaskEntries } from "../tasks/palette-entries.ts";
 import { isOpenThread, threadPath } from "../threads/thread-state.tsx";
@@ -25,17 +25,17 @@ interface Entry extends Command {
 }
 
 export default function Palette(): JSX.Element {
-  const { projects, threads } = useEnvironment();
   const navigate = useNavigate();
   const [query, setQuery] = createSignal("");
 
   // Taken once, so that rows do not move under the cursor while agents work.
-  const threadEntries = threads
-    .rows()
+  const threadEntries = environments()
+    .flatMap(({ threads }) => threads.rows())
     .filter((thread) => thread.status !== "destroyed")
     .sort((a, b) => Number(isOpenThread(b)) - Number(isOpenThread(a)) || b.updatedAt - a.updatedAt)
     .map((thread): Entry => {
-      const project = projects.find(thread.projectId)?.name;
+      const environment = environmentOfThread(thread.id);
+      const project = marked(environment?.projects.find(thread.projectId)?.name, environment);
       return {
         id: thread.id,
         title: thread.title,

@@ -7,6 +7,9 @@ const STORE = "values";
 
 const database = openDB("trestle", 1, { upgrade: (created) => void created.createObjectStore(STORE) });
 
+// An array sorts after every string.
+const startingWith = (prefix: StoreKey): IDBKeyRange => IDBKeyRange.bound(prefix, [...prefix, []]);
+
 /** This browser's own memory: tokens, drafts, unsent messages, layout and the last known lists. */
 export const browserStore = {
   async get<Value>(key: StoreKey): Promise<Value | undefined> {
@@ -14,8 +17,10 @@ export const browserStore = {
   },
   /** Everything whose key starts with these parts. */
   async list<Value>(prefix: StoreKey): Promise<Value[]> {
-    // An array sorts after every string.
-    return (await database).getAll(STORE, IDBKeyRange.bound(prefix, [...prefix, []]));
+    return (await database).getAll(STORE, startingWith(prefix));
+  },
+  async erase(prefix: StoreKey): Promise<void> {
+    return (await database).delete(STORE, startingWith(prefix));
   },
   /** Reads and writes in one transaction, so that two tabs lose none of each other's changes. */
   async update<Value>(key: StoreKey, change: (value: Value | undefined) => Value): Promise<void> {

@@ -15,7 +15,7 @@ import type { Credential } from "./pairing.ts";
 
 export type Api = TRPCClient<AppRouter>;
 
-/** `connecting` is the first attempt only. Every later one counts as `offline`. */
+/** `connecting` is the start of the first attempt only. After that, it counts as `offline`. */
 export type ConnectionState = "connecting" | "online" | "offline" | "signed-out";
 
 export interface Connection {
@@ -26,6 +26,8 @@ export interface Connection {
 }
 
 const LONGEST_RETRY_MS = 3000;
+/** A machine that is asleep does not refuse a connection. It only never answers. */
+const PATIENCE_MS = 5000;
 
 /** Whether the bridge answered no, as opposed to not being reached. */
 export function wasRefused(error: unknown): boolean {
@@ -48,16 +50,24 @@ export function connect({ url, token }: Credential): Connection {
       if (state() === "signed-out") void socket.close();
     },
   });
-  onCleanup(() => void socket.close());
+  const patience = setTimeout(() => state() === "connecting" && setState("offline"), PATIENCE_MS);
+  onCleanup(() => {
+    clearTimeout(patience);
+    void socket.close();
+  });
 
   // The client would hold a change back until the bridge returns, and make it long after the user asked.
   const refuseChangesOffline: TRPCLink<AppRouter> =
     () =>
     ({ op, next }) => {
-      if (op.type !== "mutation" || untrack(state) !== "offline") return next(op);
-      return observable((observer) =>
-        observer.error(new TRPCClientError("Trestle is offline. Try again once it has reconnected.")),
-      );
+      const now = untrack(state);
+      const refuse = (reason: string): ReturnType<typeof next> =>
+        observable((observer) => observer.error(new TRPCClientError(reason)));
+      // Any call would open the socket again, only to be turned away.
+      if (now === "signed-out") return refuse("This browser's access was revoked or has expired.");
+      if (now === "offline" && op.type === "mutation")
+        return refuse("Trestle is offline. Try again once it has reconnected.");
+      return next(op);
     };
 
   return {

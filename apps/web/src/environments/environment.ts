@@ -3,16 +3,27 @@ import type { Plugin } from "@trestle/protocol/plugin";
 import type { Project } from "@trestle/protocol/project";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import type { Thread } from "@trestle/protocol/thread";
-import { type Accessor, createEffect, createSignal, onCleanup } from "solid-js";
+import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { createOutbox, type Outbox } from "../composer/outbox.ts";
+import { MAIN_URL } from "./base-path.ts";
 import { type Connection, connect } from "./connection.ts";
 import { createLiveList, type LiveList } from "./live-list.ts";
 import type { Credential } from "./pairing.ts";
+import { changePreferences, type Preferences, roster } from "./roster.ts";
 
 /** One bridge, as this page sees it. */
 export interface Environment extends Connection {
   id: string;
   url: string;
+  /** It served this page. */
+  isMain: boolean;
+  name: Accessor<string>;
+  /** Whether its plugins' frames, styles, themes and assets may reach this page. */
+  loadsPluginUi: Accessor<boolean>;
+  /** Its lists are only what this browser last saw. */
+  isAway: Accessor<boolean>;
+  /** This session is the guest of one thread, and has no plugins. */
+  isConfined: boolean;
   /** Anyone else can only look, and is shown no control that changes something. */
   isOwner: boolean;
   status: Accessor<EnvironmentStatus | undefined>;
@@ -31,7 +42,15 @@ export function createEnvironment(credential: Credential): Environment {
   const { api, state } = connection;
   const isOwner = role === "owner";
 
+  const isMain = url === MAIN_URL;
+  const preferences = (): Preferences => roster().preferences[id] ?? {};
+
   const [status, setStatus] = createSignal<EnvironmentStatus>();
+  createEffect(
+    on(status, (known) => {
+      if (known && known.name !== preferences().ownName) void changePreferences(id, { ownName: known.name });
+    }),
+  );
   createEffect(() => {
     // If this fails, the connection has dropped, and it runs again on the next.
     if (state() === "online") api.environment.status.query().then(setStatus, () => {});
@@ -44,6 +63,11 @@ export function createEnvironment(credential: Credential): Environment {
     ...connection,
     id,
     url,
+    isMain,
+    name: createMemo(() => preferences().label ?? preferences().ownName ?? new URL(url).host),
+    loadsPluginUi: createMemo(() => preferences().pluginUi ?? isMain),
+    isAway: createMemo(() => state() === "offline" || state() === "signed-out"),
+    isConfined: Boolean(credential.threadId),
     isOwner,
     status,
     providers,

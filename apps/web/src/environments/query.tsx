@@ -24,8 +24,7 @@ export interface Query<Value> {
 }
 
 /** Asks now, again when what `ask` reads changes, and again after a lost connection. A late answer is dropped. */
-export function createQuery<Value>(ask: () => Promise<Value>): Query<Value> {
-  const { state } = useEnvironment();
+export function createQuery<Value>(ask: () => Promise<Value>, { state } = useEnvironment()): Query<Value> {
   const [result, setResult] = createSignal<{ value?: Value; problem?: string }>({});
   const [loading, setLoading] = createSignal(true);
   const [asked, reload] = createSignal(undefined, { equals: false });
@@ -50,10 +49,10 @@ export function createQuery<Value>(ask: () => Promise<Value>): Query<Value> {
 
 /** Stands in for what has not arrived. `what` reads after "Loading". */
 export function Pending(props: { what: string; problem: string | undefined; onRetry?(): void }): JSX.Element {
-  const { state } = useEnvironment();
+  const { isAway } = useEnvironment();
   return (
     <Switch fallback={<Loading label={`Loading ${props.what}…`} />}>
-      <Match when={state() === "offline"}>
+      <Match when={isAway()}>
         <EmptyState
           icon={WifiOff}
           title="Waiting for Trestle"

@@ -4,6 +4,14 @@ import Eye from "lucide-solid/icons/eye";
 import WifiOff from "lucide-solid/icons/wifi-off";
 import { createMemo, For, type JSX, Match, Show, Switch } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import type { Environment } from "../environments/environment.ts";
+import {
+  environmentOfThread,
+  environments,
+  marked,
+  ownedEnvironments,
+} from "../environments/environments.ts";
+import { InEnvironment } from "../environments/scope.tsx";
 import { TitleBar } from "../shell/title-bar.tsx";
 import {
   isOpenThread,
@@ -25,16 +33,19 @@ const GROUPS: { title: string; states: ThreadState[]; most: number }[] = [
 ];
 
 export function HomePage(): JSX.Element {
-  const { isOwner, projects, state, threads } = useEnvironment();
-  const open = createMemo(() => threads.rows().filter(isOpenThread));
-  const hasProjects = (): boolean => projects.rows().length > 0;
+  const page = useEnvironment();
+  const open = createMemo(() => environments().flatMap(({ threads }) => threads.rows().filter(isOpenThread)));
+  const canStartIn = ({ isOwner, projects }: Environment): boolean => isOwner && projects.rows().length > 0;
+  // Where the next thread starts.
+  const target = createMemo(() => [page, ...environments()].find(canStartIn) ?? ownedEnvironments()[0]);
+  const isUnknown = ({ projects }: Environment): boolean => !projects.fresh() && projects.rows().length === 0;
   return (
     <>
       <TitleBar title="Home" />
       <div data-t3-region="home" class="flex flex-1 flex-col overflow-y-auto">
         <Switch>
-          <Match when={!projects.fresh() && !hasProjects()}>
-            <Show when={state() === "offline"} fallback={<Loading label="Connecting…" />}>
+          <Match when={isUnknown(target() ?? page)}>
+            <Show when={(target() ?? page).isAway()} fallback={<Loading label="Connecting…" />}>
               <EmptyState
                 icon={WifiOff}
                 title="Waiting for Trestle"
@@ -42,7 +53,7 @@ export function HomePage(): JSX.Element {
               />
             </Show>
           </Match>
-          <Match when={!isOwner && open().length === 0}>
+          <Match when={!target() && open().length === 0}>
             <EmptyState
               icon={Eye}
               title="Nothing to watch yet"
@@ -51,11 +62,11 @@ export function HomePage(): JSX.Element {
           </Match>
           <Match when={true}>
             <div class="mx-auto flex w-full max-w-2xl flex-col gap-8 px-4 pt-[min(12vh,6rem)] pb-8 max-md:pt-6">
-              <Show when={isOwner}>
-                <Show when={hasProjects()} fallback={<Welcome />}>
+              <InEnvironment environment={target()}>
+                <Show when={environments().some(canStartIn)} fallback={<Welcome />}>
                   <NewThread />
                 </Show>
-              </Show>
+              </InEnvironment>
               <For each={GROUPS}>
                 {({ title, states, most }) => (
                   <ThreadGroup
@@ -76,7 +87,6 @@ export function HomePage(): JSX.Element {
 }
 
 function ThreadGroup(props: { title: string; threads: Thread[] }): JSX.Element {
-  const { projects } = useEnvironment();
   const threads = createMemo(() => props.threads);
   return (
     <Show when={threads().length > 0}>
@@ -84,22 +94,31 @@ function ThreadGroup(props: { title: string; threads: Thread[] }): JSX.Element {
         <h2 class="mb-1 px-3 font-medium text-muted-foreground text-xs">{props.title}</h2>
         <For each={threads()}>
           {(thread) => (
-            <A
-              href={threadPath(thread)}
-              class="flex h-8 pointer-coarse:h-11 items-center gap-2.5 rounded-md px-3 hover:bg-muted"
-            >
-              <ThreadIndicator thread={thread} />
-              <span class="flex-1 truncate">{thread.title}</span>
-              <span class="max-w-32 truncate text-muted-foreground text-xs">
-                {projects.find(thread.projectId)?.name}
-              </span>
-              <span class="w-7 text-right text-muted-foreground text-xs tabular-nums">
-                {age(thread.updatedAt)}
-              </span>
-            </A>
+            <InEnvironment environment={environmentOfThread(thread.id)}>
+              <ThreadLink thread={thread} />
+            </InEnvironment>
           )}
         </For>
       </section>
     </Show>
+  );
+}
+
+function ThreadLink(props: { thread: Thread }): JSX.Element {
+  const environment = useEnvironment();
+  return (
+    <A
+      href={threadPath(props.thread)}
+      class="flex h-8 pointer-coarse:h-11 items-center gap-2.5 rounded-md px-3 hover:bg-muted"
+    >
+      <ThreadIndicator thread={props.thread} />
+      <span class="flex-1 truncate">{props.thread.title}</span>
+      <span class="max-w-[35%] truncate text-muted-foreground text-xs">
+        {marked(environment.projects.find(props.thread.projectId)?.name, environment)}
+      </span>
+      <span class="w-7 text-right text-muted-foreground text-xs tabular-nums">
+        {age(props.thread.updatedAt)}
+      </span>
+    </A>
   );
 }

@@ -58,7 +58,7 @@ export function createNewThreadChoices({
     setRemembered((chosen) => ({ ...chosen, ...change }));
     void restored.then(() => browserStore.set(key, remembered()));
   };
-  createEffect(() => search.project && remember({ projectId: search.project }));
+  createEffect(() => projects.find(search.project ?? "") && remember({ projectId: search.project }));
 
   const project = createMemo(
     () =>

@@ -13,6 +13,8 @@ import { upload } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
 import { draftFor } from "../composer/draft.ts";
 import { useEnvironment } from "../environments/context.ts";
+import { environments, marked, ownedEnvironments } from "../environments/environments.ts";
+import { pathIn } from "../environments/page-environment.ts";
 import { threadPath } from "../threads/thread-state.tsx";
 import { Picker, type PickerOption } from "../ui/picker.tsx";
 import { ErrorText } from "../ui/states.tsx";
@@ -50,7 +52,8 @@ export function NewThread(): JSX.Element {
   const { api } = environment;
   const navigate = useNavigate();
   const choices = createNewThreadChoices(environment);
-  const draft = draftFor(environment.id, "new");
+  // One draft for all environments, so that choosing a project in another keeps what was typed.
+  const draft = draftFor((environments()[0] ?? environment).id, "new");
   const [starting, setStarting] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   // "Trestle is offline" must not outlast its cause.
@@ -141,7 +144,7 @@ export function NewThread(): JSX.Element {
 }
 
 function Destination(props: { choices: NewThreadChoices }): JSX.Element {
-  const { projects, providers } = useEnvironment();
+  const { providers } = useEnvironment();
   const { choices } = props;
   const repository = (): { current: string | null; branches: string[] } | undefined => {
     const folder = choices.folder();
@@ -152,10 +155,12 @@ function Destination(props: { choices: NewThreadChoices }): JSX.Element {
       <Picker
         label="Project"
         icon={Folder}
-        options={projects
-          .rows()
-          .filter((project) => !project.hidden || project === choices.project())
-          .map(({ id, name, path }) => ({ id, label: name, description: path }))}
+        options={ownedEnvironments().flatMap((environment) =>
+          environment.projects
+            .rows()
+            .filter((project) => !project.hidden || project === choices.project())
+            .map(({ id, name, path }) => ({ id, label: marked(name, environment), description: path })),
+        )}
         value={choices.project()?.id}
         onChange={choices.setProject}
       />
@@ -202,7 +207,10 @@ function Caveats(props: { choices: NewThreadChoices }): JSX.Element {
       <Show when={provider()?.available === false}>
         <p>
           {provider()?.label} is not installed.{" "}
-          <A href="/settings/providers" class="text-info-foreground underline underline-offset-2">
+          <A
+            href={pathIn(useEnvironment(), "/settings/providers")}
+            class="text-info-foreground underline underline-offset-2"
+          >
             See how to install an agent
           </A>
           .

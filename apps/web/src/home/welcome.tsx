@@ -9,7 +9,8 @@ import { Button } from "../ui/button.tsx";
 
 /** The way from an empty home to a first thread. */
 export function Welcome(): JSX.Element {
-  const { providers } = useEnvironment();
+  const environment = useEnvironment();
+  const { providers } = environment;
   const found = (): string[] =>
     (providers() ?? [])
       .filter(({ key, available }) => available && key !== SHELL_PROVIDER)
@@ -41,7 +42,7 @@ export function Welcome(): JSX.Element {
           title="Add a project"
           description="A folder on this machine, usually a git repository."
         >
-          <Button variant="default" onClick={openAddProject}>
+          <Button variant="default" onClick={() => openAddProject(environment)}>
             <FolderPlus />
             Add a project
           </Button>

@@ -12,13 +12,13 @@ import { runningHalf, uiProblem } from "./web-halves/state.ts";
 
 /** Stands in for the panel that was open, until its plugin registers it again. */
 export default function AbsentPanel(): JSX.Element {
-  const { id: environmentId, plugins } = useEnvironment();
+  const { id: environmentId, plugins, loadsPluginUi } = useEnvironment();
   const id = (): string => pluginOfPanel(layout.panelTab, environmentId) ?? "";
   const problem = (): string | undefined =>
     uiProblem(pluginKey(environmentId, id()), plugins.find(id())?.ui?.revision);
   const isLoading = (): boolean => {
     const row = plugins.find(id());
-    if (IS_SAFE_MODE || problem()) return false;
+    if (IS_SAFE_MODE || !loadsPluginUi() || problem()) return false;
     if (!plugins.fresh() || row?.state === "starting") return true;
     return Boolean(row?.ui?.web) && !runningHalf(pluginKey(environmentId, id()));
   };

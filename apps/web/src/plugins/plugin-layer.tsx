@@ -14,7 +14,8 @@ const usesHostOperations = ({ format, capabilities, bundled, enabled }: Plugin):
 
 /** Brings running plugins into the page. The main environment comes first. Nothing loads until a plugin needs it. */
 export function PluginLayer(props: { environments: Environment[] }): JSX.Element {
-  const plugins = createUiPlugins(() => props.environments);
+  const allowed = createMemo(() => props.environments.filter(({ loadsPluginUi }) => loadsPluginUi()));
+  const plugins = createUiPlugins(allowed);
   const isLeading = (plugin: UiPlugin): boolean => leads(plugin, plugins());
   const webHalves = createMemo(() => plugins().filter(({ format, ui }) => format === "t3" && ui.web));
   const withSidecars = createMemo(() =>
@@ -23,11 +24,7 @@ export function PluginLayer(props: { environments: Environment[] }): JSX.Element
   const sidecars = createMemo(() =>
     plugins().filter(({ ui, environment }) => ui.planeai && environment.isOwner),
   );
-  const sheetsOf = applyLooks(
-    () => plugins().filter(({ ui }) => ui.look),
-    isLeading,
-    () => props.environments,
-  );
+  const sheetsOf = applyLooks(() => plugins().filter(({ ui }) => ui.look), isLeading, allowed);
 
   const count = createMemo(() => plugins().length);
   createEffect(on(count, (some) => some > 0 && markLoading()));

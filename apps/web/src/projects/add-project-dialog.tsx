@@ -17,7 +17,7 @@ const UP = "..";
 
 /** The field holds a path. What is before its last slash is listed, and what follows filters the list. */
 export default function AddProjectDialog(): JSX.Element {
-  const { api, projects, status } = useEnvironment();
+  const { api, projects, name: machine } = useEnvironment();
   const newThread = useNewThread();
   const [path, setPath] = createSignal("~/");
   const [listing, setListing] = createSignal<FolderListing & { typed: string }>();
@@ -77,9 +77,7 @@ export default function AddProjectDialog(): JSX.Element {
       disabled={path().trim() === ""}
       onSubmit={add}
     >
-      <p class="text-muted-foreground">
-        Choose a folder on {status()?.name ?? "the machine that runs Trestle"}, usually a git repository.
-      </p>
+      <p class="text-muted-foreground">Choose a folder on {machine()}, usually a git repository.</p>
       <input
         autofocus
         role="combobox"

@@ -12,8 +12,8 @@ import { openDialog } from "../ui/dialog-host.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
 import { attempt, toast } from "../ui/toasts.tsx";
 
-export function openAddProject(): void {
-  openDialog(() => import("./add-project-dialog.tsx"), {});
+export function openAddProject(environment: Environment): void {
+  openDialog(() => import("./add-project-dialog.tsx"), {}, environment);
 }
 
 /** Goes to the composer for a new thread, with this project chosen. */
@@ -27,7 +27,8 @@ export function useNewThread(): (projectId?: string) => void {
   };
 }
 
-export function projectActions({ api }: Environment, project: Project): MenuAction[] {
+export function projectActions(environment: Environment, project: Project): MenuAction[] {
+  const { api } = environment;
   const projectId = project.id;
   const setHidden = (hidden: boolean): Promise<boolean> =>
     attempt("Could not change the project", () => api.projects.update.mutate({ projectId, hidden }));
@@ -43,13 +44,13 @@ export function projectActions({ api }: Environment, project: Project): MenuActi
       onRename: (name) => api.projects.update.mutate({ projectId, name }),
     });
   const remove = (): void =>
-    openDialog(() => import("./remove-project-dialog.tsx"), { project: { ...project } });
+    openDialog(() => import("./remove-project-dialog.tsx"), { project: { ...project } }, environment);
   return [
     { label: "Rename…", icon: Pencil, run: rename },
     {
       label: "Set up and run…",
       icon: Wrench,
-      run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }),
+      run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }, environment),
     },
     project.hidden
       ? { label: "Show in sidebar", icon: Eye, run: () => setHidden(false) }

@@ -30,13 +30,14 @@ const REVIEWS = {
 } as const;
 
 export function PullRow(props: { projectId: string; pull: PullRequest }): JSX.Element {
-  const { api, threads } = useEnvironment();
+  const environment = useEnvironment();
+  const { api, threads } = environment;
   const { projectId, pull } = props;
   const [sending, setSending] = createSignal(false);
   const linked = (): Thread[] => pull.threadIds.flatMap((id) => threads.find(id) ?? []);
   const active = (): Thread | undefined => linked().findLast(({ status }) => status === "active");
   const start = (withChecks: boolean): void =>
-    openDialog(() => import("./start-dialog.tsx"), { projectId, pull, withChecks });
+    openDialog(() => import("./start-dialog.tsx"), { projectId, pull, withChecks }, environment);
   const sendChecks = async (): Promise<void> => {
     const thread = active();
     if (!thread) return start(true);

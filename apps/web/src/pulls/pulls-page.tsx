@@ -5,7 +5,11 @@ import GitPullRequest from "lucide-solid/icons/git-pull-request";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
 import { createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import type { Environment } from "../environments/environment.ts";
+import { EnvironmentName } from "../environments/environment-name.tsx";
+import { environments, hasSeveral, ownedEnvironments } from "../environments/environments.ts";
 import { createQuery, Pending } from "../environments/query.tsx";
+import { InEach, InEnvironment } from "../environments/scope.tsx";
 import { RowList, SectionLayout } from "../settings/section-layout.tsx";
 import { OwnerOnly } from "../shell/owner-only.tsx";
 import { TitleBar } from "../shell/title-bar.tsx";
@@ -22,23 +26,23 @@ export default function PullsPage(): JSX.Element {
     <div data-t3-region="pull-requests" class="flex h-full min-w-0 flex-1 flex-col bg-background">
       <TitleBar title="Pull requests" />
       <div class="flex min-h-0 flex-1 flex-col overflow-y-auto">
-        <OwnerOnly what="Pull requests">
-          <AllPulls />
-        </OwnerOnly>
+        <InEnvironment environment={environments()[0]}>
+          <OwnerOnly what="Pull requests">
+            <AllPulls />
+          </OwnerOnly>
+        </InEnvironment>
       </div>
     </div>
   );
 }
 
 function AllPulls(): JSX.Element {
-  const { projects } = useEnvironment();
   const [round, setRound] = createSignal(0);
-  // A missing or signed-out gh is the same for every project, and is said once.
-  const [setup, setSetup] = createSignal<GhProblem>();
   const refresh = (): void => void setRound(round() + 1);
   const timer = setInterval(() => isPageVisible() && refresh(), REFRESH_MS);
   onCleanup(() => clearInterval(timer));
-  const shown = (): Project[] => projects.rows().filter(({ hidden }) => !hidden);
+  const withProjects = (): Environment[] =>
+    ownedEnvironments().filter((environment) => shownProjects(environment).length > 0);
   return (
     <SectionLayout
       title="Open pull requests"
@@ -50,29 +54,46 @@ function AllPulls(): JSX.Element {
         </Button>
       }
     >
+      <InEach of={withProjects()}>
+        <EnvironmentPulls round={round()} />
+      </InEach>
+      <Show when={withProjects().length === 0}>
+        <EmptyState
+          icon={GitPullRequest}
+          title="No projects"
+          description="Add a project to see its pull requests."
+        />
+      </Show>
+    </SectionLayout>
+  );
+}
+
+const shownProjects = ({ projects }: Environment): Project[] =>
+  projects.rows().filter(({ hidden }) => !hidden);
+
+function EnvironmentPulls(props: { round: number }): JSX.Element {
+  const environment = useEnvironment();
+  // A missing or signed-out gh is the same for every project on a machine, and is said once.
+  const [setup, setSetup] = createSignal<GhProblem>();
+  return (
+    <>
       <Show when={setup()}>
         {(problem) => (
           <div role="alert" class="flex flex-col gap-2 rounded-lg border border-warning/50 bg-warning/8 p-3">
-            <p>{problem().text} Run this on the machine where Trestle runs, then refresh.</p>
+            <p>
+              {problem().text} Run this on{" "}
+              {hasSeveral() ? environment.name() : "the machine where Trestle runs"}, then refresh.
+            </p>
             <CommandLine command={problem().command ?? ""} />
           </div>
         )}
       </Show>
       <div class="flex flex-col gap-5" hidden={setup() !== undefined}>
-        <For
-          each={shown()}
-          fallback={
-            <EmptyState
-              icon={GitPullRequest}
-              title="No projects"
-              description="Add a project to see its pull requests."
-            />
-          }
-        >
-          {(project) => <ProjectPulls project={project} round={round()} onSetup={setSetup} />}
+        <For each={shownProjects(environment)}>
+          {(project) => <ProjectPulls project={project} round={props.round} onSetup={setSetup} />}
         </For>
       </div>
-    </SectionLayout>
+    </>
   );
 }
 
@@ -108,6 +129,7 @@ function ProjectPulls(props: {
     <section class="flex flex-col gap-1.5">
       <h3 class="flex items-center gap-2 font-medium">
         {props.project.name}
+        <EnvironmentName />
         <Show when={list.loading() && list.value()}>
           <Spinner class="text-muted-foreground" />
         </Show>

@@ -2,7 +2,8 @@ import { useNavigate } from "@solidjs/router";
 import TextSearch from "lucide-solid/icons/text-search";
 import { type Accessor, createEffect, createSignal, onCleanup } from "solid-js";
 import type { Command } from "../commands/registry.ts";
-import { useEnvironment } from "../environments/context.ts";
+import type { Environment } from "../environments/environment.ts";
+import { environments, marked } from "../environments/environments.ts";
 import { threadPath } from "../threads/thread-state.tsx";
 
 export interface MessageEntry extends Command {
@@ -14,32 +15,34 @@ export interface MessageEntry extends Command {
 const PAUSE_MS = 120;
 const LEAD_CHARACTERS = 30;
 
-/** The messages that match what is typed in the palette. */
+/** The messages that match what is typed in the palette. Each environment's are added when it answers. */
 export function createMessageEntries(query: Accessor<string>): Accessor<MessageEntry[]> {
-  const { api, threads } = useEnvironment();
   const navigate = useNavigate();
   const [entries, setEntries] = createSignal<MessageEntry[]>([]);
   createEffect(() => {
     const text = query().trim().slice(0, 200);
     let current = true;
     setEntries([]);
-    const search = async (): Promise<void> => {
+    const search = async (environment: Environment): Promise<void> => {
+      const { api, threads, isAway } = environment;
+      if (isAway()) return;
       // The palette is of use without them, and the connection's own banner says what is wrong.
       const hits = await api.search.transcripts.query({ query: text }).catch(() => []);
       if (!current) return;
-      setEntries(
-        hits.map(({ threadId, item, excerpt: [lead = "", ...rest] }) => ({
+      setEntries((others) => [
+        ...others,
+        ...hits.map(({ threadId, item, excerpt: [lead = "", ...rest] }) => ({
           id: `${threadId} ${item}`,
           title: [lead, ...rest].join(""),
           // The match must fit on the row.
           excerpt: [lead.length > LEAD_CHARACTERS ? `…${lead.slice(-LEAD_CHARACTERS)}` : lead, ...rest],
-          hint: threads.find(threadId)?.title,
+          hint: marked(threads.find(threadId)?.title, environment),
           icon: TextSearch,
           run: () => navigate(`${threadPath({ id: threadId })}?item=${item}`),
         })),
-      );
+      ]);
     };
-    const timer = text.length > 1 ? setTimeout(search, PAUSE_MS) : undefined;
+    const timer = text.length > 1 ? setTimeout(() => environments().forEach(search), PAUSE_MS) : undefined;
     onCleanup(() => {
       current = false;
       clearTimeout(timer);

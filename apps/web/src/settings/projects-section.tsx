@@ -16,7 +16,7 @@ export default function ProjectsSection(): JSX.Element {
       title="Projects"
       description="The folders that threads work in, hidden ones included."
       actions={
-        <Button onClick={openAddProject}>
+        <Button onClick={() => openAddProject(environment)}>
           <FolderPlus />
           Add project
         </Button>

@@ -6,7 +6,7 @@ import Keyboard from "lucide-solid/icons/keyboard";
 import Palette from "lucide-solid/icons/palette";
 import Puzzle from "lucide-solid/icons/puzzle";
 import { type Component, lazy } from "solid-js";
-import type { Environment } from "../environments/environment.ts";
+import { environments } from "../environments/environments.ts";
 import type { Icon } from "../ui/button.tsx";
 
 export interface Section {
@@ -14,7 +14,10 @@ export interface Section {
   id: string;
   label: string;
   icon: Icon;
+  /** Those of one thread see it only if it is not `perEnvironment`. */
   forGuests?: boolean;
+  /** The user chooses which environment it shows. Any other is about this browser, or the main environment. */
+  perEnvironment?: boolean;
   component: Component;
 }
 
@@ -23,12 +26,14 @@ const SECTIONS: Section[] = [
     id: "providers",
     label: "Providers",
     icon: Bot,
+    perEnvironment: true,
     component: lazy(() => import("./providers-section.tsx")),
   },
   {
     id: "projects",
     label: "Projects",
     icon: Folder,
+    perEnvironment: true,
     component: lazy(() => import("./projects-section.tsx")),
   },
   {
@@ -43,7 +48,13 @@ const SECTIONS: Section[] = [
     icon: Bell,
     component: lazy(() => import("../attention/notifications-section.tsx")),
   },
-  { id: "archive", label: "Archive", icon: Archive, component: lazy(() => import("./archive-section.tsx")) },
+  {
+    id: "archive",
+    label: "Archive",
+    icon: Archive,
+    perEnvironment: true,
+    component: lazy(() => import("./archive-section.tsx")),
+  },
   {
     id: "appearance",
     label: "Appearance",
@@ -55,11 +66,15 @@ const SECTIONS: Section[] = [
     id: "plugins",
     label: "Plugins",
     icon: Puzzle,
+    perEnvironment: true,
     forGuests: true,
     component: lazy(() => import("../plugins/settings/plugins-section.tsx")),
   },
 ];
 
-export function sectionsFor({ isOwner }: Environment): Section[] {
-  return SECTIONS.filter((section) => isOwner || section.forGuests);
+export function availableSections(): Section[] {
+  const [main] = environments();
+  return SECTIONS.filter(
+    ({ forGuests, perEnvironment }) => main?.isOwner || (forGuests && !(perEnvironment && main?.isConfined)),
+  );
 }

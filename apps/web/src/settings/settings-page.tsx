@@ -3,18 +3,29 @@ import Compass from "lucide-solid/icons/compass";
 import { For, type JSX, onMount, Show, Suspense } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
+import { EnvironmentPicker } from "../environments/environment-picker.tsx";
+import { environments, hasSeveral } from "../environments/environments.ts";
+import { InEnvironment } from "../environments/scope.tsx";
+import { OwnerOnly } from "../shell/owner-only.tsx";
 import { PageFrame } from "../shell/page-frame.tsx";
 import { EmptyState, Loading } from "../ui/states.tsx";
-import { sectionsFor } from "./sections.ts";
+import { availableSections, type Section } from "./sections.ts";
 
 export default function SettingsPage(): JSX.Element {
-  const sections = sectionsFor(useEnvironment());
+  const environment = useEnvironment();
   const params = useParams<{ section: string }>();
+  const shown = (): Section | undefined => availableSections().find(({ id }) => id === params.section);
   return (
     <PageFrame kind="settings" label="Settings" nav={SettingsNav}>
       <div data-t3-region="settings" class="flex min-w-0 flex-1 flex-col overflow-y-auto">
+        <Show when={hasSeveral() && shown()?.perEnvironment}>
+          <div class="flex flex-none items-center gap-1 border-b px-4 py-1.5 text-muted-foreground">
+            Environment
+            <EnvironmentPicker path={`/settings/${params.section}`} />
+          </div>
+        </Show>
         <Show
-          when={sections.find(({ id }) => id === params.section)}
+          when={shown()}
           fallback={
             <EmptyState
               icon={Compass}
@@ -25,7 +36,13 @@ export default function SettingsPage(): JSX.Element {
         >
           {(section) => (
             <Suspense fallback={<Loading label="Loading…" />}>
-              <Dynamic component={section().component} />
+              <InEnvironment environment={section().perEnvironment ? environment : environments()[0]}>
+                <Show when={!section().forGuests} fallback={<Dynamic component={section().component} />}>
+                  <OwnerOnly what={section().label}>
+                    <Dynamic component={section().component} />
+                  </OwnerOnly>
+                </Show>
+              </InEnvironment>
             </Suspense>
           )}
         </Show>
@@ -45,7 +62,7 @@ function SettingsNav(): JSX.Element {
       data-t3-region="settings-nav"
       class="flex in-data-[t3-region=sidebar]:w-auto! in-data-[t3-region=sidebar]:flex-1 flex-none in-data-[t3-region=sidebar]:flex-col gap-0.5 overflow-auto in-data-[t3-region=sidebar]:border-0! p-2 max-md:border-b md:w-48 md:flex-col md:border-r"
     >
-      <For each={sectionsFor(useEnvironment())}>
+      <For each={availableSections()}>
         {({ id, label, icon }) => (
           <A
             href={`/settings/${id}`}

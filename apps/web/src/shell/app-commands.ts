@@ -6,11 +6,13 @@ import Settings from "lucide-solid/icons/settings";
 import SquareKanban from "lucide-solid/icons/square-kanban";
 import SquarePen from "lucide-solid/icons/square-pen";
 import SunMoon from "lucide-solid/icons/sun-moon";
+import type { Accessor } from "solid-js";
 import { watchAttention } from "../attention/attention.ts";
 import { type Command, registerCommands } from "../commands/registry.ts";
-import { useEnvironment } from "../environments/context.ts";
+import type { Environment } from "../environments/environment.ts";
+import { environments, hasSeveral, ownedEnvironments } from "../environments/environments.ts";
 import { openAddProject, useNewThread } from "../projects/project-actions.ts";
-import { sectionsFor } from "../settings/sections.ts";
+import { availableSections } from "../settings/sections.ts";
 import { threadsInSidebarOrder } from "../sidebar/rows.ts";
 import { isDark, setAppearance } from "../themes/appearance.ts";
 import { threadPath } from "../threads/thread-state.tsx";
@@ -23,14 +25,13 @@ export function openPalette(): void {
 }
 
 /** The commands that work on every page. */
-export function registerAppCommands(): void {
-  const environment = useEnvironment();
+export function registerAppCommands(pageEnvironment: Accessor<Environment>): void {
   const navigate = useNavigate();
   const newThread = useNewThread();
   const match = useMatch(() => "/threads/:id");
 
   const stepThread = (step: 1 | -1): void => {
-    const threads = threadsInSidebarOrder(environment);
+    const threads = environments().flatMap(threadsInSidebarOrder);
     const index = threads.findIndex((thread) => thread.id === match()?.params.id);
     const next = threads.at(index === -1 ? Math.min(step, 0) : (index + step) % threads.length);
     if (next) navigate(threadPath(next));
@@ -41,15 +42,7 @@ export function registerAppCommands(): void {
       id: "thread.new",
       title: "New thread",
       icon: SquarePen,
-      run: () => newThread(environment.threads.find(match()?.params.id ?? "")?.projectId),
-    },
-    { id: "task.new", title: "New task", icon: SquareKanban, run: () => navigate("/tasks?new=1") },
-    {
-      id: "project.add",
-      title: "Add project",
-      keywords: "folder repository",
-      icon: FolderPlus,
-      run: openAddProject,
+      run: () => newThread(pageEnvironment().threads.find(match()?.params.id ?? "")?.projectId),
     },
     ...OWNER_PAGES.map(({ id, label, path, icon }) => ({
       id: `${id}.open`,
@@ -59,18 +52,34 @@ export function registerAppCommands(): void {
     })),
   ];
 
-  watchAttention(() => [environment]);
+  const additions = (environment: Environment): Command[] => {
+    const where = hasSeveral() ? ` in ${environment.name()}` : "";
+    return [
+      { id: "task.new", title: `New task${where}`, icon: SquareKanban, run: () => navigate("/tasks?new=1") },
+      {
+        id: "project.add",
+        title: `Add project${where}`,
+        keywords: "folder repository",
+        icon: FolderPlus,
+        run: () => openAddProject(environment),
+      },
+    ];
+  };
+  const openTasks: Command = {
+    id: "tasks.open",
+    title: "Go to tasks",
+    keywords: "board",
+    icon: SquareKanban,
+    run: () => navigate("/tasks"),
+  };
+
+  watchAttention();
   registerCommands(() => [
-    ...(environment.isOwner ? ownerCommands : []),
+    ...(ownedEnvironments().length > 0 ? ownerCommands : []),
+    ...(pageEnvironment().isOwner ? additions(pageEnvironment()) : []),
     { id: "palette.open", title: "Open the command palette", run: openPalette },
     { id: "home.open", title: "Go home", icon: House, run: () => navigate("/") },
-    {
-      id: "tasks.open",
-      title: "Go to tasks",
-      keywords: "board",
-      icon: SquareKanban,
-      run: () => navigate("/tasks"),
-    },
+    ...(environments().some(({ isConfined }) => !isConfined) ? [openTasks] : []),
     { id: "thread.next", title: "Next thread", run: () => stepThread(1) },
     { id: "thread.previous", title: "Previous thread", run: () => stepThread(-1) },
     {
@@ -93,7 +102,7 @@ export function registerAppCommands(): void {
       icon: Settings,
       run: () => navigate("/settings"),
     },
-    ...sectionsFor(environment).map(({ id, label, icon }) => ({
+    ...availableSections().map(({ id, label, icon }) => ({
       id: `settings.${id}`,
       title: `Settings: ${label}`,
       icon,

@@ -6,6 +6,9 @@ import { listenForShortcuts } from "../commands/keybindings.ts";
 import { BASE_PATH } from "../environments/base-path.ts";
 import { EnvironmentContext, useEnvironment } from "../environments/context.ts";
 import type { Environment } from "../environments/environment.ts";
+import { environments } from "../environments/environments.ts";
+import { createPageEnvironment } from "../environments/page-environment.ts";
+import { InEnvironment } from "../environments/scope.tsx";
 import { HomePage } from "../home/home-page.tsx";
 import { PluginLayer } from "../plugins/plugin-layer.tsx";
 import { IS_SAFE_MODE } from "../plugins/safe-mode.ts";
@@ -42,7 +45,7 @@ export function App(props: { main: Environment }): JSX.Element {
         <Route path="/usage" component={UsagePage} />
         <Route
           path="/settings"
-          component={() => <Navigate href={props.main.isOwner ? "providers" : "appearance"} />}
+          component={() => <Navigate href={useEnvironment().isOwner ? "providers" : "appearance"} />}
         />
         <Route path="/settings/:section" component={SettingsPage} />
         <Route
@@ -54,10 +57,11 @@ export function App(props: { main: Environment }): JSX.Element {
   );
 }
 
+/** The window belongs to the main environment. The page in it, and its dialogs, may belong to any. */
 function Shell(props: RouteSectionProps): JSX.Element {
-  const environment = useEnvironment();
+  const pageEnvironment = createPageEnvironment(useEnvironment());
   const location = useLocation();
-  registerAppCommands();
+  registerAppCommands(pageEnvironment);
   listenForShortcuts();
   trackReturnPath();
   createEffect(
@@ -82,15 +86,17 @@ function Shell(props: RouteSectionProps): JSX.Element {
         <Show when={IS_SAFE_MODE}>
           <SafeModeBanner />
         </Show>
-        <ConnectionBanner />
-        <ErrorBoundary fallback={(error: unknown) => <PageFailure error={error} />}>
-          {props.children}
-        </ErrorBoundary>
+        <InEnvironment environment={pageEnvironment()}>
+          <ConnectionBanner />
+          <ErrorBoundary fallback={(error: unknown) => <PageFailure error={error} />}>
+            {props.children}
+          </ErrorBoundary>
+        </InEnvironment>
       </main>
       <Show when={!IS_SAFE_MODE}>
-        <PluginLayer environments={[environment]} />
+        <PluginLayer environments={environments()} />
       </Show>
-      <DialogHost />
+      <DialogHost pageEnvironment={pageEnvironment()} />
       <Toasts />
     </div>
   );

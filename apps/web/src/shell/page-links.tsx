@@ -16,9 +16,10 @@ const TASKS = { label: "Tasks", path: "/tasks", icon: SquareKanban };
 
 /** The pages that the sidebar leads to. */
 export function PageLinks(): JSX.Element {
+  const { isOwner, isConfined } = useEnvironment();
   return (
     <div class="mt-2">
-      <For each={[TASKS, ...(useEnvironment().isOwner ? OWNER_PAGES : [])]}>
+      <For each={isConfined ? [] : [TASKS, ...(isOwner ? OWNER_PAGES : [])]}>
         {({ label, path, icon }) => (
           <A
             href={path}

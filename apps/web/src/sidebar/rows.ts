@@ -4,9 +4,10 @@ import type { Environment } from "../environments/environment.ts";
 import { layout } from "../shell/layout.ts";
 import { isOpenThread, needsYou } from "../threads/thread-state.tsx";
 
-/** Rows are strings, so that a row that stays in the list keeps its element. */
-export type RowKey =
-  `heading ${"Needs you" | "Projects"}` | `${"urgent" | "project" | "thread" | "empty"} ${string}`;
+type RowKind = "needs-you" | "urgent" | "environment" | "project" | "thread" | "no-threads" | "no-projects";
+
+/** A kind, an environment's id and an id in it. Rows are strings, so that one that stays keeps its element. */
+export type RowKey = `${RowKind} ${string} ${string}`;
 
 /** Newest first by creation, so that a thread keeps its place while agents work. */
 function groups({ projects, threads }: Environment): { project: Project; threads: Thread[] }[] {
@@ -22,19 +23,23 @@ export function threadsInSidebarOrder(environment: Environment): Thread[] {
   return groups(environment).flatMap((group) => group.threads);
 }
 
-export function urgentRows({ threads }: Environment): RowKey[] {
-  const rows = threads
-    .rows()
-    .filter(needsYou)
-    .map(({ id }): RowKey => `urgent ${id}`);
-  return rows.length > 0 ? ["heading Needs you", ...rows] : [];
+export function urgentRows(environments: Environment[]): RowKey[] {
+  const rows = environments.flatMap(({ id, threads }) =>
+    threads
+      .rows()
+      .filter(needsYou)
+      .map((thread): RowKey => `urgent ${id} ${thread.id}`),
+  );
+  return rows.length > 0 ? ["needs-you  ", ...rows] : [];
 }
 
 export function projectRows(environment: Environment): RowKey[] {
-  const rows = groups(environment).flatMap(({ project, threads }): RowKey[] => {
-    const own: RowKey[] =
-      threads.length > 0 ? threads.map(({ id }): RowKey => `thread ${id}`) : [`empty ${project.id}`];
-    return [`project ${project.id}`, ...(layout.collapsedProjects.includes(project.id) ? [] : own)];
+  const row = (kind: RowKind, id = ""): RowKey => `${kind} ${environment.id} ${id}`;
+  const rows = groups(environment).flatMap(({ project, threads }) => {
+    const own =
+      threads.length > 0 ? threads.map(({ id }) => row("thread", id)) : [row("no-threads", project.id)];
+    return [row("project", project.id), ...(layout.collapsedProjects.includes(project.id) ? [] : own)];
   });
-  return ["heading Projects", ...rows];
+  const isEmpty = rows.length === 0 && environment.projects.fresh();
+  return [row("environment"), ...(isEmpty ? [row("no-projects")] : rows)];
 }

@@ -4,15 +4,20 @@ import type { Thread } from "@trestle/protocol/thread";
 import ChevronRight from "lucide-solid/icons/chevron-right";
 import FolderPlus from "lucide-solid/icons/folder-plus";
 import Plus from "lucide-solid/icons/plus";
-import { createMemo, type JSX, Show } from "solid-js";
+import { createMemo, type JSX, type ParentProps, Show } from "solid-js";
 import { Virtualizer } from "virtua/solid";
+import { ConnectionMark } from "../environments/connection-mark.tsx";
 import { useEnvironment } from "../environments/context.ts";
+import { EnvironmentName } from "../environments/environment-name.tsx";
+import { environments, hasSeveral } from "../environments/environments.ts";
+import { InEnvironment } from "../environments/scope.tsx";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { pluginActions } from "../plugins/planeai/thread-actions.ts";
 import { openAddProject, projectActions, useNewThread } from "../projects/project-actions.ts";
 import { changeLayout, closeSheet, layout } from "../shell/layout.ts";
 import { threadActions } from "../threads/thread-actions.ts";
 import { ThreadIndicator, threadPath } from "../threads/thread-state.tsx";
+import { Badge } from "../ui/badge.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { age } from "../ui/format.ts";
 import { Menu } from "../ui/menu.tsx";
@@ -24,45 +29,71 @@ const ROW_BUTTONS =
   "flex w-0 overflow-hidden group-hover:w-auto group-has-focus-visible:w-auto has-data-expanded:w-auto pointer-coarse:w-auto";
 
 export function SidebarThreads(): JSX.Element {
-  const environment = useEnvironment();
   // Apart, so that a change of activity does not sort every thread again.
-  const urgent = createMemo(() => urgentRows(environment));
-  const projects = createMemo(() => projectRows(environment));
+  const urgent = createMemo(() => urgentRows(environments().filter(({ isAway }) => !isAway())));
+  const projects = createMemo(() => environments().flatMap(projectRows));
   const rows = createMemo(() => [...urgent(), ...projects()]);
   return (
     <div class="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
       <Virtualizer data={rows()}>{(key) => <Row key={key} />}</Virtualizer>
-      <Show when={environment.projects.fresh() && projects().length === 1}>
-        <p class="px-2 py-1 text-sidebar-muted">
-          {environment.projects.rows().length > 0 ? "Every project is hidden." : "No projects yet."}
-        </p>
-      </Show>
     </div>
   );
 }
 
 function Row(props: { key: RowKey }): JSX.Element {
-  const { isOwner, projects, threads } = useEnvironment();
-  const [, kind, value = ""] = /^(\w+) (.*)$/.exec(props.key) ?? [];
+  const [kind = "", environmentId, id = ""] = props.key.split(" ");
+  if (kind === "needs-you") return <Heading title="Needs you" />;
+  return (
+    <InEnvironment environment={environments().find((environment) => environment.id === environmentId)}>
+      <EnvironmentRow kind={kind} id={id} />
+    </InEnvironment>
+  );
+}
+
+function Heading(props: ParentProps<{ title: string }>): JSX.Element {
+  return (
+    <div class="flex min-h-9 items-center gap-2 pt-3 pr-0.5 pl-2 text-sidebar-muted">
+      <h2 class="mr-auto truncate font-medium text-xs">{props.title}</h2>
+      {props.children}
+    </div>
+  );
+}
+
+function EnvironmentHeading(): JSX.Element {
+  const environment = useEnvironment();
+  const { isOwner, name, state } = environment;
+  return (
+    <Heading title={hasSeveral() ? name() : "Projects"}>
+      <Show when={hasSeveral() && state() !== "online"}>
+        <ConnectionMark state={state()} />
+      </Show>
+      <Show when={isOwner} fallback={hasSeveral() && <Badge>Read-only</Badge>}>
+        <IconButton
+          icon={FolderPlus}
+          label={hasSeveral() ? `Add project in ${name()}` : "Add project"}
+          size="icon-sm"
+          onClick={() => openAddProject(environment)}
+        />
+      </Show>
+    </Heading>
+  );
+}
+
+function EnvironmentRow(props: { kind: string; id: string }): JSX.Element {
+  const { projects, threads } = useEnvironment();
+  const { kind, id: value } = props;
   switch (kind) {
-    case "heading":
+    case "environment":
+      return <EnvironmentHeading />;
+    case "no-projects":
       return (
-        <div class="flex min-h-9 items-center justify-between pt-3 pl-2">
-          <h2 class="font-medium text-sidebar-muted text-xs">{value}</h2>
-          <Show when={value === "Projects" && isOwner}>
-            <IconButton
-              icon={FolderPlus}
-              label="Add project"
-              size="icon-sm"
-              class="mr-0.5"
-              onClick={openAddProject}
-            />
-          </Show>
-        </div>
+        <p class="px-2 py-1 text-sidebar-muted">
+          {projects.rows().length > 0 ? "Every project is hidden." : "No projects yet."}
+        </p>
       );
     case "project":
       return <Show when={projects.find(value)}>{(project) => <ProjectRow project={project()} />}</Show>;
-    case "empty":
+    case "no-threads":
       return <p class="flex h-7 items-center pl-7.5 text-sidebar-muted">No threads</p>;
     default:
       return (
@@ -124,9 +155,15 @@ function ThreadRow(props: { thread: Thread; shortcut: boolean }): JSX.Element {
         onClick={closeSheet}
       >
         <ThreadIndicator thread={props.thread} />
-        <span class="flex-1 truncate" classList={{ "font-medium": props.thread.unread }}>
+        <span
+          class="flex-1 truncate"
+          classList={{ "font-medium": props.thread.unread, "text-sidebar-muted": environment.isAway() }}
+        >
           {props.thread.title}
         </span>
+        <Show when={props.shortcut}>
+          <EnvironmentName />
+        </Show>
         <PluginSlot placement="session.meta" thread={props.thread} />
         <PluginSlot placement="session.indicator" thread={props.thread} />
         <span

@@ -7,8 +7,9 @@ import SquarePen from "lucide-solid/icons/square-pen";
 import { type JSX, onMount, Show } from "solid-js";
 import { shortcutFor, withShortcut } from "../commands/keybindings.ts";
 import { findCommand, runCommand } from "../commands/registry.ts";
-import type { ConnectionState } from "../environments/connection.ts";
+import { ConnectionMark } from "../environments/connection-mark.tsx";
 import { useEnvironment } from "../environments/context.ts";
+import { environments, hasSeveral } from "../environments/environments.ts";
 import { Part } from "../plugins/parts.tsx";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { openPalette } from "../shell/app-commands.ts";
@@ -23,13 +24,6 @@ import { isNarrow } from "../ui/media.ts";
 import { Resizer } from "../ui/resizer.tsx";
 import { followArrowKeys } from "./arrow-keys.ts";
 import { SidebarThreads } from "./sidebar-threads.tsx";
-
-const CONNECTION: Record<ConnectionState, { label: string; color: string }> = {
-  connecting: { label: "Connecting", color: "bg-input" },
-  online: { label: "Connected", color: "bg-success" },
-  offline: { label: "Offline", color: "bg-warning" },
-  "signed-out": { label: "Signed out", color: "bg-destructive" },
-};
 
 const PIECES = {
   original: () => [<SidebarHeader />, <SidebarThreads />, <SidebarFooter />],
@@ -139,8 +133,6 @@ function BackButton(): JSX.Element {
 }
 
 function SidebarFooter(): JSX.Element {
-  const environment = useEnvironment();
-  const connection = (): { label: string; color: string } => CONNECTION[environment.state()];
   return (
     <>
       <div class="flex-none px-2">
@@ -152,14 +144,28 @@ function SidebarFooter(): JSX.Element {
           <Settings />
           Settings
         </A>
-        <span
-          class="flex items-center gap-1.5 px-2 text-sidebar-muted text-xs"
-          title={environment.status()?.name}
-        >
-          <span class={`size-1.5 rounded-full ${connection().color}`} />
-          {connection().label}
-        </span>
+        <Connections />
       </div>
     </>
+  );
+}
+
+function Connections(): JSX.Element {
+  const main = useEnvironment();
+  const online = (): number => environments().filter(({ state }) => state() === "online").length;
+  const alone = (
+    <span class="px-2 text-sidebar-muted" title={main.name()}>
+      <ConnectionMark state={main.state()} />
+    </span>
+  );
+  return (
+    <Show when={hasSeveral()} fallback={alone}>
+      <A href="/settings/environments" class="button px-2 text-sidebar-muted" data-variant="ghost-muted">
+        <ConnectionMark
+          state={online() === environments().length ? "online" : "offline"}
+          label={`${online()} of ${environments().length} connected`}
+        />
+      </A>
+    </Show>
   );
 }

@@ -2,22 +2,29 @@ import { useNavigate } from "@solidjs/router";
 import SquareKanban from "lucide-solid/icons/square-kanban";
 import { type Accessor, createSignal } from "solid-js";
 import type { Command } from "../commands/registry.ts";
-import { useEnvironment } from "../environments/context.ts";
+import { environments, marked } from "../environments/environments.ts";
+import { pathIn } from "../environments/page-environment.ts";
 import { taskPath } from "./paths.ts";
 
-/** Every task, for the palette to search. Empty until the bridge answers. */
-export function createTaskEntries(): Accessor<(Command & { hint: string })[]> {
-  const { api } = useEnvironment();
+type Entry = Command & { hint: string };
+
+/** Every task, for the palette to search. Each environment's are added when it answers. */
+export function createTaskEntries(): Accessor<Entry[]> {
   const navigate = useNavigate();
-  const [titles, setTitles] = createSignal<{ key: string; title: string }[]>([]);
-  // The palette is of use without them, and the connection's own banner says what is wrong.
-  api.tasks.titles.query().then(setTitles, () => {});
-  return () =>
-    titles().map(({ key, title }) => ({
-      id: key,
+  const [entries, setEntries] = createSignal<Entry[]>([]);
+  for (const environment of environments()) {
+    const entryFor = ({ key, title }: { key: string; title: string }): Entry => ({
+      id: `${environment.id} ${key}`,
       title: `${key} ${title}`,
       icon: SquareKanban,
-      hint: "Task",
-      run: () => navigate(taskPath(key)),
-    }));
+      hint: marked("Task", environment),
+      run: () => navigate(pathIn(environment, taskPath(key))),
+    });
+    environment.api.tasks.titles.query().then(
+      (titles) => setEntries((others) => [...others, ...titles.map(entryFor)]),
+      // The palette is of use without them, and the sidebar says what is wrong.
+      () => {},
+    );
+  }
+  return entries;
 }

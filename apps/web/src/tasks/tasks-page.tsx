@@ -5,6 +5,7 @@ import SquareKanban from "lucide-solid/icons/square-kanban";
 import WifiOff from "lucide-solid/icons/wifi-off";
 import { createEffect, createMemo, For, type JSX, Match, on, onCleanup, Show, Switch } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import { EnvironmentPicker } from "../environments/environment-picker.tsx";
 import { openAddProject } from "../projects/project-actions.ts";
 import { TitleBar } from "../shell/title-bar.tsx";
 import { threadPath } from "../threads/thread-state.tsx";
@@ -106,7 +107,7 @@ function BoardView(): JSX.Element {
   return (
     <div class="flex min-h-0 flex-1">
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && board.opened() !== undefined}>
-        <TitleBar title="Tasks">
+        <TitleBar title="Tasks" context={<EnvironmentPicker path="/tasks" />}>
           <Show when={canAdd()}>
             <Button title="New task (C)" onClick={() => add(isNarrow() ? cursor.status() : "todo")}>
               <Plus />
@@ -177,7 +178,7 @@ function NoTasks(props: { onAdd(): void }): JSX.Element {
   const { environment, tasks } = useBoard();
   return (
     <Switch>
-      <Match when={!tasks.fresh() && environment.state() === "offline"}>
+      <Match when={!tasks.fresh() && environment.isAway()}>
         <EmptyState
           icon={WifiOff}
           title="Trestle is offline"
@@ -199,7 +200,7 @@ function NoTasks(props: { onAdd(): void }): JSX.Element {
           <Show
             when={environment.projects.rows().length > 0}
             fallback={
-              <Button variant="default" onClick={openAddProject}>
+              <Button variant="default" onClick={() => openAddProject(environment)}>
                 Add a project first
               </Button>
             }

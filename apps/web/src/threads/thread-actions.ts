@@ -59,7 +59,8 @@ export function threadActions(environment: Environment, thread: Thread): ThreadA
       name: thread.title,
       onRename: (title) => environment.api.threads.rename.mutate({ threadId, title }),
     });
-  const destroy = (): void => openDialog(() => import("./destroy-dialog.tsx"), { thread: { ...thread } });
+  const destroy = (): void =>
+    openDialog(() => import("./destroy-dialog.tsx"), { thread: { ...thread } }, environment);
   const actions: ThreadAction[] = [
     { id: "rename", label: "Rename…", icon: Pencil, run: rename },
     isOpenThread(thread)

@@ -7,6 +7,8 @@ import { createEffect, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { withShortcut } from "../commands/keybindings.ts";
 import { ThreadComposer } from "../composer/thread-composer.tsx";
 import { useEnvironment } from "../environments/context.ts";
+import { EnvironmentName } from "../environments/environment-name.tsx";
+import { environments } from "../environments/environments.ts";
 import { RightPanel } from "../panels/right-panel.tsx";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { pluginActions } from "../plugins/planeai/thread-actions.ts";
@@ -33,11 +35,13 @@ const SetupBanner = lazy(() => import("../terminal/setup-banner.tsx"));
 export default function ThreadPage(): JSX.Element {
   const environment = useEnvironment();
   const params = useParams<{ id: string }>();
+  const hasHeardFromAll = (): boolean =>
+    environments().every(({ threads, isMain, isAway }) => threads.fresh() || (isAway() && !isMain));
   const missing = (
-    <Show when={environment.threads.fresh()} fallback={<Loading label="Loading the thread…" />}>
+    <Show when={hasHeardFromAll()} fallback={<Loading label="Loading the thread…" />}>
       <NotFound
         title="There is no such thread"
-        description="Its project may have been removed, or it belongs to another Trestle."
+        description="Its project may have been removed, or it belongs to an environment that is offline or was not added."
       />
     </Show>
   );
@@ -62,7 +66,10 @@ function ThreadView(): JSX.Element {
   return (
     <div class="flex min-h-0 flex-1">
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
-        <TitleBar title={thread.title} context={<BranchLabel branch={thread.branch} />}>
+        <TitleBar
+          title={thread.title}
+          context={[<EnvironmentName />, <BranchLabel branch={thread.branch} />]}
+        >
           <TaskLink taskKey={thread.taskKey} />
           <div class="flex max-w-[35%] items-center gap-1 overflow-x-auto empty:hidden">
             <PluginSlot placement="titlebar" thread={thread} />

@@ -2,6 +2,7 @@ import type { Thread } from "@trestle/protocol/thread";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import Hand from "lucide-solid/icons/hand";
 import type { JSX } from "solid-js";
+import { useEnvironment } from "../environments/context.ts";
 import { Spinner } from "../ui/states.tsx";
 
 export type ThreadState =
@@ -43,8 +44,12 @@ export function stateOf(thread: Thread): ThreadState {
 }
 
 export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
+  const { isAway } = useEnvironment();
+  const state = (): ThreadState | "Offline" => (isAway() ? "Offline" : stateOf(props.thread));
   const mark = (): JSX.Element => {
-    switch (stateOf(props.thread)) {
+    switch (state()) {
+      case "Offline":
+        return <span class="size-2 rounded-full border border-muted-foreground" />;
       case "Needs approval":
       case "Waiting for you":
         return <Hand class="text-warning" />;
@@ -60,12 +65,7 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
     }
   };
   return (
-    <span
-      role="img"
-      aria-label={stateOf(props.thread)}
-      title={stateOf(props.thread)}
-      class="grid size-3.5 flex-none place-items-center"
-    >
+    <span role="img" aria-label={state()} title={state()} class="grid size-3.5 flex-none place-items-center">
       {mark()}
     </span>
   );

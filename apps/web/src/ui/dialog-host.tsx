@@ -1,20 +1,28 @@
-import { type Component, createSignal, type JSX, Show } from "solid-js";
+import { type Component, createEffect, createSignal, type JSX, Show, untrack } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import type { Environment } from "../environments/environment.ts";
+import { environments } from "../environments/environments.ts";
+import { InEnvironment } from "../environments/scope.tsx";
 import { attempt } from "./toasts.tsx";
 
-const [current, setCurrent] = createSignal<(() => JSX.Element) | null>(null);
+const [current, setCurrent] = createSignal<{ render: Component; environment?: Environment } | null>(null);
 let opener: Element | null = null;
 
 export const isDialogOpen = (): boolean => current() !== null;
 
-/** One dialog shows at a time. Each is a module of its own, fetched when it is first opened. */
+/**
+ * One dialog shows at a time. Each is a module of its own, fetched when it is first opened. It is about the page's
+ * environment, unless it is given another.
+ */
 export function openDialog<Props extends object>(
   load: () => Promise<{ default: Component<Props> }>,
   props: Props,
+  environment?: Environment,
 ): void {
   void attempt("Could not open the dialog. Reload the page.", async () => {
     const { default: Content } = await load();
     if (!isDialogOpen()) opener = document.activeElement;
-    setCurrent(() => () => <Content {...props} />);
+    setCurrent({ render: () => <Content {...props} />, environment });
   });
 }
 
@@ -23,10 +31,17 @@ export function closeDialog(): void {
   if (opener instanceof HTMLElement) opener.focus();
 }
 
-export function DialogHost(): JSX.Element {
+export function DialogHost(props: { pageEnvironment: Environment }): JSX.Element {
   return (
     <Show when={current()} keyed>
-      {(render) => render()}
+      {({ render, environment = untrack(() => props.pageEnvironment) }) => {
+        createEffect(() => environments().includes(environment) || closeDialog());
+        return (
+          <InEnvironment environment={environment}>
+            <Dynamic component={render} />
+          </InEnvironment>
+        );
+      }}
     </Show>
   );
 }

@@ -76,13 +76,14 @@ export function DayChart(props: ChartProps & { days: Date[] }): JSX.Element {
   );
 }
 
-interface BreakdownProps extends ChartProps {
+interface BreakdownProps<Slice extends UsageSlice> extends ChartProps {
   title: string;
-  keyOf(slice: UsageSlice): string;
-  nameOf(slice: UsageSlice): string;
+  slices: Slice[];
+  keyOf(slice: Slice): string;
+  nameOf(slice: Slice): string;
 }
 
-export function Breakdown(props: BreakdownProps): JSX.Element {
+export function Breakdown<Slice extends UsageSlice>(props: BreakdownProps<Slice>): JSX.Element {
   const groups = createMemo(() =>
     [...groupBy(props.slices, props.keyOf).values()].sort(
       (a, b) => (props.measure.amount(b) ?? -1) - (props.measure.amount(a) ?? -1),

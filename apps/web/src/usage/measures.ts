@@ -74,11 +74,8 @@ export function describeAmount(measure: Measure, slices: UsageSlice[]): string {
   return `${measure.reported(slices) < turnsIn(slices) ? "≥ " : ""}${measure.format(amount)}`;
 }
 
-export function groupBy(
-  slices: UsageSlice[],
-  keyOf: (slice: UsageSlice) => string,
-): Map<string, UsageSlice[]> {
-  const groups = new Map<string, UsageSlice[]>();
+export function groupBy<Slice>(slices: Slice[], keyOf: (slice: Slice) => string): Map<string, Slice[]> {
+  const groups = new Map<string, Slice[]>();
   for (const slice of slices) {
     const group = groups.get(keyOf(slice)) ?? [];
     group.push(slice);

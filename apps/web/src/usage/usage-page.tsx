@@ -1,9 +1,10 @@
 import type { UsageSlice } from "@trestle/protocol/usage";
 import ChartColumn from "lucide-solid/icons/chart-column";
-import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
-import { useEnvironment } from "../environments/context.ts";
-import { providerLabel } from "../environments/environment.ts";
-import { createQuery, Pending } from "../environments/query.tsx";
+import { createMemo, createSignal, For, type JSX, mapArray, Show } from "solid-js";
+import { type Environment, providerLabel } from "../environments/environment.ts";
+import { environments, hasSeveral, marked, ownedEnvironments } from "../environments/environments.ts";
+import { createQuery, Pending, type Query } from "../environments/query.tsx";
+import { InEnvironment } from "../environments/scope.tsx";
 import { SectionLayout } from "../settings/section-layout.tsx";
 import { OwnerOnly } from "../shell/owner-only.tsx";
 import { PageFrame } from "../shell/page-frame.tsx";
@@ -19,24 +20,49 @@ export default function UsagePage(): JSX.Element {
   return (
     <PageFrame kind="usage" label="Usage">
       <div class="flex min-w-0 flex-1 flex-col overflow-y-auto">
-        <OwnerOnly what="Usage">
-          <Usage />
-        </OwnerOnly>
+        <InEnvironment environment={environments()[0]}>
+          <OwnerOnly what="Usage">
+            <Usage />
+          </OwnerOnly>
+        </InEnvironment>
       </div>
     </PageFrame>
   );
 }
 
-function Usage(): JSX.Element {
-  const { api, threads } = useEnvironment();
-  const [period, setPeriod] = createSignal("30");
+interface PlacedSlice extends UsageSlice {
+  environment: Environment;
+}
+
+function askForUsage(environment: Environment, period: () => number): Query<PlacedSlice[]> {
+  const { api, threads } = environment;
   const lastActivity = createMemo(() =>
     threads.rows().reduce((last, { updatedAt }) => Math.max(last, updatedAt), 0),
   );
-  const usage = createQuery(async () => {
+  return createQuery(async () => {
     lastActivity();
+    const slices = await api.usage.since.query({ time: Number(lastDays(period())[0]) });
+    return slices.map((slice) => ({ ...slice, environment }));
+  }, environment);
+}
+
+function Usage(): JSX.Element {
+  const [period, setPeriod] = createSignal("30");
+  const answers = createMemo(
+    mapArray(ownedEnvironments, (environment) => ({
+      environment,
+      ...askForUsage(environment, () => Number(period())),
+    })),
+  );
+  const missing = createMemo(() => answers().filter(({ value }) => !value()));
+  const usage = createMemo(() => {
+    if (missing().length === answers().length) return undefined;
     const days = lastDays(Number(period()));
-    return { days, slices: await api.usage.since.query({ time: Number(days[0]) }) };
+    // An environment that has gone away may have answered for a longer period.
+    const slices = answers()
+      .flatMap(({ value }) => value() ?? [])
+      .filter(({ at }) => at >= Number(days[0]));
+    return { days, slices };
   });
   return (
     <SectionLayout
@@ -44,9 +70,18 @@ function Usage(): JSX.Element {
       description="As the agents report them. Trestle estimates nothing, and your provider's bill has the last word."
       actions={<Picker label="Period" options={PERIODS} value={period()} onChange={setPeriod} />}
     >
+      <For each={usage() && missing()}>
+        {({ environment, problem }) => (
+          <p role="status" class="text-muted-foreground">
+            {environment.name()} is not counted. {problem() ?? "It has not answered."}
+          </p>
+        )}
+      </For>
       <Show
-        when={usage.value()}
-        fallback={<Pending what="the usage" problem={usage.problem()} onRetry={usage.reload} />}
+        when={usage()}
+        fallback={
+          <Pending what="the usage" problem={answers()[0]?.problem()} onRetry={answers()[0]?.reload} />
+        }
       >
         {(found) => (
           <Show
@@ -67,8 +102,7 @@ function Usage(): JSX.Element {
   );
 }
 
-function Report(props: { days: Date[]; slices: UsageSlice[] }): JSX.Element {
-  const environment = useEnvironment();
+function Report(props: { days: Date[]; slices: PlacedSlice[] }): JSX.Element {
   const [chosen, setChosen] = createSignal<string>();
   const measures = createMemo(() => measuresFor(props.slices));
   const measure = (): Measure => measures().find(({ id }) => id === chosen()) ?? measures()[0];
@@ -102,15 +136,24 @@ function Report(props: { days: Date[]; slices: UsageSlice[] }): JSX.Element {
           slices={props.slices}
           measure={measure()}
           keyOf={({ projectId }) => projectId}
-          nameOf={({ projectName }) => projectName}
+          nameOf={({ projectName, environment }) => marked(projectName, environment)}
         />
         <Breakdown
           title="By provider"
           slices={props.slices}
           measure={measure()}
           keyOf={({ provider }) => provider}
-          nameOf={({ provider }) => providerLabel(environment, provider)}
+          nameOf={({ provider, environment }) => providerLabel(environment, provider)}
         />
+        <Show when={hasSeveral()}>
+          <Breakdown
+            title="By environment"
+            slices={props.slices}
+            measure={measure()}
+            keyOf={({ environment }) => environment.id}
+            nameOf={({ environment }) => environment.name()}
+          />
+        </Show>
       </div>
     </>
   );

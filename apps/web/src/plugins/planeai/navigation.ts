@@ -2,6 +2,7 @@ import { useLocation, useNavigate } from "@solidjs/router";
 import type { Thread } from "@trestle/protocol/thread";
 import { createSignal } from "solid-js";
 import { BASE_PATH } from "../../environments/base-path.ts";
+import { pathIn } from "../../environments/page-environment.ts";
 import { closeSheet } from "../../shell/layout.ts";
 import { returnPath, useClosePage } from "../../shell/page-frame.tsx";
 import { closeDialog, openDialog } from "../../ui/dialog-host.tsx";
@@ -34,7 +35,8 @@ export function useNavigation(): Navigation {
     closeSheet();
     if (place !== path() + location.search) navigate(place);
   };
-  const openPreferences = ({ id }: UiPlugin): void => goTo(`/settings/plugins?open=${id}`);
+  const openPreferences = ({ id, environment }: UiPlugin): void =>
+    goTo(pathIn(environment, `/settings/plugins?open=${id}`));
 
   return {
     selectedThread: (plugin) => threadAt(path(), plugin),
@@ -43,13 +45,14 @@ export function useNavigation(): Navigation {
     open(offer) {
       const { plugin, placement } = offer;
       const thread = placement === "session.panel" ? threadAt(path(), plugin) : undefined;
-      if (placement === "main-pane") goTo(`/plugins/${plugin.id}/${offer.id}`);
+      if (placement === "main-pane") goTo(pathIn(plugin.environment, `/plugins/${plugin.id}/${offer.id}`));
       else if (placement === "preferences") openPreferences(plugin);
       else if (placement !== "dialog" && !thread)
         throw new Error(
           `"${offer.label}" ${placement === "session.panel" ? "needs an open thread" : "cannot be opened"}.`,
         );
-      else if (shownOffer() !== offer) openDialog(() => import("./dialog.tsx"), { offer, thread });
+      else if (shownOffer() !== offer)
+        openDialog(() => import("./dialog.tsx"), { offer, thread }, plugin.environment);
     },
     close(plugin) {
       if (shownOffer()?.plugin === plugin) closeDialog();

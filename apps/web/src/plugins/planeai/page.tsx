@@ -4,6 +4,7 @@ import Puzzle from "lucide-solid/icons/puzzle";
 import X from "lucide-solid/icons/x";
 import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../environments/context.ts";
+import { EnvironmentPicker } from "../../environments/environment-picker.tsx";
 import { useClosePage } from "../../shell/page-frame.tsx";
 import { TitleBar } from "../../shell/title-bar.tsx";
 import { IconButton } from "../../ui/button.tsx";
@@ -30,12 +31,14 @@ export default function PluginPage(): JSX.Element {
   const mayStillCome = (): boolean =>
     environment.isOwner &&
     !IS_SAFE_MODE &&
+    environment.loadsPluginUi() &&
     (!environment.plugins.fresh() ||
       row()?.state === "starting" ||
       (row()?.format === "planeai" && !slotContents()));
   const whyAbsent = (): string => {
     if (!environment.isOwner) return "Only an owner can use this plugin.";
     if (IS_SAFE_MODE) return "Plugins are off in safe mode.";
+    if (!environment.loadsPluginUi()) return `This browser loads no plugin UI from ${environment.name()}.`;
     if (!row()) return `No plugin has the id "${params.pluginId}".`;
     return row()?.state === "running"
       ? "Its plugin has no such page."
@@ -54,7 +57,10 @@ export default function PluginPage(): JSX.Element {
   );
   return (
     <>
-      <TitleBar title={title()}>
+      <TitleBar
+        title={title()}
+        context={<EnvironmentPicker path={`/plugins/${params.pluginId}/${params.contributionId}`} />}
+      >
         <IconButton icon={X} label={`Close ${title()}`} onClick={close} />
       </TitleBar>
       <Show when={offer()} keyed fallback={absent}>

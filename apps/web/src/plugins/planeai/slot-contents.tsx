@@ -2,6 +2,9 @@ import PanelTop from "lucide-solid/icons/panel-top";
 import { createMemo, For, type JSX, Match, Show, Switch } from "solid-js";
 import { withShortcut } from "../../commands/keybindings.ts";
 import { useEnvironment } from "../../environments/context.ts";
+import { EnvironmentName } from "../../environments/environment-name.tsx";
+import { environments } from "../../environments/environments.ts";
+import { InEach } from "../../environments/scope.tsx";
 import { Button } from "../../ui/button.tsx";
 import { commandId } from "./commands.ts";
 import { Contribution } from "./contribution.tsx";
@@ -14,6 +17,16 @@ const SIDEBAR_SLOT = "max-h-[30dvh] overflow-y-auto";
 
 /** A slot's placement does not change. */
 export function SlotContents(props: SlotProps): JSX.Element {
+  const belongsToWindow = props.placement.startsWith("sidebar.") || props.placement === "interaction";
+  if (!belongsToWindow) return <EnvironmentSlot {...props} />;
+  return (
+    <InEach of={environments()}>
+      <EnvironmentSlot {...props} />
+    </InEach>
+  );
+}
+
+function EnvironmentSlot(props: SlotProps): JSX.Element {
   const environment = useEnvironment();
   const { placement } = props;
   const placed = createMemo(() =>
@@ -29,7 +42,14 @@ export function SlotContents(props: SlotProps): JSX.Element {
   );
   return (
     <Show when={placed().length > 0}>
-      <Switch fallback={<div class={SIDEBAR_SLOT}>{frames()}</div>}>
+      <Switch
+        fallback={
+          <div class={SIDEBAR_SLOT}>
+            <EnvironmentName class="px-2 pt-1" />
+            {frames()}
+          </div>
+        }
+      >
         <Match when={placement === "titlebar"}>{frames()}</Match>
         <Match when={placement === "session.panel"}>
           <For each={placed()}>{(offer) => <PanelButton offer={offer} />}</For>

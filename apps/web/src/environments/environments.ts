@@ -1,0 +1,45 @@
+import type { Thread } from "@trestle/protocol/thread";
+import { createComputed, createMemo, createSignal, mapArray } from "solid-js";
+import { createEnvironment, type Environment } from "./environment.ts";
+import { roster } from "./roster.ts";
+
+const [environments, setEnvironments] = createSignal<Environment[]>([]);
+
+/** Every environment in this window, the main one first. */
+export { environments };
+
+export const ownedEnvironments = (): Environment[] => environments().filter(({ isOwner }) => isOwner);
+
+/** With only one, nothing is marked with its name. */
+export const hasSeveral = (): boolean => environments().length > 1;
+
+export const environmentOfThread = (id: Thread["id"]): Environment | undefined =>
+  environments().find(({ threads }) => threads.find(id));
+
+export const environmentOfProject = (id: string): Environment | undefined =>
+  environments().find(({ projects }) => projects.find(id));
+
+/** Adds the environment's name to a hint, where that tells something. */
+export function marked(text: string | undefined, environment: Environment | undefined): string {
+  return [text, hasSeveral() && environment?.name()].filter(Boolean).join(" · ");
+}
+
+/** Keeps a connection to each added environment while the calling component lives. */
+export function connectAll(main: Environment): void {
+  // A page that someone else serves is no place for the tokens of one's own machines.
+  const credentials = createMemo(() =>
+    main.isOwner ? roster().added.filter(({ environmentId }) => environmentId !== main.id) : [],
+  );
+  // By token, so that only pairing again makes a new connection.
+  const added = mapArray(
+    () => credentials().map(({ token }) => token),
+    (token) =>
+      credentials()
+        .filter((credential) => credential.token === token)
+        .map(createEnvironment),
+  );
+  const all = createMemo(() => [main, ...added().flat()], [], {
+    equals: (before, after) => before.length === after.length && before.every((one, at) => one === after[at]),
+  });
+  createComputed(() => setEnvironments(all()));
+}
