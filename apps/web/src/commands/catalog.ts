@@ -19,6 +19,7 @@ const ELSEWHERE: Record<string, string> = {
   "thread.destroy": "Destroy thread…",
   "thread.rename": "Rename thread…",
   "thread.restore": "Restore thread",
+  "thread.share": "Share thread…",
   "thread.stop": "Stop the agent",
   "workspace.edit": "Open in editor",
   "workspace.run": "Run",

@@ -10,8 +10,8 @@ export const CONNECTION: Record<ConnectionState, { label: string; color: string 
 
 export function ConnectionMark(props: { state: ConnectionState; label?: string }): JSX.Element {
   return (
-    <span class="flex flex-none items-center gap-1.5 text-xs">
-      <span class={`size-1.5 rounded-full ${CONNECTION[props.state].color}`} />
+    <span class="flex items-center gap-1.5 text-xs">
+      <span class={`size-1.5 flex-none rounded-full ${CONNECTION[props.state].color}`} />
       {props.label ?? CONNECTION[props.state].label}
     </span>
   );

@@ -17,15 +17,20 @@ export function forgetCredential(url: string): Promise<void> {
 }
 
 export function pairingCodeIn(link: string): string | undefined {
-  return /#pair=(\w+)/.exec(link)?.[1];
+  return /^[^#]*#pair=(\w+)/.exec(link)?.[1];
 }
 
-/** Trades a one-time code for a token, and keeps it. */
-export async function pair(url: string, code: string): Promise<Credential> {
+/** Trades a one-time code for a token. */
+export async function redeem(url: string, code: string, signal?: AbortSignal): Promise<unknown> {
   const request: PairRequest = { code, label: describeBrowser() };
-  const response = await fetch(`${url}/api/pair`, { method: "POST", body: JSON.stringify(request) });
+  const response = await fetch(`${url}/api/pair`, { method: "POST", body: JSON.stringify(request), signal });
   if (!response.ok) throw await refusalIn(response);
-  const credential: Credential = { ...((await response.json()) as PairResponse), url };
+  return response.json();
+}
+
+/** Pairs with the bridge that served this page, and keeps the token. */
+export async function pair(url: string, code: string): Promise<Credential> {
+  const credential: Credential = { ...((await redeem(url, code)) as PairResponse), url };
   const existing = await storedCredential(url);
   // An owner who opens a guest's link, to try it, must not be locked out by it.
   const outranked =

@@ -27,7 +27,12 @@ export default function AbsentPanel(): JSX.Element {
       <EmptyState
         icon={Puzzle}
         title="Plugin not active"
-        description={problem() ?? "This panel returns when its plugin is on and offers it."}
+        description={
+          problem() ??
+          (loadsPluginUi()
+            ? "This panel returns when its plugin is on and offers it."
+            : "This browser loads no plugin UI from this environment.")
+        }
       >
         <A href="/settings/plugins" class="button" data-variant="outline">
           Manage plugins

@@ -2,9 +2,11 @@ import Archive from "lucide-solid/icons/archive";
 import Bell from "lucide-solid/icons/bell";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
+import KeyRound from "lucide-solid/icons/key-round";
 import Keyboard from "lucide-solid/icons/keyboard";
 import Palette from "lucide-solid/icons/palette";
 import Puzzle from "lucide-solid/icons/puzzle";
+import Server from "lucide-solid/icons/server";
 import { type Component, lazy } from "solid-js";
 import { environments } from "../environments/environments.ts";
 import type { Icon } from "../ui/button.tsx";
@@ -69,6 +71,19 @@ const SECTIONS: Section[] = [
     perEnvironment: true,
     forGuests: true,
     component: lazy(() => import("../plugins/settings/plugins-section.tsx")),
+  },
+  {
+    id: "environments",
+    label: "Environments",
+    icon: Server,
+    component: lazy(() => import("../environments/environments-section.tsx")),
+  },
+  {
+    id: "access",
+    label: "Access",
+    icon: KeyRound,
+    perEnvironment: true,
+    component: lazy(() => import("../access/access-section.tsx")),
   },
 ];
 

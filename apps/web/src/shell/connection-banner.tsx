@@ -2,10 +2,12 @@ import { A } from "@solidjs/router";
 import { type JSX, Match, type ParentProps, Switch } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { hasSeveral } from "../environments/environments.ts";
+import { versionMismatch } from "../environments/versions.ts";
 import { Spinner } from "../ui/states.tsx";
 
 export function ConnectionBanner(): JSX.Element {
-  const { name, state } = useEnvironment();
+  const environment = useEnvironment();
+  const { name, state } = environment;
   return (
     <Switch>
       <Match when={state() === "offline"}>
@@ -27,6 +29,7 @@ export function ConnectionBanner(): JSX.Element {
           </p>
         </Banner>
       </Match>
+      <Match when={versionMismatch(environment)}>{(text) => <Banner>{text()}</Banner>}</Match>
     </Switch>
   );
 }

@@ -2,6 +2,7 @@ import type { Thread } from "@trestle/protocol/thread";
 import Archive from "lucide-solid/icons/archive";
 import ArchiveRestore from "lucide-solid/icons/archive-arrow-up";
 import Pencil from "lucide-solid/icons/pencil";
+import Share from "lucide-solid/icons/share-2";
 import Trash from "lucide-solid/icons/trash";
 import type { Environment } from "../environments/environment.ts";
 import { openDialog } from "../ui/dialog-host.tsx";
@@ -11,7 +12,7 @@ import { attempt, toast } from "../ui/toasts.tsx";
 import { isOpenThread } from "./thread-state.tsx";
 
 export interface ThreadAction extends MenuAction {
-  id: "rename" | "archive" | "restore" | "destroy";
+  id: "rename" | "share" | "archive" | "restore" | "destroy";
 }
 
 export function restoreThread({ api }: Environment, threadId: string): Promise<boolean> {
@@ -63,6 +64,12 @@ export function threadActions(environment: Environment, thread: Thread): ThreadA
     openDialog(() => import("./destroy-dialog.tsx"), { thread: { ...thread } }, environment);
   const actions: ThreadAction[] = [
     { id: "rename", label: "Rename…", icon: Pencil, run: rename },
+    {
+      id: "share",
+      label: "Share…",
+      icon: Share,
+      run: () => openDialog(() => import("../access/share-dialog.tsx"), { thread }, environment),
+    },
     isOpenThread(thread)
       ? { id: "archive", label: "Archive", icon: Archive, run: () => askToArchive(environment, thread) }
       : {

@@ -34,7 +34,7 @@ const STATES: Record<PluginState, ComponentProps<typeof Badge>> = {
 };
 
 export function PluginRow(props: { plugin: Plugin }): JSX.Element {
-  const { api, isOwner, id: environmentId } = useEnvironment();
+  const { api, isOwner, id: environmentId, loadsPluginUi } = useEnvironment();
   const { plugin } = props;
   const { id } = plugin;
   const key = pluginKey(environmentId, id);
@@ -42,7 +42,12 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
     runningHalf(key)?.offer.settingsPanel ? runningHalf(key) : undefined;
   const hasPreferences = (): boolean =>
     isOwner &&
+    loadsPluginUi() &&
     Boolean(plugin.ui?.planeai?.contributions.some(({ placement }) => placement === "preferences"));
+  const uiNotes = (): string[] =>
+    !loadsPluginUi() && (plugin.ui?.web || plugin.ui?.look || plugin.ui?.planeai)
+      ? ['Its UI is not loaded here. Turn this environment on under "Load plugin UI from", below.']
+      : partNotes(key);
   const [showsSettings, setShowsSettings] = createSignal(false);
   const [search] = useSearchParams();
   let actions: HTMLDivElement | undefined;
@@ -105,7 +110,7 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
           </Show>
         </div>
       </Show>
-      <For each={[...plugin.notes, ...partNotes(key)]}>
+      <For each={[...plugin.notes, ...uiNotes()]}>
         {(note) => (
           <p class="wrap-anywhere flex gap-2 text-muted-foreground">
             <Info class="mt-0.75" />

@@ -10,6 +10,7 @@ import { Loading } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { droppedFolder, type LocalFolder } from "./local-folder.ts";
 import { PluginRow } from "./plugin-row.tsx";
+import { UiSources } from "./ui-sources.tsx";
 
 const openAddPlugin = (folder?: LocalFolder): void =>
   openDialog(() => import("./add-plugin-dialog.tsx"), { folder });
@@ -59,6 +60,7 @@ export default function PluginsSection(): JSX.Element {
           <For each={included()}>{(plugin) => <PluginRow plugin={plugin} />}</For>
         </RowList>
       </Show>
+      <UiSources />
       <Show when={dragging()}>
         <div class="pointer-events-none fixed inset-2 z-60 grid place-items-center rounded-xl border-2 border-ring border-dashed bg-background/85 font-medium text-base">
           Drop a plugin's folder or .tgz to install it
