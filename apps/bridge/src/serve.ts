@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import type { Check, RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
+import { formatPairingLink } from "@trestle/protocol/pairing-link";
 import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
 import { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
@@ -34,8 +35,8 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     await demo?.populate(services);
     announce(services);
     const { code } = services.access.createPairing({ role: "owner" });
-    const pairingUrl = services.address.pairingUrl(code);
-    const warnings = services.config.warnings();
+    const pairingUrl = formatPairingLink({ address: services.address.url, code });
+    const warnings = [...services.config.warnings(), ...services.address.warnings()];
     return { home: paths.root, pairingUrl, warnings, stopped: shutdown.finished, stop: () => shutdown.run() };
   } catch (error) {
     await shutdown.run();

@@ -87,7 +87,11 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     address: new Address(options, config.current),
     attachments: new Attachments(paths.attachments),
     config,
-    environment: { ...readIdentity(database), demo: options.demo, requestStop: () => void shutdown.run() },
+    environment: {
+      ...readIdentity(database, config.current.name),
+      demo: options.demo,
+      requestStop: () => void shutdown.run(),
+    },
     events,
     keybindings: new Keybindings(paths.keybindings),
     log,

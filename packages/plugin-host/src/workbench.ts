@@ -20,6 +20,8 @@ export interface Workbench {
   work: Work;
   /** Where a thread works. A destroyed one is unknown. */
   locateThread(threadId: string): { folder: string } | "unknown" | "project-removed";
+  /** The files at or below `path` that a guest may read, as paths from `folder`. Without it, there are none. */
+  filesForGuests?(folder: string, path: string): Promise<string[]>;
   /** For failures that no caller is waiting to hear of. */
   reportError(error: unknown): void;
 }

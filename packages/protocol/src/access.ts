@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { Mode, ThreadId } from "./thread.ts";
 
+const YEAR_MS = 366 * 24 * 3_600_000;
+
 export const Role = z.enum(["owner", "guest", "agent"]);
 export type Role = z.infer<typeof Role>;
 
@@ -20,10 +22,29 @@ export interface Session {
   lastSeenAt: number | null;
 }
 
+/** A pairing link that nobody has opened yet. */
+export interface UnusedLink {
+  id: string;
+  role: Role;
+  threadId: string | null;
+  expiresAt: number;
+}
+
+export interface SessionPresence extends Session {
+  connected: boolean;
+  /** The threads that it has open. */
+  watching: string[];
+}
+
+export interface AccessOverview {
+  sessions: SessionPresence[];
+  links: UnusedLink[];
+}
+
 export const NewPairing = z.object({
   role: Role.exclude(["agent"]).default("owner"),
   threadId: ThreadId.optional(),
-  expiresInMs: z.int().positive().optional(),
+  expiresInMs: z.int().positive().max(YEAR_MS, "A link lasts a year at most").optional(),
 });
 export type NewPairing = z.infer<typeof NewPairing>;
 
@@ -38,10 +59,11 @@ export type NewToken = z.infer<typeof NewToken>;
 export const PairRequest = z.object({ code: z.string().max(100), label: z.string().max(100) });
 export type PairRequest = z.infer<typeof PairRequest>;
 
-export interface PairResponse {
-  token: string;
-  environmentId: string;
-  role: Role;
+export const PairResponse = z.object({
+  token: z.string().regex(/^\w+$/),
+  environmentId: z.string().regex(/^[\da-f]{32}$/),
+  role: Role,
   /** The one thread that a guest may see. */
-  threadId: string | null;
-}
+  threadId: ThreadId.nullish(),
+});
+export type PairResponse = z.infer<typeof PairResponse>;

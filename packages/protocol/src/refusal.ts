@@ -5,6 +5,7 @@ export type RefusalCode =
   | "NOT_FOUND"
   | "CONFLICT"
   | "PAYLOAD_TOO_LARGE"
+  | "TOO_MANY_REQUESTS"
   | "PRECONDITION_FAILED";
 
 /** An expected failure. Its message is shown to the user as it is, so it names the cause and the next step. */

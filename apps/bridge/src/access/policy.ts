@@ -48,7 +48,7 @@ export function authorize(
   requirement: Requirement | undefined,
   threadId: unknown,
 ): Session {
-  if (!session) {
+  if (!session || (session.expiresAt !== null && session.expiresAt <= Date.now())) {
     throw new Refusal(
       "UNAUTHORIZED",
       'The token is missing, revoked or expired. "trestle pair" makes a new link.',

@@ -7,7 +7,11 @@ export const pairRoute: OpenRoute = {
   path: "/api/pair",
   requires: "nothing",
   async handle({ request, response, services }) {
-    const paired = services.access.pair(await readJson(request, PairRequest), request.headers.origin);
+    const paired = services.access.pair(
+      await readJson(request, PairRequest),
+      request.headers.origin,
+      request.socket.remoteAddress ?? "",
+    );
     sendJson(response, 200, { ...paired, environmentId: services.environment.id } satisfies PairResponse);
   },
 };

@@ -1,5 +1,6 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import type {
+  AccessOverview,
   NewPairing,
   NewToken,
   PairRequest,
@@ -9,11 +10,15 @@ import type {
 } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
+import { Guesses } from "./guesses.ts";
+import { Presence } from "./presence.ts";
 import type { AccessStore, StoredSession } from "./store.ts";
 
 const HOUR_MS = 3_600_000;
 const PAIRING_LIFETIME_MS = 24 * HOUR_MS;
 const SEEN_PRECISION_MS = 60_000;
+/** Timers stand still while the machine sleeps, so a long one would fire late. */
+const EXPIRY_CHECK_MS = 1000;
 
 export interface Grant {
   id: string;
@@ -41,6 +46,10 @@ function newSession(terms: SessionTerms): StoredSession {
 export class Access {
   /** Carries the id of each session as it is revoked. */
   readonly revoked = new Changes<string>();
+  readonly presence = new Presence();
+  /** Of anything in the overview. */
+  readonly changes = this.presence.changes;
+  private readonly guesses = new Guesses();
   private readonly transient = new Map<string, StoredSession>();
 
   constructor(private readonly store: AccessStore) {}
@@ -54,6 +63,21 @@ export class Access {
     if (origin !== undefined && origin !== pairedOrigin) return null;
     if (Date.now() - (session.lastSeenAt ?? 0) > SEEN_PRECISION_MS) this.store.markSeen(session.id);
     return session;
+  }
+
+  /** Calls `end` when the session is revoked or expires. Returns the way to stop waiting. */
+  whenOver({ id, expiresAt }: Session, end: () => void): () => void {
+    let timer: NodeJS.Timeout | undefined;
+    const check = (): void => {
+      const left = (expiresAt ?? 0) - Date.now();
+      timer = setTimeout(left > 0 ? check : end, Math.max(0, Math.min(left, EXPIRY_CHECK_MS)));
+    };
+    if (expiresAt !== null) check();
+    const stopListening = this.revoked.listen((revokedId) => revokedId === id && end());
+    return () => {
+      clearTimeout(timer);
+      stopListening();
+    };
   }
 
   createToken({ role, mode, threadId, label }: NewToken): Grant {
@@ -74,18 +98,29 @@ export class Access {
     return { token, revoke };
   }
 
-  createPairing({ role, threadId, expiresInMs }: NewPairing): { code: string; expiresAt: number } {
+  createPairing({ role, threadId, expiresInMs }: NewPairing): {
+    id: string;
+    code: string;
+    expiresAt: number;
+  } {
     refuseConfinedOwner(role, threadId);
     const code = newSecret(16);
     const expiresAt = Date.now() + (expiresInMs ?? PAIRING_LIFETIME_MS);
     this.store.addPairing(hash(code), { role, threadId: threadId ?? null, expiresAt });
-    return { code, expiresAt };
+    this.changes.notify();
+    return { id: hash(code), code, expiresAt };
   }
 
   /** A guest's access ends when their link would have. An owner's lasts until it is revoked. */
-  pair({ code, label }: PairRequest, origin: string | undefined): Omit<PairResponse, "environmentId"> {
+  pair(
+    { code, label }: PairRequest,
+    origin: string | undefined,
+    address: string,
+  ): Omit<PairResponse, "environmentId"> {
+    this.guesses.refuseIfSpent(address);
     const pairing = this.store.takePairing(hash(code));
     if (!pairing) {
+      this.guesses.count(address);
       throw new Refusal(
         "UNAUTHORIZED",
         "This link has been used already, or has expired. Each link works once.",
@@ -101,17 +136,24 @@ export class Access {
     return this.store.listSessions();
   }
 
+  overview(): AccessOverview {
+    const sessions = this.list().map((session) => ({ ...session, ...this.presence.of(session.id) }));
+    return { sessions, links: this.store.listPairings() };
+  }
+
   revoke(id: string): void {
-    if (!this.store.removeSession(id)) {
+    if (!this.store.removeSession(id) && !this.store.takePairing(id)) {
       throw new Refusal("NOT_FOUND", `No session has the id ${id}. "trestle access list" shows them.`);
     }
     this.revoked.notify(id);
+    this.changes.notify();
   }
 
   private grant(terms: SessionTerms): Grant {
     const token = newSecret(32);
     const session = newSession(terms);
     this.store.addSession(hash(token), session);
+    this.changes.notify();
     return { id: session.id, token };
   }
 }

@@ -1,4 +1,4 @@
-import type { Role, Session } from "@trestle/protocol/access";
+import type { Session, UnusedLink } from "@trestle/protocol/access";
 import type { Database } from "../storage/database.ts";
 import { isDiskFull } from "../storage/full-disk.ts";
 
@@ -7,11 +7,7 @@ export interface StoredSession extends Session {
   origin: string | null;
 }
 
-export interface Pairing {
-  role: Role;
-  threadId: string | null;
-  expiresAt: number;
-}
+export type Pairing = Omit<UnusedLink, "id">;
 
 const SESSION = `id, role, label, thread_id AS threadId, mode, expires_at AS expiresAt, last_seen_at AS lastSeenAt`;
 const UNEXPIRED = "(expires_at IS NULL OR expires_at > ?)";
@@ -55,6 +51,15 @@ export class AccessStore {
       ...pairing,
       codeHash,
     });
+  }
+
+  /** A link's id is its code's hash, from which the code cannot be had. */
+  listPairings(): UnusedLink[] {
+    return this.database.all(
+      `SELECT code_hash AS id, role, thread_id AS threadId, expires_at AS expiresAt FROM pairings
+       WHERE expires_at > ? ORDER BY rowid`,
+      Date.now(),
+    );
   }
 
   takePairing(codeHash: string): Pairing | undefined {

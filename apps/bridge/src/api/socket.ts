@@ -12,14 +12,13 @@ import type { Services } from "../services.ts";
 import { Peer } from "./peer.ts";
 
 const SIGN_IN_DEADLINE_MS = 10_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The tRPC API. A socket's first message carries its token, and the socket closes when that token ends. */
 export class ApiSockets {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.socketMessageBytes });
-  private readonly sessions = new WeakMap<WebSocket, Session>();
+  private readonly admitted = new WeakSet<WebSocket>();
 
-  constructor(services: Services) {
+  constructor(private readonly services: Services) {
     applyWSSHandler({
       wss: this.server,
       router: appRouter,
@@ -38,16 +37,12 @@ export class ApiSockets {
         services.log.error({ err: error.cause ?? error, path }, "procedure failed");
       },
     });
-    services.access.revoked.listen((id) => {
-      for (const socket of this.server.clients) if (this.sessions.get(socket)?.id === id) signOut(socket);
-    });
   }
 
   upgrade(request: IncomingMessage, connection: Duplex, head: Buffer): void {
     this.server.handleUpgrade(request, connection, head, (socket) => {
-      whileOpen(socket, SIGN_IN_DEADLINE_MS, () => {
-        if (!this.sessions.has(socket)) socket.terminate();
-      });
+      const deadline = setTimeout(() => this.admitted.has(socket) || socket.terminate(), SIGN_IN_DEADLINE_MS);
+      socket.once("close", () => clearTimeout(deadline));
       this.server.emit("connection", socket, request);
     });
   }
@@ -57,10 +52,14 @@ export class ApiSockets {
   }
 
   private admit(socket: WebSocket, session: Session): void {
-    this.sessions.set(socket, session);
-    if (session.expiresAt === null) return;
-    // A plain close makes the client sign in again, which settles whether its time is really up.
-    whileOpen(socket, Math.min(session.expiresAt - Date.now(), LONGEST_TIMER_MS), () => socket.terminate());
+    const { access } = this.services;
+    this.admitted.add(socket);
+    const leave = access.presence.enter(session.id);
+    socket.once("close", leave);
+    socket.once(
+      "close",
+      access.whenOver(session, () => signOut(socket)),
+    );
   }
 }
 
@@ -68,9 +67,4 @@ function signOut(socket: WebSocket): void {
   // A closing socket still delivers messages, and its peer decides how long closing takes.
   socket.removeAllListeners("message");
   socket.close(SIGNED_OUT_CLOSE_CODE, "Signed out");
-}
-
-function whileOpen(socket: WebSocket, delayMs: number, action: () => void): void {
-  const timer = setTimeout(action, delayMs);
-  socket.once("close", () => clearTimeout(timer));
 }

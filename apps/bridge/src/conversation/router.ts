@@ -10,8 +10,13 @@ export const conversationRouter = router({
   watch: procedure("read", "thread")
     .input(ByThread)
     .subscription(async function* ({ ctx, input: { threadId }, signal }) {
-      for await (const _ of ctx.conversations.changes.follow(signal, threadId))
-        yield ctx.conversations.detail(threadId);
+      const leave = ctx.access.presence.enter(ctx.session.id, threadId);
+      try {
+        for await (const _ of ctx.conversations.changes.follow(signal, threadId))
+          yield ctx.conversations.detail(threadId);
+      } finally {
+        leave();
+      }
     }),
   send: procedure("write", "thread")
     .input(ByThread.extend({ message: Message }))

@@ -8,8 +8,11 @@ export interface Environment {
   requestStop(): void;
 }
 
-export function readIdentity(database: Database): Pick<Environment, "id" | "name"> {
+export function readIdentity(
+  database: Database,
+  name: string = hostname(),
+): Pick<Environment, "id" | "name"> {
   const row = database.get<{ id: string }>("SELECT id FROM environment");
   if (!row) throw new Error("The database has no environment id.");
-  return { id: row.id, name: hostname() };
+  return { id: row.id, name };
 }

@@ -7,8 +7,8 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { FileContent, FolderContent } from "@trestle/protocol/review";
 import { isInside } from "@trestle/system/files";
 import type { Context } from "../api/trpc.ts";
-import { gitList } from "../git/git.ts";
 import { searchFiles } from "../projects/file-search.ts";
+import { unignoredFiles } from "./ignored.ts";
 import { imageType, imageUrl } from "./images.ts";
 
 type Use = Pick<Context, "checkouts" | "session" | "threads">;
@@ -47,11 +47,7 @@ async function enter(use: Use, threadId: string, requested: string): Promise<Pla
   if (!real || !isInside(folder, real)) throw notFound(requested);
   const path = relative(folder, real);
   if (path.toLowerCase().split("/").includes(".git")) throw notFound(requested);
-  const flags = ["-z", "--cached", "--others", "--exclude-standard"];
-  const listed = repository
-    ? await gitList(folder, ["ls-files", ...flags, "--", `:(literal)${path || "."}`])
-    : null;
-  return { folder, path, listed };
+  return { folder, path, listed: repository ? await unignoredFiles(folder, path) : null };
 }
 
 export async function listFolder(use: Use, threadId: string, requested: string): Promise<FolderContent> {

@@ -1,5 +1,11 @@
-import { GitFailure, gitBytes } from "../git/git.ts";
+import { GitFailure, gitBytes, gitList } from "../git/git.ts";
 import { joinRaw, type RawPath } from "../git/trees.ts";
+
+/** The files at or below `path` that git tracks or would add. */
+export function unignoredFiles(folder: string, path: string): Promise<string[]> {
+  const flags = ["-z", "--cached", "--others", "--exclude-standard"];
+  return gitList(folder, ["ls-files", ...flags, "--", `:(literal)${path || "."}`]);
+}
 
 /** Tracked files never count as ignored, whatever the rules say. */
 export async function ignoredAmong(folder: string, paths: RawPath[]): Promise<Set<RawPath>> {

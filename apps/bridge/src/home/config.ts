@@ -10,6 +10,7 @@ import { TaskSettings } from "../tasks/settings.ts";
 const DEFAULT_PORT = 4747;
 
 const Settings = z.object({
+  name: z.string().trim().min(1).max(100).optional(),
   host: z.string().min(1).default("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
   plugin_node: z.string().min(1).optional(),

@@ -1,6 +1,7 @@
 import { isIPv6 } from "node:net";
-import { hostname, networkInterfaces } from "node:os";
+import { hostname, type NetworkInterfaceInfo, networkInterfaces } from "node:os";
 import type { ServeOptions } from "@trestle/protocol/environment";
+import { isLoopback } from "@trestle/protocol/pairing-link";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Settings } from "../home/config.ts";
 
@@ -8,6 +9,9 @@ const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 const ANY_ADDRESS = ["0.0.0.0", "::"];
 
 const asUrlHost = (host: string): string => (isIPv6(host) ? `[${host}]` : host);
+
+const interfaces = (): NetworkInterfaceInfo[] =>
+  Object.values(networkInterfaces()).flatMap((entries) => entries ?? []);
 
 /** Where the bridge listens, and the names that it answers to. */
 export class Address {
@@ -45,9 +49,24 @@ export class Address {
     return this.publicOrigin ? this.publicOrigin + this.basePath : this.localUrl;
   }
 
-  /** The code is in the fragment, which browsers keep out of requests, and so out of proxies' logs. */
-  pairingUrl(code: string): string {
-    return `${this.url}/#pair=${code}`;
+  /** For other devices, as far as the bridge can tell. */
+  get sharedUrl(): string {
+    const outer = interfaces().find(({ internal, family }) => !internal && family === "IPv4");
+    if (this.publicOrigin || !ANY_ADDRESS.includes(this.host) || !outer) return this.url;
+    return `http://${outer.address}:${this.port}${this.basePath}`;
+  }
+
+  warnings(): string[] {
+    const published = new URL(this.url);
+    const exposed = [
+      !isLoopback(asUrlHost(this.host)) && this.host,
+      published.protocol === "http:" && !isLoopback(published.hostname) && published.hostname,
+    ].find(Boolean);
+    if (!exposed) return [];
+    return [
+      `Warning: Trestle is served over plain HTTP on ${exposed}. Unless that network is encrypted, anyone on it can ` +
+        "read a token and run programs as you. An SSH tunnel, a VPN or a reverse proxy with TLS prevents that.",
+    ];
   }
 
   /** Defeats DNS rebinding. The port is not compared, because a tunnel may change it. */
@@ -64,8 +83,7 @@ export class Address {
 
   private ownNames(): string[] {
     if (!ANY_ADDRESS.includes(this.host)) return [this.host];
-    const interfaces = Object.values(networkInterfaces()).flatMap((entries) => entries ?? []);
-    return [hostname(), ...interfaces.map((entry) => entry.address)];
+    return [hostname(), ...interfaces().map((entry) => entry.address)];
   }
 }
 

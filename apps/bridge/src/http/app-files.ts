@@ -11,6 +11,8 @@ const APP_FOLDER = "apps/web/dist";
 export const ASSET_OPTIONS = { brotli: true, gzip: true, maxAge: 31_536_000, immutable: true };
 
 let assets: RequestHandler | undefined;
+/** The web app manifest and its icons, whose names never change. */
+let installFiles: RequestHandler | undefined;
 
 /** The app's own files, which hold nothing private and need no token. Any other path is a route in the app. */
 export async function serveApp(
@@ -21,6 +23,10 @@ export async function serveApp(
   if (request.url?.startsWith("/assets/")) {
     assets ??= sirv(installedPath(APP_FOLDER), ASSET_OPTIONS);
     return assets(request, response);
+  }
+  if (request.url?.startsWith("/install/")) {
+    installFiles ??= sirv(installedPath(APP_FOLDER), { etag: true });
+    return installFiles(request, response);
   }
   const template = await readFile(installedPath(`${APP_FOLDER}/index.html`), "utf8").catch(() => {
     throw new Refusal("NOT_FOUND", 'The app is not built. Run "npm run build".');
@@ -41,6 +47,8 @@ function contentPolicy(html: string): string {
   return [
     "default-src 'self'",
     `script-src 'self' ${inlineScripts.join(" ")}`,
+    // Only the browser knows which bridges were added. This is for the app's scripts: no markup or CSS can use it.
+    "connect-src 'self' http: https: ws: wss:",
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' blob: data:",
     "font-src 'self' blob: data:",

@@ -12,6 +12,7 @@ import { explainFullDisk } from "../storage/full-disk.ts";
 import type { Address } from "./address.ts";
 import { serveApp } from "./app-files.ts";
 import { describeIssues, sendJson } from "./body.ts";
+import { allowOtherOrigins } from "./cross-origin.ts";
 import { matchPath } from "./route.ts";
 
 const STATUS: Record<RefusalCode, number> = {
@@ -22,6 +23,7 @@ const STATUS: Record<RefusalCode, number> = {
   CONFLICT: 409,
   PRECONDITION_FAILED: 412,
   PAYLOAD_TOO_LARGE: 413,
+  TOO_MANY_REQUESTS: 429,
 };
 
 /** Starts answering, and returns the way to stop. */
@@ -60,14 +62,16 @@ async function dispatch(
 ): Promise<void> {
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("referrer-policy", "no-referrer");
+  request.url = services.address.relative(request.url ?? "/");
+  const path = pathOf(request.url);
+  // Before the host's check, so that the page which is adding this bridge can show why it was refused.
+  if (path.startsWith("/api/") && allowOtherOrigins(request, response)) return;
   if (!services.address.answersTo(request.headers.host)) {
     throw new Refusal(
       "FORBIDDEN",
       'Trestle does not answer to this host name. Add it to "allowed_hosts" in config.json.',
     );
   }
-  request.url = services.address.relative(request.url ?? "/");
-  const path = pathOf(request.url);
   for (const route of ROUTES) {
     const parameters =
       (route.method === "ANY" || route.method === request.method) && matchPath(route.path, path);
@@ -76,7 +80,13 @@ async function dispatch(
     if (route.requires === "nothing") return route.handle(exchange);
     const token = /^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1];
     const caller = services.access.authenticate(token, request.headers.origin);
-    return route.handle({ ...exchange, session: authorize(caller, route.requires, parameters.threadId) });
+    const session = authorize(caller, route.requires, parameters.threadId);
+    response.once(
+      "close",
+      services.access.whenOver(session, () => response.destroy()),
+    );
+    response.once("close", services.access.presence.enter(session.id));
+    return route.handle({ ...exchange, session });
   }
   if (path.startsWith("/api/") || (request.method !== "GET" && request.method !== "HEAD")) {
     throw new Refusal("NOT_FOUND", "There is no such route.");

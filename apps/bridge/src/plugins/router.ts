@@ -1,6 +1,7 @@
 import type { PluginLook, PluginSettings } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import { z } from "zod";
+import { pluginFor } from "../access/redact.ts";
 import { liveList } from "../api/live-list.ts";
 import { type Context, procedure, router } from "../api/trpc.ts";
 import { resolveFolder } from "../projects/folders.ts";
@@ -17,10 +18,11 @@ const reader = anyReader.input(ById);
 const owner = anyOwner.input(ById);
 
 export const pluginsRouter = router({
-  list: anyReader.query(({ ctx }) => ctx.plugins.list()),
-  watch: procedure("read", "filtered").subscription(({ ctx, signal }) =>
-    liveList(ctx.plugins, () => ctx.session.threadId === null, signal),
-  ),
+  list: anyReader.query(({ ctx }) => ctx.plugins.list().map((row) => pluginFor(ctx.session, row))),
+  watch: procedure("read", "filtered").subscription(async function* ({ ctx: { plugins, session }, signal }) {
+    for await (const update of liveList(plugins, () => session.threadId === null, signal))
+      yield { ...update, rows: update.rows.map((row) => pluginFor(session, row)) };
+  }),
 
   discover: anyOwner.query(async ({ ctx }) => (await import("./discover.ts")).discover(ctx)),
   /** `path` may also be a git URL. */
@@ -85,12 +87,14 @@ export const pluginsRouter = router({
 });
 
 /** Only the schema says which settings are secret, so there are none to see or change without it. */
-async function readSettings({ plugins }: Context, id: string): Promise<PluginSettings> {
+async function readSettings({ plugins, session }: Context, id: string): Promise<PluginSettings> {
   const plugin = plugins.require(id);
+  if (plugin.row.format === "planeai" && session.role !== "owner")
+    throw new Refusal("FORBIDDEN", "This format marks no setting as secret, so a guest can read none.");
   if (!plugin.description) await plugins.read(id);
   if (plugin.description) return plugin.settings.forClient();
   throw new Refusal(
     "PRECONDITION_FAILED",
-    `Its settings wait until the plugin can be read. ${plugin.row.error}`,
+    `Its settings wait until the plugin can be read. ${pluginFor(session, plugin.row).error}`,
   );
 }

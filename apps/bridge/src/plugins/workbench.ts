@@ -1,5 +1,6 @@
 import type { Workbench } from "@trestle/plugin-host/workbench";
 import { expandHome } from "@trestle/system/files";
+import { unignoredFiles } from "../files/ignored.ts";
 import { WORKER_SCRIPT } from "../installation.ts";
 import type { Services } from "../services.ts";
 import type { Database } from "../storage/database.ts";
@@ -36,6 +37,8 @@ export function createWorkbench(use: Dependencies): Workbench {
       if (!thread) return threads.wasEverMade(threadId) ? "project-removed" : "unknown";
       return thread.status === "destroyed" ? "unknown" : { folder: thread.cwd };
     },
+    // Outside a repository git fails, and nothing marks a file as fit for guests.
+    filesForGuests: (folder, path) => unignoredFiles(folder, path).catch(() => []),
     reportError: (error) => log.error({ err: error }, "plugin host failed"),
   };
 }

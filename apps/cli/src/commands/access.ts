@@ -1,4 +1,5 @@
 import type { AgentMode, Role } from "@trestle/protocol/access";
+import { isLoopback } from "@trestle/protocol/pairing-link";
 import { type Command, Option } from "commander";
 import { ask, parseDuration } from "../invocation.ts";
 import { styled, table } from "../output.ts";
@@ -7,6 +8,17 @@ import { MODES } from "./thread.ts";
 const timestamp = (time: number | null): string | null =>
   time === null ? null : new Date(time).toISOString();
 
+async function qrLines(url: string): Promise<string[]> {
+  const rows = (await import("uqr")).renderUnicodeCompact(url, { border: 2 }).split("\n");
+  // Its blocks are the light parts, so a terminal with a light theme would show it inverted.
+  const code = rows.map((row) => styled(["whiteBright", "bgBlack"], row));
+  if (!isLoopback(new URL(url).hostname)) return code;
+  return [
+    ...code,
+    "This address works only on this machine. For a phone, serve with --host or --public-url.",
+  ];
+}
+
 export function addAccessCommands(program: Command): void {
   program
     .command("pair")
@@ -14,20 +26,29 @@ export function addAccessCommands(program: Command): void {
     .addOption(new Option("--role <role>").choices(["owner", "guest"]).default("owner"))
     .option("--thread <id>", "confine a guest to this thread")
     .option("--expires <time>", "when the link, and a guest's access, ends (default: 24h)", parseDuration)
-    .action((flags: { role: "owner" | "guest"; thread?: string; expires?: number }, command: Command) =>
-      ask(
-        command,
-        async (api) => {
-          const link = await api.access.pair.mutate({
-            role: flags.role,
-            threadId: flags.thread,
-            expiresInMs: flags.expires,
-          });
-          return { url: link.url, expiresAt: new Date(link.expiresAt) };
-        },
-        ({ url, expiresAt }) =>
-          `${url}\n${styled("dim", `Works once, until ${expiresAt.toLocaleString()}.`)}`,
-      ),
+    .option("--qr", "also show the link as a QR code, for a phone")
+    .action(
+      (
+        flags: { role: "owner" | "guest"; thread?: string; expires?: number; qr?: boolean },
+        command: Command,
+      ) =>
+        ask(
+          command,
+          async (api) => {
+            const link = await api.access.pair.mutate({
+              role: flags.role,
+              threadId: flags.thread,
+              expiresInMs: flags.expires,
+            });
+            return { id: link.id, url: link.url, expiresAt: new Date(link.expiresAt) };
+          },
+          async ({ url, expiresAt }) =>
+            [
+              url,
+              styled("dim", `Works once, until ${expiresAt.toLocaleString()}.`),
+              ...(flags.qr ? await qrLines(url) : []),
+            ].join("\n"),
+        ),
     );
 
   const access = program.command("access").description("manage tokens and signed-in sessions");
@@ -82,7 +103,7 @@ export function addAccessCommands(program: Command): void {
 
   access
     .command("revoke <id>")
-    .description("end a session at once")
+    .description("end a session at once, or cancel an unused link")
     .action((id: string, _, command: Command) =>
       ask(
         command,

@@ -17,6 +17,7 @@ export const Operation = z.discriminatedUnion("name", [
     name: z.enum(["workspace.listEntries", "workspace.readFile"]),
     threadId: z.string(),
     path: z.string(),
+    forGuest: z.boolean(),
   }),
   z.object({ name: z.literal("trestle"), operation: z.string(), json: z.string() }),
 ]);

@@ -4,7 +4,7 @@ import { OperationError } from "../operations/operation.ts";
 import type { Workbench } from "../workbench.ts";
 import { PluginApiError } from "./api-error.ts";
 import type { Operation } from "./messages.ts";
-import { listEntries, readWorkspaceFile } from "./workspace.ts";
+import { listEntries, readWorkspaceFile, type View } from "./workspace.ts";
 
 const TRESTLE_CODES: Record<OperationError["failure"], string> = {
   unknown: "TrestleUnknownOperation",
@@ -35,9 +35,9 @@ export async function perform(context: Reach, pluginId: string, operation: Opera
       case "storage.list":
         return storage.keys(pluginId, operation.key);
       case "workspace.listEntries":
-        return await listEntries(threadFolder(workbench, operation.threadId), operation.path);
+        return await listEntries(viewFor(workbench, operation), operation.path);
       case "workspace.readFile":
-        return await readWorkspaceFile(threadFolder(workbench, operation.threadId), operation.path);
+        return await readWorkspaceFile(viewFor(workbench, operation), operation.path);
       case "trestle":
         return await context.perform(operation.operation, JSON.parse(operation.json));
     }
@@ -48,6 +48,15 @@ export async function perform(context: Reach, pluginId: string, operation: Opera
     const code = operation.name.startsWith("storage") ? "PluginStoragePersistenceError" : "PluginApiFailure";
     throw new PluginApiError(code, `${operation.name} failed: ${messageOf(error)}`);
   }
+}
+
+function viewFor(
+  workbench: Reach["workbench"],
+  { threadId, forGuest }: { threadId: string; forGuest: boolean },
+): View {
+  const root = threadFolder(workbench, threadId);
+  if (!forGuest) return { root };
+  return { root, only: async (path) => (await workbench.filesForGuests?.(root, path)) ?? [] };
 }
 
 function threadFolder(workbench: Reach["workbench"], threadId: string): string {

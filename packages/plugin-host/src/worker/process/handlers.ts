@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import type { Access, CallContext, ToolDefinition, ToolHandler } from "@trestle/plugin-sdk/server";
 import { Refusal } from "@trestle/protocol/refusal";
 import { WORKER_LIMITS } from "../limits.ts";
@@ -8,6 +9,11 @@ import { checkAccess, checkTool } from "./tool-rules.ts";
 
 type MethodHandler = (input: unknown, context: CallContext) => unknown;
 type RefusalCode = Extract<WorkerMessage, { type: "refusal" }>["code"];
+
+const guestCall = new AsyncLocalStorage<true>();
+
+/** Whether the code that is running was set off by a guest's call. */
+export const isForGuest = (): boolean => guestCall.getStore() ?? false;
 
 export function checkName(name: unknown, kind: "method" | "channel"): void {
   if (typeof name !== "string" || !/^[a-zA-Z][\w.-]{0,63}$/.test(name)) {
@@ -95,6 +101,7 @@ export class Handlers {
     if (method.access === "write" && access !== "write") {
       throw new Refusal("FORBIDDEN", "This method needs write access, and this session is read-only.");
     }
-    return method.handler(input, { signal, access });
+    const run = (): unknown => method.handler(input, { signal, access });
+    return access === "write" ? run() : guestCall.run(true, run);
   }
 }
