@@ -1,11 +1,13 @@
 import { ensureChromium } from "./chromium.js";
 import { loopbackOnly } from "./isolation.js";
+import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
 import { run } from "./run.js";
 
 await install();
 await installAgent("gemini");
 await ensureChromium();
+await ensureNginx();
 await build();
 await run(["biome", "ci", "--error-on-warnings"]);
 await run(["turbo", "run", "typecheck", "--output-logs=errors-only"]);
