@@ -35,7 +35,7 @@ test("a thread is started, approved, typed in and destroyed in an added environm
   await expect(items(page, "agent").last()).toHaveText("Done.");
   await runFromPalette(page, "Toggle terminal");
   await ready(drawer(page));
-  await enter(drawer(page), 'test "$HOME" = ' + other.userHome + " && echo far-$((1+1))");
+  await enter(drawer(page), `test "$HOME" = ${other.userHome} && echo far-$((1+1))`);
   await expect(screen(drawer(page))).toContainText("far-2");
 
   // From a page of the main environment, a row's dialog still acts on the row's own.

@@ -44,6 +44,37 @@ test("every procedure declares its access, and none lets a guest change anything
   expect(GUARDED_ROUTES.filter((route) => isReadable(route.requires) && route.method !== "GET")).toEqual([]);
 });
 
+// Declaring a wider access level is not enough: it has to be added here, where a reviewer sees it.
+const BEYOND_OWNERS = {
+  nothing: "/api/pair /frame/t3 /frame/planeai /frame/assets/:name",
+  "agent environment": "/mcp",
+  // These four are open to agents, so each must do what one of the MCP tools does.
+  "session filtered": "environment.status projects.list tasks.list tasks.get threads.list",
+  "session thread": "threads.get threads.watchOne transcript.page",
+  "write environment": "tasks.create tasks.move tasks.start threads.create",
+  "write thread": "conversation.send",
+  "read environment": `plugins.list plugins.settings plugins.watchSettings plugins.look plugins.invoke plugins.follow
+    /api/plugins/:id/web.js /api/plugins/:id/assets/*name`,
+  "read filtered": `plugins.watch projects.watch search.transcripts tasks.titles tasks.watch tasks.watchDescription
+    terminals.list threads.watch`,
+  "read thread": `conversation.watch files.list files.read files.locate files.search review.watch review.diff
+    review.file review.turns terminals.watch terminals.follow terminals.acknowledge terminals.read
+    transcript.pageFrom transcript.follow /api/threads/:threadId/attachments/:id/:name`,
+};
+
+test("only what is named here is open to anyone but an owner", () => {
+  const declared = [...PROCEDURES, ...ROUTES]
+    .filter(({ requires }) => requires.access !== "owner")
+    .map(
+      ({ path, requires }) =>
+        `${requires.access ? `${requires.access} ${requires.concerns}` : requires}: ${path}`,
+    );
+  const named = Object.entries(BEYOND_OWNERS).flatMap(([level, paths]) =>
+    paths.split(/\s+/).map((path) => `${level}: ${path}`),
+  );
+  expect(declared.toSorted()).toEqual(named.toSorted());
+});
+
 test.for([
   ["no token", undefined],
   ["an unknown token", "0".repeat(64)],
@@ -67,6 +98,11 @@ test.for([
     who: "a guest of another thread",
     terms: () => ({ role: "guest", threadId: otherThread.id }),
     may: (requires) => isReadable(requires) && requires.concerns === "filtered",
+  },
+  {
+    who: "a read-only agent",
+    terms: () => ({ role: "agent" }),
+    may: ({ access }) => ["session", "agent"].includes(access),
   },
   {
     who: "an agent with full access",

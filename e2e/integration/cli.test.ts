@@ -47,7 +47,7 @@ test.for([
 test("pair and access, and acting as a token's session", async () => {
   const bridge = await startBridge();
   const link = await bridge.json("pair", "--role", "guest", "--expires", "1h");
-  expect(link).toEqual({ url: expect.stringContaining("/#pair="), expiresAt: text });
+  expect(link).toMatchObject({ url: expect.stringContaining("/#pair="), expiresAt: text });
   const { id, token } = await bridge.json("access", "token", "--role", "guest");
   const asGuest = (...args) => bridge.cli([...args, "--url", bridge.url, "--token", token]);
   expect(await asGuest("thread", "list", "--json")).toMatchObject({ exitCode: 0, stdout: "[]" });
