@@ -155,7 +155,7 @@ test("plugins are uploaded to an added environment, and each one's sidecar fills
   await expect(drawn("footer")).toHaveCount(2);
   await expect(drawn("footer").last().contentFrame().locator("body")).toContainText("far");
 
-  await dropOnPage(page, writePlugin(bridge, "dropped", { server: "" }));
+  await dropOnPage(page, writePlugin(bridge, "dropped"));
   await button(page.getByRole("dialog"), "Install").click();
   await expect(pluginRow(page, "dropped")).toBeVisible();
   const has = async ({ api }) => (await api.plugins.list.query()).some(({ id }) => id === "dropped");
