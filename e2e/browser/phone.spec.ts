@@ -1,5 +1,6 @@
 import { approval, button, items } from "../support/page.ts";
-import { composer, expect, pair, region, test } from "../support/playwright.ts";
+import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
+import { drawer, enter, screen } from "../support/terminal-page.ts";
 
 test.use({ viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
 
@@ -26,4 +27,28 @@ test("at 390 px a thread fits, the sidebar is a sheet and the panel is full-scre
   await region(page, "sidebar").getByRole("link", { name: "Settings" }).tap();
   await expect(region(page, "sidebar")).toBeHidden();
   await expect(button(page, "Add agent")).toBeInViewport({ ratio: 1 });
+});
+
+test("approving, sending, the terminal and the next thread are all in the lower half", async ({
+  page,
+  bridge,
+}) => {
+  const thread = await openThread(page, bridge, "run ls");
+  const tapLow = async (name) => {
+    expect((await button(page, name).boundingBox()).y).toBeGreaterThan(390);
+    await button(page, name).tap();
+  };
+  await tapLow("Allow");
+  await expect(items(page, "agent")).toHaveText(["Done."]);
+  await composer(page).fill("say sent");
+  await tapLow("Send");
+  await expect(items(page, "agent")).toHaveText(["Done.", "sent"]);
+  await tapLow("Terminal");
+  await enter(drawer(page), "echo $((6*7))");
+  await expect(screen(drawer(page))).toContainText("42");
+  await bridge.newThread({ id: thread.projectId }, "run pwd");
+  await tapLow("Next");
+  await expect(approval(page)).toContainText("pwd");
+  await tapLow("Threads");
+  await expect(region(page, "sidebar")).toBeVisible();
 });

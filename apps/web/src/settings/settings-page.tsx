@@ -19,7 +19,7 @@ export default function SettingsPage(): JSX.Element {
     <PageFrame kind="settings" label="Settings" nav={SettingsNav}>
       <div data-t3-region="settings" class="flex min-w-0 flex-1 flex-col overflow-y-auto">
         <Show when={hasSeveral() && shown()?.perEnvironment}>
-          <div class="flex flex-none items-center gap-1 border-b px-4 py-1.5 text-muted-foreground">
+          <div class="sticky top-0 z-10 flex flex-none items-center gap-1 border-b bg-background px-4 py-1.5 text-muted-foreground">
             Environment
             <EnvironmentPicker path={`/settings/${params.section}`} />
           </div>
@@ -54,7 +54,11 @@ export default function SettingsPage(): JSX.Element {
 function SettingsNav(): JSX.Element {
   let nav: HTMLElement | undefined;
   // On a phone the list scrolls sideways, and the open section may be past its edge.
-  onMount(() => nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }));
+  onMount(() =>
+    requestAnimationFrame(() =>
+      nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
+    ),
+  );
   return (
     <nav
       ref={nav}

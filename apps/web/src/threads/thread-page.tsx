@@ -20,13 +20,14 @@ import { TaskLink } from "../tasks/task-links.tsx";
 import { registerThreadTools, ThreadTools } from "../terminal/thread-tools.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
-import { isNarrow, isPageVisible } from "../ui/media.ts";
+import { isNarrow, isPageVisible, isTouch } from "../ui/media.ts";
 import { Menu } from "../ui/menu.tsx";
 import { Loading } from "../ui/states.tsx";
 import { restoreThread, threadActions } from "./thread-actions.ts";
 import { registerThreadCommands } from "./thread-commands.ts";
 import { openThread, ThreadContext, useThread } from "./thread-context.ts";
 import { isOpenThread, setupNeedsYou, stateOf } from "./thread-state.tsx";
+import { ThumbBar } from "./thumb-bar.tsx";
 
 const AgentView = lazy(() => import("../terminal/agent-view.tsx"));
 const Drawer = lazy(() => import("../terminal/drawer.tsx"));
@@ -100,6 +101,9 @@ function ThreadView(): JSX.Element {
         <Show when={terminals.drawerOpen()}>
           <Drawer />
         </Show>
+        <Show when={isNarrow() && isTouch()}>
+          <ThumbBar />
+        </Show>
       </div>
       <Show when={isOpen("panel")}>
         <RightPanel />
@@ -114,7 +118,7 @@ function Chat(): JSX.Element {
   return (
     <>
       <Timeline />
-      <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-[max(0.75rem,env(safe-area-inset-bottom))] md:px-6 md:pb-4">
+      <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-2 md:px-6 md:pb-[max(1rem,env(safe-area-inset-bottom))]">
         <Switch fallback={<ThreadComposer />}>
           <Match when={!environment.isOwner}>
             <p class="flex items-center justify-center gap-2 py-2 text-muted-foreground">

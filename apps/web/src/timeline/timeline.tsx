@@ -81,7 +81,10 @@ export function Timeline(): JSX.Element {
         class="relative flex-1 overflow-y-auto"
         onScroll={onScroll}
       >
-        <div ref={content} class="mx-auto flex min-h-full w-full max-w-3xl flex-col px-4 py-4 md:px-7">
+        <div
+          ref={content}
+          class="mx-auto flex min-h-full w-full max-w-3xl flex-col px-4 py-4 max-md:justify-end md:px-7"
+        >
           <Switch>
             <Match when={transcript.loaded()}>
               <Show when={transcript.hasOlder()}>

@@ -17,7 +17,7 @@ const TRESTLE_CODES: Record<OperationError["failure"], string> = {
 
 /** Narrow, because the SDK's test helpers supply it too. */
 export interface Reach extends Pick<BackendContext, "perform"> {
-  workbench: Pick<Workbench, "storage" | "locateThread">;
+  workbench: Pick<Workbench, "storage" | "locateThread" | "filesForGuests">;
 }
 
 /** Does what a worker asks of the host. It rejects only with a `PluginApiError`. */
