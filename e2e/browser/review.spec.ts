@@ -66,6 +66,7 @@ test("two threads go through comment, revision, undo, commit, merge, a conflict 
     await expect(button(page, "Redo turn")).toBeVisible();
     await pick(page, "Show", "All changes");
     // The file is again as it was when it was viewed.
+    await expect(diff.getByLabel("Viewed")).toBeChecked();
     await diff.getByLabel("Viewed").click();
     await expect(diff.locator(".hljs-number")).toHaveText(["1", "2"]);
   });
