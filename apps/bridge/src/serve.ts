@@ -37,7 +37,14 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     const { code } = services.access.createPairing({ role: "owner" });
     const pairingUrl = formatPairingLink({ address: services.address.url, code });
     const warnings = [...services.config.warnings(), ...services.address.warnings()];
-    return { home: paths.root, pairingUrl, warnings, stopped: shutdown.finished, stop: () => shutdown.run() };
+    return {
+      home: paths.root,
+      pairingUrl,
+      warnings,
+      threads: () => services.threads.list(),
+      stopped: shutdown.finished,
+      stop: () => shutdown.run(),
+    };
   } catch (error) {
     await shutdown.run();
     throw explainFullDisk(error);

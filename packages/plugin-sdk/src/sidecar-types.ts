@@ -59,6 +59,28 @@ export interface ProviderChoice {
   auto_approve: boolean;
 }
 
+/** A copy of a task in an outside tracker, under the key that it has there. */
+export type SyncedTask = Pick<Task, "key"> &
+  Partial<Pick<Task, "title" | "description" | "status" | "priority" | "tags">>;
+
+/** The params of `tool.call`. An agent outside any thread has no session and no project. */
+export interface ToolCall {
+  tool: string;
+  /** As the agent wrote them. The host does not check them. */
+  arguments: Record<string, unknown>;
+  caller: {
+    session_id: string | null;
+    project: Pick<Project, "id" | "name"> | null;
+    task: { key: string; project: Pick<Project, "id" | "name"> | null } | null;
+    auto_approve: boolean;
+  };
+}
+
+export interface ToolResult {
+  text: string;
+  is_error?: boolean;
+}
+
 type OfSession<More = unknown> = { session_id: string } & More;
 type Accepted = { accepted: true };
 
@@ -87,6 +109,8 @@ export interface SharedOperations {
     session_error?: string;
   };
   "tasks.createChild"(params: NewTask & { parent_key: string; description: string }): { task: Task };
+  "task.create"(params: SyncedTask & { title: string }): Task;
+  "task.update"(params: SyncedTask): Task;
 }
 
 export interface SidecarOperations extends SharedOperations {

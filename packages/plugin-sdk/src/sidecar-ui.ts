@@ -4,9 +4,9 @@ import type { HostCall, SessionStatus, Settings, SharedOperations } from "./side
 export type * from "./sidecar-types.ts";
 
 /** What a UI module exports as its default. */
-export interface Entrypoint {
+export interface Entrypoint<Given extends Context = Context> {
   /** `root` is the frame's body. A function that it returns runs when the frame goes. */
-  mount(root: HTMLElement, context: Context): unknown;
+  mount(root: HTMLElement, context: Given): unknown;
 }
 
 export interface Context {
@@ -22,6 +22,48 @@ export interface Context {
   /** In `titlebar` and the `session.*` placements. */
   session?: SelectedSession;
   host: Host;
+}
+
+/** What a provider's `entrypoint` is given. */
+export interface ProviderContext extends Context {
+  session: SelectedSession;
+  provider: { id: string; label: string; supports: string[] };
+  host: Host & { session: SessionControls };
+}
+
+/** Each request rejects with a `SessionError`. */
+export interface SessionControls {
+  send(text: string): Promise<null>;
+  interrupt(): Promise<null>;
+  /** This and the next are there only if the provider supports `handoff`. */
+  handoff?(): Promise<null>;
+  handback?(): Promise<null>;
+  /** Returns the way to stop listening. */
+  onEvent<Payload = unknown>(listener: (event: { seq: number; payload: Payload }) => void): () => void;
+}
+
+export interface SessionError extends Error {
+  code: "handed_off" | "prompt_too_large" | "not_running" | "unsupported" | "unavailable" | "plugin_error";
+}
+
+export interface InteractionToast {
+  /** A toast replaces the one with its id. */
+  id: string;
+  kind?: "success" | "error" | "info" | "warning";
+  message: string;
+  detail?: string;
+  /** A `key` is `Enter`, or a lowercase letter other than c and d. */
+  actions?: { key: string; label: string; run(): unknown }[];
+  dismiss?: "enabled" | "disabled" | (() => unknown);
+}
+
+export interface Interaction {
+  /** Resolves with its id. */
+  showToast(toast: InteractionToast): Promise<string>;
+  /** Runs none of its callbacks. */
+  dismissToast(id: string): Promise<void>;
+  /** Resolves with the project that the user added, or null. */
+  openProjectForm(): Promise<{ id: string; name: string; path: string } | null>;
 }
 
 export interface SelectedSession {
@@ -62,8 +104,12 @@ export interface Host {
     /** Tells every frame of the plugin, this one too. */
     changed(): Promise<void>;
     onChanged(listener: () => void): () => void;
+    /** With the capability `tasks.sync`: any task has changed. */
+    onTaskDataChanged(listener: () => void): () => void;
     notify(message: string, kind?: "success" | "error" | "info" | "warning"): void;
   };
+  /** From host API v7. */
+  interaction?: Interaction;
   sidebar: {
     register(rows: SidebarRow[]): () => void;
     select(rowId: string): void;

@@ -1,7 +1,9 @@
 // For the backend of a plugin in PlaneAI's format. It speaks only that protocol, so it runs on either host.
 import { Console } from "node:console";
+import { type AgentStatus, type Provider, providerMethods } from "./sidecar-provider.ts";
 import type { HostCall } from "./sidecar-types.ts";
 
+export type { AgentStatus, Provider, SessionLaunch } from "./sidecar-provider.ts";
 export type * from "./sidecar-types.ts";
 
 const FRAME_BYTES = 64 * 1024;
@@ -14,7 +16,15 @@ export const ErrorCode = {
   notGranted: -32003,
   /** The request is valid, and may succeed later. */
   notYet: -32004,
+  /** The key belongs to a task that the plugin did not sync. */
+  taken: -32005,
   cancelled: -32800,
+  /** From a provider. The host resumes the session, and asks once more. */
+  unknownSession: -32010,
+  handedOff: -32011,
+  promptTooLarge: -32012,
+  /** From a provider whose agent cannot run now. The user reads the message. */
+  unavailable: -32013,
 } as const;
 
 /** What a callback rejects with. Throw one from a method to choose its code. */
@@ -34,6 +44,8 @@ export interface Sidecar {
   /** The contents of `planeai-plugin.json`. */
   manifest: { id: string; name: string; version: string; host_api_version: string };
   methods: Record<string, Method>;
+  /** For a manifest with `providers`. */
+  provider?: Provider;
   /** Each needs its capability, and a method: `plugin.taskLifecycle` or `plugin.sessionLifecycle`. */
   subscriptions?: ("task.lifecycle" | "session.lifecycle")[];
   /** Runs before the process exits, and has under three seconds. */
@@ -80,13 +92,22 @@ export const host = {
       });
     })) as HostCall,
   notify: (name: string, params: unknown): void => send({ method: `host.${name}`, params }),
+  /** For a provider: sets the activity that the session shows. */
+  sendStatus: (sessionId: string, status: AgentStatus): void =>
+    host.notify("providerSession.status", { session_id: sessionId, status }),
+  /** For a provider: passes `payload` to the session's UI. `seq` must rise, across restarts too. */
+  sendEvent: (sessionId: string, seq: number, payload: unknown): void =>
+    host.notify("providerSession.event", { session_id: sessionId, seq, payload }),
 };
 
 /** Answers the host until it says to stop. From here on the console writes to stderr, since stdout is taken. */
-export function serve({ manifest, methods, subscriptions = [], onShutdown }: Sidecar): void {
+export function serve({ manifest, methods, provider, subscriptions = [], onShutdown }: Sidecar): void {
   globalThis.console = new Console(process.stderr);
   const running = new Map<Id, AbortController>();
-  const all = new Map<string, Method>(Object.entries(methods))
+  const all = new Map<string, Method>([
+    ...Object.entries(methods),
+    ...(provider ? providerMethods(provider) : []),
+  ])
     .set("plugin.handshake", () => ({
       plugin_id: manifest.id,
       plugin_name: manifest.name,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Session } from "./access.ts";
 import type { PluginTest, TestReport } from "./plugin-test.ts";
+import type { Thread } from "./thread.ts";
 
 export interface EnvironmentStatus {
   version: string;
@@ -31,6 +32,7 @@ export interface RunningBridge {
   home: string;
   pairingUrl: string;
   warnings: string[];
+  threads(): Thread[];
   /** Settles once the bridge has shut down, whoever asked for it. */
   stopped: Promise<void>;
   stop(): Promise<void>;

@@ -2,6 +2,8 @@
 import type { Chord } from "./chords.ts";
 import type { JsonObject } from "./json.ts";
 import type { Contribution } from "./planeai.ts";
+import type { AgentAnswer, DeclaredProvider } from "./plugin-agent.ts";
+import type { Project } from "./project.ts";
 import type { Thread } from "./thread.ts";
 
 /** A thread, as a plugin's UI sees it. */
@@ -24,7 +26,13 @@ export interface Mounting {
   fitsContent: boolean;
   /** The app's shortcuts that the plugin cannot keep for itself. */
   reservedChords: Chord[];
-  context: { plugin: JsonObject; contribution: Contribution; session?: SessionContext };
+  apiVersion: number;
+  context: {
+    plugin: JsonObject;
+    contribution: Contribution;
+    session?: SessionContext;
+    provider?: Omit<DeclaredProvider, "entrypoint">;
+  };
 }
 
 /** Up or down the sidebar. */
@@ -34,11 +42,34 @@ export interface PlaneaiFrameCalls {
   mount(mounting: Mounting): void;
   unmount(): void;
   dataChanged(): void;
+  tasksChanged(): void;
   enterRows(step: Step): void;
+  /** Each is an `AgentEvent`, as JSON text. */
+  agentEvents(events: string[]): void;
+  /** `choice` is the index of the action that was chosen, or null if the toast was dismissed. */
+  toastEnded(id: string, choice: number | null): void;
+}
+
+export const AGENT_REQUESTS = ["send", "interrupt", "handOff", "handBack"] as const;
+export type AgentRequest = (typeof AGENT_REQUESTS)[number];
+
+export type ProjectChoice = Omit<Project, "hidden">;
+
+export interface InteractionCalls {
+  showToast(toast: {
+    id: string;
+    kind: "success" | "error" | "info" | "warning";
+    message: string;
+    detail?: string | null;
+    choices: { key: string; label: string }[];
+    dismissible: boolean;
+  }): void;
+  dismissToast(id: string): void;
+  openProjectForm(): ProjectChoice | null;
 }
 
 /** Params are JSON text. */
-export interface PlaneaiAppCalls {
+export interface ContributionCalls {
   call(method: string, params: string): unknown;
   perform(operation: string, params: string): unknown;
   dataChanged(): void;
@@ -52,4 +83,9 @@ export interface PlaneaiAppCalls {
   openExternal(url: string): void;
   setHasRows(hasRows: boolean): void;
   leaveRows(step: Step): void;
+}
+
+export interface PlaneaiAppCalls extends ContributionCalls, InteractionCalls {
+  /** Only a provider's frame is answered. */
+  askAgent(request: AgentRequest, text: string): AgentAnswer;
 }

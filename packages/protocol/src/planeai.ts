@@ -14,7 +14,8 @@ export const PLACEMENTS = [
   "titlebar",
   "interaction",
 ] as const;
-export type Placement = (typeof PLACEMENTS)[number];
+/** `session.main` is for providers, and no contribution can ask for it. */
+export type Placement = (typeof PLACEMENTS)[number] | "session.main";
 
 /** A piece of UI that a PlaneAI-format plugin declares. */
 export interface Contribution {
@@ -35,3 +36,9 @@ export interface PlaneaiUi {
 
 /** The plugin's channel on which its frames hear that its data has changed. */
 export const DATA_CHANGED = "data-changed";
+
+/** The channel on which a plugin that syncs tasks hears that any task has changed. */
+export const TASKS_CHANGED = "tasks-changed";
+
+/** The host API version that brings `host.interaction` and synced tasks. */
+export const INTERACTION_API = 7;

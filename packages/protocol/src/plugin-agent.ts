@@ -4,6 +4,9 @@ import { Refusal } from "./refusal.ts";
 /** Measured as it stands in a JSON string, so that a request with it fits one frame. */
 export const PLUGIN_PROMPT_BYTES = 48 * KiB;
 
+export const PROMPT_TOO_LARGE =
+  "A plugin's agent takes at most 48 KiB in a message. Put the text in a file, and name that.";
+
 /** Why a plugin's agent did not do as it was asked. Its frame sees this as the error's `code`. */
 export type AgentRefusalCode =
   "handed_off" | "prompt_too_large" | "not_running" | "unsupported" | "unavailable" | "plugin_error";

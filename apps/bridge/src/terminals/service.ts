@@ -118,6 +118,12 @@ export class Terminals {
 
   restart(id: string): Promise<Terminal> {
     const { threadId, purpose, argv } = this.requireStored(id);
+    // Its command was the plugin's answer to one handoff, and it would come back with the owner's rights.
+    if (purpose === "handoff")
+      throw new Refusal(
+        "BAD_REQUEST",
+        "A handoff's terminal cannot be restarted. Close it, and hand off again.",
+      );
     return this.open({ threadId, purpose, argv, replaces: id });
   }
 

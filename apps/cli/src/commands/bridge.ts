@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
-import { ask, type GlobalOptions } from "../invocation.ts";
+import { describeBusy } from "../busy-agents.ts";
+import { ask, canAsk, confirm, type GlobalOptions } from "../invocation.ts";
 import { fields } from "../output.ts";
 
 const STOP_DEADLINE_MS = 30_000;
@@ -29,12 +30,18 @@ export function addBridgeCommands(program: Command): void {
     .command("stop")
     .description("end the bridge and its agents; terminals, and the agents in them, keep running")
     .option("--all", "end the terminals too")
-    .action(async (flags: { all?: boolean }, command: Command) => {
+    .option("-y, --yes", "do not ask first while agents are at work")
+    .action(async (flags: { all?: boolean; yes?: boolean }, command: Command) => {
       if (flags.all && (await stopTerminalsAlone(command.optsWithGlobals<GlobalOptions>()))) return;
       let runFile: string | undefined;
       await ask(
         command,
         async (api, { paths }) => {
+          const busy =
+            !flags.yes && canAsk() && describeBusy(await api.threads.list.query(), flags.all ?? false);
+          if (busy) console.error(busy);
+          if (busy && !(await confirm("Stop Trestle all the same?")))
+            throw new Error("Trestle is still running.");
           runFile = paths?.runFile;
           if (flags.all) await api.terminals.endAll.mutate();
           await api.environment.stop.mutate();

@@ -3,7 +3,8 @@ import type { BridgeModule, RunningBridge } from "@trestle/protocol/environment"
 import { messageOf } from "@trestle/protocol/refusal";
 import { resolveHome } from "@trestle/system/home";
 import { type Command, InvalidArgumentError } from "commander";
-import type { GlobalOptions } from "../invocation.ts";
+import { describeBusy } from "../busy-agents.ts";
+import { canAsk, type GlobalOptions } from "../invocation.ts";
 
 interface ServeFlags extends GlobalOptions {
   host?: string;
@@ -20,6 +21,9 @@ type Ready = Pick<RunningBridge, "home" | "pairingUrl" | "warnings">;
 type DetachedReport = Ready | { error: string };
 
 const DETACHED_VARIABLE = "TRESTLE_DETACHED";
+const CONFIRM_SECONDS = 10;
+/** npm passes on the signal that the terminal has already sent to its child. */
+const SAME_INTERRUPT_MS = 200;
 
 export function addServeCommand(program: Command): void {
   program
@@ -67,9 +71,27 @@ async function startBridge(flags: ServeFlags): Promise<Ready> {
     plugins,
     demo,
   });
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
+  for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
+  stopOnInterrupt(bridge);
   void bridge.stopped.then(() => process.exit());
   return { home: bridge.home, pairingUrl: bridge.pairingUrl, warnings: bridge.warnings };
+}
+
+/** In a terminal, Ctrl+C asks first while agents are at work, and a second one confirms. */
+function stopOnInterrupt(bridge: RunningBridge): void {
+  let askedAt = Number.NEGATIVE_INFINITY;
+  let stopping = false;
+  process.on("SIGINT", () => {
+    const since = performance.now() - askedAt;
+    if (stopping || since < SAME_INTERRUPT_MS) return;
+    const busy = canAsk() && since > CONFIRM_SECONDS * 1000 && describeBusy(bridge.threads(), false);
+    stopping = !busy;
+    if (!busy) return void bridge.stop();
+    askedAt = performance.now();
+    console.error(
+      `\n${busy}\nTo stop Trestle all the same, press Ctrl+C again within ${CONFIRM_SECONDS} seconds.`,
+    );
+  });
 }
 
 /** Runs this same command again in the background, and waits to hear how its start went. */

@@ -126,7 +126,7 @@ function AccessControl(props: ControlsProps): JSX.Element {
         variant="ghost-muted"
         class="px-2 aria-pressed:bg-info/12 aria-pressed:text-info-foreground"
         title="Plan first, and change nothing"
-        hidden={props.kind === "terminal"}
+        hidden={(props.kind ?? "acp") !== "acp"}
         aria-label="Plan"
         aria-pressed={props.settings.plan}
         onClick={() => props.onSettings({ plan: !props.settings.plan })}

@@ -32,9 +32,19 @@ const IN_TERMINAL: Record<Mode, string> = {
   "full-access": "It starts with its auto-approve flag, and plugins' write tools run.",
 };
 
-/** Trestle does not see what an agent in a terminal asks, so there a mode promises less. */
+const IN_PLUGIN: Record<Mode, string> = {
+  "approval-required": "The agent asks as its plugin decides.",
+  "auto-accept-edits": "For a plugin's agent, the same as Ask first.",
+  "full-access": "It is told not to ask, if it supports that, and plugins' write tools run.",
+};
+
+/** Trestle does not see what an agent in a terminal or a plugin asks, so there a mode promises less. */
 export function modesFor(kind: ProviderKind | undefined): PickerOption<Mode>[] {
-  return kind === "terminal" ? MODES.map((mode) => ({ ...mode, description: IN_TERMINAL[mode.id] })) : MODES;
+  if (kind !== "terminal" && kind !== "plugin") return MODES;
+  return MODES.map((mode) => ({
+    ...mode,
+    description: (kind === "plugin" ? IN_PLUGIN : IN_TERMINAL)[mode.id],
+  }));
 }
 
 export const modeLabel = (mode: Mode): string => MODES.find(({ id }) => id === mode)?.label ?? mode;

@@ -99,8 +99,8 @@ export function createNewThreadChoices({
     setBase,
     settings: () => ({
       mode: access().mode,
-      // Nothing can hold an agent in a terminal to planning.
-      plan: access().plan && provider()?.kind !== "terminal",
+      // Nothing can hold an agent in a terminal or a plugin to planning.
+      plan: access().plan && (provider()?.kind ?? "acp") === "acp",
       model: tuning().model ?? null,
       effort: tuning().effort ?? null,
     }),

@@ -1,4 +1,4 @@
-import type { FolderListing } from "@trestle/protocol/project";
+import type { FolderListing, Project } from "@trestle/protocol/project";
 import { messageOf } from "@trestle/protocol/refusal";
 import CornerLeftUp from "lucide-solid/icons/corner-left-up";
 import Folder from "lucide-solid/icons/folder";
@@ -16,7 +16,7 @@ type Entry = FolderListing["folders"][number];
 const UP = "..";
 
 /** The field holds a path. What is before its last slash is listed, and what follows filters the list. */
-export default function AddProjectDialog(): JSX.Element {
+export default function AddProjectDialog(props: { onAdded?(project: Project): void }): JSX.Element {
   const { api, projects, name: machine } = useEnvironment();
   const newThread = useNewThread();
   const [path, setPath] = createSignal("~/");
@@ -66,7 +66,8 @@ export default function AddProjectDialog(): JSX.Element {
   const add = async (): Promise<void> => {
     const project = await api.projects.add.mutate({ path: path().trim() });
     projects.include(project);
-    newThread(project.id);
+    if (props.onAdded) props.onAdded(project);
+    else newThread(project.id);
   };
 
   return (

@@ -81,6 +81,9 @@ function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
           <Show when={props.provider.kind === "terminal"}>
             <Badge>Terminal</Badge>
           </Show>
+          <Show when={props.provider.kind === "plugin"}>
+            <Badge>Plugin</Badge>
+          </Show>
           <Show when={props.provider.isDefault}>
             <Badge variant="info">Default</Badge>
           </Show>
@@ -89,7 +92,7 @@ function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
       subtitle={
         <span class="font-mono">
           {[
-            props.provider.foundAt ?? props.provider.commandLine[0],
+            props.provider.foundAt ?? props.provider.commandLine[0] ?? props.provider.key,
             ...props.provider.commandLine.slice(1),
           ].join(" ")}
         </span>

@@ -1,21 +1,19 @@
 import type { Terminal } from "@trestle/protocol/terminal";
-import type { Mode } from "@trestle/protocol/thread";
 import SquareTerminal from "lucide-solid/icons/square-terminal";
 import WifiOff from "lucide-solid/icons/wifi-off";
 import { createSignal, type JSX, Match, onMount, Show, Switch } from "solid-js";
 import { registerCommands } from "../commands/registry.ts";
-import { modesFor } from "../composer/modes.ts";
 import { Queue } from "../composer/queue.tsx";
 import { useEnvironment } from "../environments/context.ts";
 import { providerLabel } from "../environments/environment.ts";
+import { AgentBar } from "../threads/agent-bar.tsx";
+import { LatestNotice } from "../threads/latest-notice.tsx";
 import { useThread } from "../threads/thread-context.ts";
-import { stateOf, ThreadIndicator } from "../threads/thread-state.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { Button } from "../ui/button.tsx";
 import { isTouch } from "../ui/media.ts";
-import { Picker } from "../ui/picker.tsx";
 import { EmptyState, Loading } from "../ui/states.tsx";
-import { attempt, toast } from "../ui/toasts.tsx";
+import { attempt } from "../ui/toasts.tsx";
 import { EndedBar } from "./ended-bar.tsx";
 import { FindButton } from "./find-bar.tsx";
 import { TerminalView } from "./terminal-view.tsx";
@@ -71,17 +69,11 @@ function AgentTerminal(props: { terminal: Terminal }): JSX.Element {
       await api.terminals[how].mutate({ threadId, id: terminal.id });
       focus();
     });
-  const setMode = (mode: Mode): Promise<boolean> =>
-    attempt("Could not change the setting", async () => {
-      await api.threads.configure.mutate({ threadId, mode });
-      if (terminal.state !== "running") return;
-      const description = `Trestle's tools follow it now. ${terminal.label} does from its next start.`;
-      toast({ title: "Access changed", description });
-    });
 
   return (
     <section aria-label="Agent" class="flex min-h-0 flex-1 flex-col bg-(--terminal-background) pt-2">
       <TerminalView terminal={terminal} finding={finding()} onFinding={setFinding} />
+      <LatestNotice />
       <Show when={isOwner}>
         <Queue />
       </Show>
@@ -93,22 +85,9 @@ function AgentTerminal(props: { terminal: Terminal }): JSX.Element {
           Start afresh
         </Button>
       </EndedBar>
-      <div class="flex flex-none items-center gap-1.5 border-t bg-background py-0.5 pr-2 pl-4 text-muted-foreground">
-        <ThreadIndicator thread={thread} />
-        <span class="min-w-0 flex-1 truncate">
-          {terminal.label} · {stateOf(thread)}
-        </span>
-        <Show when={isOwner} fallback="Watching as a guest">
-          <Picker
-            label="Access"
-            compact
-            options={modesFor("terminal")}
-            value={thread.mode}
-            onChange={setMode}
-          />
-        </Show>
+      <AgentBar label={terminal.label} running={terminal.state === "running"}>
         <FindButton onClick={() => setFinding(!finding())} />
-      </div>
+      </AgentBar>
     </section>
   );
 }

@@ -50,7 +50,9 @@ export function TerminalTabs(props: ParentProps<{ place: TerminalPlace }>): JSX.
     return [
       { label: "Rename…", icon: Pencil, run: rename },
       { label: `Move to the ${place}`, icon: place === "panel" ? PanelRight : PanelBottom, run: move },
-      { label: "Restart", icon: RotateCw, run: () => restart(terminal) },
+      ...(terminal.purpose === "handoff"
+        ? []
+        : [{ label: "Restart", icon: RotateCw, run: () => restart(terminal) }]),
     ];
   };
 

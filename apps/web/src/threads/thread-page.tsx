@@ -30,6 +30,7 @@ import { isOpenThread, setupNeedsYou, stateOf } from "./thread-state.tsx";
 import { ThumbBar } from "./thumb-bar.tsx";
 
 const AgentView = lazy(() => import("../terminal/agent-view.tsx"));
+const PluginAgent = lazy(() => import("../plugins/planeai/agent/pane.tsx"));
 const Drawer = lazy(() => import("../terminal/drawer.tsx"));
 const SetupBanner = lazy(() => import("../terminal/setup-banner.tsx"));
 
@@ -95,9 +96,14 @@ function ThreadView(): JSX.Element {
         <Show when={environment.isOwner && setupNeedsYou(thread)}>
           <SetupBanner />
         </Show>
-        <Show when={thread.kind === "terminal" && isOpenThread(thread)} fallback={<Chat />}>
-          <AgentView />
-        </Show>
+        <Switch fallback={<Chat />}>
+          <Match when={thread.kind === "terminal" && isOpenThread(thread)}>
+            <AgentView />
+          </Match>
+          <Match when={thread.kind === "plugin" && thread.status === "active" && environment.isOwner}>
+            <PluginAgent />
+          </Match>
+        </Switch>
         <Show when={terminals.drawerOpen()}>
           <Drawer />
         </Show>
@@ -119,6 +125,11 @@ function Chat(): JSX.Element {
     <>
       <Timeline />
       <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-2 md:px-6 md:pb-[max(1rem,env(safe-area-inset-bottom))]">
+        <Show when={thread.kind === "plugin"}>
+          <p class="pb-2 text-center text-muted-foreground">
+            The agent's plugin keeps its replies, and shows them to the owner of an active thread.
+          </p>
+        </Show>
         <Switch fallback={<ThreadComposer />}>
           <Match when={!environment.isOwner}>
             <p class="flex items-center justify-center gap-2 py-2 text-muted-foreground">

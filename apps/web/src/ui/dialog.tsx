@@ -1,13 +1,17 @@
 import { Dialog as Primitive } from "@kobalte/core/dialog";
 import { messageOf } from "@trestle/protocol/refusal";
 import X from "lucide-solid/icons/x";
-import { createSignal, type JSX, type ParentProps, Show } from "solid-js";
+import { createContext, createSignal, type JSX, type ParentProps, Show, useContext } from "solid-js";
 import { Button, IconButton } from "./button.tsx";
 import { closeDialog } from "./dialog-host.tsx";
 import { ErrorText, Spinner } from "./states.tsx";
 
+/** A dialog that the host does not show is given its own way to close. */
+export const CloseDialog = createContext(() => closeDialog());
+
 /** The bare modal surface. Focus starts on the element marked `autofocus`. */
 export function Modal(props: ParentProps<{ label: string; class?: string; region?: string }>): JSX.Element {
+  const close = useContext(CloseDialog);
   let content: HTMLDivElement | undefined;
   const focusFirst = (event: Event): void => {
     event.preventDefault();
@@ -15,7 +19,7 @@ export function Modal(props: ParentProps<{ label: string; class?: string; region
     target?.focus();
   };
   return (
-    <Primitive open onOpenChange={closeDialog} preventScroll={false}>
+    <Primitive open onOpenChange={close} preventScroll={false}>
       <Primitive.Portal>
         <Primitive.Overlay class="fixed inset-0 z-50 bg-scrim" />
         <Primitive.Content
@@ -40,11 +44,12 @@ interface DialogProps extends ParentProps {
 }
 
 export function Dialog(props: DialogProps): JSX.Element {
+  const close = useContext(CloseDialog);
   return (
     <Modal label={props.title} class={props.class}>
       <header class="flex items-start gap-2 pt-3 pr-3 pb-1 pl-4">
         <h2 class="wrap-anywhere min-w-0 flex-1 pt-0.75 font-semibold text-base">{props.title}</h2>
-        <IconButton icon={X} label="Close" onClick={closeDialog} />
+        <IconButton icon={X} label="Close" onClick={close} />
       </header>
       {props.children}
     </Modal>
@@ -62,6 +67,7 @@ interface FormDialogProps extends DialogProps {
 }
 
 export function FormDialog(props: FormDialogProps): JSX.Element {
+  const close = useContext(CloseDialog);
   const [working, setWorking] = createSignal(false);
   const [error, setError] = createSignal<string>();
   const submit = (event: SubmitEvent): void => {
@@ -70,7 +76,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
     setWorking(true);
     props
       .onSubmit()
-      .then(closeDialog, (failure: unknown) => setError(messageOf(failure)))
+      .then(close, (failure: unknown) => setError(messageOf(failure)))
       .finally(() => setWorking(false));
   };
   return (
@@ -81,7 +87,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
           <ErrorText message={error()} />
         </div>
         <footer class="flex justify-end gap-2 px-4 pt-2 pb-4">
-          <Button onClick={closeDialog}>Cancel</Button>
+          <Button onClick={close}>Cancel</Button>
           <Button
             type="submit"
             variant={props.destructive ? "destructive" : "default"}

@@ -15,9 +15,10 @@ export interface Toast {
   description?: string;
   tone?: Tone;
   action?: { label: string; run(): void };
-  choices?: { label: string; run(): unknown }[];
-  /** For a prompt, which stays for as long as its source lists it. */
-  onDismiss?(): unknown;
+  /** A `key` chooses while the toast has the focus. */
+  choices?: { label: string; key?: string; run(): unknown }[];
+  /** For a prompt, which stays for as long as its source lists it. Null if the user cannot dismiss it. */
+  onDismiss?: (() => unknown) | null;
 }
 
 export const TONES: Record<Tone, { icon: Icon; color: string }> = {
@@ -86,16 +87,35 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
     tone === "error" || action ? 10_000 : 5000,
   );
   onCleanup(() => clearInterval(expiry));
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, target, ctrlKey, metaKey, altKey } = event;
+    // On a button, Enter is that button's.
+    if (ctrlKey || metaKey || altKey || (key === "Enter" && target !== card)) return;
+    const choice = choices?.find((one) => one.key === key);
+    if (choice) event.preventDefault();
+    choice?.run();
+  };
   return (
-    <div ref={card} class="popover pointer-events-auto flex items-start gap-2 py-2 pr-2 pl-3">
+    // biome-ignore lint/a11y/noStaticElementInteractions: its keys only repeat its buttons
+    <div
+      ref={card}
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+      class="popover pointer-events-auto flex items-start gap-2 py-2 pr-2 pl-3"
+    >
       <Dynamic component={TONES[tone].icon} class={`mt-1.25 ${TONES[tone].color}`} />
       <div class="wrap-anywhere min-w-0 flex-1 py-0.5">
         <p class="font-medium">{title}</p>
         <p class="max-h-40 overflow-y-auto whitespace-pre-wrap text-muted-foreground">{description}</p>
         <div class="mt-2 flex flex-wrap gap-1.5 empty:hidden">
           <For each={choices}>
-            {({ label, run }) => (
-              <Button size="sm" onClick={() => run()}>
+            {({ label, key, run }) => (
+              <Button
+                size="sm"
+                aria-keyshortcuts={key}
+                title={key && `${label} (${key})`}
+                onClick={() => run()}
+              >
                 {label}
               </Button>
             )}
@@ -113,7 +133,9 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
           {action?.label}
         </Button>
       </Show>
-      <IconButton icon={X} label="Dismiss" size="icon-sm" onClick={onDismiss ?? dismiss} />
+      <Show when={onDismiss !== null}>
+        <IconButton icon={X} label="Dismiss" size="icon-sm" onClick={onDismiss ?? dismiss} />
+      </Show>
     </div>
   );
 }

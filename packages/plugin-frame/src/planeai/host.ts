@@ -1,14 +1,19 @@
 import type { Host, Settings } from "@trestle/plugin-sdk/sidecar-ui";
 import type { PlaneaiAppCalls } from "@trestle/protocol/planeai-frame";
 import type { Remote } from "comlink";
+import type { Listeners } from "./listeners.ts";
 
 export type App = Remote<PlaneaiAppCalls>;
 
 /** As text, so that a framework's proxies cross too. */
 const asJson = (params: unknown): string => JSON.stringify(params) ?? "null";
 
-/** `context.host`. `changes` fires `change` when the plugin's data has changed. */
-export function createHost(app: App, sidebar: Host["sidebar"], changes: EventTarget): Host {
+/** What every frame has of `context.host`. */
+export function createHost(
+  app: App,
+  sidebar: Host["sidebar"],
+  changes: Record<"data" | "tasks", Listeners>,
+): Host {
   const perform = async (operation: string, params?: unknown): Promise<unknown> =>
     app.perform(operation, asJson(params));
   const settingsFrom = async <Value extends Settings>(operation: string, params?: unknown): Promise<Value> =>
@@ -30,11 +35,8 @@ export function createHost(app: App, sidebar: Host["sidebar"], changes: EventTar
     },
     data: {
       changed: () => app.dataChanged(),
-      onChanged(listener) {
-        const tell = (): void => listener();
-        changes.addEventListener("change", tell);
-        return () => changes.removeEventListener("change", tell);
-      },
+      onChanged: changes.data.add,
+      onTaskDataChanged: changes.tasks.add,
       notify: (message, kind = "error") => void app.notify(String(message).slice(0, 1000), kind),
     },
     sidebar,

@@ -1,15 +1,22 @@
 import type { Context, Entrypoint } from "@trestle/plugin-sdk/sidecar-ui";
 import { type Chord, matchesChord } from "@trestle/protocol/chords";
+import { INTERACTION_API } from "@trestle/protocol/planeai";
 import type { PlaneaiAppCalls, PlaneaiFrameCalls } from "@trestle/protocol/planeai-frame";
+import type { AgentEvent } from "@trestle/protocol/plugin-agent";
 import { forwardKey, lastOnWindow } from "../common/keys.ts";
 import { connect } from "../common/link.ts";
 import { createHost } from "./host.ts";
+import { createInteraction } from "./interaction.ts";
+import { Listeners } from "./listeners.ts";
 import { registerFonts, reportHeight, setLook } from "./look.ts";
 import { createRows } from "./rows.ts";
+import { createSession, restoreFocusOnReturn } from "./session.ts";
 
 connect<PlaneaiAppCalls, PlaneaiFrameCalls>((app) => {
   const rows = createRows(app);
-  const changes = new EventTarget();
+  const interaction = createInteraction(app);
+  const changes = { data: new Listeners(), tasks: new Listeners() };
+  const events = new Listeners<AgentEvent>();
   let reserved: Chord[] = [];
   let disposer: unknown;
 
@@ -30,20 +37,30 @@ connect<PlaneaiAppCalls, PlaneaiFrameCalls>((app) => {
   });
 
   return {
-    async mount({ bundle, fonts, fitsContent, reservedChords, context }) {
+    async mount({ bundle, fonts, fitsContent, reservedChords, apiVersion, context }) {
       reserved = reservedChords;
       document.documentElement.dataset.placement = context.contribution.placement;
       document.documentElement.toggleAttribute("data-fits-content", fitsContent);
       await registerFonts(fonts);
       const entrypoint = await load(bundle);
-      const host = createHost(app, rows.sidebar, changes);
+      const host = {
+        ...createHost(app, rows.sidebar, changes),
+        ...(apiVersion >= INTERACTION_API && { interaction: interaction.api }),
+        ...(context.provider && { session: createSession(app, context.provider.supports, events) }),
+      };
+      if (context.provider) restoreFocusOnReturn();
       disposer = entrypoint.mount(document.body, { ...context, host } as Context);
       // It is not waited for, but what it comes to may still be a disposer.
       if (disposer instanceof Promise) void disposer.then((late: unknown) => (disposer = late));
       if (fitsContent) reportHeight();
     },
     unmount,
-    dataChanged: () => void changes.dispatchEvent(new Event("change")),
+    dataChanged: changes.data.tell,
+    tasksChanged: changes.tasks.tell,
+    agentEvents(batch) {
+      for (const json of batch) events.tell(JSON.parse(json));
+    },
+    toastEnded: interaction.toastEnded,
     enterRows: rows.enter,
   };
 }, setLook);

@@ -6,7 +6,7 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import type { Backend, BackendContext, Caller, Tool } from "../backend.ts";
 import { Callbacks } from "./callbacks.ts";
-import { deliverEvents } from "./events.ts";
+import { deliverEvents, signalTaskChanges } from "./events.ts";
 import { type Frame, Violation } from "./frames.ts";
 import { acceptHandshake, handshakeParams, type Topic } from "./handshake.ts";
 import { DEADLINE_MS, isReserved } from "./limits.ts";
@@ -96,6 +96,7 @@ export class Sidecar implements Backend {
       const { signal } = this.life;
       if (manifest.providers.length > 0) await this.reconcile();
       if (topics.length > 0 && !signal.aborted) deliverEvents(topics, requests, context, signal);
+      if (manifest.capabilities.includes("tasks.sync") && !signal.aborted) signalTaskChanges(context, signal);
       if (manifest.background_service)
         runTicks(manifest.background_service, requests, context, signal).catch(context.workbench.reportError);
     } catch (error) {

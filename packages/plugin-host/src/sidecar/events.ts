@@ -1,5 +1,6 @@
 import type { Origin, Published, TaskEvent } from "@trestle/protocol/events";
 import type { JsonObject } from "@trestle/protocol/json";
+import { TASKS_CHANGED } from "@trestle/protocol/planeai";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { BackendContext } from "../backend.ts";
 import { timestamp } from "../operations/shapes.ts";
@@ -50,6 +51,14 @@ export function deliverEvents(
     if (waiting.length >= SIDECAR_LIMITS.waitingEvents) dropped++;
     else if (waiting.push(delivery) === 1) void drain();
   });
+  signal.addEventListener("abort", stopListening);
+}
+
+/** Tells a plugin's frames of each change to tasks, until the signal aborts. */
+export function signalTaskChanges({ workbench, channels }: BackendContext, signal: AbortSignal): void {
+  const stopListening = workbench.work.listen(
+    ({ type }) => type === "tasks" && channels.publish(TASKS_CHANGED, "null"),
+  );
   signal.addEventListener("abort", stopListening);
 }
 

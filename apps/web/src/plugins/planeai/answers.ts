@@ -1,6 +1,6 @@
 import type { Answers } from "@trestle/protocol/frames";
 import { MiB } from "@trestle/protocol/limits";
-import type { PlaneaiAppCalls } from "@trestle/protocol/planeai-frame";
+import type { ContributionCalls } from "@trestle/protocol/planeai-frame";
 import { z } from "zod";
 import { closeSheet } from "../../shell/layout.ts";
 import { stepInSidebar } from "../../sidebar/arrow-keys.ts";
@@ -19,7 +19,7 @@ const Params = z
 const Tone = z.enum(["success", "error", "info", "warning"]).catch("error");
 
 /** What a contribution's frame can ask for. Its plugin is known from the frame, and never from a message. */
-export function useAnswers(offer: Offer, frame: () => HTMLIFrameElement): Answers<PlaneaiAppCalls> {
+export function useAnswers(offer: Offer, frame: () => HTMLIFrameElement): Answers<ContributionCalls> {
   const { plugin } = offer;
   const { id, name, environment } = plugin;
   const { api } = environment;

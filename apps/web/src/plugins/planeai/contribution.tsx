@@ -1,44 +1,53 @@
 import { type Chord, parseChord } from "@trestle/protocol/chords";
-import type {
-  PlaneaiAppCalls,
-  PlaneaiFrameCalls,
-  SessionContext,
-  Step,
+import {
+  AGENT_REQUESTS,
+  type PlaneaiAppCalls,
+  type PlaneaiFrameCalls,
+  type SessionContext,
+  type Step,
 } from "@trestle/protocol/planeai-frame";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import type { Remote } from "comlink";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import { createEffect, createMemo, createSignal, type JSX, Match, on, Show, Switch } from "solid-js";
+import { z } from "zod";
 import { IS_APPLE } from "../../commands/bindings.ts";
 import { STEPPED_IN } from "../../sidebar/arrow-keys.ts";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState, Loading } from "../../ui/states.tsx";
 import { openFrame } from "../frames/frame.ts";
+import { checked } from "../frames/link.ts";
 import { resumeUi, whyStopped } from "../frames/stopped.ts";
 import { mayRun } from "../frames/watchdog.ts";
 import { addToLog } from "../ui-plugins.ts";
+import type { AgentLink } from "./agent/link.ts";
 import { useAnswers } from "./answers.ts";
+import { createInteraction } from "./interaction.tsx";
 import { type Offer, sessionOf } from "./offers.ts";
 import { RULES } from "./placements.ts";
-import { hearRawMessages } from "./raw-messages.ts";
+import { hearRawMessages, type TooltipLine } from "./raw-messages.ts";
 
 const RESERVED_CHORDS = ["ctrl+tab", "mod+n"].flatMap((text): Chord | [] => parseChord(text, IS_APPLE) ?? []);
 /** How long the app listens to a frame that has left the page, for what its disposer sends. */
 const LAST_WORDS_MS = 1000;
 const REVIVAL_GAP_MS = 2000;
+const NO_AGENT = { code: "unsupported", message: "Only a provider's frame has a session." } as const;
 
 interface Props {
   offer: Offer;
   thread?: Thread;
   /** Give it the keyboard as soon as it can take it. */
   takesFocus?: boolean;
+  /** For a provider's frame. */
+  agent?: Pick<AgentLink, "ask" | "deliverTo"> & { admit(frame: HTMLIFrameElement): () => void };
+  onTooltip?(lines: TooltipLine[]): void;
   class?: string;
 }
 
 /** One contribution at its placement's size, or why it is not there. `offer` does not change. */
 export function Contribution(props: Props): JSX.Element {
-  const { offer } = props;
+  const { offer, agent } = props;
   const { plugin } = offer;
   const rules = RULES[offer.placement];
   const [size, setSize] = createSignal({ width: rules.width, height: rules.height });
@@ -51,8 +60,8 @@ export function Contribution(props: Props): JSX.Element {
     resumeUi(plugin.key);
   };
 
-  const hearsChanges =
-    (plugin.ui.planeai?.apiVersion ?? 1) >= (rules.hearsChangesFrom ?? Number.POSITIVE_INFINITY);
+  const apiVersion = plugin.ui.planeai?.apiVersion ?? 1;
+  const hearsChanges = apiVersion >= (rules.hearsChangesFrom ?? Number.POSITIVE_INFINITY);
   const remountsOnChange = rules.hearsChangesFrom !== undefined && !hearsChanges;
   // A new value here is a new frame.
   const terms = createMemo(
@@ -65,7 +74,7 @@ export function Contribution(props: Props): JSX.Element {
     { equals: (one, other) => JSON.stringify(one) === JSON.stringify(other) },
   );
 
-  const frame = (session: SessionContext | undefined): HTMLIFrameElement => {
+  const frame = (session: SessionContext | undefined): JSX.Element => {
     const [link, setLink] = createSignal<{ remote: Remote<PlaneaiFrameCalls> }>();
     const fail = (reason: string): void => {
       addToLog(plugin, "error", `"${offer.label}" could not be shown. ${reason}`);
@@ -74,19 +83,27 @@ export function Contribution(props: Props): JSX.Element {
     const mount = async (remote: Remote<PlaneaiFrameCalls>): Promise<void> => {
       const { context, ...files } = await offer.load();
       if (props.takesFocus) element.focus();
+      const settleFocus = agent?.admit(element);
+      agent?.deliverTo((events) => void remote.agentEvents(events));
       setLink({ remote });
       await remote.mount({
         ...files,
         context: session ? { ...context, session } : context,
         fitsContent: rules.fitsContent ?? false,
         reservedChords: RESERVED_CHORDS,
+        apiVersion,
       });
+      settleFocus?.();
       setMounted(true);
     };
+    const interaction = createInteraction(offer, (id, choice) => void link()?.remote.toastEnded(id, choice));
+    const askAgent = checked([z.enum(AGENT_REQUESTS), z.string()], async (request, text) =>
+      agent ? agent.ask(request, text) : NO_AGENT,
+    );
     const element: HTMLIFrameElement = openFrame<PlaneaiAppCalls, PlaneaiFrameCalls>({
       plugin,
       title: offer.label,
-      answers: useAnswers(offer, () => element),
+      answers: { ...useAnswers(offer, () => element), ...interaction.answers, askAgent },
       onReady: (remote) =>
         mount(remote).catch((error: unknown) => element.isConnected && fail(messageOf(error))),
       onFailure(reason) {
@@ -101,7 +118,8 @@ export function Contribution(props: Props): JSX.Element {
     setMounted(false);
 
     hearRawMessages(plugin, element, (message) => {
-      if (message.type === "content-width")
+      if (message.type === "tooltip") props.onTooltip?.(message.lines);
+      else if (message.type === "content-width")
         setSize({ ...size(), width: rules.widthFor?.(message.width) ?? rules.width });
       else if (rules.fitsContent) setSize({ ...size(), height: message.height });
     });
@@ -110,7 +128,8 @@ export function Contribution(props: Props): JSX.Element {
     );
     if (hearsChanges)
       createEffect(on(offer.dataVersion, () => link()?.remote.dataChanged(), { defer: true }));
-    return element;
+    createEffect(on(offer.tasksVersion, () => link()?.remote.tasksChanged(), { defer: true }));
+    return [element, interaction.projectForm];
   };
 
   const pixels = (length: number | undefined): string | undefined =>

@@ -17,7 +17,8 @@ export interface Navigation {
   selectedThread(plugin: UiPlugin): Thread | undefined;
   /** That, or the one that a plugin's page or Settings was opened from. */
   latestThread(plugin: UiPlugin): Thread | undefined;
-  open(offer: Offer): void;
+  /** A panel is for the thread on screen, unless it is given another. */
+  open(offer: Offer, about?: Thread): void;
   /** Closes the plugin's dialog, or else its page. */
   close(plugin: UiPlugin): void;
   openPreferences(plugin: UiPlugin): void;
@@ -42,9 +43,9 @@ export function useNavigation(): Navigation {
     selectedThread: (plugin) => threadAt(path(), plugin),
     latestThread: (plugin) => threadAt(returnPath(), plugin),
     openPreferences,
-    open(offer) {
+    open(offer, about) {
       const { plugin, placement } = offer;
-      const thread = placement === "session.panel" ? threadAt(path(), plugin) : undefined;
+      const thread = placement === "session.panel" ? (about ?? threadAt(path(), plugin)) : undefined;
       if (placement === "main-pane") goTo(pathIn(plugin.environment, `/plugins/${plugin.id}/${offer.id}`));
       else if (placement === "preferences") openPreferences(plugin);
       else if (placement !== "dialog" && !thread)

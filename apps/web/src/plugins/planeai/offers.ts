@@ -1,6 +1,6 @@
 import { MONO_FILES, SANS_FILE } from "@trestle/design/font-files.ts";
 import type { JsonObject } from "@trestle/protocol/json";
-import { type Contribution, DATA_CHANGED } from "@trestle/protocol/planeai";
+import { type Contribution, DATA_CHANGED, TASKS_CHANGED } from "@trestle/protocol/planeai";
 import type { FontFile, Mounting, SessionContext } from "@trestle/protocol/planeai-frame";
 import type { Thread } from "@trestle/protocol/thread";
 import { type Accessor, createSignal, onCleanup } from "solid-js";
@@ -11,6 +11,10 @@ export interface Offer extends Contribution {
   plugin: UiPlugin;
   /** Counts the times that its plugin's data has changed. */
   dataVersion: Accessor<number>;
+  /** The same for tasks, if its plugin syncs any. */
+  tasksVersion: Accessor<number>;
+  /** For the placement `session.main`. */
+  provider?: Mounting["context"]["provider"];
   load(): Promise<Pick<Mounting, "bundle" | "fonts" | "context">>;
 }
 
@@ -38,17 +42,22 @@ const loadFonts = shared<FontFile[]>(() =>
   ),
 );
 
+function countSignals({ id, environment }: UiPlugin, channel: string): Accessor<number> {
+  const [count, setCount] = createSignal(0);
+  const onData = (signals: string[]): void => void setCount(count() + Math.min(signals.length, 1));
+  onCleanup(environment.api.plugins.follow.subscribe({ id, channel }, { onData }).unsubscribe);
+  return count;
+}
+
 /** Follows the plugin's data while the calling owner lives. */
 export function offersOf(plugin: UiPlugin): Offer[] {
   const { id, environment, ui } = plugin;
-  const [dataVersion, setDataVersion] = createSignal(0);
-  const onData = (signals: string[]): void =>
-    void setDataVersion((count) => count + Math.min(signals.length, 1));
-  onCleanup(environment.api.plugins.follow.subscribe({ id, channel: DATA_CHANGED }, { onData }).unsubscribe);
+  const dataVersion = countSignals(plugin, DATA_CHANGED);
+  const syncsTasks = environment.plugins.find(id)?.capabilities.includes("tasks.sync");
+  const tasksVersion = syncsTasks ? countSignals(plugin, TASKS_CHANGED) : () => 0;
 
   const describe = shared<JsonObject>(() => environment.api.sidecars.describe.query({ id }));
-  return (ui.planeai?.contributions ?? []).map((declared) => {
-    const contribution = { ...declared };
+  const offer = (contribution: Contribution, provider?: Offer["provider"]): Offer => {
     const path = contribution.entrypoint.split("/").map(encodeURIComponent).join("/");
     const load = shared(async () => {
       const [bundle, fonts, description] = await Promise.all([
@@ -56,10 +65,21 @@ export function offersOf(plugin: UiPlugin): Offer[] {
         loadFonts(),
         describe(),
       ]);
-      return { bundle, fonts, context: { plugin: description, contribution } };
+      return { bundle, fonts, context: { plugin: description, contribution, ...(provider && { provider }) } };
     });
-    return { ...contribution, plugin, dataVersion, load };
-  });
+    return { ...contribution, plugin, provider, dataVersion, tasksVersion, load };
+  };
+  // Copies, since a store's proxies cannot be sent to a frame.
+  const { contributions = [], providers = [] } = ui.planeai ?? {};
+  return [
+    ...contributions.map((declared) => offer({ ...declared })),
+    ...providers.map(({ supports, entrypoint, ...names }) =>
+      offer(
+        { ...names, entrypoint, placement: "session.main", order: null, shortcut: null },
+        { ...names, supports: [...supports] },
+      ),
+    ),
+  ];
 }
 
 export function sessionOf({

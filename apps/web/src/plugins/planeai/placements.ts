@@ -20,6 +20,7 @@ export const RULES: Record<Placement, Rules> = {
   "sidebar.section": { height: 0, fitsContent: true, room: "line", hearsChangesFrom: 7 },
   "sidebar.footer": { height: 34, room: "line" },
   preferences: { height: 360, room: "page" },
+  "session.main": { room: "page" },
   "main-pane": { room: "page", hearsChangesFrom: 1 },
   dialog: { height: 360, fitsContent: true, room: "page", hearsChangesFrom: 1 },
   "session.panel": { height: 360, fitsContent: true, room: "page", hearsChangesFrom: 5 },

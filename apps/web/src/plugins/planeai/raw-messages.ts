@@ -8,12 +8,22 @@ const MOST_PER_SECOND = 2000;
 
 const Pixels = z.number().nonnegative().transform(Math.ceil);
 
+const TooltipLine = z.object({
+  text: z.string().transform((text) => text.slice(0, 200)),
+  tone: z.enum(["success", "warning", "danger", "info", "muted"]).optional().catch(undefined),
+});
+export type TooltipLine = z.output<typeof TooltipLine>;
+
 const RawMessage = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("content-height"),
     height: Pixels.transform((height) => Math.min(height, TALLEST)),
   }),
   z.object({ type: z.literal("content-width"), width: Pixels }),
+  z.object({
+    type: z.literal("tooltip"),
+    lines: z.preprocess((lines) => (Array.isArray(lines) ? lines.slice(0, 12) : []), z.array(TooltipLine)),
+  }),
 ]);
 
 /** Hears what a frame posts straight to its parent, while the calling component lives. */

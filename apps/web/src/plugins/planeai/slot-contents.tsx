@@ -8,6 +8,7 @@ import { InEach } from "../../environments/scope.tsx";
 import { Button } from "../../ui/button.tsx";
 import { commandId } from "./commands.ts";
 import { Contribution } from "./contribution.tsx";
+import { Meta } from "./meta.tsx";
 import { useNavigation } from "./navigation.ts";
 import { type Offer, offers } from "./offers.ts";
 import type { SlotProps } from "./slot.tsx";
@@ -54,7 +55,12 @@ function EnvironmentSlot(props: SlotProps): JSX.Element {
         <Match when={placement === "session.panel"}>
           <For each={placed()}>{(offer) => <PanelButton offer={offer} />}</For>
         </Match>
-        <Match when={placement === "session.indicator" || placement === "session.meta"}>
+        <Match when={placement === "session.meta"}>
+          <span class="flex max-w-[55%] flex-none overflow-hidden">
+            <For each={placed()}>{(offer) => <Meta offer={offer} thread={props.thread} />}</For>
+          </span>
+        </Match>
+        <Match when={placement === "session.indicator"}>
           <span inert class="flex max-w-[55%] flex-none overflow-hidden">
             {frames()}
           </span>

@@ -1,0 +1,71 @@
+import type { Entrypoint, ProviderContext } from "@trestle/plugin-sdk/sidecar-ui";
+import type { Entry, State } from "../model.ts";
+import { follow } from "./follow.ts";
+import { PAGE } from "./page.ts";
+
+function mount(root: HTMLElement, context: ProviderContext): void {
+  const { session } = context.host;
+  root.innerHTML = PAGE;
+  const part = <Part extends HTMLElement>(id: string): Part => root.querySelector(`#${id}`) as Part;
+  const log = part("log");
+  const field = part<HTMLTextAreaElement>("field");
+  const form = part<HTMLFormElement>("form");
+
+  const attempt = async (work: () => unknown): Promise<void> => {
+    part("problem").textContent = "";
+    try {
+      await work();
+    } catch (error) {
+      // Its `code` says why too, for a UI that wants words of its own.
+      part("problem").textContent = error instanceof Error ? error.message : String(error);
+    }
+  };
+
+  const showState = (state: State): void => {
+    part("stop").hidden = state !== "busy";
+    part("handoff").hidden = state === "handed-off";
+    part("handback").hidden = state !== "handed-off";
+  };
+  const show = (entry: Entry): void => {
+    if (entry.kind === "state") return showState(entry.state);
+    if (entry.kind !== "reply" || log.lastElementChild?.className !== "reply")
+      log.append(Object.assign(document.createElement("p"), { className: entry.kind }));
+    log.lastElementChild?.append(entry.text);
+  };
+
+  // The frame goes when the user switches threads, so the draft is kept outside it.
+  const draftKey = `draft:${context.session.id}`;
+  const keepDraft = (): void =>
+    field.value ? localStorage.setItem(draftKey, field.value) : localStorage.removeItem(draftKey);
+  const send = async (): Promise<void> => {
+    const text = field.value;
+    if (text.trim() === "") return;
+    field.value = "";
+    keepDraft();
+    await session.send(text).catch((error: unknown) => {
+      field.value = text + field.value;
+      keepDraft();
+      throw error;
+    });
+  };
+
+  field.value = localStorage.getItem(draftKey) ?? "";
+  field.oninput = keepDraft;
+  field.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    void attempt(send);
+  };
+  part("stop").onclick = () => attempt(() => session.interrupt());
+  part("handoff").onclick = () => attempt(() => session.handoff?.());
+  part("handback").onclick = () => attempt(() => session.handback?.());
+
+  field.focus();
+  void attempt(() => follow(context, show));
+}
+
+export default { mount } satisfies Entrypoint<ProviderContext>;
