@@ -27,10 +27,13 @@ function mount(root: HTMLElement, context: ProviderContext): void {
     part("handback").hidden = state !== "handed-off";
   };
   const show = (entry: Entry): void => {
-    if (entry.kind === "state") return showState(entry.state);
-    if (entry.kind !== "reply" || log.lastElementChild?.className !== "reply")
-      log.append(Object.assign(document.createElement("p"), { className: entry.kind }));
-    log.lastElementChild?.append(entry.text);
+    if (entry.kind === "state") showState(entry.state);
+    else if (entry.kind === "reply" && log.lastElementChild?.className === "reply")
+      log.lastElementChild.append(entry.text);
+    else
+      log.append(
+        Object.assign(document.createElement("p"), { className: entry.kind, textContent: entry.text }),
+      );
   };
 
   // The frame goes when the user switches threads, so the draft is kept outside it.

@@ -1,0 +1,180 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { button } from "../support/page.ts";
+import { composer, expect, pair, pick, region, send, test } from "../support/playwright.ts";
+import { runSidecar, withProvider } from "../support/sidecars.ts";
+import { agentArea, drawer, enter, keyboard, screen } from "../support/terminal-page.ts";
+
+const chat = (page) => agentArea(page).locator("iframe").contentFrame();
+const replies = (page) => chat(page).locator(".reply");
+const numbers = (count) => Array.from({ length: count }, (_, index) => index + 1).join(" ");
+
+async function openEcho(page, bridge) {
+  await bridge.json("plugin", "enable", "echo");
+  const thread = await bridge.newThread(await bridge.addProject(), undefined, { provider: "echo:chat" });
+  await pair(page, bridge, `/threads/${thread.id}`);
+  await expect(composer(chat(page))).toBeFocused();
+  return thread;
+}
+
+/** Its sidecar is the only process group in this bridge's ledger. */
+function killEcho(bridge) {
+  const groups = readdirSync(join(bridge.home, "processes"));
+  expect(groups).toHaveLength(1);
+  process.kill(Number.parseInt(groups[0], 10), "SIGKILL");
+}
+
+test("a chat with Echo survives a reload, a handoff, a killed sidecar and a killed bridge", async ({
+  page,
+  bridge,
+}) => {
+  await bridge.json("plugin", "enable", "echo");
+  await bridge.addProject();
+  await pair(page, bridge);
+  await pick(page, "Agent", "Echo");
+  await send(page, "Hello <b>there</b>");
+  await expect(replies(page)).toHaveText(["Hello <b>there</b>"]);
+  await expect(composer(chat(page))).toBeFocused();
+
+  await send(chat(page), numbers(200));
+  await expect(replies(page).last()).toContainText("1 2 3");
+  await expect(agentArea(page)).toContainText("Echo · Working");
+  await page.reload();
+  await expect(button(chat(page), "Stop")).toBeVisible();
+  await expect(replies(page)).toHaveText(["Hello <b>there</b>", numbers(200)]);
+
+  await button(chat(page), "Continue in terminal").click();
+  await expect(keyboard(drawer(page))).toBeFocused();
+  await expect(screen(drawer(page))).toContainText("Echo continues here");
+  await send(chat(page), "Not now");
+  await expect(chat(page).getByRole("alert")).toContainText("continues in a terminal");
+  await bridge.stop("SIGKILL");
+  await bridge.start();
+  await expect(chat(page).getByRole("alert")).toBeEmpty();
+  await expect(composer(chat(page))).toHaveValue("Not now");
+  await expect(button(chat(page), "Continue here")).toBeVisible();
+  await enter(drawer(page), "From the terminal");
+  await expect(screen(drawer(page))).toContainText("echo: From the terminal");
+  await button(drawer(page), "Close Echo").click();
+  await expect(replies(page).last()).toHaveText("From the terminal");
+
+  for (const [round, kill] of [
+    () => killEcho(bridge),
+    () => bridge.stop("SIGKILL").then(() => bridge.start()),
+  ].entries()) {
+    await send(chat(page), numbers(200));
+    await expect(replies(page).last()).toContainText("1 2 3");
+    await kill();
+    await expect(chat(page).locator(".note")).toHaveCount(round + 1);
+    await expect(agentArea(page)).toContainText("Echo · Idle");
+    await expect(agentArea(page).getByRole("status")).toContainText("Interrupted");
+    expect(numbers(200).startsWith(await replies(page).last().textContent())).toBe(true);
+    await expect(composer(chat(page))).toBeFocused();
+    await send(chat(page), "Still here");
+    await expect(replies(page).last()).toHaveText("Still here");
+  }
+});
+
+test("two tabs share a session, and each keeps its own keyboard", async ({ page, context, bridge }) => {
+  await openEcho(page, bridge);
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await send(chat(page), numbers(30));
+  await send(chat(other), "And from here");
+  for (const tab of [page, other]) await expect(replies(tab)).toHaveText([numbers(30), "And from here"]);
+
+  await button(chat(page), "Continue in terminal").click();
+  await expect(keyboard(drawer(page))).toBeFocused();
+  await expect(agentArea(other)).toContainText("In a terminal");
+  await expect(composer(chat(other))).toBeFocused();
+  await button(chat(other), "Continue here").click();
+  await expect(drawer(page)).toBeHidden();
+  await expect(agentArea(page).locator("iframe")).toBeFocused();
+});
+
+test("the frame gives the keyboard to a dialog or the sidebar, and gets it back", async ({
+  page,
+  bridge,
+}) => {
+  await openEcho(page, bridge);
+  await page.keyboard.type("one");
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(page.getByRole("combobox")).toBeFocused();
+  await composer(chat(page)).evaluate((field) => field.focus());
+  await expect(page.getByRole("combobox")).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(composer(chat(page))).toBeFocused();
+
+  const row = region(page, "sidebar").getByRole("link", { name: /Idle/ });
+  await row.focus();
+  await chat(page)
+    .locator("body")
+    .evaluate((body) => body.toggleAttribute("data-old"));
+  killEcho(bridge);
+  await expect(chat(page).locator("body:not([data-old]) textarea")).toHaveValue("one");
+  await expect(row).toBeFocused();
+  await page.keyboard.press("ControlOrMeta+i");
+  await expect(composer(chat(page))).toBeFocused();
+});
+
+test("a provider's frame gets its context and the refusals' codes, and says when it cannot start", async ({
+  page,
+  bridge,
+}) => {
+  const script = `methods["provider.session.send"] = () => refuse(-32013, "Sign in first");
+    methods.block = () => fs.writeFileSync(process.env.PLANEAI_PLUGIN_DATA_DIR + "/blocked", "");
+    methods.unblock = () => fs.rmSync(process.env.PLANEAI_PLUGIN_DATA_DIR + "/blocked");
+    methods["provider.session.resume"] = (params) =>
+      fs.existsSync(process.env.PLANEAI_PLUGIN_DATA_DIR + "/blocked") ? refuse(-32013, "Its CLI is missing") : drive(params);`;
+  const plugin = await runSidecar(bridge, "host", {
+    ...withProvider(script, ["sessions.advisories"], []),
+    ui_contributions: [{ id: "chip", label: "chip", placement: "titlebar", entrypoint: "ui.js" }],
+  });
+  const thread = await bridge.newThread(await bridge.addProject(), undefined, { provider: "host:agent" });
+  await pair(page, bridge, `/threads/${thread.id}`);
+  const drawn = chat(page).getByRole("button");
+  expect(await drawn.evaluate(() => ({ ...context, host: Object.keys(host.session) }))).toMatchObject({
+    contribution: { placement: "session.main" },
+    provider: { id: "agent", label: "Scripted agent", supports: [] },
+    session: { id: thread.id, provider: "host:agent" },
+    host: ["send", "interrupt", "onEvent"],
+  });
+  const chip = page.locator('iframe[title="chip"]').contentFrame().getByRole("button");
+  expect(await chip.evaluate(() => "session" in host)).toBe(false);
+  const refusal = (length) =>
+    drawn.evaluate(
+      (_, count) =>
+        host.session.send("x".repeat(count)).catch((error) => [error instanceof Error, error.code]),
+      length,
+    );
+  expect([await refusal(1), await refusal(5_000_000)]).toEqual([
+    [true, "unavailable"],
+    [true, "prompt_too_large"],
+  ]);
+
+  await plugin.host("sessions.advisory", {
+    session_id: thread.id,
+    message: "CI failed",
+    severity: "warning",
+  });
+  await expect(agentArea(page).getByRole("status")).toContainText("CI failed");
+  await button(page, "Dismiss notice").click();
+  await plugin.call("block");
+  await bridge.json("plugin", "disable", "host");
+  await expect(agentArea(page)).toContainText("Turn on host to carry on");
+  await bridge.json("plugin", "enable", "host");
+  await expect(agentArea(page)).toContainText("Its CLI is missing");
+  await plugin.call("unblock");
+  await button(page, "Try again").click();
+  await expect(drawn).toBeVisible();
+  await expect(page.getByText("CI failed")).toBeHidden();
+});
+
+test("a guest sees the prompts, and no frame", async ({ page, bridge }) => {
+  await bridge.json("plugin", "enable", "echo");
+  const thread = await bridge.newThread(await bridge.addProject(), "Hello", { provider: "echo:chat" });
+  await pair(page, bridge, `/threads/${thread.id}`, { role: "guest" });
+  await expect(region(page, "timeline")).toContainText("Hello");
+  await expect(page.getByText("The agent's plugin keeps its replies")).toBeVisible();
+  await expect(page.locator("iframe")).toHaveCount(0);
+});
