@@ -4,6 +4,7 @@ import { button } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send, test } from "../support/playwright.ts";
 import { runSidecar, withProvider } from "../support/sidecars.ts";
 import { agentArea, drawer, enter, keyboard, screen } from "../support/terminal-page.ts";
+import { terminalConfig } from "../support/terminals.ts";
 
 const chat = (page) => agentArea(page).locator("iframe").contentFrame();
 const replies = (page) => chat(page).locator(".reply");
@@ -177,4 +178,18 @@ test("a guest sees the prompts, and no frame", async ({ page, bridge }) => {
   await expect(region(page, "timeline")).toContainText("Hello");
   await expect(page.getByText("The agent's plugin keeps its replies")).toBeVisible();
   await expect(page.locator("iframe")).toHaveCount(0);
+});
+
+test("an advisory shows under an agent in a terminal too", async ({ page, scratch }) => {
+  scratch.writeConfig(terminalConfig());
+  const bridge = await scratch.start();
+  const plugin = await runSidecar(bridge, "ci", { capabilities: ["sessions.advisories"] });
+  const thread = await bridge.newThread(await bridge.addProject(), undefined, { provider: "cli" });
+  await pair(page, bridge, `/threads/${thread.id}`);
+  await plugin.host("sessions.advisory", {
+    session_id: thread.id,
+    message: "A check failed",
+    severity: "error",
+  });
+  await expect(agentArea(page).getByRole("status")).toHaveText("ci: A check failed");
 });

@@ -49,6 +49,8 @@ export interface PlanStep {
 }
 
 export interface Notice {
+  /** It comes from a plugin, and not from Trestle. */
+  advisory?: true;
   level: "info" | "warning" | "error";
   text: string;
   /** A command that fixes it. */

@@ -45,7 +45,7 @@ export function createWork(database: Database, use: () => Dependencies): Work {
       // A plugin that polls may say the same thing on every round.
       const last = transcripts.page(threadId).items.at(-1)?.body;
       const repeated = last?.type === "notice" && last.text === notice.text && last.level === notice.level;
-      if (!repeated) transcripts.notice(threadId, notice);
+      if (!repeated) transcripts.notice(threadId, { ...notice, advisory: true });
     },
     tellOwner: (pluginId, notice) => use().pluginNotices.add(pluginId, notice),
     findTask: (key) => use().tasks.find(key),

@@ -73,7 +73,7 @@ function AgentTerminal(props: { terminal: Terminal }): JSX.Element {
   return (
     <section aria-label="Agent" class="flex min-h-0 flex-1 flex-col bg-(--terminal-background) pt-2">
       <TerminalView terminal={terminal} finding={finding()} onFinding={setFinding} />
-      <LatestNotice />
+      <LatestNotice onlyAdvisories />
       <Show when={isOwner}>
         <Queue />
       </Show>

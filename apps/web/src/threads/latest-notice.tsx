@@ -8,7 +8,7 @@ import { IconButton } from "../ui/button.tsx";
 import { useThread } from "./thread-context.ts";
 
 /** For a thread that shows no timeline: the notice that its transcript ends with, until it is dismissed. */
-export function LatestNotice(): JSX.Element {
+export function LatestNotice(props: { onlyAdvisories?: boolean }): JSX.Element {
   const environment = useEnvironment();
   const { thread, transcript } = useThread();
   const key = [environment.id, "dismissed-notice", thread.id];
@@ -25,7 +25,8 @@ export function LatestNotice(): JSX.Element {
   return (
     <Show when={latest()} keyed>
       {(item) =>
-        item.body.type === "notice" && (
+        item.body.type === "notice" &&
+        (item.body.advisory || !props.onlyAdvisories) && (
           <div
             role="status"
             class="flex max-h-[40%] flex-none items-start gap-2 overflow-y-auto border-t bg-background pr-2 pl-4"

@@ -28,7 +28,14 @@ export function Meta(props: { offer: Offer; thread?: Thread }): JSX.Element {
     if (panel) navigation.open(panel, props.thread);
   };
   return (
-    <Tooltip placement="right" gutter={8} openDelay={300} disabled={lines().length === 0}>
+    <Tooltip
+      placement="right"
+      gutter={8}
+      openDelay={300}
+      closeDelay={0}
+      ignoreSafeArea
+      disabled={lines().length === 0}
+    >
       {/* An empty title keeps the row's own from showing too. */}
       <Tooltip.Trigger
         as="span"
