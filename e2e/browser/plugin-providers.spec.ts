@@ -162,7 +162,7 @@ test("a provider's frame gets its context and the refusals' codes, and says when
   await button(page, "Dismiss notice").click();
   await plugin.call("block");
   await bridge.json("plugin", "disable", "host");
-  await expect(agentArea(page)).toContainText("Turn on host to carry on");
+  await expect(agentArea(page)).toContainText("Its plugin is off");
   await bridge.json("plugin", "enable", "host");
   await expect(agentArea(page)).toContainText("Its CLI is missing");
   await plugin.call("unblock");

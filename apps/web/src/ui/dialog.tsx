@@ -18,6 +18,10 @@ export function Modal(props: ParentProps<{ label: string; class?: string; region
     const target = content?.querySelector<HTMLElement>("[autofocus]") ?? content;
     target?.focus();
   };
+  // Focus that enters a frame names no target, and the trap would take that for an escape and undo it.
+  const allowIntoFrame = (event: FocusEvent): void => {
+    if (!event.relatedTarget && content?.querySelector("iframe")) event.stopPropagation();
+  };
   return (
     <Primitive open onOpenChange={close} preventScroll={false}>
       <Primitive.Portal>
@@ -27,6 +31,7 @@ export function Modal(props: ParentProps<{ label: string; class?: string; region
           aria-label={props.label}
           data-t3-region={props.region}
           class={`popover fixed inset-x-3 top-[min(14dvh,8rem)] mx-auto flex max-h-[76dvh] flex-col overflow-hidden rounded-xl ${props.class ?? "max-w-md"}`}
+          on:focusout={allowIntoFrame}
           onOpenAutoFocus={focusFirst}
           // The host gives focus back, before whatever the dialog set off can take it.
           onCloseAutoFocus={(event) => event.preventDefault()}

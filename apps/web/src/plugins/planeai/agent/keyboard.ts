@@ -5,6 +5,8 @@ import { useThread } from "../../../threads/thread-context.ts";
 import { isDialogOpen } from "../../../ui/dialog-host.tsx";
 import { isTouch } from "../../../ui/media.ts";
 
+const TAKES_KEYS = "input, textarea, select, iframe, [contenteditable], [role=menu], [role=listbox]";
+
 interface Keyboard {
   /** Call it for each new frame, before the plugin runs. The result is for once it has mounted. */
   admit(frame: HTMLIFrameElement): () => void;
@@ -50,10 +52,10 @@ export function createKeyboard(handoff: Accessor<Terminal | undefined>): Keyboar
   return {
     passToTerminal: () => setPassing(true),
     admit(latest) {
-      // Opening the thread gives its pane the keyboard, unless the user has moved on while the agent started.
-      const onLink = !frame && document.activeElement?.matches("a[href]") === true && !isDialogOpen();
+      // Opening the thread gives its pane the keyboard, unless the user has begun to type while the agent started.
+      const opening = !frame && !document.activeElement?.closest(TAKES_KEYS) && !isDialogOpen();
       frame = latest;
-      uninvited = !(onLink || isFree());
+      uninvited = !(opening || isFree());
       if (!uninvited && !isTouch()) latest.focus();
       return () =>
         setTimeout(() => {

@@ -1,9 +1,6 @@
-import { A } from "@solidjs/router";
-import type { Plugin } from "@trestle/protocol/plugin";
 import { splitProviderKey } from "@trestle/protocol/plugin-agent";
 import type { Terminal } from "@trestle/protocol/terminal";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
-import Puzzle from "lucide-solid/icons/puzzle";
 import { createEffect, createMemo, type JSX, Match, on, Show, Switch, untrack } from "solid-js";
 import { Queue } from "../../../composer/queue.tsx";
 import { useEnvironment } from "../../../environments/context.ts";
@@ -13,9 +10,9 @@ import { useThread } from "../../../threads/thread-context.ts";
 import { Button } from "../../../ui/button.tsx";
 import { EmptyState, Loading } from "../../../ui/states.tsx";
 import { attempt } from "../../../ui/toasts.tsx";
-import { IS_SAFE_MODE } from "../../safe-mode.ts";
 import { Contribution } from "../contribution.tsx";
 import { type Offer, offers } from "../offers.ts";
+import { Unavailable } from "../unavailable.tsx";
 import { createKeyboard } from "./keyboard.ts";
 import { createAgentLink } from "./link.ts";
 
@@ -31,7 +28,13 @@ export default function AgentPane(): JSX.Element {
     );
   return (
     <section aria-label="Agent" class="flex min-h-0 flex-1 flex-col">
-      <Show when={offer()} keyed fallback={<Absent pluginId={pluginId} providerId={providerId} />}>
+      <Show
+        when={offer()}
+        keyed
+        fallback={
+          <Unavailable pluginId={pluginId} title="This thread's agent is not available" part="provider" />
+        }
+      >
         {(found) => <Agent offer={found} />}
       </Show>
     </section>
@@ -98,30 +101,5 @@ function Agent(props: { offer: Offer }): JSX.Element {
         </Show>
       </AgentBar>
     </>
-  );
-}
-
-function Absent(props: { pluginId: string; providerId: string | undefined }): JSX.Element {
-  const { plugins } = useEnvironment();
-  const row = (): Plugin | undefined => plugins.find(props.pluginId);
-  const declares = (): boolean =>
-    row()?.ui?.planeai?.providers.some(({ id }) => id === props.providerId) ?? false;
-  const mayStillCome = (): boolean =>
-    !IS_SAFE_MODE && (!plugins.fresh() || row()?.state === "starting" || declares());
-  const reason = (): string => {
-    const plugin = row();
-    if (IS_SAFE_MODE) return "Plugins are off in safe mode.";
-    if (!plugin) return `Its agent comes from the plugin "${props.pluginId}", which is not installed.`;
-    if (plugin.state === "running") return `${plugin.name} no longer has the provider "${props.providerId}".`;
-    return plugin.error ?? `Turn on ${plugin.name} to carry on.`;
-  };
-  return (
-    <Show when={!mayStillCome()} fallback={<Loading label="Loading the plugin…" />}>
-      <EmptyState icon={Puzzle} title="This thread's plugin is not running" description={reason()}>
-        <A href="/settings/plugins" class="button" data-variant="outline" data-size="default">
-          Show plugins
-        </A>
-      </EmptyState>
-    </Show>
   );
 }

@@ -1,0 +1,50 @@
+import { A } from "@solidjs/router";
+import type { Plugin } from "@trestle/protocol/plugin";
+import Puzzle from "lucide-solid/icons/puzzle";
+import { type JSX, Show } from "solid-js";
+import { useEnvironment } from "../../environments/context.ts";
+import { pathIn } from "../../environments/page-environment.ts";
+import { EmptyState, Loading } from "../../ui/states.tsx";
+import { IS_SAFE_MODE } from "../safe-mode.ts";
+import { slotContents } from "./slot.tsx";
+
+interface Props {
+  pluginId: string;
+  title: string;
+  /** What the plugin was expected to have. */
+  part: "page" | "provider";
+}
+
+/** Stands in for a plugin's page or agent that is not on offer, or not yet. */
+export function Unavailable(props: Props): JSX.Element {
+  const environment = useEnvironment();
+  const row = (): Plugin | undefined => environment.plugins.find(props.pluginId);
+  const barrier = (): string | undefined => {
+    if (!environment.isOwner) return "Only an owner can use this plugin.";
+    if (IS_SAFE_MODE) return "Plugins are off in safe mode.";
+    if (!environment.loadsPluginUi()) return `This browser loads no plugin UI from ${environment.name()}.`;
+  };
+  const mayStillCome = (): boolean =>
+    !environment.plugins.fresh() ||
+    row()?.state === "starting" ||
+    (row()?.ui?.planeai !== undefined && !slotContents());
+  const reason = (): string => {
+    if (!row()) return `No plugin has the id "${props.pluginId}".`;
+    if (row()?.state === "running") return `Its plugin has no such ${props.part}.`;
+    return row()?.error ?? "Its plugin is off.";
+  };
+  return (
+    <Show when={barrier() || !mayStillCome()} fallback={<Loading label="Loading the plugin…" />}>
+      <EmptyState icon={Puzzle} title={props.title} description={barrier() ?? reason()}>
+        <A
+          href={pathIn(environment, "/settings/plugins")}
+          class="button"
+          data-variant="outline"
+          data-size="default"
+        >
+          Show plugins
+        </A>
+      </EmptyState>
+    </Show>
+  );
+}
