@@ -101,7 +101,10 @@ test("the frame gives the keyboard to a dialog or the sidebar, and gets it back"
   await page.keyboard.type("one");
   await page.keyboard.press("ControlOrMeta+k");
   await expect(page.getByRole("combobox")).toBeFocused();
-  await composer(chat(page)).evaluate((field) => field.focus());
+  await page
+    .frameLocator("iframe")
+    .locator("textarea")
+    .evaluate((field) => field.focus());
   await expect(page.getByRole("combobox")).toBeFocused();
   await page.keyboard.press("Escape");
   await expect(composer(chat(page))).toBeFocused();

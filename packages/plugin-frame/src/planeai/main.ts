@@ -5,12 +5,13 @@ import type { PlaneaiAppCalls, PlaneaiFrameCalls } from "@trestle/protocol/plane
 import type { AgentEvent } from "@trestle/protocol/plugin-agent";
 import { forwardKey, lastOnWindow } from "../common/keys.ts";
 import { connect } from "../common/link.ts";
+import { restoreFocusOnReturn } from "./focus.ts";
 import { createHost } from "./host.ts";
 import { createInteraction } from "./interaction.ts";
 import { Listeners } from "./listeners.ts";
 import { registerFonts, reportHeight, setLook } from "./look.ts";
 import { createRows } from "./rows.ts";
-import { createSession, restoreFocusOnReturn } from "./session.ts";
+import { createSession } from "./session.ts";
 
 connect<PlaneaiAppCalls, PlaneaiFrameCalls>((app) => {
   const rows = createRows(app);
@@ -27,6 +28,7 @@ connect<PlaneaiAppCalls, PlaneaiFrameCalls>((app) => {
   };
   // A frame that leaves the page with its dialog or row hears of it no other way.
   addEventListener("pagehide", unmount);
+  restoreFocusOnReturn();
 
   const takeReserved = (event: KeyboardEvent): void => {
     if (reserved.some((chord) => matchesChord(event, chord))) forwardKey(app, event);
@@ -48,7 +50,6 @@ connect<PlaneaiAppCalls, PlaneaiFrameCalls>((app) => {
         ...(apiVersion >= INTERACTION_API && { interaction: interaction.api }),
         ...(context.provider && { session: createSession(app, context.provider.supports, events) }),
       };
-      if (context.provider) restoreFocusOnReturn();
       disposer = entrypoint.mount(document.body, { ...context, host } as Context);
       // It is not waited for, but what it comes to may still be a disposer.
       if (disposer instanceof Promise) void disposer.then((late: unknown) => (disposer = late));
