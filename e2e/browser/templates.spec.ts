@@ -109,6 +109,27 @@ test("sidecar: its panel asks its backend, follows saves, and logs", async ({ pa
   await stillLoaded();
 });
 
+test("provider: it chats, and keeps the transcript through a save", async ({ page, bridge, shell }) => {
+  await scaffold(shell, "provider", "--provider-turn hello");
+  const thread = await bridge.newThread(await bridge.addProject(), "one two", {
+    provider: "fresh-start:chat",
+  });
+  await pair(page, bridge, `/threads/${thread.id}`);
+  const stillLoaded = await markPage(page);
+  const chat = page.getByRole("main").frameLocator("iframe");
+  const messages = chat.getByRole("log").locator("p");
+  await expect(messages).toHaveText(["one two", /message: 2\./]);
+
+  await shell.run("npm run dev");
+  shell.edit("src/ui.ts", '"Send"', '"Go"');
+  await expect(button(chat, "Go")).toBeVisible();
+  await shell.stopWatching();
+  await chat.getByRole("textbox").fill("<b>three</b>");
+  await button(chat, "Go").click();
+  await expect(messages).toHaveText(["one two", /message: 2\./, "<b>three</b>", /message: 1\./]);
+  await stillLoaded();
+});
+
 /** Does what one section of the tutorial says. A diff is for the file that was last named before it. */
 async function follow(shell, heading) {
   const sections = readFileSync(join(ROOT, "docs/first-plugin.md"), "utf8").split("\n## ");

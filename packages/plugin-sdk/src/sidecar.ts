@@ -4,7 +4,7 @@ import { type AgentStatus, type Provider, providerMethods } from "./sidecar-prov
 import type { HostCall } from "./sidecar-types.ts";
 
 export type { AgentStatus, Provider, SessionLaunch } from "./sidecar-provider.ts";
-export type * from "./sidecar-types.ts";
+export type * from "./sidecar-ui.ts";
 
 const FRAME_BYTES = 64 * 1024;
 

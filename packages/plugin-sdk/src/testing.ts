@@ -1,3 +1,4 @@
-export * from "./testing/mount-context.ts";
+export { createMountContext, type MountOptions, type TestMount } from "./testing/mount-context.ts";
 export type { Answers } from "./testing/operations.ts";
+export * from "./testing/provider-context.ts";
 export * from "./testing/server.ts";

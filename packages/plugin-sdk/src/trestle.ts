@@ -19,8 +19,8 @@ export type TrestleCapability =
   | "tasks.transition"
   | "task-events";
 
-/** A sidecar's operations, in which a session is a thread. Settings are in `api.settings`. */
-export type TrestleOperations = Omit<SidecarOperations, `settings.${string}`>;
+/** A sidecar's operations, in which a session is a thread. Settings are in `api.settings`, and syncing tasks is left out. */
+export type TrestleOperations = Omit<SidecarOperations, `settings.${string}` | "task.create" | "task.update">;
 
 interface OfThread {
   session_id: string;

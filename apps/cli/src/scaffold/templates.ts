@@ -45,6 +45,12 @@ export const TEMPLATES = {
     files: PLANEAI_FILES,
     tryIt: (name) => `Open a thread, and choose ${name} in its title bar.`,
   },
+  provider: {
+    summary: "An agent of your own, with its own chat UI (PlaneAI's format)",
+    build: { ...TOOLS, ...DOM },
+    files: PLANEAI_FILES,
+    tryIt: (name) => `Start a thread with ${name} as its agent.`,
+  },
 } satisfies Record<string, Template>;
 
 export type TemplateName = keyof typeof TEMPLATES;

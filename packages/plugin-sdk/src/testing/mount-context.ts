@@ -1,6 +1,7 @@
 import type {
   Context,
   Host,
+  InteractionToast,
   SelectedSession,
   Settings,
   SharedOperations,
@@ -24,6 +25,8 @@ export interface TestMount {
   context: Context;
   settings: Settings;
   notices: { message: string; kind: string }[];
+  /** Those of `host.interaction` that are showing, by id. Its project form is always cancelled. */
+  toasts: Map<string, InteractionToast>;
   /** Each call to `host.navigation`, as its name and then its arguments. */
   navigations: string[][];
   sidebar: { rows: Set<SidebarRow>; selected: string | null; keys: string[] };
@@ -32,7 +35,7 @@ export interface TestMount {
   taskListeners: Set<() => void>;
 }
 
-const SESSION: SelectedSession = {
+export const SESSION: SelectedSession = {
   id: "00000000-0000-4000-8000-000000000001",
   projectId: "test",
   branch: "test",
@@ -85,6 +88,14 @@ export function createMountContext(options: MountOptions = {}): TestMount {
       openExternal: navigate("openExternal"),
     },
     data,
+    interaction: {
+      async showToast(toast) {
+        mount.toasts.set(toast.id, toast);
+        return toast.id;
+      },
+      dismissToast: async (id) => void mount.toasts.delete(id),
+      openProjectForm: async () => null,
+    },
     sidebar: {
       register(rows) {
         for (const row of rows) mount.sidebar.rows.add(row);
@@ -108,6 +119,7 @@ export function createMountContext(options: MountOptions = {}): TestMount {
     },
     settings: options.settings ?? {},
     notices: [],
+    toasts: new Map(),
     navigations: [],
     sidebar: { rows: new Set(), selected: null, keys: [] },
     changeListeners: new Set(),
