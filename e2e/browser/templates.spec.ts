@@ -106,6 +106,15 @@ test("sidecar: its panel asks its backend, follows saves, and logs", async ({ pa
   );
   await expect(panel.getByText("Saved.")).toBeVisible();
   await expect.poll(pluginHandle(bridge, "fresh-start").log).toContain("Surveyed");
+  shell.edit(
+    "src/sidecar.ts",
+    "const names =",
+    'if (place) throw new Error("Sidecar fault");\nconst names =',
+  );
+  await expect(panel.getByText("Sidecar fault")).toBeVisible();
+  await expect
+    .poll(pluginHandle(bridge, "fresh-start").log)
+    .toMatch(/Sidecar fault\n\s*at .*sidecar\.cjs:\d+/);
   await stillLoaded();
 });
 

@@ -130,6 +130,8 @@ export function serve({ manifest, methods, provider, subscriptions = [], onShutd
       const result = (await method(params, { signal: work.signal })) ?? null;
       if (!work.signal.aborted) send({ id, result });
     } catch (error) {
+      // An RpcError is meant. Anything else is a fault, whose stack the author needs.
+      if (!work.signal.aborted && !(error instanceof RpcError)) console.error(`${name}:`, error);
       if (!work.signal.aborted) sendError(id, error);
     }
     running.delete(id);
