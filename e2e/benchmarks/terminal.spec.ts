@@ -1,67 +1,66 @@
-import { execFileSync } from "node:child_process";
 import { button } from "../support/page.ts";
-import { openThread, test } from "../support/playwright.ts";
-import { drawer, enter, keyboard, panel, ready, screen } from "../support/terminal-page.ts";
-import { keeperPid, terminalFor } from "../support/terminals.ts";
-import { report } from "./report.ts";
+import { expect, openThread } from "../support/playwright.ts";
+import { drawer, enter, ready, rows, screen } from "../support/terminal-page.ts";
+import { fileText } from "../support/terminals.ts";
+import { test } from "./baselines.ts";
+import { timeEchoes, timeKey } from "./keys.ts";
+import { compare, interleave } from "./report.ts";
 
-const megabytes = (pid) =>
-  Math.round(Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" })) / 1024);
+const LAST = 2_000_000;
+const SCROLLBACK = 5000;
 
-/** The time from a key to the moment the rows match, by the page's clock. */
-async function timeKey(area, key, pattern) {
-  await keyboard(area).focus();
-  const watch = await screen(area).evaluateHandle((rows, source) => {
-    let pressed = 0;
-    addEventListener("keydown", ({ timeStamp }) => (pressed = timeStamp), { capture: true });
-    const drawn = new Promise((resolve) => {
-      const observer = new MutationObserver(() => {
-        if (!new RegExp(source).test(rows.textContent.trim())) return;
-        observer.disconnect();
-        resolve(performance.now() - pressed);
-      });
-      observer.observe(rows, { childList: true, subtree: true });
-    });
-    return { drawn };
-  }, pattern);
-  await area.page().keyboard.press(key);
-  return watch.evaluate(({ drawn }) => drawn);
+async function timeSeq(area) {
+  await area.locator(".xterm-helper-textarea").focus();
+  await area.page().keyboard.type("clear\n");
+  await expect(screen(area)).toHaveText(/^\s*[$#]\s*$/);
+  await area.page().keyboard.type(`seq 1 ${LAST}`);
+  return timeKey(area, "Enter", `${LAST - 1}\\s*${LAST}\\s*[$#]$`);
 }
 
-async function timeEchoes(area, letter) {
-  const times = [];
-  for (let count = 1; count <= 20; count++) times.push(await timeKey(area, letter, `${letter}{${count}}$`));
-  await area.page().keyboard.press("Control+U");
-  return times;
+/** Pages up to the top, and checks that every line on the way is the one before. */
+async function expectScrollback(area) {
+  const numbers = async () => (await rows(area)).filter((row) => /^\d+$/.test(row)).map(Number);
+  const top = LAST - SCROLLBACK - (await rows(area)).length + 2;
+  for (let shown = await numbers(); shown[0] > top; shown = await numbers()) {
+    expect(shown).toEqual(shown.map((_, index) => shown[0] + index));
+    await expect(async () => {
+      await area.page().keyboard.press("Shift+PageUp");
+      await expect
+        .poll(async () => (await numbers())[0], { intervals: [10], timeout: 1000 })
+        .toBeLessThan(shown[0]);
+    }).toPass({ timeout: 10_000 });
+  }
+  expect((await numbers())[0]).toBe(top);
 }
 
-test("a flood of yes, with one window watching and one stuck", async ({ page, bridge }) => {
-  test.setTimeout(300_000);
+test("a terminal, against ttyd", async ({ page, context, bridge, ttyd }) => {
   const thread = await openThread(page, bridge);
   await button(page, "Toggle terminal").click();
-  await ready(drawer(page));
-  const { target } = await terminalFor(bridge, thread, "shell");
-  bridge.api.terminals.follow.subscribe(target, {});
-  await page.getByRole("tab", { name: "Terminal", exact: true }).click();
-  await button(panel(page), "New terminal").click();
-  await ready(panel(page));
-  const keeper = await keeperPid(bridge);
-  const memory = (when) =>
-    console.log(`${when}: keeper ${megabytes(keeper)} MiB, bridge ${megabytes(bridge.child.pid)} MiB`);
+  const ours = drawer(page);
+  await ready(ours);
+  await enter(ours, "sleep 1; stty size > size");
+  await expect.poll(() => fileText(`${thread.cwd}/size`)).toMatch(/\d+ \d+/);
+  const size = fileText(`${thread.cwd}/size`).split(" ").map(Number);
+  console.log(`${size[1]} columns, ${size[0]} rows`);
 
-  memory("at rest");
-  report("echo at rest", await timeEchoes(panel(page), "a"));
-  await enter(drawer(page), "yes");
-  for (const seconds of [20, 40, 60]) {
-    await page.waitForTimeout(20_000);
-    memory(`after ${seconds} s`);
-  }
-  report("echo beside the flood", await timeEchoes(panel(page), "b"));
-  const interrupts = [];
-  for (let round = 0; round < 10; round++) {
-    interrupts.push(await timeKey(drawer(page), "Control+C", "[$#]$"));
-    await enter(drawer(page), "yes");
-    await page.waitForTimeout(1000);
-  }
-  report("Ctrl+C to the prompt", interrupts);
+  const other = await context.newPage();
+  await other.goto(ttyd);
+  const theirs = other.locator("body");
+  await expect(screen(theirs)).toContainText(/[$#]/);
+  await other.evaluate(([height, width]) => globalThis.term.resize(width, height), size);
+
+  const inTurn = (time) =>
+    [ours, theirs].map(
+      (area) => (round) =>
+        area
+          .page()
+          .bringToFront()
+          .then(() => time(area, "abcdefg"[round])),
+    );
+  compare("Key to echo, against ttyd", "ms", ...(await interleave(5, inTurn(timeEchoes))), { times: 1.3 });
+  compare("`seq 1 2000000` on screen, against ttyd", "ms", ...(await interleave(5, inTurn(timeSeq))), {
+    times: 0.7,
+  });
+  await page.bringToFront();
+  await expectScrollback(ours);
 });

@@ -1,0 +1,97 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { CLI } from "../support/bridge.ts";
+import { expect } from "../support/playwright.ts";
+import { followChannel, runPlugin } from "../support/plugins.ts";
+import { startAndAsk, startBareServer, test } from "./baselines.ts";
+import { compare, interleave, median, percentile } from "./report.ts";
+
+const IDLE_MS = 10_000;
+
+const pss = (pid) =>
+  Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]) / 1024;
+const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+
+/** A stopped home with ten idle threads and that many plugins on, and the way to start it. */
+async function prepare(bridge, plugins) {
+  const project = await bridge.addProject();
+  for (let count = 0; count < 10; count++) await bridge.settled(await bridge.newThread(project, "say Hello"));
+  for (let count = 0; count < plugins; count++)
+    await runPlugin(bridge, `idle-${count}`, { server: `method("ping", () => 1);` });
+  const { token } = await bridge.api.access.createToken.mutate({ role: "owner" });
+  await bridge.stop();
+  return async () => {
+    const started = await startAndAsk(
+      [CLI, "serve", "--no-open", "--port", `${bridge.port}`],
+      bridge.env,
+      `ws://127.0.0.1:${bridge.port}/trpc?connectionParams=1`,
+      [
+        { method: "connectionParams", data: { token } },
+        { id: 1, method: "query", params: { path: "threads.list" } },
+      ],
+    );
+    expect(started.answer.result.data).toHaveLength(10);
+    return started;
+  };
+}
+
+for (const plugins of [0, 20]) {
+  test(`start and idle memory with ${plugins} plugins`, async ({ bridge }) => {
+    const starts = [await prepare(bridge, plugins), () => startBareServer(bridge.env)];
+    const timeOf = (start) => async () => {
+      const { ms, stop } = await start();
+      await stop();
+      return ms;
+    };
+    const [ours, bare] = await interleave(15, starts.map(timeOf));
+    compare(`Start to first answer${plugins ? `, ${plugins} plugins on` : ""}`, "ms", ours, bare, {
+      times: 2,
+    });
+
+    const running = [await starts[0](), await starts[1]()];
+    await expect.poll(() => childrenOf(running[0].pid)).toHaveLength(plugins);
+    await delay(IDLE_MS);
+    if (plugins)
+      compare("Each idle worker (PSS)", "MiB", median(childrenOf(running[0].pid).map(pss)), null, {
+        most: 16,
+      });
+    else compare("Idle memory (PSS)", "MiB", ...running.map(({ pid }) => pss(pid)), { over: 30 });
+    for (const { stop } of running) await stop();
+  });
+}
+
+test("latency while plugins spin, flood and crash", async ({ bridge }) => {
+  await bridge.settled(await bridge.newThread(await bridge.addProject()));
+  const p95 = async () => {
+    const times = [];
+    for (const end = Date.now() + 30_000; Date.now() < end; await delay(10)) {
+      const start = performance.now();
+      await bridge.api.threads.list.query();
+      times.push(performance.now() - start);
+    }
+    return percentile(times, 0.95);
+  };
+  const quiet = await p95();
+
+  const faults = {
+    spins: "setTimeout(() => { for (;;); }, 50);",
+    floods: `(function flood() { api.rpc.publish("news", "x".repeat(1000)); api.log.info("News"); setImmediate(flood); })();`,
+    crashes: "setTimeout(() => process.exit(1), 100);",
+  };
+  for (const [id, server] of Object.entries(faults)) await runPlugin(bridge, id, { server });
+  const news = await followChannel(bridge.api, "floods", "news");
+  let revivals = 0;
+  // The supervisor would leave them off after the third time.
+  const reviver = setInterval(async () => {
+    const rows = await bridge.api.plugins.list.query();
+    for (const { id } of rows.filter(({ state }) => state !== "running")) {
+      revivals++;
+      bridge.api.plugins.reload.mutate({ id }).catch(() => {});
+    }
+  }, 500);
+  const troubled = await p95();
+  clearInterval(reviver);
+  console.log(`${revivals} restarts, ${news.length} values delivered`);
+  expect(Math.min(revivals, news.length)).toBeGreaterThan(10);
+  compare("Bridge latency (p95) while plugins spin, flood and crash", "ms", troubled, quiet, { over: 15 });
+});
