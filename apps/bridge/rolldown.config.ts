@@ -2,12 +2,30 @@ import { defineConfig } from "rolldown";
 
 export default defineConfig([
   {
-    input: { bridge: "src/serve.ts", "scripted-agent": "src/demo/scripted-agent.ts" },
+    input: { bridge: "src/serve.ts" },
     platform: "node",
     external: ["@lydell/node-pty", "better-sqlite3", "bufferutil", "utf-8-validate"],
     // jsonc-parser's CommonJS build loads its parts in a way that no bundler can follow.
     resolve: { mainFields: ["module", "main"] },
-    output: { dir: "dist", format: "esm", cleanDir: true },
+    preserveEntrySignatures: "allow-extension",
+    // All that a start needs is one CommonJS file, which the CLI compiles from V8's code cache.
+    output: {
+      dir: "dist",
+      format: "cjs",
+      strict: true,
+      charset: "ascii",
+      comments: { jsdoc: false, annotation: false },
+      cleanDir: true,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      dynamicImportInCjs: false,
+      codeSplitting: { groups: [{ name: "bridge", tags: ["$initial"] }] },
+    },
+  },
+  {
+    input: { "scripted-agent": "src/demo/scripted-agent.ts" },
+    platform: "node",
+    output: { dir: "dist", format: "esm" },
   },
   {
     input: { keeper: "src/keeper/main.ts" },

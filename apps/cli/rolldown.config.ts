@@ -5,5 +5,23 @@ export default defineConfig({
   platform: "node",
   // `open` runs a script that lies beside it, so it cannot be bundled.
   external: ["open", "bufferutil", "utf-8-validate"],
-  output: { dir: "dist", format: "esm", cleanDir: true },
+  // A schema that nothing uses can go, and zod with it.
+  treeshake: { manualPureFunctions: ["z"] },
+  // CommonJS, because setting up Node's ES module loader would slow every start.
+  output: {
+    dir: "dist",
+    format: "cjs",
+    strict: true,
+    charset: "ascii",
+    comments: { jsdoc: false },
+    cleanDir: true,
+  },
+  plugins: [
+    {
+      name: "declare-commonjs",
+      generateBundle() {
+        this.emitFile({ type: "asset", fileName: "package.json", source: '{ "type": "commonjs" }\n' });
+      },
+    },
+  ],
 });

@@ -6,6 +6,7 @@ import { ROUTES } from "../../apps/bridge/src/routes.ts";
 import { TestBridge } from "../support/bridge.ts";
 import { callOnce, http } from "../support/wire.ts";
 
+await Promise.all(Object.values(appRouter._def.lazy).map(({ load }) => load()));
 // Both lists come from the bridge's source, so whatever is added there is walked too.
 const PROCEDURES = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({
   path,

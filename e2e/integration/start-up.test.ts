@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -25,6 +25,22 @@ test("a second bridge on one home is refused, and the first carries on", async (
   expect(exitCode).toBe(1);
   expect(stderr).toMatch(/already running.*trestle stop/);
   expect((await bridge.json("status")).pid).toBe(bridge.child.pid);
+});
+
+test("a start saves the compiled bridge, and a cache that is no use is replaced", async () => {
+  const bridge = await startBridge();
+  const folder = join(bridge.home, "code-cache");
+  const caches = () => readdirSync(folder).filter((name) => name.endsWith(".v8"));
+  await expect.poll(caches).toHaveLength(1);
+  const cache = join(folder, caches()[0]);
+  await bridge.stop();
+  await bridge.start();
+  expect(await bridge.turn(await bridge.newThread(await bridge.addProject()), "say Cached")).toBe("Cached");
+
+  await bridge.stop();
+  writeFileSync(cache, "From another Node");
+  await bridge.start();
+  await expect.poll(() => statSync(cache).size).toBeGreaterThan(100_000);
 });
 
 test.for([

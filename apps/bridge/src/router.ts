@@ -1,44 +1,28 @@
-import { accessRouter } from "./access/router.ts";
+import { lazy } from "@trpc/server";
 import { router } from "./api/trpc.ts";
-import { conversationRouter } from "./conversation/router.ts";
-import { environmentRouter } from "./environment/router.ts";
-import { filesRouter } from "./files/router.ts";
-import { pullsRouter } from "./github/router.ts";
-import { keybindingsRouter } from "./keybindings/router.ts";
-import { pluginAgentsRouter } from "./plugin-agents/router.ts";
-import { pluginsRouter } from "./plugins/router.ts";
-import { sidecarsRouter } from "./plugins/sidecar-router.ts";
-import { projectsRouter } from "./projects/router.ts";
-import { providersRouter } from "./providers/router.ts";
-import { reviewRouter } from "./review/router.ts";
-import { searchRouter } from "./search/router.ts";
-import { tasksRouter } from "./tasks/router.ts";
-import { terminalsRouter } from "./terminals/router.ts";
 import { threadsRouter } from "./threads/router.ts";
-import { transcriptRouter } from "./transcript/router.ts";
-import { usageRouter } from "./usage/router.ts";
-import { workspaceRouter } from "./workspace/router.ts";
 
+/** Building a schema takes time, so a router loads with its first call. Every client begins with the threads. */
 export const appRouter = router({
-  access: accessRouter,
-  conversation: conversationRouter,
-  environment: environmentRouter,
-  files: filesRouter,
-  keybindings: keybindingsRouter,
-  pluginAgents: pluginAgentsRouter,
-  plugins: pluginsRouter,
-  sidecars: sidecarsRouter,
-  projects: projectsRouter,
-  providers: providersRouter,
-  pulls: pullsRouter,
-  review: reviewRouter,
-  search: searchRouter,
-  tasks: tasksRouter,
-  terminals: terminalsRouter,
+  access: lazy(() => import("./access/router.ts")),
+  conversation: lazy(() => import("./conversation/router.ts")),
+  environment: lazy(() => import("./environment/router.ts")),
+  files: lazy(() => import("./files/router.ts")),
+  keybindings: lazy(() => import("./keybindings/router.ts")),
+  pluginAgents: lazy(() => import("./plugin-agents/router.ts")),
+  plugins: lazy(() => import("./plugins/router.ts")),
+  sidecars: lazy(() => import("./plugins/sidecar-router.ts")),
+  projects: lazy(() => import("./projects/router.ts")),
+  providers: lazy(() => import("./providers/router.ts")),
+  pulls: lazy(() => import("./github/router.ts")),
+  review: lazy(() => import("./review/router.ts")),
+  search: lazy(() => import("./search/router.ts")),
+  tasks: lazy(() => import("./tasks/router.ts")),
+  terminals: lazy(() => import("./terminals/router.ts")),
   threads: threadsRouter,
-  transcript: transcriptRouter,
-  usage: usageRouter,
-  workspace: workspaceRouter,
+  transcript: lazy(() => import("./transcript/router.ts")),
+  usage: lazy(() => import("./usage/router.ts")),
+  workspace: lazy(() => import("./workspace/router.ts")),
 });
 
 export type AppRouter = typeof appRouter;

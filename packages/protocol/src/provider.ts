@@ -4,9 +4,6 @@ export const ProviderKey = z
   .string()
   .regex(/^[a-z0-9][a-z0-9_-]{0,63}$/i, "Use up to 64 letters, digits, hyphens and underscores");
 
-/** The provider that is always there. It runs a prompt as a command, so it is never chosen by default. */
-export const SHELL_PROVIDER = "shell";
-
 /** Also the key of a plugin's provider, which is `<plugin id>:<provider id>`. */
 export const AnyProviderKey = z.union([ProviderKey, z.string().regex(/^[a-z0-9-]{1,100}:[a-z0-9-]{1,100}$/)]);
 

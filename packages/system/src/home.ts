@@ -18,6 +18,7 @@ export class HomePaths {
   readonly attachments: string;
   readonly plugins: string;
   readonly keybindings: string;
+  readonly cache: string;
 
   constructor(readonly root: string) {
     this.database = join(root, "trestle.db");
@@ -30,5 +31,6 @@ export class HomePaths {
     this.attachments = join(root, "attachments");
     this.plugins = join(root, "plugins");
     this.keybindings = join(root, "keybindings.json");
+    this.cache = join(root, "code-cache");
   }
 }

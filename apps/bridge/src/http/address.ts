@@ -1,4 +1,3 @@
-import { isIPv6 } from "node:net";
 import { hostname, type NetworkInterfaceInfo, networkInterfaces } from "node:os";
 import type { ServeOptions } from "@trestle/protocol/environment";
 import { isLoopback } from "@trestle/protocol/pairing-link";
@@ -8,7 +7,7 @@ import type { Settings } from "../home/config.ts";
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 const ANY_ADDRESS = ["0.0.0.0", "::"];
 
-const asUrlHost = (host: string): string => (isIPv6(host) ? `[${host}]` : host);
+const asUrlHost = (host: string): string => (host.includes(":") ? `[${host}]` : host);
 
 const interfaces = (): NetworkInterfaceInfo[] =>
   Object.values(networkInterfaces()).flatMap((entries) => entries ?? []);

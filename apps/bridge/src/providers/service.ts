@@ -1,13 +1,9 @@
 import { delimiter } from "node:path";
 import { splitCommandLine } from "@trestle/protocol/command-line";
 import type { Ending } from "@trestle/protocol/plugin-agent";
-import {
-  type AgentOffer,
-  type ProviderEntry,
-  type ProviderInfo,
-  SHELL_PROVIDER,
-} from "@trestle/protocol/provider";
+import type { AgentOffer, ProviderEntry, ProviderInfo } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
+import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
 import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
 import { expandHome } from "@trestle/system/files";

@@ -1,4 +1,4 @@
-import { type Checkpoint, type Diff, Unclaimed } from "@trestle/protocol/review";
+import type { Checkpoint, Diff, Unclaimed } from "@trestle/protocol/review";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Api } from "../connection.ts";
 import { ask } from "../invocation.ts";
@@ -35,7 +35,7 @@ export function addReviewCommands(thread: Command, takeStep: TakeStep): void {
     .addOption(turnOption("default: the latest that changed a file and is not undone"))
     .addOption(
       new Option("--unclaimed <action>", "in a shared folder, for changes that the agent did not report")
-        .choices(Unclaimed.options)
+        .choices(["refuse", "keep", "undo"] satisfies Unclaimed[])
         .default("refuse"),
     )
     .action((threadId: string, flags: { turn?: number; unclaimed: Unclaimed }, command: Command) =>

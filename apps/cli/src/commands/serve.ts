@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
-import type { BridgeModule, RunningBridge } from "@trestle/protocol/environment";
+import type { RunningBridge } from "@trestle/protocol/environment";
 import { messageOf } from "@trestle/protocol/refusal";
-import { resolveHome } from "@trestle/system/home";
+import { HomePaths, resolveHome } from "@trestle/system/home";
 import { type Command, InvalidArgumentError } from "commander";
 import { describeBusy } from "../busy-agents.ts";
 import { canAsk, type GlobalOptions } from "../invocation.ts";
+import { loadCachedBridge } from "../load-bridge.ts";
 
 interface ServeFlags extends GlobalOptions {
   host?: string;
@@ -56,21 +57,12 @@ async function serve(flags: ServeFlags): Promise<void> {
   if (flags.open) await (await import("open")).default(ready.pairingUrl).catch(() => {});
 }
 
-export function loadBridge(): Promise<BridgeModule> {
-  return import(new URL("../../bridge/dist/bridge.js", import.meta.url).href);
-}
-
 async function startBridge(flags: ServeFlags): Promise<Ready> {
   const { host, port, basePath, publicUrl, plugins, demo = false } = flags;
-  const bridge = await (await loadBridge()).serve({
-    home: resolveHome(flags.home),
-    host,
-    port,
-    basePath,
-    publicUrl,
-    plugins,
-    demo,
-  });
+  const home = resolveHome(flags.home);
+  const loaded = loadCachedBridge(new HomePaths(home).cache);
+  const bridge = await loaded.serve({ home, host, port, basePath, publicUrl, plugins, demo });
+  if (!demo) loaded.saveCache();
   for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
   stopOnInterrupt(bridge);
   void bridge.stopped.then(() => process.exit());

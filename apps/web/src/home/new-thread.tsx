@@ -1,7 +1,8 @@
 import { A, useNavigate } from "@solidjs/router";
 import { newId } from "@trestle/protocol/ids";
-import { type ProviderInfo, SHELL_PROVIDER } from "@trestle/protocol/provider";
+import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
+import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
 import FolderGit2 from "lucide-solid/icons/folder-git-2";

@@ -1,5 +1,5 @@
 import { A } from "@solidjs/router";
-import { SHELL_PROVIDER } from "@trestle/protocol/provider";
+import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
 import Check from "lucide-solid/icons/check";
 import FolderPlus from "lucide-solid/icons/folder-plus";
 import { type JSX, type ParentProps, Show } from "solid-js";
