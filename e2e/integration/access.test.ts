@@ -65,6 +65,24 @@ test("an agent's own token ends with its process", async () => {
   await expect.poll(() => callOnce(bridge, env.TRESTLE_TOKEN, STATUS)).toBe("signed out");
 });
 
+test("an agent's token with a mode and a thread writes only while both allow it", async () => {
+  const bridge = await startBridge();
+  const project = await bridge.addProject();
+  const { id: threadId } = await bridge.newThread(project);
+  const { token } = await bridge.api.access.createToken.mutate({
+    role: "agent",
+    mode: "full-access",
+    threadId,
+  });
+  const agent = bridge.connect(token);
+  const write = () => agent.tasks.create.mutate({ projectId: project.id, title: "Mine" });
+  await expect(write()).rejects.toThrow("Full access");
+  await bridge.api.threads.configure.mutate({ threadId, mode: "full-access" });
+  expect(await write()).toMatchObject({ title: "Mine" });
+  await bridge.api.threads.archive.mutate({ threadId });
+  await expect(write()).rejects.toThrow("Full access");
+});
+
 test("an unknown Host gets 403, and a known one works on any port", async () => {
   const bridge = await startBridge({ allowed_hosts: ["Workbench.test"] });
   const get = (host) => http(bridge, "GET", "/", { headers: { host } });

@@ -1,6 +1,7 @@
 import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Threads } from "../threads/service.ts";
+import { mayWrite } from "./policy.ts";
 
 /** Asked at each call, since the user can change a thread's mode while its agent runs. */
 export function requireWriteAccess(
@@ -8,8 +9,7 @@ export function requireWriteAccess(
   threads: Pick<Threads, "find">,
 ): void {
   if (session.role === "owner") return;
-  const thread = session.threadId === null ? undefined : threads.find(session.threadId);
-  if (session.role === "agent" && (session.mode ?? thread?.mode) === "full-access" && !thread?.plan) return;
+  if (session.role === "agent" && mayWrite(session, threads.find(session.threadId ?? ""))) return;
   throw new Refusal(
     "FORBIDDEN",
     "This changes something, so it needs an agent with Full access that is not in Plan mode.",
