@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { texts } from "../support/agent.ts";
 import { outsideAgent } from "../support/mcp.ts";
-import { pluginHandle } from "../support/plugins.ts";
+import { connectAs, pluginHandle } from "../support/plugins.ts";
 import { addHook, numbered, write } from "../support/review.ts";
 import { startBridge } from "../support/vitest.ts";
 
@@ -42,6 +42,18 @@ function fingerprint(...folders) {
   const hash = (file) => createHash("sha1").update(readFileSync(file)).digest("hex");
   return files.filter((file) => statSync(file).isFile()).map((file) => `${file} ${hash(file)}`);
 }
+
+test("a guest is shown conflicts, and sets off no warning", async () => {
+  const { bridge, threads, report, notices } = await setUp("One", "Two");
+  for (const { cwd, title } of threads) write(cwd, { "a.txt": edited(2, title) });
+  const guest = await connectAs(bridge, { role: "guest" });
+  const input = { threadId: threads[0].id };
+  const seen = await guest.plugins.invoke.mutate({ id: "conflict-radar", method: "report", input });
+  expect(seen.clashes).toHaveLength(1);
+  expect(await notices(threads[0])).toEqual([]);
+  await report(threads[0]);
+  expect(await notices(threads[0])).toHaveLength(1);
+});
 
 test("it finds conflicts in committed, edited and untracked files, and touches nothing", async () => {
   const { bridge, project, threads, clashes } = await setUp("One", "Two");

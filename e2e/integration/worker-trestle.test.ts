@@ -71,6 +71,31 @@ test("it creates a task, prompts a thread, advises it and asks to wrap it up", a
   expect(await notices(bridge)).toMatchObject([{ kind: "completion", threadId: thread.id }]);
 });
 
+test("a guest's call can read the workbench, and change nothing in it", async () => {
+  const bridge = await startBridge();
+  const project = await bridge.addProject();
+  const thread = await bridge.newThread(project);
+  const capabilities = ["sessions.read", "sessions.prompt", "sessions.start", "tasks.create"];
+  const server = `method("ask", async (call) => {
+    await new Promise((resolve) => setTimeout(resolve));
+    return api.trestle.call(...call).then(() => "done", ({ code }) => code);
+  });`;
+  await runPuppet(bridge, "careless", granted(capabilities, server));
+  const calls = [
+    ["sessions.list"],
+    ["sessions.providers"],
+    ["sessions.prompt", { session_id: thread.id, text: "say hello" }],
+    ["tasks.create", { project_path: project.path, title: "Sweep", operation_id: "once" }],
+  ];
+  const tryAll = (api) =>
+    Promise.all(calls.map((input) => api.plugins.invoke.mutate({ id: "careless", method: "ask", input })));
+
+  const guest = await connectAs(bridge, { role: "guest" });
+  expect(await tryAll(guest)).toEqual(["done", ...Array(3).fill("TrestleNotGranted")]);
+  expect([await bridge.items(thread), await bridge.api.tasks.list.query()]).toEqual([[], []]);
+  expect(await tryAll(bridge.api)).toEqual(Array(4).fill("done"));
+});
+
 test("it hears of tasks, threads and each turn, queued ones too", async () => {
   const bridge = await startBridge();
   const board = await taskBoard(bridge);

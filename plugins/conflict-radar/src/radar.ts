@@ -13,6 +13,8 @@ interface Watch {
   done: Promise<unknown>;
   /** One that has not begun, and so will see whatever is on disk by now. */
   waiting?: Promise<Scan>;
+  /** The end of the warnings that are being given. */
+  warned: Promise<unknown>;
 }
 
 /** Scans each project, one scan at a time, and tells its threads what has changed. */
@@ -42,19 +44,33 @@ export class Radar {
     return (await this.trestle.call("sessions.repositoryContext", { session_id: threadId })).project_id;
   }
 
+  /** It warns nobody, so a guest's call may use it. */
   async recent(projectId: string): Promise<Scan> {
-    const { latest, waiting } = this.watches.get(projectId) ?? {};
-    return waiting ?? (latest && Date.now() - latest.at < RECENT_MS ? latest : this.fresh(projectId));
+    const { latest, waiting } = this.watchOf(projectId);
+    return waiting ?? (latest && Date.now() - latest.at < RECENT_MS ? latest : this.rescan(projectId));
   }
 
-  fresh(projectId: string): Promise<Scan> {
-    const watch: Watch = this.watches.get(projectId) ?? { done: Promise.resolve() };
+  async fresh(projectId: string): Promise<Scan> {
+    const watch = this.watchOf(projectId);
+    const found = await this.rescan(projectId);
+    const warning = watch.warned.then(() => this.warn(projectId, found));
+    watch.warned = warning.catch(() => {});
+    await warning;
+    return found;
+  }
+
+  private watchOf(projectId: string): Watch {
+    const watch = this.watches.get(projectId) ?? { done: Promise.resolve(), warned: Promise.resolve() };
     this.watches.set(projectId, watch);
+    return watch;
+  }
+
+  private rescan(projectId: string): Promise<Scan> {
+    const watch = this.watchOf(projectId);
     watch.waiting ??= watch.done.then(async () => {
       watch.waiting = undefined;
       const found = await scan(await this.threadsOf(projectId), this.scratch, watch.latest);
       watch.latest = { ...found, at: Date.now() };
-      await this.warn(projectId, found);
       this.api.rpc.publish("scanned", { projectId });
       return watch.latest;
     });

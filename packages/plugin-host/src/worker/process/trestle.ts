@@ -1,13 +1,22 @@
 import type { TrestleApi, TrestleCapability, TrestleEvents } from "@trestle/plugin-sdk/server";
 import { PluginApiError } from "../api-error.ts";
 import { EVENT_CAPABILITIES, WORKER_LIMITS } from "../limits.ts";
-import { checkFunction, type Handlers } from "./handlers.ts";
+import { checkFunction, type Handlers, isForGuest } from "./handlers.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Requests } from "./requests.ts";
 import { excess, show, toJson } from "./text.ts";
 
 /** What the app calls when the user chooses an action, in either format. */
 const ACTION_METHOD = "plugin.sessionAction";
+
+/** They change nothing, and tell only what a guest of the environment can see anyway. */
+const OPEN_TO_GUESTS = [
+  "projects.list",
+  "sessions.list",
+  "sessions.repositoryContext",
+  "tasks.read",
+  "task.get",
+];
 
 interface Parts {
   handlers: Handlers;
@@ -38,6 +47,12 @@ export class Trestle {
     const call = (operation: unknown, params: unknown = null): Promise<unknown> =>
       lifetime.whileUsable(async () => {
         if (typeof operation !== "string") throw new TypeError("trestle.call needs an operation's name.");
+        if (isForGuest() && !OPEN_TO_GUESTS.includes(operation)) {
+          throw new PluginApiError(
+            "TrestleNotGranted",
+            `"${operation}" is refused, because a guest's call set it off.`,
+          );
+        }
         const json = toJson(params, "The second argument");
         const tooLarge = excess(json, WORKER_LIMITS.operationBytes);
         if (tooLarge) throw new PluginApiError("TrestleInvalidParams", `The second argument ${tooLarge}`);
