@@ -174,6 +174,41 @@ test("a provider's frame gets its context and the refusals' codes, and says when
   await expect(page.getByText("CI failed")).toBeHidden();
 });
 
+test("only a status that ends a busy turn notifies", async ({ page, bridge }) => {
+  await page.addInitScript(() => {
+    window.notified = [];
+    window.Notification = class {
+      static permission = "granted";
+      static requestPermission = async () => "granted";
+      constructor(_, { body }) {
+        window.notified.push(body);
+      }
+    };
+  });
+  const plugin = await runSidecar(bridge, "host", withProvider());
+  const thread = await bridge.newThread(await bridge.addProject(), undefined, { provider: "host:agent" });
+  await pair(page, bridge, "/settings/notifications");
+  await page.getByRole("switch", { name: "Notify me" }).click();
+  await bridge.api.pluginAgents.open.mutate({ threadId: thread.id });
+  const shows = (name) => expect(region(page, "sidebar").getByRole("img", { name }).first()).toBeVisible();
+  const report = async (status, state) => {
+    await plugin.call("notify", { method: "status", params: { session_id: thread.id, status } });
+    await shows(state);
+  };
+
+  await report("needs_attention", "Waiting for you");
+  await report("busy", "Working");
+  await bridge.json("plugin", "reload", "host");
+  await shows("Idle");
+  await bridge.api.pluginAgents.open.mutate({ threadId: thread.id });
+  await report("busy", "Working");
+  await report("needs_attention", "Waiting for you");
+  await report("idle", "Finished");
+  await report("busy", "Working");
+  await report("idle", "Finished");
+  expect(await page.evaluate(() => window.notified)).toEqual(["Waiting for you", "Finished"]);
+});
+
 test("a guest sees the prompts, and no frame", async ({ page, bridge }) => {
   await bridge.json("plugin", "enable", "echo");
   const thread = await bridge.newThread(await bridge.addProject(), "Hello", { provider: "echo:chat" });

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI } from "../support/bridge.ts";
@@ -197,11 +199,18 @@ test("a plugin's errors become codes, and an unknown session is resumed and retr
 });
 
 test("statuses count at any time, and a dead sidecar or bridge leaves no thread busy", async () => {
-  const { bridge, open, ask, report, expectThread, crash, verbs } = await setUp();
+  const { bridge, plugin, open, ask, report, expectThread, crash, verbs } = await setUp();
   const thread = await open();
   await report("status", thread, { status: "idle" });
   await expectThread(thread, { activity: "idle", unread: false });
   await report("status", thread, { status: "busy" });
+  await expectThread(thread, { activity: "busy" });
+  // The agent's own hooks count for nothing. The refusal of the second line shows that the first has been read.
+  const [{ env }] = await plugin.received("provider.session.start");
+  const hook = connect(env.PLANEAI_SOCKET);
+  hook.write('{"event":"stop"}\n{\n');
+  await once(hook, "data");
+  hook.destroy();
   await expectThread(thread, { activity: "busy" });
   await report("status", thread, { status: "needs_attention" });
   await expectThread(thread, { activity: "needs_attention", unread: true });

@@ -254,8 +254,10 @@ export class Relay {
       const text = "Interrupted: the agent's plugin stopped during this turn";
       this.use.transcripts.notice(this.threadId, { level: "warning", text });
     }
+    // The turn was cut off, so it must not count as finished.
+    this.own = AT_REST;
     this.stopExpecting();
-    this.hear(AT_REST);
+    this.publish();
   }
 
   private stopExpecting(): void {

@@ -5,7 +5,7 @@ import { createEffect, createSignal } from "solid-js";
 import { registerCommands } from "../commands/registry.ts";
 import type { Environment } from "../environments/environment.ts";
 import { environmentOfThread, marked, ownedEnvironments } from "../environments/environments.ts";
-import { needsYou, stateOf, type ThreadState, threadPath } from "../threads/thread-state.tsx";
+import { needsYou, setupNeedsYou, stateOf, type ThreadState, threadPath } from "../threads/thread-state.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { notify } from "./notifications.ts";
 
@@ -15,6 +15,18 @@ const [titleMark, setTitleMark] = createSignal("");
 export { titleMark };
 
 const isFinished = (thread: Thread): boolean => stateOf(thread) === "Finished";
+
+interface Seen {
+  state: ThreadState;
+  updatedAt: number;
+}
+
+/** A plugin's agent reports whenever it likes, and only the end of a turn, which dates its thread anew, is news. */
+const isMereStatus = (thread: Thread, before: Seen): boolean =>
+  thread.kind === "plugin" &&
+  thread.updatedAt === before.updatedAt &&
+  thread.attention !== "error" &&
+  !setupNeedsYou(thread);
 
 /** Keeps the user aware of threads that wait for them, in every environment that they own. */
 export function watchAttention(): void {
@@ -40,21 +52,19 @@ export function watchAttention(): void {
   ]);
 
   // Only a change that is seen happening is news. What waited when the page loaded is in the list already.
-  createEffect((before: Map<string, ThreadState>) => {
-    const states = new Map<string, ThreadState>();
+  createEffect((earlier: Map<string, Seen>) => {
+    const states = new Map<string, Seen>();
     for (const thread of ownedEnvironments().flatMap(({ threads }) =>
       threads.fresh() ? threads.rows() : [],
     )) {
       const state = stateOf(thread);
-      states.set(thread.id, state);
-      if (
-        (before.get(thread.id) ?? state) === state ||
-        !(needsYou(thread) || isFinished(thread) || state === "Idle")
-      )
-        continue;
+      const before = earlier.get(thread.id);
+      states.set(thread.id, { state, updatedAt: thread.updatedAt });
+      if (!before || before.state === state || isMereStatus(thread, before)) continue;
+      if (!(needsYou(thread) || isFinished(thread) || state === "Idle")) continue;
       // A visible tab marks its thread as read, even behind another window, so that one goes straight to idle.
       const onScreen = match()?.params.id === thread.id;
-      const ended = state === "Idle" && onScreen && before.get(thread.id) === "Working";
+      const ended = state === "Idle" && onScreen && before.state === "Working";
       if ((state !== "Idle" || ended) && !(onScreen && document.hasFocus()))
         notify(thread, marked(ended ? "Finished" : state, environmentOfThread(thread.id)), () =>
           navigate(threadPath(thread)),
