@@ -51,6 +51,8 @@ export interface SyncedTasks {
 export interface AgentRecords {
   /** Every one that is not destroyed, those of removed projects too. */
   threadsOf(pluginId: string): Pick<Thread, "id" | "provider" | "status">[];
+  /** The ids of the others, the last to be destroyed first. */
+  destroyedOf(pluginId: string): string[];
   /** The number of a thread's last event, or 0. */
   lastSeq(threadId: string): number;
   saveSeq(threadId: string, seq: number): void;

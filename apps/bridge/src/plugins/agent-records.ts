@@ -12,6 +12,11 @@ export class PluginAgentRecords implements AgentRecords {
     return this.database.all(sql, pluginId);
   }
 
+  destroyedOf(pluginId: string): string[] {
+    const sql = `SELECT id FROM threads WHERE ${OF_PLUGIN} AND status = 'destroyed' ORDER BY updated_at DESC`;
+    return this.database.all<{ id: string }>(sql, pluginId).map(({ id }) => id);
+  }
+
   lastSeq(threadId: string): number {
     const sql = "SELECT event_seq AS seq FROM threads WHERE id = ?";
     return this.database.get<{ seq: number }>(sql, threadId)?.seq ?? 0;

@@ -76,6 +76,7 @@ export function createMemoryWork(folder: string, tell: (text: string) => void): 
     },
     agents: {
       threadsOf: () => [],
+      destroyedOf: () => [],
       lastSeq: (id) => seqs.get(id) ?? 0,
       saveSeq: (id, seq) => void seqs.set(id, seq),
     },

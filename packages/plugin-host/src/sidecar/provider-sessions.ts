@@ -71,7 +71,12 @@ export class ProviderSessions {
       provider_id: splitProviderKey(thread.provider)?.providerId,
       status: thread.status,
     }));
-    await this.requests.make("provider.sessions.reconcile", { sessions });
+    await this.requests.make("provider.sessions.reconcile", { sessions }).catch((error: unknown) => {
+      if (!isTooLarge(error)) throw error;
+      const reason = `Its ${sessions.length} threads do not fit one provider.sessions.reconcile`;
+      this.context.log.add("info", `${reason}, so it is sent a stop for each destroyed one instead.`);
+      void this.stopDestroyed();
+    });
   }
 
   async start(session: Session, prompt: string | null, signal?: AbortSignal): Promise<void> {
@@ -124,6 +129,19 @@ export class ProviderSessions {
     const broken = this.life.aborted ? null : this.take(method, isJsonObject(params) ? params : {});
     if (broken) this.faults.notify(new Violation(broken, text));
     return true;
+  }
+
+  /** One at a time, so that the user's requests get in between. */
+  private async stopDestroyed(): Promise<void> {
+    const { log, workbench } = this.context;
+    for (const id of workbench.work.agents.destroyedOf(this.pluginId)) {
+      if (this.life.aborted) return;
+      // It may have been restored meanwhile. One of a removed project is not found.
+      if ((workbench.work.findThread(id)?.status ?? "destroyed") !== "destroyed") continue;
+      await this.stop(id, "destroy").catch((error: unknown) => {
+        if (!this.life.aborted) log.add("warn", `provider.session.stop failed: ${messageOf(error)}`);
+      });
+    }
   }
 
   /** Returns the rule that it breaks, if any. */
@@ -187,11 +205,13 @@ export class ProviderSessions {
   }
 }
 
+const isTooLarge = (error: unknown): boolean =>
+  error instanceof Refusal && error.code === "PAYLOAD_TOO_LARGE";
+
 function refuse(error: unknown): never {
   if (error instanceof AgentRefusal) throw error;
   if (error instanceof SidecarError)
     throw new AgentRefusal(REASONS[error.rpcCode] ?? "plugin_error", error.detail);
   if (error instanceof Unsent) throw new AgentRefusal("not_running", error.message, true);
-  const tooLarge = error instanceof Refusal && error.code === "PAYLOAD_TOO_LARGE";
-  throw new AgentRefusal(tooLarge ? "prompt_too_large" : "plugin_error", messageOf(error));
+  throw new AgentRefusal(isTooLarge(error) ? "prompt_too_large" : "plugin_error", messageOf(error));
 }
