@@ -1,20 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { test as base, expect } from "../support/playwright.ts";
+import { freePort } from "../support/wire.ts";
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
-export const BARE_SERVER = join(import.meta.dirname, "bare-server.cjs");
+const BARE_SERVER = join(import.meta.dirname, "bare-server.cjs");
 
 /** Starts a Node server, and resolves once it has answered `frames` on a WebSocket. */
 export async function startAndAsk(args, env, url, frames) {

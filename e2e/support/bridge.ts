@@ -182,7 +182,7 @@ export class TestBridge {
   }
 }
 
-export function readyLink(child) {
+function readyLink(child) {
   return new Promise((resolve, reject) => {
     let output = "";
     const read = (chunk) => {

@@ -1,23 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { execa } from "execa";
 import { findNginx } from "../../scripts/nginx.js";
 import { ROOT } from "./bridge.ts";
+import { freePort } from "./wire.ts";
 
 // The tests run the very configuration that the manual gives.
 const [, DOCUMENTED] = /```nginx\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/environments.md"), "utf8"));
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Starts the bridge behind a real nginx with TLS, at `/tools/wb/`. With `strip`, nginx cuts that prefix off. */
 export async function behindNginx(bridge, { strip = false } = {}) {

@@ -3,7 +3,7 @@ import { HomePaths } from "@trestle/system/home";
 import { findKeeper } from "@trestle/system/keeper";
 
 /** An agent that prints its arguments, then runs each prompt as a shell command. */
-export const TERMINAL_AGENT = {
+const TERMINAL_AGENT = {
   kind: "terminal",
   label: "Test CLI",
   command: "/bin/sh",

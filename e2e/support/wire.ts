@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { SIGNED_OUT_CLOSE_CODE, socketUrl } from "@trestle/protocol/socket";
 import { WebSocket } from "ws";
@@ -27,4 +28,12 @@ export async function callOnce(bridge, token, { path, type = "query", input }, h
   if (token) socket.send(JSON.stringify({ method: "connectionParams", data: { token } }));
   socket.send(JSON.stringify({ id: 1, method: type, params: { path, input } }));
   return outcome.finally(() => socket.terminate());
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
 }

@@ -51,7 +51,7 @@ export function notRunning(paths: HomePaths): Error {
   return new Error(`Trestle is not running on ${paths.root}. Start it with "trestle serve".`);
 }
 
-export function isAlive(pid: number): boolean {
+function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

@@ -1,14 +1,11 @@
 // A part is rendered in its plugin's frame. The app draws a copy, and sends the user's input back.
 
-/** The parent of a part's top elements, and of whatever it draws through a portal. */
-export const PART_ROOT = 0;
-export const PORTAL_ROOT = 1;
-
 export const MIRROR_LIMITS = { nodes: 5000, depth: 100, copiesOfPiece: 4 } as const;
 
 interface Placed {
   /** Stays the same for as long as the node lives. */
   id: number;
+  /** 0 for a part's top elements, and 1 for whatever it draws through a portal. */
   parent: number;
 }
 

@@ -69,7 +69,7 @@ export async function compareTrees(
   return changes;
 }
 
-export function emptyTree(root: string): Promise<string> {
+function emptyTree(root: string): Promise<string> {
   return git(root, ["mktree"]);
 }
 
