@@ -1,8 +1,9 @@
-import { addEnvironment, sidebarLink, test } from "../support/environments.ts";
+import { addEnvironment, sidebarLink, stored, test } from "../support/environments.ts";
 import { button, items, offlineBanner } from "../support/page.ts";
-import { expect, pair, pick, region, send } from "../support/playwright.ts";
+import { composer, expect, pair, pick, region, send } from "../support/playwright.ts";
 import { dropOnPage, pluginRow, writePlugin } from "../support/plugins.ts";
 import { runSidecar } from "../support/sidecars.ts";
+import { agentArea, drawer, screen } from "../support/terminal-page.ts";
 import { openSettings, runFromPalette, runWebHalf, tab, toasts } from "../support/web-halves.ts";
 
 const WEB = `
@@ -117,6 +118,35 @@ test("two bridges run one plugin with their own data, and each is killed and com
     await bridge.start();
     await expectLeader(page, "near");
   });
+});
+
+test("a plugin's agent in an added environment asks before its UI loads, and waits out its absence", async ({
+  page,
+  bridge,
+  other,
+}) => {
+  await other.json("plugin", "enable", "echo");
+  await other.newThread(await other.addProject(), "From afar", { provider: "echo:chat" });
+  await pair(page, bridge, "/settings/environments");
+  await addEnvironment(page, other);
+  await sidebarLink(page, "From afar").click();
+  await expect(agentArea(page)).toContainText("loads no plugin UI from Cloud");
+  await expect(page.locator("iframe")).toHaveCount(0);
+  await button(page, "Load plugin UI from Cloud").click();
+  const chat = agentArea(page).locator("iframe").contentFrame();
+  await expect(chat.locator(".reply")).toHaveText("From afar");
+  await button(chat, "Continue in terminal").click();
+  await expect(screen(drawer(page))).toContainText("Echo continues here");
+  await button(chat, "Continue here").click();
+  await expect.poll(() => stored(page)).toContain("From afar");
+
+  await other.stop("SIGKILL");
+  await page.reload();
+  await expect(agentArea(page)).toContainText("This loads when the connection is back");
+  await other.start();
+  await expect(composer(chat)).toBeVisible();
+  await send(chat, "Back");
+  await expect(chat.locator(".reply")).toHaveText(["From afar", "Back"]);
 });
 
 test("plugins are uploaded to an added environment, and each one's sidecar fills its own slots", async ({

@@ -2,10 +2,11 @@ import { A } from "@solidjs/router";
 import Puzzle from "lucide-solid/icons/puzzle";
 import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import { Pending } from "../environments/query.tsx";
 import { pluginOfPanel, showPanel } from "../panels/registry.ts";
 import { layout } from "../shell/layout.ts";
 import { Button } from "../ui/button.tsx";
-import { EmptyState, Loading } from "../ui/states.tsx";
+import { EmptyState } from "../ui/states.tsx";
 import { IS_SAFE_MODE } from "./safe-mode.ts";
 import { pluginKey } from "./ui-plugins.ts";
 import { runningHalf, uiProblem } from "./web-halves/state.ts";
@@ -23,7 +24,7 @@ export default function AbsentPanel(): JSX.Element {
     return Boolean(row?.ui?.web) && !runningHalf(pluginKey(environmentId, id()));
   };
   return (
-    <Show when={!isLoading()} fallback={<Loading label="Loading the plugin…" />}>
+    <Show when={!isLoading()} fallback={<Pending what="the plugin" problem={undefined} />}>
       <EmptyState
         icon={Puzzle}
         title="Plugin not active"

@@ -4,7 +4,11 @@ import Puzzle from "lucide-solid/icons/puzzle";
 import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../environments/context.ts";
 import { pathIn } from "../../environments/page-environment.ts";
-import { EmptyState, Loading } from "../../ui/states.tsx";
+import { Pending } from "../../environments/query.tsx";
+import { changePreferences } from "../../environments/roster.ts";
+import { Button } from "../../ui/button.tsx";
+import { EmptyState } from "../../ui/states.tsx";
+import { attempt } from "../../ui/toasts.tsx";
 import { IS_SAFE_MODE } from "../safe-mode.ts";
 import { slotContents } from "./slot.tsx";
 
@@ -33,17 +37,24 @@ export function Unavailable(props: Props): JSX.Element {
     if (row()?.state === "running") return `Its plugin has no such ${props.part}.`;
     return row()?.error ?? "Its plugin is off.";
   };
+  const allowUi = (): Promise<boolean> =>
+    attempt("Could not save that", () => changePreferences(environment.id, { pluginUi: true }));
   return (
-    <Show when={barrier() || !mayStillCome()} fallback={<Loading label="Loading the plugin…" />}>
+    <Show when={barrier() || !mayStillCome()} fallback={<Pending what="the plugin" problem={undefined} />}>
       <EmptyState icon={Puzzle} title={props.title} description={barrier() ?? reason()}>
-        <A
-          href={pathIn(environment, "/settings/plugins")}
-          class="button"
-          data-variant="outline"
-          data-size="default"
-        >
-          Show plugins
-        </A>
+        <Show when={environment.isOwner}>
+          <Show when={!IS_SAFE_MODE && !environment.loadsPluginUi()}>
+            <Button onClick={allowUi}>Load plugin UI from {environment.name()}</Button>
+          </Show>
+          <A
+            href={pathIn(environment, `/settings/plugins?open=${encodeURIComponent(props.pluginId)}`)}
+            class="button"
+            data-variant="outline"
+            data-size="default"
+          >
+            Show plugins
+          </A>
+        </Show>
       </EmptyState>
     </Show>
   );
