@@ -91,6 +91,7 @@ test("two tabs share a session, and each keeps its own keyboard", async ({ page,
   await button(chat(other), "Continue here").click();
   await expect(drawer(page)).toBeHidden();
   await expect(agentArea(page).locator("iframe")).toBeFocused();
+  await expect(composer(chat(page))).toBeFocused();
 });
 
 test("the frame gives the keyboard to a dialog or the sidebar, and gets it back", async ({

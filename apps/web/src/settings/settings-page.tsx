@@ -1,6 +1,6 @@
 import { A, useParams } from "@solidjs/router";
 import Compass from "lucide-solid/icons/compass";
-import { For, type JSX, onMount, Show, Suspense } from "solid-js";
+import { For, type JSX, onCleanup, onMount, Show, Suspense } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
 import { EnvironmentPicker } from "../environments/environment-picker.tsx";
@@ -53,12 +53,12 @@ export default function SettingsPage(): JSX.Element {
 
 function SettingsNav(): JSX.Element {
   let nav: HTMLElement | undefined;
-  // On a phone the list scrolls sideways, and the open section may be past its edge.
-  onMount(() =>
-    requestAnimationFrame(() =>
-      nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
-    ),
+  // On a phone the list scrolls sideways, and the open section may be past its edge. It has a size once it shows.
+  const sized = new ResizeObserver(() =>
+    nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
   );
+  onMount(() => nav && sized.observe(nav));
+  onCleanup(() => sized.disconnect());
   return (
     <nav
       ref={nav}

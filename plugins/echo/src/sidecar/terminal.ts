@@ -6,7 +6,7 @@ const LONGEST_LINE = 8000;
 
 /** The agent's own terminal UI, which a handoff runs. It leaves each line in `inbox`. */
 export async function chatInTerminal(inbox: string): Promise<void> {
-  console.log("Echo continues here. Press Ctrl+D or close this tab to go back to the chat.");
+  console.log("Echo continues here.\nCtrl+D goes back to the chat.");
   const lines = createInterface({ input: process.stdin, output: process.stdout });
   lines.prompt();
   for await (const line of lines) {

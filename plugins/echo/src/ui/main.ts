@@ -63,9 +63,16 @@ function mount(root: HTMLElement, context: ProviderContext): void {
     event.preventDefault();
     void attempt(send);
   };
-  part("stop").onclick = () => attempt(() => session.interrupt());
-  part("handoff").onclick = () => attempt(() => session.handoff?.());
-  part("handback").onclick = () => attempt(() => session.handback?.());
+  // Each of these buttons hides itself, and the keyboard must not go with it.
+  const onPress = (id: string, work: () => unknown): void => {
+    part(id).onclick = () => {
+      field.focus();
+      void attempt(work);
+    };
+  };
+  onPress("stop", () => session.interrupt());
+  onPress("handoff", () => session.handoff?.());
+  onPress("handback", () => session.handback?.());
 
   field.focus();
   void attempt(() => follow(context, show));
