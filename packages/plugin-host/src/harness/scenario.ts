@@ -48,7 +48,7 @@ function parseLine(line: string, format: PluginFormat): z.infer<typeof Line> {
   try {
     json = JSON.parse(line.trim());
   } catch (error) {
-    throw new Error(`it is not valid JSON (${messageOf(error)})`);
+    throw new Error(`it is not valid JSON (${messageOf(error)}). Each call is one object, on one line`);
   }
   const { data, error } = Line.safeParse(json);
   if (!data) throw new Error(error.issues.map(({ message }) => message).join(", and "));
