@@ -37,7 +37,7 @@ test("a thread is shared, its guest is seen watching, and revoking shuts them ou
   await expect(row).toContainText("Connected now");
 
   await row.getByRole("button", { name: "Revoke" }).click();
-  await expect(guest.getByRole("alert")).toContainText("revoked");
+  await expect(guest.getByRole("alert")).toContainText("revoked or has expired. Ask the owner");
   await expect(row).toBeHidden();
   await guest.close();
 });

@@ -63,6 +63,7 @@ test("a guest watches one thread live, and has no control that changes anything"
     page.getByRole("button", { name: /Allow|Reject|actions|New thread|Add project/i }),
   ).toHaveCount(0);
   await expect(page.getByText("Private")).toHaveCount(0);
+  await expect(page.getByText("Needs you")).toHaveCount(0);
   await bridge.api.conversation.answer.mutate({ threadId: thread.id, choice: "approve" });
   await expect(items(page, "agent")).toHaveText(["Done."]);
   await page.goto(`${bridge.url}/threads/${hidden.id}`);

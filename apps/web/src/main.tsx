@@ -42,12 +42,13 @@ function Root(props: { initial: SignIn }): JSX.Element {
   // A link pasted into this tab changes only the fragment, which loads nothing by itself.
   window.addEventListener("hashchange", () => pairingCodeIn(location.hash) && location.reload());
 
-  const signOut = async ({ token }: Credential): Promise<void> => {
+  const signOut = async ({ token, role }: Credential): Promise<void> => {
     const stored = await storedCredential(MAIN_URL);
     // Another tab may have paired again meanwhile.
     if (stored && stored.token !== token) return void setCurrent({ credential: stored });
     await forgetCredential(MAIN_URL);
-    setCurrent({ problem: "This browser's access was revoked or has expired. Pair it again." });
+    const advice = role === "guest" ? "Ask the owner for a new link" : "Pair it again";
+    setCurrent({ problem: `This browser's access was revoked or has expired. ${advice}.` });
   };
 
   return (

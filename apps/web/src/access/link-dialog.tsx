@@ -11,7 +11,8 @@ export default function LinkDialog(props: { url: string; role: Role; expiresAt: 
       <QrCode text={props.url} />
       <Secret label="Link" text={props.url} />
       <p class="text-muted-foreground">
-        It lets one browser in. {props.role === "guest" ? "The guest's access ends" : "Unused, it expires"}{" "}
+        It works once, so do not try it first.{" "}
+        {props.role === "guest" ? "The guest's access ends" : "Unused, it expires"}{" "}
         {dateTime(props.expiresAt)}.
       </p>
       <Show when={isLocal(props.url)}>

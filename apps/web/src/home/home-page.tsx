@@ -25,8 +25,12 @@ import { EmptyState, Loading } from "../ui/states.tsx";
 import { NewThread } from "./new-thread.tsx";
 import { Welcome } from "./welcome.tsx";
 
-const GROUPS: { title: string; states: ThreadState[]; most: number }[] = [
-  { title: "Needs you", states: ["Needs approval", "Waiting for you", "Failed", "Setup failed"], most: 50 },
+const STUCK: ThreadState[] = ["Needs approval", "Waiting for you", "Failed", "Setup failed"];
+
+/** With `owned`, a group has only the threads that this browser owns, or only those that it is a guest of. */
+const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: boolean }[] = [
+  { title: "Needs you", states: STUCK, most: 50, owned: true },
+  { title: "Needs its owner", states: STUCK, most: 50, owned: false },
   { title: "Ready to review", states: ["Finished"], most: 20 },
   { title: "Working", states: ["Working"], most: 20 },
   { title: "Recent", states: ["Idle", "Exited"], most: 6 },
@@ -68,11 +72,12 @@ export function HomePage(): JSX.Element {
                 </Show>
               </InEnvironment>
               <For each={GROUPS}>
-                {({ title, states, most }) => (
+                {({ title, states, most, owned }) => (
                   <ThreadGroup
                     title={title}
                     threads={open()
                       .filter((thread) => states.includes(stateOf(thread)))
+                      .filter(({ id }) => owned === undefined || environmentOfThread(id)?.isOwner === owned)
                       .sort((a, b) => b.updatedAt - a.updatedAt)
                       .slice(0, most)}
                   />

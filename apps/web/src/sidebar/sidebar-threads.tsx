@@ -30,7 +30,9 @@ const ROW_BUTTONS =
 
 export function SidebarThreads(): JSX.Element {
   // Apart, so that a change of activity does not sort every thread again.
-  const urgent = createMemo(() => urgentRows(environments().filter(({ isAway }) => !isAway())));
+  const urgent = createMemo(() =>
+    urgentRows(environments().filter(({ isAway, isOwner }) => isOwner && !isAway())),
+  );
   const projects = createMemo(() => environments().flatMap(projectRows));
   const rows = createMemo(() => [...urgent(), ...projects()]);
   return (
