@@ -110,6 +110,19 @@ test("a conflict stays in the worktree, where aborting it loses nothing", async 
   expect([read(project.path, "README.md"), history(bridge, project.path)[1]]).toEqual(["both\n", "Theirs"]);
 });
 
+test("a conflict that git cannot mark is not settled by committing", async () => {
+  const { bridge, project, thread, review } = await start({ "logo.bin": "\0old", gone: "old\n" });
+  bridge.git(thread.cwd, "rm", "gone");
+  commit(bridge, thread.cwd, { "logo.bin": "\0ours" }, "Ours");
+  commit(bridge, project.path, { "logo.bin": "\0theirs", gone: "edited\n" }, "Theirs");
+  expect(await review.merge()).toMatchObject({ ok: false, conflict: true });
+  await expect(review.commit({ message: "Merge" })).rejects.toThrow("drop one side of gone, logo.bin.");
+  write(thread.cwd, { "logo.bin": "\0both" });
+  await expect(review.commit({ message: "Merge" })).rejects.toThrow("drop one side of gone.");
+  bridge.git(thread.cwd, "add", "gone");
+  expect(await review.commit({ message: "Merge" })).toMatchObject({ ok: true });
+});
+
 test("update takes the remote's newer base, and a push is never forced", async () => {
   const { bridge, project, thread, review } = await start();
   await expect(review.push()).rejects.toThrow("no remote");

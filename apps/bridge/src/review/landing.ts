@@ -64,6 +64,11 @@ export class Landing {
     const marked = await this.withConflictMarkers();
     if (marked.length > 0)
       throw new Refusal("CONFLICT", `Conflict markers are left in ${marked.join(", ")}. Resolve them first.`);
+    const untouched = await this.leftAsOneSide();
+    if (untouched.length > 0) {
+      const fix = 'Resolve that first, or say which side to keep with "git add" or "git rm".';
+      throw new Refusal("CONFLICT", `A commit would drop one side of ${untouched.join(", ")}. ${fix}`);
+    }
     const staged = conflicts.length === 0 ? await gitOrNull(folder, ["write-tree"]) : null;
     const added = await this.git(["add", "--all", "--", "."]);
     if (added.code !== 0) return failed("The changes could not be staged.", added, null);
@@ -210,6 +215,19 @@ export class Landing {
     const marked = await gitList(root, [...search, "--"]).catch(() => []);
     const always = new Set(await gitList(root, [...search, "HEAD", "--"]).catch(() => []));
     return [...new Set(marked)].filter((path) => !always.has(`HEAD:${path}`));
+  }
+
+  /** Git can put no markers in a binary file, or in one that the other side deleted. It leaves one side there. */
+  private async leftAsOneSide(): Promise<string[]> {
+    const { root } = this.checkout;
+    const side = (stage: 2 | 3, path: string): Promise<string | null> =>
+      gitOrNull(root, ["rev-parse", "--quiet", "--verify", `:${stage}:${path}`]);
+    const untouched: string[] = [];
+    for (const path of this.state.conflicts) {
+      const left = (await side(2, path)) ?? (await side(3, path));
+      if (left && left === (await gitOrNull(root, ["hash-object", "--", path]))) untouched.push(path);
+    }
+    return untouched;
   }
 
   private async readyToMerge(): Promise<Base> {
