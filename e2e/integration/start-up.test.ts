@@ -71,12 +71,13 @@ test("a config.json with a BOM, CRLF and comments is read, and keeps its comment
   expect(readFileSync(path, "utf8")).not.toMatch(/[^\r]\n/);
 });
 
-test("a misspelt key in config.json is named, and stops nothing", async () => {
-  const bridge = scratchBridge({ extra_path_dir: ["/opt"] });
+test("a misspelt key or default provider in config.json is named, and stops nothing", async () => {
+  const bridge = scratchBridge({ extra_path_dir: ["/opt"], default_provider: "Test" });
   const { exitCode, stderr } = await bridge.cli(["serve", "--no-open", "--port", "0", "--detach"]);
   await bridge.cli(["stop"]);
   expect(exitCode).toBe(0);
   expect(stderr).toContain('no setting "extra_path_dir"');
+  expect(stderr).toContain('default_provider "Test" does not exist');
 });
 
 test("a database from a newer Trestle is refused, untouched", async () => {

@@ -5,16 +5,23 @@ import { parseJson } from "@trestle/system/json";
 import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
+import { defineProviders } from "../providers/presets.ts";
 import { TaskSettings } from "../tasks/settings.ts";
 
 const DEFAULT_PORT = 4747;
+
+// People paste a whole address. Only its name is compared, so the rest would make it match nothing.
+const HostName = z
+  .string()
+  .trim()
+  .transform((text) => text.replace(/^https?:\/\/|\/.*$/gi, "").replace(/^([^:]+):\d+$/, "$1"));
 
 const Settings = z.object({
   name: z.string().trim().min(1).max(100).optional(),
   host: z.string().min(1).default("127.0.0.1"),
   port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
   plugin_node: z.string().min(1).optional(),
-  allowed_hosts: z.array(z.string()).default([]),
+  allowed_hosts: z.array(HostName).default([]),
   providers: z.record(ProviderKey, ProviderEntry).default({}),
   default_provider: z.string().optional(),
   extra_path_dirs: z.array(z.string()).default([]),
@@ -52,9 +59,16 @@ export class Config {
 
   /** A misspelt key does nothing, and is not refused: the file may come from PlaneAI or a newer Trestle. */
   warnings(): string[] {
-    return Object.keys(parseJson(this.path, this.readText(), "jsonc") ?? {})
+    const warnings = Object.keys(parseJson(this.path, this.readText(), "jsonc") ?? {})
       .filter((key) => !Object.hasOwn(Settings.shape, key) && key !== "$schema")
       .map((key) => `${this.path}: Trestle has no setting ${JSON.stringify(key)}, and ignores it.`);
+    const { default_provider: wanted, providers } = this.current;
+    // A plugin's provider has a colon in its key, and is not known until that plugin has started.
+    if (wanted && !wanted.includes(":") && !defineProviders(providers).some(({ key }) => key === wanted)) {
+      const fix = '"trestle provider list" shows the keys.';
+      warnings.push(`${this.path}: the default_provider ${JSON.stringify(wanted)} does not exist. ${fix}`);
+    }
+    return warnings;
   }
 
   private readText(): string {
