@@ -14,9 +14,10 @@ export const COMMANDS: AvailableCommand[] = [
 
 const WHAT_NEXT = `Things to try:
 
+- Open **Changes** to comment on a line, undo the turn, or commit and merge.
 - Send \`/note Ship it\`. It is refused until you set access to **Full access**, and then appears in the **Notes** panel.
 - Send \`/count\`, and queue another message or press **Stop** while it runs.
-- Start a second thread. It gets a worktree of its own.`;
+- Start a card in **Tasks**. Its thread gets a worktree of its own.`;
 
 const STEPS = ["Read the code", "Hand out the leftover cents", "Run the check"];
 
