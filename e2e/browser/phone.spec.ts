@@ -38,6 +38,8 @@ test("approving, sending, the terminal and the next thread are all in the lower 
     expect((await button(page, name).boundingBox()).y).toBeGreaterThan(390);
     await button(page, name).tap();
   };
+  await expect(approval(page)).toBeVisible();
+  await expect(button(page, "Next")).toBeHidden();
   await tapLow("Allow");
   await expect(items(page, "agent")).toHaveText(["Done."]);
   await composer(page).fill("say sent");

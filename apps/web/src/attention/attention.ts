@@ -12,7 +12,10 @@ import { notify } from "./notifications.ts";
 /** Goes before the tab's title: how many threads need the user, or a dot if some have only finished. */
 const [titleMark, setTitleMark] = createSignal("");
 
-export { titleMark };
+/** The thread that "next" leads to, which is never the one on screen. */
+const [nextWaiting, setNextWaiting] = createSignal<Thread>();
+
+export { nextWaiting, titleMark };
 
 const isFinished = (thread: Thread): boolean => stateOf(thread) === "Finished";
 
@@ -41,11 +44,16 @@ export function watchAttention(): void {
     setTitleMark(waiting > 0 ? `(${waiting}) ` : all().some(isFinished) ? "• " : "");
   });
 
-  const goToNext = (): void => {
+  createEffect(() => {
     const queue = [...all().filter(needsYou), ...all().filter(isFinished)];
-    const next = queue[(queue.findIndex(({ id }) => id === match()?.params.id) + 1) % queue.length];
+    const shown = match()?.params.id;
+    const next = queue[(queue.findIndex(({ id }) => id === shown) + 1) % queue.length];
+    setNextWaiting(next?.id === shown ? undefined : next);
+  });
+  const goToNext = (): void => {
+    const next = nextWaiting();
     if (next) navigate(threadPath(next));
-    else toast({ title: "No thread needs you" });
+    else toast({ title: match() ? "No other thread needs you" : "No thread needs you" });
   };
   registerCommands(() => [
     { id: "attention.next", title: "Next thread that needs you", icon: Hand, run: goToNext },

@@ -20,6 +20,11 @@ const PANELS: Panel[] = [
 ];
 
 const BUTTONS = ["workspace.run", "workspace.stop", "workspace.edit", "terminal.toggle"];
+/** On a phone the title needs the room, and the bar at the bottom has the terminal. */
+const HIDDEN_WHEN: Record<string, string> = {
+  "workspace.edit": "max-md:hidden",
+  "terminal.toggle": "max-md:pointer-coarse:hidden",
+};
 
 /** Offers the terminal panel, and the commands for the thread's terminals and its worktree. */
 export function registerThreadTools(): void {
@@ -103,7 +108,7 @@ export function ThreadTools(): JSX.Element {
               icon={command().icon ?? Play}
               label={command().title}
               title={withShortcut(command().title, id)}
-              class={id === "workspace.edit" ? "max-md:hidden" : undefined}
+              class={HIDDEN_WHEN[id]}
               onClick={() => runCommand(command())}
             />
           )}

@@ -4,7 +4,7 @@ import List from "lucide-solid/icons/list";
 import SquareTerminal from "lucide-solid/icons/square-terminal";
 import { For, type JSX } from "solid-js";
 import { Dynamic } from "solid-js/web";
-import { titleMark } from "../attention/attention.ts";
+import { nextWaiting } from "../attention/attention.ts";
 import { findCommand, runCommand } from "../commands/registry.ts";
 import { Button } from "../ui/button.tsx";
 
@@ -18,7 +18,7 @@ const STOPS = [
 /** On a phone, the ways out of a thread, where the hand that holds it can reach them. */
 export function ThumbBar(): JSX.Element {
   const isOffered = ({ command }: { command: string }): boolean =>
-    findCommand(command) !== undefined && (command !== "attention.next" || titleMark() !== "");
+    findCommand(command) !== undefined && (command !== "attention.next" || nextWaiting() !== undefined);
   return (
     <nav
       aria-label="Shortcuts"
