@@ -56,7 +56,7 @@ test("a chat with Echo survives a reload, a handoff, a killed sidecar and a kill
   await expect(button(chat(page), "Continue here")).toBeVisible();
   await enter(drawer(page), "From the terminal");
   await expect(screen(drawer(page))).toContainText("echo: From the terminal");
-  await button(drawer(page), "Close Echo").click();
+  await drawer(page).getByTitle("Close Echo").click();
   await expect(replies(page).last()).toHaveText("From the terminal");
 
   for (const [round, kill] of [

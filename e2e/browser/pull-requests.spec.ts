@@ -1,50 +1,10 @@
-import { join } from "node:path";
-import { ROOT } from "../support/bridge.ts";
+import { FAILING, GH_FOLDER, pull, signIn } from "../support/github.ts";
 import { button, chooseFromMenu, items } from "../support/page.ts";
 import { expect, pair, region, test } from "../support/playwright.ts";
 import { addBareRemote, configureGit, read, startReview, write } from "../support/review.ts";
 
-const pull = (number, more) => ({
-  number,
-  title: `Change ${number}`,
-  url: `https://github.test/acme/app/pull/${number}`,
-  author: { is_bot: false, login: "app/updater" },
-  isDraft: false,
-  headRefName: "fix",
-  baseRefName: "main",
-  isCrossRepository: false,
-  headRepository: { name: "app" },
-  headRepositoryOwner: { login: "acme" },
-  reviewDecision: "",
-  mergeable: "MERGEABLE",
-  statusCheckRollup: [],
-  updatedAt: "2026-01-01T00:00:00Z",
-  ...more,
-});
-
-const FAILING = pull(7, {
-  title: "<b>Fix</b> the login",
-  reviewDecision: "CHANGES_REQUESTED",
-  statusCheckRollup: [
-    {
-      name: "test",
-      workflowName: "CI",
-      status: "COMPLETED",
-      conclusion: "FAILURE",
-      detailsUrl: "https://github.test/acme/app/actions/runs/1/job/2",
-    },
-    { name: "slow", workflowName: "", status: "QUEUED", conclusion: "", detailsUrl: "" },
-    { context: "deploy", state: "SUCCESS", targetUrl: "javascript:alert(1)" },
-  ],
-});
-
-function signIn(bridge, pulls) {
-  const views = pulls.map((each) => [`${each.number}.json`, JSON.stringify(each)]);
-  bridge.writeFolder("github", { "list.json": JSON.stringify(pulls), ...Object.fromEntries(views) });
-}
-
 test("pull requests are opened, listed, taken up and sent their failed checks", async ({ page, scratch }) => {
-  scratch.writeConfig({ extra_path_dirs: [join(ROOT, "e2e/fixtures/gh")] });
+  scratch.writeConfig({ extra_path_dirs: [GH_FOLDER] });
   const bridge = await scratch.start();
   configureGit(bridge);
   const { project, thread, review } = await startReview(bridge, undefined, { title: "Mine" });

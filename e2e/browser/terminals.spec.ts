@@ -34,7 +34,7 @@ test("tabs open, rename, move and close, and the drawer follows the keyboard", a
   await ready(drawer(page));
   await enter(drawer(page), "exit");
   await expect(drawer(page)).toBeHidden();
-  await button(panel(page), "Close <b>Logs</b>").click();
+  await chooseFromMenu(page, "Terminal actions", "Close");
   await expect(panel(page)).toContainText("No terminal here");
   expect(await terminalsOf(bridge, thread)).toEqual([]);
 });

@@ -2,6 +2,8 @@ import type { KeybindingRule } from "@trestle/protocol/keybindings";
 
 // Browsers keep Mod+N, Mod+T and Mod+W for themselves.
 export const DEFAULT_BINDINGS: KeybindingRule[] = [
+  // Ctrl+K and Tab belong to a terminal's program, so the keyboard needs another way out.
+  { key: "mod+shift+k", command: "palette.open", when: "terminalFocus" },
   { key: "mod+k", command: "palette.open" },
   { key: "mod+shift+o", command: "thread.new" },
   { key: "mod+[", command: "thread.previous" },

@@ -80,7 +80,7 @@ export default function Palette(): JSX.Element {
         <input
           autofocus
           role="combobox"
-          aria-expanded="true"
+          aria-expanded={cursor.items().length > 0}
           aria-label="Search threads and commands"
           placeholder="Search threads, messages and commands…"
           class="h-11 min-w-0 flex-1 text-base outline-none"

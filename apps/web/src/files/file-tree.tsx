@@ -4,6 +4,7 @@ import { Virtualizer } from "virtua/solid";
 import { useEnvironment } from "../environments/context.ts";
 import { createQuery, Pending } from "../environments/query.tsx";
 import { useThread } from "../threads/thread-context.ts";
+import { moveBetweenRows } from "../ui/arrow-keys.ts";
 import { count } from "../ui/format.ts";
 import { showFile } from "./open-file.tsx";
 import { TreeRow, toggled } from "./tree-row.tsx";
@@ -71,7 +72,7 @@ export function FileTree(props: { revision: string }): JSX.Element {
       when={folders.value()}
       fallback={<Pending what="the files" problem={folders.problem()} onRetry={folders.reload} />}
     >
-      <nav aria-label="Files" class="min-w-0 flex-1 overflow-y-auto p-1">
+      <nav aria-label="Files" onKeyDown={moveBetweenRows} class="min-w-0 flex-1 overflow-y-auto p-1">
         <Show
           when={paths().length > 0}
           fallback={<p class="p-2 text-muted-foreground">This folder is empty.</p>}

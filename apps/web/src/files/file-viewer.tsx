@@ -1,15 +1,16 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import type { FileContent } from "@trestle/protocol/review";
 import FileIcon from "lucide-solid/icons/file";
-import { createMemo, type JSX, Match, Show, Switch } from "solid-js";
+import { createMemo, type JSX, Match, onMount, Show, Switch } from "solid-js";
 import { Virtualizer, type VirtualizerHandle } from "virtua/solid";
 import { useEnvironment } from "../environments/context.ts";
 import { createQuery, Pending } from "../environments/query.tsx";
 import { fileSize } from "../ui/format.ts";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { EmptyState } from "../ui/states.tsx";
 import { ImageView } from "./image-view.tsx";
 import { ColouredLine, colourLines, type Pieces } from "./line-colours.tsx";
-import type { OpenFile } from "./open-file.tsx";
+import { type OpenFile, takeFocus } from "./open-file.tsx";
 
 const COLOURED_TOGETHER = 400;
 
@@ -76,7 +77,10 @@ function Lines(props: { file: OpenFile; text: string }): JSX.Element {
     if (wanted) requestAnimationFrame(() => list?.scrollToIndex(wanted - 1, { align: "center" }));
   };
   return (
-    <div class="min-h-0 flex-1 overflow-y-auto font-mono text-code-foreground text-xs leading-5">
+    <ScrollBox
+      ref={(box) => onMount(() => takeFocus() && box.focus())}
+      class="min-h-0 flex-1 overflow-y-auto font-mono text-code-foreground text-xs leading-5"
+    >
       <Virtualizer ref={reveal} data={indexes()} itemSize={20}>
         {(index) => (
           <div
@@ -90,6 +94,6 @@ function Lines(props: { file: OpenFile; text: string }): JSX.Element {
           </div>
         )}
       </Virtualizer>
-    </div>
+    </ScrollBox>
   );
 }

@@ -12,6 +12,7 @@ export interface OpenFile {
 }
 
 export const [openFile, setOpenFile] = createSignal<OpenFile>();
+let wantsFocus = false;
 
 const POSITION = /(?::|#L)(\d+)(?:[:-]L?\d+)?$/;
 // A bare "name.part" is more often code than a file, unless it ends as source files do.
@@ -22,8 +23,16 @@ export const looksLikePath = (text: string): boolean =>
   text.length < 300 && PATH.test(text.replace(POSITION, ""));
 
 export function showFile(threadId: string, path: string, line?: number): void {
+  wantsFocus = true;
   setOpenFile({ threadId, path, line });
   showPanel("files");
+}
+
+/** True once after a file is opened, and not when its panel only comes back into view. */
+export function takeFocus(): boolean {
+  const wanted = wantsFocus;
+  wantsFocus = false;
+  return wanted;
 }
 
 export function openQuickOpen(threadId: string): void {

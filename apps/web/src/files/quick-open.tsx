@@ -34,7 +34,7 @@ export default function QuickOpen(props: { threadId: string }): JSX.Element {
           {...cursor.fieldProps}
           autofocus
           role="combobox"
-          aria-expanded="true"
+          aria-expanded={cursor.items().length > 0}
           aria-label="File name"
           placeholder="File name, or name:line"
           maxLength={200}

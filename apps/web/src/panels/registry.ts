@@ -60,3 +60,13 @@ export function showPanel(id: string): void {
   changeLayout({ panelTab: id, panelTitle: panel?.title ?? layout.panelTitle });
   setOpen("panel", true);
 }
+
+export function focusPanelTab(): void {
+  document.querySelector<HTMLElement>("[data-t3-region=right-panel] [aria-selected=true]")?.focus();
+}
+
+/** For a command: the keyboard goes along. */
+export function enterPanel(id: string): void {
+  showPanel(id);
+  focusPanelTab();
+}

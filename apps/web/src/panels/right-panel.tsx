@@ -1,21 +1,29 @@
 import PanelRight from "lucide-solid/icons/panel-right";
 import X from "lucide-solid/icons/x";
-import { createMemo, For, type JSX } from "solid-js";
+import { createMemo, For, type JSX, onMount } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { withShortcut } from "../commands/keybindings.ts";
+import { findCommand, runCommand } from "../commands/registry.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { changeLayout, layout, setOpen } from "../shell/layout.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { isNarrow } from "../ui/media.ts";
+import { isNarrow, isTouch } from "../ui/media.ts";
 import { Resizer } from "../ui/resizer.tsx";
 import { moveBetweenTabs } from "../ui/tabs.ts";
-import { panelsFor, showPanel } from "./registry.ts";
+import { focusPanelTab, panelsFor, showPanel } from "./registry.ts";
 
 export function RightPanel(): JSX.Element {
   const environment = useEnvironment();
   const panels = createMemo(() => panelsFor(environment.id));
   const active = createMemo(() => panels().find((panel) => panel.id === layout.panelTab) ?? panels()[0]);
 
+  const hide = (): void => {
+    setOpen("panel", false);
+    // On a phone, focus would open the keyboard.
+    if (!isTouch()) runCommand(findCommand("composer.focus"));
+  };
+  // There it covers the page, which can no longer hold the focus.
+  onMount(() => isNarrow() && focusPanelTab());
   return (
     <aside
       aria-label="Right panel"
@@ -49,7 +57,7 @@ export function RightPanel(): JSX.Element {
           icon={isNarrow() ? X : PanelRight}
           label="Hide panel"
           title={withShortcut("Hide panel", "panel.toggle")}
-          onClick={() => setOpen("panel", false)}
+          onClick={hide}
         />
       </div>
       <div role="tabpanel" aria-label={active()?.title} class="flex min-h-0 flex-1 flex-col">

@@ -82,7 +82,7 @@ export default function AddProjectDialog(props: { onAdded?(project: Project): vo
       <input
         autofocus
         role="combobox"
-        aria-expanded="true"
+        aria-expanded={cursor.items().length > 0}
         aria-label="Folder"
         class="field font-mono"
         spellcheck={false}

@@ -74,11 +74,11 @@ export async function discard({ environment, thread }: Subject, path: string): P
 }
 
 function askToMerge(subject: Subject): void {
-  const { id: threadId, branch, baseBranch } = subject.thread;
+  const { id: threadId, baseBranch } = subject.thread;
   if (!baseBranch) throw new Error("This thread has no base branch.");
   openDialog(() => import("../ui/confirm-dialog.tsx"), {
     title: `Merge into ${baseBranch}?`,
-    text: `The commits of ${branch} become part of ${baseBranch} on this machine. Nothing is pushed, and a conflict leaves ${baseBranch} as it is.`,
+    text: `This thread's commits become part of ${baseBranch} on this machine. Nothing is pushed, and a conflict leaves ${baseBranch} as it is.`,
     submitLabel: "Merge",
     onConfirm: () =>
       land(subject, "Merging…", () => subject.environment.api.review.merge.mutate({ threadId })),
@@ -93,6 +93,7 @@ async function askToUndoLast(subject: Subject): Promise<void> {
 }
 
 const STEPS: Record<ReviewStep, (subject: Subject) => unknown> = {
+  "review.sendComments": (subject) => openDialog(() => import("./send-dialog.tsx"), { subject }),
   "review.commit": (subject) => openDialog(() => import("./commit-dialog.tsx"), { subject }),
   "review.update": (subject) => landNow(subject, "update"),
   "review.merge": askToMerge,

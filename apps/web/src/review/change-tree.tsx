@@ -2,6 +2,7 @@ import type { ChangedFile } from "@trestle/protocol/review";
 import { createMemo, createSignal, type JSX, Show } from "solid-js";
 import { Virtualizer } from "virtua/solid";
 import { TreeRow, toggled } from "../files/tree-row.tsx";
+import { moveBetweenRows } from "../ui/arrow-keys.ts";
 import { isViewed, StatusMark } from "./file-card.tsx";
 import { useReview } from "./review-context.ts";
 
@@ -26,6 +27,7 @@ export function ChangeTree(props: { files: ChangedFile[]; onChoose(path: string)
   return (
     <nav
       aria-label="Changed files"
+      onKeyDown={moveBetweenRows}
       class="flex-none overflow-y-auto p-1 @max-2xl:max-h-48 @max-2xl:border-b @2xl:w-56 @2xl:border-r"
     >
       <Virtualizer data={rows()} itemSize={24}>

@@ -8,6 +8,8 @@ import { type Review, useReview } from "./review-context.ts";
 
 // A diff is drawn again whenever its file changes. The editor takes the focus back only if it had it.
 let wantsFocus = false;
+/** What had the focus when the editor opened, and gets it back. */
+let opener: HTMLElement | null = null;
 
 function closeEditor({ notes }: Review): void {
   const open = notes.state.comments.find(({ id }) => id === notes.state.editing);
@@ -16,6 +18,7 @@ function closeEditor({ notes }: Review): void {
 }
 
 export function editComment(review: Review, comment: Comment): void {
+  opener = document.querySelector(":focus");
   closeEditor(review);
   wantsFocus = true;
   review.notes.putComment(comment);
@@ -64,16 +67,20 @@ function Editor(props: { comment: Comment }): JSX.Element {
     void setTimeout(() => {
       if (form.isConnected) wantsFocus = form.contains(document.activeElement);
     });
+  const finish = (): void => {
+    opener?.focus();
+    closeEditor(review);
+  };
   return (
     <form
       ref={form}
       class="flex flex-col items-end gap-2"
       onFocusIn={noteFocus}
       onFocusOut={noteFocus}
-      onKeyDown={(event) => event.key === "Escape" && closeEditor(review)}
+      onKeyDown={(event) => event.key === "Escape" && finish()}
       onSubmit={(event) => {
         event.preventDefault();
-        closeEditor(review);
+        finish();
       }}
     >
       <TextArea

@@ -3,6 +3,7 @@ import type { DiffHunk } from "@trestle/protocol/transcript";
 import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { ColouredLine, colourLines, type Pieces } from "../files/line-colours.tsx";
 import { TINTS } from "../timeline/diff-view.tsx";
+import { moveBetweenRows } from "../ui/arrow-keys.ts";
 import { Button } from "../ui/button.tsx";
 import { count } from "../ui/format.ts";
 import { CommentCard, editComment } from "./comment-card.tsx";
@@ -31,10 +32,13 @@ export function DiffLines(props: { path: string; hunks: DiffHunk[]; omittedLines
   const adrift = (): Comment[] =>
     comments().filter((comment) => !hunks.some((lines) => lines.some((line) => isAbout(comment, line))));
   return (
-    <div class="text-code-foreground text-xs leading-5">
+    // biome-ignore lint/a11y/noStaticElementInteractions: its keys only move between its buttons
+    <div class="text-code-foreground text-xs leading-5" onKeyDown={moveBetweenRows}>
       <For each={adrift()}>{(comment) => <CommentCard comment={comment} adrift />}</For>
       <For each={shown()}>
-        {(block) => <BlockView path={props.path} block={block} comments={comments()} />}
+        {(block) => (
+          <BlockView path={props.path} block={block} comments={comments()} firstLine={hunks[0]?.[0]} />
+        )}
       </For>
       <Show when={shown().length < blocks().length}>
         <Button size="sm" class="m-2" onClick={() => setRoom(room() + ROWS_AT_ONCE)}>
@@ -64,9 +68,17 @@ function colour({ rows }: Block, path: string): Map<Line, Pieces | undefined> {
   return coloured;
 }
 
-function BlockView(props: { path: string; block: Block; comments: Comment[] }): JSX.Element {
+interface BlockProps {
+  path: string;
+  block: Block;
+  comments: Comment[];
+  /** Tab stops at this line of the file only. The arrow keys reach the others. */
+  firstLine: Line | undefined;
+}
+
+function BlockView(props: BlockProps): JSX.Element {
   const review = useReview();
-  const { path, block } = props;
+  const { path, block, firstLine } = props;
   const coloured = colour(block, path);
   const mayComment = review.subject.environment.isOwner;
 
@@ -82,14 +94,18 @@ function BlockView(props: { path: string; block: Block; comments: Comment[] }): 
 
   const cell = (line: Line | null, oldSide: boolean): JSX.Element => {
     if (!line) return <div class="bg-muted" />;
+    // The split view shows an unchanged line twice.
+    const isCopy = oldSide && line.sign === " ";
     return (
       <div class={`group/line flex min-w-0 ${TINTS[line.sign] ?? ""}`}>
         <button
           type="button"
           disabled={!mayComment}
+          data-row={isCopy ? undefined : ""}
+          tabIndex={line === firstLine && !isCopy ? 0 : -1}
           aria-label={`Comment on ${line.sign === "-" ? "removed " : ""}line ${numberOf(line)}`}
           title={mayComment ? "Comment on this line" : undefined}
-          class="h-5 min-w-9 flex-none select-none rounded-sm px-1 text-right text-muted-foreground enabled:group-hover/line:bg-primary enabled:group-hover/line:text-primary-foreground"
+          class="h-5 min-w-9 flex-none scroll-mt-10 select-none rounded-sm px-1 text-right text-muted-foreground enabled:group-hover/line:bg-primary enabled:group-hover/line:text-primary-foreground"
           onClick={() => begin(line)}
         >
           {oldSide ? line.oldNumber : numberOf(line)}

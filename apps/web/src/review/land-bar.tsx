@@ -14,6 +14,7 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { count } from "../ui/format.ts";
 import { Menu, type MenuAction } from "../ui/menu.tsx";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { Spinner } from "../ui/states.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { landNow, takeStep, tellAgent } from "./actions.ts";
@@ -83,7 +84,7 @@ export function LandBar(props: { branch: BranchState }): JSX.Element {
     <footer class="flex flex-none flex-col gap-2 border-t p-2 pb-[max(0.5rem,env(safe-area-inset-bottom))]">
       <Show when={notes.state.problem ?? conflict()}>{(found) => <Problem problem={found()} />}</Show>
       <Show when={comments() > 0}>
-        <Button variant="default" onClick={() => openDialog(() => import("./send-dialog.tsx"), { subject })}>
+        <Button variant="default" onClick={() => takeStep(subject, "review.sendComments")}>
           <MessageSquare />
           Send {count(comments(), "comment")}…
         </Button>
@@ -124,9 +125,12 @@ function Problem(props: { problem: LandProblem }): JSX.Element {
           <IconButton icon={X} label="Dismiss" size="icon-sm" onClick={() => notes.set({ problem: null })} />
         </Show>
       </div>
-      <pre class="wrap-anywhere max-h-32 overflow-y-auto whitespace-pre-wrap font-mono text-xs">
+      <ScrollBox
+        as="pre"
+        class="wrap-anywhere max-h-32 overflow-y-auto whitespace-pre-wrap font-mono text-xs"
+      >
         {props.problem.output}
-      </pre>
+      </ScrollBox>
       <Show when={subject.thread.status === "active" && props.problem.handoff}>
         {(text) => (
           <Button

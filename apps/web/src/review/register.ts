@@ -4,7 +4,7 @@ import { lazy } from "solid-js";
 import { type Command, registerCommands } from "../commands/registry.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { openQuickOpen } from "../files/open-file.tsx";
-import { type Panel, registerPanels, showPanel } from "../panels/registry.ts";
+import { enterPanel, type Panel, registerPanels } from "../panels/registry.ts";
 import { useThread } from "../threads/thread-context.ts";
 import { REVIEW_STEPS, type ReviewStep } from "./steps.ts";
 
@@ -33,9 +33,9 @@ export function registerReview(): void {
       title: "Show changes",
       keywords: "diff review",
       icon: FileDiff,
-      run: () => showPanel("changes"),
+      run: () => enterPanel("changes"),
     },
-    { id: "files.open", title: "Show files", run: () => showPanel("files") },
+    { id: "files.open", title: "Show files", run: () => enterPanel("files") },
     { id: "files.find", title: "Open a file…", icon: FileSearch, run: () => openQuickOpen(thread.id) },
     ...(environment.isOwner && thread.status !== "destroyed" ? steps : []),
   ]);

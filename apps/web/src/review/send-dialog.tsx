@@ -34,8 +34,15 @@ export default function SendDialog(props: { subject: Subject }): JSX.Element {
         placeholder="Anything to say first (optional)"
         onChange={setSummary}
       />
-      <ul class="divide-y rounded-lg border empty:hidden">
-        <For each={comments()}>
+      <ul class="divide-y rounded-lg border">
+        <For
+          each={comments()}
+          fallback={
+            <li class="px-3 py-2 text-muted-foreground">
+              No comments yet. Choose a line's number in Changes to write one.
+            </li>
+          }
+        >
           {(comment) => (
             <li class="flex gap-2 py-2 pr-1.5 pl-3">
               <div class="wrap-anywhere min-w-0 flex-1">

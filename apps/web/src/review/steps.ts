@@ -1,5 +1,6 @@
-/** The titles of the commands that change a thread's files or branch, by id. */
+/** The titles of the commands that send a thread's work back, undo it or land it, by id. */
 export const REVIEW_STEPS = {
+  "review.sendComments": "Send review comments…",
   "review.commit": "Commit changes…",
   "review.update": "Update from the base",
   "review.merge": "Merge into the base…",

@@ -12,6 +12,7 @@ import { agentOptions, PLACES } from "../home/new-thread.tsx";
 import { threadPath } from "../threads/thread-state.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Picker } from "../ui/picker.tsx";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { ErrorText } from "../ui/states.tsx";
 
 // The agent carries over to the next task. Access does not: more of it is chosen each time.
@@ -53,9 +54,9 @@ export default function StartDialog(props: { taskKey: string; blockers: string[]
       </Show>
       <ErrorText message={problem()} />
       <section aria-label="What the agent is sent" class="flex min-h-24 flex-col rounded-lg border bg-code">
-        <p class="wrap-anywhere max-h-52 flex-1 overflow-y-auto whitespace-pre-wrap px-3 py-2">
+        <ScrollBox class="wrap-anywhere max-h-52 flex-1 overflow-y-auto whitespace-pre-wrap px-3 py-2">
           {brief()?.prompt}
-        </p>
+        </ScrollBox>
         <Show when={worktree() && brief()}>
           <p class="flex items-center gap-1.5 border-t px-3 py-1.5 font-mono text-muted-foreground text-xs">
             <GitBranch class="size-3" />

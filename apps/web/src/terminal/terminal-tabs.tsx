@@ -53,6 +53,7 @@ export function TerminalTabs(props: ParentProps<{ place: TerminalPlace }>): JSX.
       ...(terminal.purpose === "handoff"
         ? []
         : [{ label: "Restart", icon: RotateCw, run: () => restart(terminal) }]),
+      { label: "Close", icon: X, run: () => close(terminal) },
     ];
   };
 
@@ -140,6 +141,9 @@ function Tab(props: { terminal: Terminal; chosen: boolean; onClose(): void }): J
         <IconButton
           icon={X}
           label={`Close ${nameOf(props.terminal)}`}
+          // A tab list may hold only tabs. Keys and screen readers close one from the menu.
+          aria-hidden="true"
+          tabIndex={-1}
           size="icon-sm"
           class={`*:size-3 ${props.chosen ? "" : "invisible group-hover:visible"}`}
           onClick={() => props.onClose()}

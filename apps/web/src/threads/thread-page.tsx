@@ -104,6 +104,10 @@ function ThreadView(): JSX.Element {
             <PluginAgent />
           </Match>
         </Switch>
+        {/* The timeline is silent, since a screen reader would read each word as it streams. */}
+        <p class="sr-only" aria-live="polite">
+          Thread state: {stateOf(thread)}
+        </p>
         <Show when={terminals.drawerOpen()}>
           <Drawer />
         </Show>

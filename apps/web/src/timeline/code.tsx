@@ -1,5 +1,6 @@
 import { createSignal, type JSX } from "solid-js";
 import { CopyButton } from "../ui/copy.tsx";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 
 // Longer code is shown plain, so that colouring it never holds up typing.
 const HIGHLIGHTED_CHARACTERS = 12_000;
@@ -22,9 +23,9 @@ export function Highlighted(props: { code: string; language: string }): JSX.Elem
 export function CodeBlock(props: { code: string; language: string }): JSX.Element {
   return (
     <div class="group relative rounded-lg border bg-code text-code-foreground">
-      <pre class="overflow-x-auto px-3 py-2.5 font-mono text-xs leading-5">
+      <ScrollBox as="pre" class="overflow-x-auto px-3 py-2.5 font-mono text-xs leading-5">
         <Highlighted code={props.code} language={props.language} />
-      </pre>
+      </ScrollBox>
       <CopyButton
         text={props.code}
         label="Copy code"

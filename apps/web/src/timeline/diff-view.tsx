@@ -3,6 +3,7 @@ import { For, type JSX, Show } from "solid-js";
 import { FileLink } from "../files/open-file.tsx";
 import { linesOf, numberOf } from "../review/diff-rows.ts";
 import { count } from "../ui/format.ts";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { Highlighted } from "./code.tsx";
 
 export const TINTS: Record<string, string> = { "+": "bg-success/12", "-": "bg-destructive/12" };
@@ -35,7 +36,7 @@ export function DiffView(props: { diff: FileDiff }): JSX.Element {
         </span>
         <DiffStat diffs={[props.diff]} />
       </figcaption>
-      <div class="max-h-96 divide-y divide-dashed overflow-y-auto">
+      <ScrollBox class="max-h-96 divide-y divide-dashed overflow-y-auto">
         <For each={props.diff.hunks}>
           {(hunk) => (
             <div class="py-1">
@@ -58,7 +59,7 @@ export function DiffView(props: { diff: FileDiff }): JSX.Element {
             {count(props.diff.omittedLines, "more line")} of this change cannot be shown here.
           </p>
         </Show>
-      </div>
+      </ScrollBox>
     </figure>
   );
 }

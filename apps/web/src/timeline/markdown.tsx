@@ -3,6 +3,7 @@ import remend from "remend";
 import { createMemo, Index, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { FileLink, looksLikePath } from "../files/open-file.tsx";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { CodeBlock } from "./code.tsx";
 
 // Parsing is repeated as text streams in, and past this it would be felt.
@@ -117,12 +118,12 @@ function drawTable({ header, rows }: Tokens.Table): JSX.Element {
     </tr>
   );
   return (
-    <div class="overflow-x-auto">
+    <ScrollBox class="overflow-x-auto">
       <table>
         <thead>{drawRow(header)}</thead>
         <tbody>{rows.map(drawRow)}</tbody>
       </table>
-    </div>
+    </ScrollBox>
   );
 }
 

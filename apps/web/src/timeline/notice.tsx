@@ -5,6 +5,7 @@ import { useEnvironment } from "../environments/context.ts";
 import { useThread } from "../threads/thread-context.ts";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { attempt, TONES } from "../ui/toasts.tsx";
 
 export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Element {
@@ -28,9 +29,12 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
         <Show when={explanation}>
           <details class="text-muted-foreground">
             <summary class="w-fit cursor-default rounded-sm text-xs">Details</summary>
-            <pre class="mt-1 max-h-60 overflow-y-auto whitespace-pre-wrap font-mono text-xs leading-5">
+            <ScrollBox
+              as="pre"
+              class="mt-1 max-h-60 overflow-y-auto whitespace-pre-wrap font-mono text-xs leading-5"
+            >
               {explanation}
-            </pre>
+            </ScrollBox>
           </details>
         </Show>
         <Show when={props.isLast && isOwner && thread.attention === "error"}>

@@ -78,6 +78,8 @@ export function Timeline(): JSX.Element {
         role="log"
         aria-label="Conversation"
         aria-live="off"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: or keys could not scroll it in Safari
+        tabIndex={0}
         class="relative flex-1 overflow-y-auto"
         onScroll={onScroll}
       >

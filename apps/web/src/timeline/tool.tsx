@@ -17,6 +17,7 @@ import { FileLink } from "../files/open-file.tsx";
 import { useThread } from "../threads/thread-context.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, type Icon } from "../ui/button.tsx";
+import { ScrollBox } from "../ui/scroll-box.tsx";
 import { Spinner } from "../ui/states.tsx";
 import { attempt } from "../ui/toasts.tsx";
 import { DiffStat, DiffView } from "./diff-view.tsx";
@@ -147,15 +148,18 @@ function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element
   return (
     <>
       <Show when={props.call.command}>
-        <pre
+        <ScrollBox
+          as="pre"
           class={`${text} text-code-foreground before:text-muted-foreground before:content-['$_']`}
           classList={{ "max-h-60": !props.unabridged }}
         >
           {props.call.command}
-        </pre>
+        </ScrollBox>
       </Show>
       <Show when={props.call.diffs.length === 0 && props.call.input}>
-        <pre class={`${text} max-h-60 text-muted-foreground`}>{props.call.input}</pre>
+        <ScrollBox as="pre" class={`${text} max-h-60 text-muted-foreground`}>
+          {props.call.input}
+        </ScrollBox>
       </Show>
       <Show when={props.call.diffs.length === 0 && props.call.paths.length > 0}>
         <div class={`${text} flex max-h-60 flex-col items-start text-muted-foreground`}>
@@ -167,7 +171,9 @@ function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element
       </Show>
       <Index each={props.call.diffs}>{(diff) => <DiffView diff={diff()} />}</Index>
       <Show when={props.call.output}>
-        <pre class={`${text} max-h-80 text-code-foreground`}>{props.call.output}</pre>
+        <ScrollBox as="pre" class={`${text} max-h-80 text-code-foreground`}>
+          {props.call.output}
+        </ScrollBox>
       </Show>
     </>
   );

@@ -1,6 +1,6 @@
 import { DropdownMenu } from "@kobalte/core/dropdown-menu";
 import Ellipsis from "lucide-solid/icons/ellipsis";
-import { For, type JSX } from "solid-js";
+import { createEffect, createSignal, For, type JSX, onCleanup } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { type Icon, IconButton } from "./button.tsx";
 
@@ -25,8 +25,17 @@ export function Menu(props: {
     chosen = undefined;
     if (action) setTimeout(action.run);
   };
+  const [open, setOpen] = createSignal(false);
+  // A click in a plugin's frame shows only as the window losing the focus.
+  createEffect(() => {
+    if (!open()) return;
+    const close = (): boolean => setOpen(false);
+    window.addEventListener("blur", close);
+    onCleanup(() => window.removeEventListener("blur", close));
+  });
   return (
-    <DropdownMenu placement="bottom-end" gutter={4} preventScroll={false}>
+    // A modal menu has focus guards among its items, which screen readers would count.
+    <DropdownMenu open={open()} onOpenChange={setOpen} modal={false} placement="bottom-end" gutter={4}>
       <DropdownMenu.Trigger
         as={IconButton}
         icon={Ellipsis}

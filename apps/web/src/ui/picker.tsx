@@ -88,7 +88,7 @@ function Choices<Id extends string>(props: ChoicesProps<Id>): JSX.Element {
     <>
       <input
         role="combobox"
-        aria-expanded="true"
+        aria-expanded={cursor.items().length > 0}
         aria-label={`Filter: ${props.label}`}
         placeholder="Filter…"
         readOnly={short()}

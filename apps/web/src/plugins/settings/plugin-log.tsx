@@ -3,6 +3,7 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { useEnvironment } from "../../environments/context.ts";
 import { CopyButton } from "../../ui/copy.tsx";
+import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 
 const COLORS: Record<LogEntry["level"], string> = {
@@ -31,7 +32,7 @@ export function PluginLog(props: { id: string; name: string }): JSX.Element {
 
   return (
     <div class="relative">
-      <div
+      <ScrollBox
         role="log"
         aria-label={`Log of ${props.name}`}
         aria-live="off"
@@ -51,7 +52,7 @@ export function PluginLog(props: { id: string; name: string }): JSX.Element {
             )}
           </For>
         </div>
-      </div>
+      </ScrollBox>
       <Show when={entries()?.length}>
         <CopyButton text={asText()} label="Copy log" class="absolute top-1 right-2" />
       </Show>

@@ -1,0 +1,18 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect } from "./playwright.ts";
+
+/** Runs axe on what the page shows, in light and in dark. A failure lets the test go on to the next view. */
+export async function expectAccessible(page, view) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await expect(page.locator("html")).toHaveCSS("color-scheme", colorScheme);
+    // Halfway through a transition, a colour is neither scheme's.
+    await page.waitForFunction(() => !document.getAnimations().some((one) => one instanceof CSSTransition));
+    // The default mode opens a tab for each run, which takes the focus and most of the time.
+    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const found = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+    expect.soft(found, `${view}, in ${colorScheme}`).toEqual([]);
+  }
+}
