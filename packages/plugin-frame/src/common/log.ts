@@ -1,6 +1,6 @@
 import type { CommonApp } from "./link.ts";
 
-const LEVELS = { log: "info", info: "info", warn: "warn", error: "error" } as const;
+const LEVELS = { debug: "info", log: "info", info: "info", warn: "warn", error: "error" } as const;
 const LINES_PER_SECOND = 20;
 const LINE_CHARACTERS = 8000;
 
@@ -40,8 +40,14 @@ function describe(value: unknown): string {
     return stack.includes(value.message) ? stack : `${value}\n${stack}`;
   }
   try {
-    return typeof value === "object" ? JSON.stringify(value) : String(value);
+    return typeof value === "object" ? JSON.stringify(value, spellOut) : String(value);
   } catch {
     return Object.prototype.toString.call(value);
   }
+}
+
+/** JSON would make "{}" of each of these. */
+function spellOut(_key: string, value: unknown): unknown {
+  if (value instanceof Error) return describe(value);
+  return value instanceof Map || value instanceof Set ? [...value] : value;
 }

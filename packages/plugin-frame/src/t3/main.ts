@@ -5,6 +5,7 @@ import { createApi } from "./api.ts";
 import { createAssets } from "./assets.ts";
 import { supplyHost } from "./host.ts";
 import { loadPlugin, within } from "./load.ts";
+import { replaceModals } from "./modals.ts";
 import { createParts } from "./parts/parts.tsx";
 import { createRegistrations } from "./registrations.ts";
 import { createRpc } from "./rpc.ts";
@@ -14,6 +15,7 @@ import { createSurface } from "./surface.tsx";
 supplyHost();
 
 connect<WebHalfAppCalls, WebHalfFrameCalls>((app) => {
+  replaceModals(app);
   const assets = createAssets(app);
   const registrations = createRegistrations(app, assets);
   const { rpc, deliver } = createRpc(app);
