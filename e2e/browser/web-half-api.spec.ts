@@ -135,6 +135,45 @@ test("panels and commands share one realm, and app shortcuts work inside it", as
   await expect(toasts(page)).toContainText(/Go wrong failed.*no luck/);
 });
 
+test("plugins' tabs are all in view, in the order of their ids, and follow the thread", async ({
+  page,
+  bridge,
+}) => {
+  const { plugin, thread, frame } = await openPanel(page, bridge, "panel(({ threadId }) => threadId);");
+  await runWebHalf(bridge, "weather", 'panel(() => null); panel(() => null, "forecast");');
+  await runWebHalf(bridge, "alarm", "panel(() => null);");
+  const tabs = region(page, "right-panel").getByRole("tab");
+  const titles = ["Changes", "Files", "Details", "Terminal", "alarm", "demo", "weather", "forecast"];
+  await expect(tabs).toHaveText(titles);
+  for (const one of await tabs.all()) await expect(one).toBeInViewport({ ratio: 0.9 });
+
+  await bridge.api.plugins.reload.mutate({ id: plugin.id });
+  await expect(frame.getByText(thread.id)).toBeVisible();
+  const other = await bridge.newThread({ id: thread.projectId }, undefined, { title: "Second" });
+  await page.getByRole("link", { name: "Second" }).click();
+  await expect(frame.getByText(other.id)).toBeVisible();
+  await expect(tabs).toHaveText(titles);
+});
+
+test("alert becomes a toast, a question is cancelled aloud, and the whole console is logged", async ({
+  page,
+  bridge,
+}) => {
+  const body = `
+    const ask = () => {
+      alert("Saved");
+      console.debug({ answers: new Set([confirm("Delete it?"), prompt("Name?")]), cause: new Error("deep") });
+    };
+    panel(() => <button onClick={ask}>Ask</button>);`;
+  const { plugin, frame } = await openPanel(page, bridge, body);
+  await frame.getByText("Ask").click();
+  await expect(toasts(page)).toContainText("Delete it?");
+  await expect(toasts(page)).toContainText("Saved");
+  await expect
+    .poll(plugin.log)
+    .toMatch(/confirm\(\) cannot open.*"answers":\[false,null\],"cause":"Error: deep/s);
+});
+
 test("an open panel is restored: loading, then itself, and not active once its plugin is off", async ({
   page,
   bridge,

@@ -41,7 +41,8 @@ export const runWebHalf = async (bridge, id, body, parts = {}, how = "install") 
   runPlugin(bridge, id, { ...parts, web: await bundle(body) }, how);
 
 export const frameElement = (page, id) => page.locator(`iframe[title="${id}"]`);
-export const frameOf = (page, id) => page.frameLocator(`iframe[title="${id}"]`);
+/** The newest, since in a reload the old frame stays until its cleanups have run. */
+export const frameOf = (page, id) => frameElement(page, id).last().contentFrame();
 
 /** Runs a function in a plugin's frame, as its own code would. */
 export const inFrame = (page, id, work, input) =>

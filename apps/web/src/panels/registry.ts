@@ -39,10 +39,13 @@ export function panelsFor(environmentId: string): Panel[] {
   const panels = [
     ...BUILT_IN,
     ...added.filter((panel) => (panel.environmentId ?? environmentId) === environmentId),
-  ].sort((a, b) => Number(b.leading ?? false) - Number(a.leading ?? false));
+  ];
   const isAbsent =
     pluginOfPanel(layout.panelTab, environmentId) && !panels.some(({ id }) => id === layout.panelTab);
-  return isAbsent ? [...panels, ABSENT] : panels;
+  // By plugin, since frames start in any order, and a tab must not move when its plugin reloads.
+  const rank = ({ id, leading }: Panel): string =>
+    leading ? "0" : `1${pluginOfPanel(id, environmentId) ?? ""}`;
+  return (isAbsent ? [...panels, ABSENT] : panels).sort((a, b) => rank(a).localeCompare(rank(b)));
 }
 
 export const pluginPanelId = (pluginKey: string, name: string): string => `${pluginKey}/${name}`;

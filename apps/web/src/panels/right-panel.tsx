@@ -31,11 +31,12 @@ export function RightPanel(): JSX.Element {
       class="flex flex-none flex-col bg-background max-md:fixed max-md:inset-0 max-md:z-20 md:relative md:max-w-[55%] md:border-l"
       style={{ width: isNarrow() ? undefined : `${layout.panelWidth}px` }}
     >
-      <div class="flex h-11 flex-none items-center gap-1 border-b px-2">
+      <div class="flex min-h-11 flex-none items-start gap-1 border-b px-2 pt-2 pb-1.75">
+        {/* The app's own tabs fill a row. On one that scrolled, nothing would show that plugins have added any. */}
         <div
           role="tablist"
           aria-label="Panels"
-          class="flex min-w-0 flex-1 gap-0.5 overflow-x-auto"
+          class="flex max-h-40 min-w-0 flex-1 flex-wrap gap-0.5 overflow-y-auto"
           onKeyDown={moveBetweenTabs}
         >
           <For each={panels()}>
@@ -43,12 +44,12 @@ export function RightPanel(): JSX.Element {
               <Button
                 role="tab"
                 variant="ghost-muted"
-                class="aria-selected:bg-accent aria-selected:text-accent-foreground"
+                class="max-w-full -outline-offset-2 aria-selected:bg-accent aria-selected:text-accent-foreground"
                 aria-selected={panel === active()}
                 tabIndex={panel === active() ? 0 : -1}
                 onClick={() => showPanel(panel.id)}
               >
-                {panel.title}
+                <span class="truncate">{panel.title}</span>
               </Button>
             )}
           </For>
