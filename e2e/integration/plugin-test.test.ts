@@ -284,6 +284,9 @@ test.each([
     /cannot be used/,
     { settingsSchema: { type: "object", properties: { a: { type: "word" } } } },
   ],
+  ["web half", /imports "react"/, { web: 'import React from "react"; export default {};' }],
+  ["web half", /not a JavaScript module/, { web: "export default <p />;" }],
+  ["web half", /no default export/, { web: "module.exports = { activate() {} };" }],
   ["activation", /no database/, { server: `throw new Error("no database");` }],
   ["tools", /limit of 1,000 characters/, { server: tool('"x".repeat(1001)') }],
   [

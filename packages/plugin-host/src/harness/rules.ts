@@ -20,6 +20,7 @@ export const RULES = {
   shutdown: "The sidecar acknowledges plugin.shutdown, and exits with code 0 within 3 s.",
 
   "settings schema": '"settingsSchema" is JSON Schema 2020-12 for an object.',
+  "web half": "The web half is one ES module with a default export, which imports no other file or package.",
   activation: "The server half exports activate, which finishes within 30 s and leaves no error unhandled.",
   tools: "Tools are within the limits on their number, names, descriptions and schemas.",
   deactivation: "Every cleanup succeeds, and together they take at most 5 s.",

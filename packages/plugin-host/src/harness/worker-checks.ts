@@ -5,10 +5,12 @@ import { fullToolName, UNCLEAN } from "../worker/limits.ts";
 import { blame, type Check } from "./checks.ts";
 import type { Step } from "./scenario.ts";
 import type { Trial } from "./trial.ts";
+import { checkWebHalf } from "./web-check.ts";
 
 export async function checkWorker(trial: Trial): Promise<void> {
   const { checks, context, description, plugin, steps } = trial;
-  const { startBackend } = description;
+  const { startBackend, web } = description;
+  if (web) await checks.run("web half", "", () => checkWebHalf(web));
   if (!startBackend) {
     return checks.require("scenario", "", async () => {
       if (steps.length > 0) throw new Error("The plugin has no server half, and so no methods.");
