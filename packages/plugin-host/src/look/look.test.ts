@@ -77,6 +77,13 @@ test("a theme's roles become variables, without unknown roles and bad colours", 
   expect(await readTheme(`\uFEFF${text.replaceAll("\n", "\r\n")}\r\n\r\n`)).toEqual(read);
 });
 
+test("what a theme has in vain is named", async () => {
+  const text = theme({ accent: "teal", colors: { text: "#eee", sidebarr: "red", border: "fff" } });
+  expect((await readLook(folderWith({ "themes/dusk.json": text }))).skipped).toEqual([
+    'themes/dusk.json: "canvas" and "accent" work only together. "sidebarr" is ignored, since there is no such role. "border" is ignored, since its value is not a CSS colour.',
+  ]);
+});
+
 test("two seeds give every role, colors lie over them, and a variant starts without them", async () => {
   const seeds = { canvas: "#101820", accent: "teal", colors: { text: "pink" }, variants: { light: {} } };
   const { variables } = await readTheme(theme(seeds));
@@ -87,7 +94,7 @@ test("two seeds give every role, colors lie over them, and a variant starts with
 
 test("a file that is no theme is skipped with the reason", async () => {
   const wrong = [
-    [{ name: undefined }, '"name"'],
+    [{ name: undefined }, '"name" must be text of 1 to 48 characters.'],
     [{ name: "n".repeat(49) }, '"name"'],
     [{ appearance: "dim" }, '"appearance"'],
     [{ version: 2 }, '"version"'],

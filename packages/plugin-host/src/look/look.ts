@@ -30,7 +30,7 @@ const THEMES: FolderRules = {
 
 const MOST_NOTES = 8;
 
-/** A plugin's styles and themes. A file that cannot be used is left out, with a note that says why. */
+/** A plugin's styles and themes. A file or a colour that cannot be used is left out, with a note that says why. */
 export async function readLook(root: string): Promise<{ look: PluginLook; skipped: string[] }> {
   const skipped: string[] = [];
 
@@ -61,8 +61,11 @@ export async function readLook(root: string): Promise<{ look: PluginLook; skippe
   }
 
   const styles = await readAll(STYLES, (name, css) => ({ name, css }));
-  const themes = await readAll(THEMES, async (name, text) =>
-    (await import("./theme.ts")).parseTheme(name.slice(0, -THEMES.extension.length), text),
-  );
+  const themes = await readAll(THEMES, async (name, text) => {
+    const { parseTheme } = await import("./theme.ts");
+    const { theme, dropped } = parseTheme(name.slice(0, -THEMES.extension.length), text);
+    if (dropped.length > 0) skipped.push(`${THEMES.name}/${name}: ${dropped.slice(0, MOST_NOTES).join(" ")}`);
+    return theme;
+  });
   return { look: { styles, themes }, skipped: skipped.slice(0, MOST_NOTES) };
 }
