@@ -60,6 +60,17 @@ test("the preset emits one file without React, builds T3 Code's imports, and exp
   await expect(shell.run("npm run build")).rejects.toThrow(
     /cannot import .*a\.css\. Move the file to styles\//,
   );
+  shell.edit("src/web.tsx", 'import "./a.css"', 'import css from "./a.css?url"');
+  await expect(shell.run("npm run build")).rejects.toThrow("Move the file to styles/");
+  shell.edit("src/web.tsx", "a.css?url", "late.ts?worker");
+  await expect(shell.run("npm run build")).rejects.toThrow("?worker&inline");
+  shell.edit("src/web.tsx", "?worker", "?worker&inline");
+  await shell.run("npm run build");
+  expect(readdirSync(join(shell.cwd, "dist"))).toEqual(["server.cjs", "web.js"]);
+
+  await expect(shell.run("rm node_modules/react", "npm run build")).rejects.toThrow(
+    "install --save-dev react",
+  );
 }, 180_000);
 
 test("plugin new needs no bridge, and overwrites nothing", async () => {

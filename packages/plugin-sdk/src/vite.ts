@@ -11,7 +11,7 @@ const HOST_MODULES = new Map([
 ]);
 const VIRTUAL = "\0t3-plugin-host:";
 const T3_SDK = /^@t3tools\/plugin-sdk\/([\w-]+)$/;
-const STYLESHEET = /\.(css|less|sass|scss|styl)$/;
+const STYLESHEET = /\.(css|less|sass|scss|styl)(\?url)?$/;
 const SIDECAR = "sidecar.cjs";
 
 interface Options {
@@ -37,7 +37,7 @@ export function t3PluginWeb({ entry, outDir, server }: T3PluginWebOptions): Plug
     ...(server && { ssr: forNode(server, "server.cjs") }),
   };
   const advice = 'Move the file to styles/, or import it with "?inline" and pass it to api.injectStyles.';
-  return [singleFiles(files, outDir), hostModules(), noStylesheets("A web half", advice)];
+  return [singleFiles(files, outDir), hostModules(), noOtherFiles("A web half", advice)];
 }
 
 /** For a plugin with no web half. Builds its server half, with what that imports, into `server.cjs`. */
@@ -59,7 +59,7 @@ export function sidecarPlugin({ entry, outDir = "dist", ui = {} }: SidecarPlugin
     },
   };
   const advice = 'Import it with "?inline", and put the text in a <style> element.';
-  return [singleFiles(files, outDir), executable, noStylesheets("A UI module", advice)];
+  return [singleFiles(files, outDir), executable, noOtherFiles("A UI module", advice)];
 }
 
 function forBrowser(entry: string, fileName: string): EnvironmentOptions {
@@ -68,7 +68,8 @@ function forBrowser(entry: string, fileName: string): EnvironmentOptions {
     define: { "process.env.NODE_ENV": '"production"' },
     build: {
       lib: { entry, formats: ["es"], fileName: () => fileName },
-      rolldownOptions: { output: { codeSplitting: false } },
+      // React libraries begin with "use client", which means nothing here.
+      rolldownOptions: { checks: { moduleLevelDirective: false }, output: { codeSplitting: false } },
     },
   };
 }
@@ -123,7 +124,7 @@ function hostModules(): Plugin {
     load(id) {
       if (!id.startsWith(VIRTUAL)) return null;
       const name = id.slice(VIRTUAL.length);
-      const installed: object = createRequire(join(this.environment.config.root, "package.json"))(name);
+      const installed = requireFrom(this.environment.config.root, name);
       return [
         `const shared = globalThis.__t3PluginHost.${HOST_MODULES.get(name)};`,
         "export default shared;",
@@ -135,14 +136,27 @@ function hostModules(): Plugin {
   };
 }
 
-function noStylesheets(subject: string, advice: string): Plugin {
+function requireFrom(root: string, name: string): object {
+  try {
+    return createRequire(join(root, "package.json"))(name);
+  } catch (cause) {
+    const fix = `npm install --save-dev ${name.split("/")[0]}`;
+    throw new Error(`The build reads the exports of ${name}, and could not load it. Run "${fix}".`, {
+      cause,
+    });
+  }
+}
+
+/** `advice` is for a stylesheet. */
+function noOtherFiles(subject: string, advice: string): Plugin {
   return {
-    name: "trestle-no-stylesheets",
+    name: "trestle-no-other-files",
     enforce: "pre",
     apply: "build",
     load(id) {
-      if (STYLESHEET.test(id))
-        this.error(`${subject} is one JavaScript file, so it cannot import ${id}. ${advice}`);
+      const refusal = `${subject} is one JavaScript file, so it cannot import ${id}.`;
+      if (STYLESHEET.test(id)) this.error(`${refusal} ${advice}`);
+      if (/\?(shared)?worker(&url)?$/.test(id)) this.error(`${refusal} Import it with "?worker&inline".`);
     },
   };
 }
