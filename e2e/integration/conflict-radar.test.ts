@@ -124,6 +124,21 @@ test("a conflict with the base is not blamed on a thread that started later", as
   expect(await report(inPlace)).toMatchObject({ problem: null, unchecked: [{ title: "Late" }] });
 });
 
+test("where two bases disagree, only a file that both threads changed is theirs to resolve", async () => {
+  const { bridge, project, start, clashes } = await setUp();
+  bridge.git(project.path, "branch", "release");
+  for (const branch of ["release", "main"]) {
+    bridge.git(project.path, "switch", "--quiet", branch);
+    write(project.path, { "a.txt": edited(2, branch) });
+    bridge.git(project.path, "commit", "--all", "--message", branch);
+  }
+  const feature = await start("Feature");
+  const fix = await start("Fix", { baseBranch: "release" });
+  write(feature.cwd, { "b.txt": edited(2, "feature") });
+  write(fix.cwd, { "b.txt": edited(2, "fix") });
+  expect(await clashes(feature)).toEqual([["Fix", "b.txt"]]);
+});
+
 test("the order leaves the thread with the most conflicts for last, and git agrees", async () => {
   const { bridge, project, threads, report } = await setUp("Wide", "Left", "Right", "Idle");
   const [wide, left, right] = threads;

@@ -62,7 +62,7 @@ export async function scan(threads: LiveThread[], scratchParent: string, last?: 
     for (const [place, one] of busy.entries()) {
       for (const other of busy.slice(place + 1).filter(({ root }) => root !== one.root)) {
         const all = await conflicts(trial, one.commit, other.commit);
-        const files = all.filter((file) => !isWithBase(file, one, other) && !isWithBase(file, other, one));
+        const files = all.filter((file) => isBetween(file, one, other));
         if (files.length > 0) found.clashes.push({ pair: [one, other], files });
       }
     }
@@ -83,6 +83,12 @@ async function findBase(trial: Trial, base: string | null, snapshot: string): Pr
     if (commit) return commit;
   }
   throw new Error(`Its base branch, ${base}, is gone.`);
+}
+
+/** Two bases may disagree, and that is neither thread's doing. */
+function isBetween(file: string, one: Work, other: Work): boolean {
+  if (one.baseCommit !== other.baseCommit) return one.changed.has(file) && other.changed.has(file);
+  return !isWithBase(file, one, other) && !isWithBase(file, other, one);
 }
 
 /** A thread that started later carries the base's newer commits, and a clash with those is not its doing. */
