@@ -29,6 +29,16 @@ test("an update that asks for more stays off, across a restart, until it is turn
   });
 });
 
+test("turning on a plugin whose manifest cannot be read agrees to nothing new", async () => {
+  const bridge = await startBridge();
+  const { row } = await runPlugin(bridge, "asker", asking("tasks.read"), "link");
+  await bridge.json("plugin", "disable", "asker");
+  bridge.writeFolder("plugins/asker", { "t3-plugin.json": "{" });
+  expect(await bridge.api.plugins.enable.mutate({ id: "asker" })).toMatchObject({ state: "failed" });
+  writePlugin(bridge, "asker", asking("tasks.read", "sessions.prompt"));
+  await expect.poll(row).toMatchObject({ enabled: false, newPermissions: [PROMPTING] });
+});
+
 test("the same holds for a sidecar, and for an edit to a linked plugin", async () => {
   const bridge = await startBridge();
   await runSidecar(bridge, "car", { capabilities: ["tasks.read"] });

@@ -128,8 +128,11 @@ export class PluginHost {
     return this.change(id, async (plugin) => {
       await plugin.supervisor.settled();
       if (plugin.supervisor.state === "running") return;
+      const before = plugin.record.granted;
       plugin.save({ enabled: true, halted: null, granted: null });
       await plugin.reload();
+      // Its manifest could not be read, so the user has seen nothing new to agree to.
+      if (plugin.record.granted === null) plugin.save({ granted: before ?? [] });
     });
   }
 
