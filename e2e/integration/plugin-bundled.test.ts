@@ -12,6 +12,7 @@ test("a new home lists each of our plugins switched off, and each can be turned 
   expect(listed).toMatchObject(ids.map((id) => ({ id, bundled: true, state: "disabled", error: null })));
   expect(await bridge.json("plugin", "settings", "scheduler")).toEqual({});
   for (const { id, permissions, description } of listed) {
+    expect(description, id).toMatch(/\.$/);
     const running = { state: "running", error: null, notes: [], permissions, description };
     expect(await bridge.api.plugins.enable.mutate({ id })).toMatchObject(running);
   }

@@ -19,7 +19,7 @@ export function rowOf(facts: Facts): Plugin {
   const { record, description, bundled, state, error } = facts;
   const { id, format, enabled, linked, location, granted } = record;
   const { name, version } = bundled ?? record;
-  const { description: summary = null, capabilities = [] } = description ?? bundled ?? {};
+  const { capabilities = [] } = description ?? bundled ?? {};
   return {
     id,
     name,
@@ -27,7 +27,7 @@ export function rowOf(facts: Facts): Plugin {
     format,
     state,
     error,
-    description: summary,
+    description: (bundled ?? description)?.description ?? null,
     enabled,
     linkedPath: linked ? location : null,
     bundled: bundled !== undefined,

@@ -24,6 +24,7 @@ function Sidebar({
   return (
     <>
       {header}
+      {nav && <hr style={{ margin: "4px 16px", borderColor: "var(--border)" }} />}
       {nav ?? threads}
       {update}
       {page ? back : footer}

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readTextFile } from "@trestle/system/files";
 import type { Description } from "../description.ts";
 import { manifestNames } from "../formats.ts";
 import type { PluginRecord } from "../workbench.ts";
@@ -21,7 +22,13 @@ export function findBundled(folder: string): BundledPlugin[] {
     const file = manifestNames().find((name) => existsSync(join(root, name)));
     if (!file) return [];
     const manifest = JSON.parse(readFileSync(join(root, file), "utf8"));
-    const { id, name, version, description = null } = manifest;
+    // PlaneAI's manifest has no place for a description.
+    const {
+      id,
+      name,
+      version,
+      description = readTextFile(join(root, "dist/summary.txt"))?.trim() ?? null,
+    } = manifest;
     const { capabilities = [] } = manifest.trestle ?? manifest;
     return { id, name, version, description, capabilities, root, format: manifest.schema ? "planeai" : "t3" };
   });

@@ -95,9 +95,14 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
     >
       <p class="wrap-anywhere empty:hidden">{plugin.description}</p>
       <dl class="grid grid-cols-[auto_1fr] gap-x-3 gap-y-1 text-xs empty:hidden">
-        <Fact label="Linked from" mono values={plugin.linkedPath ? [plugin.linkedPath] : []} />
-        <Fact label="Permissions" separator={"\n"} values={plugin.permissions} />
-        <Fact label="Agent tools" mono values={plugin.tools.map(({ name }) => name)} />
+        <Fact label="Linked from" values={plugin.linkedPath ? [plugin.linkedPath] : []} />
+        <Show when={plugin.permissions.length > 0}>
+          <dt class="text-muted-foreground">Permissions</dt>
+          <dd class="wrap-anywhere flex flex-col gap-0.5 max-sm:gap-1.5">
+            <For each={plugin.permissions}>{(text) => <Permission text={text} plugin={plugin} />}</For>
+          </dd>
+        </Show>
+        <Fact label="Agent tools" values={plugin.tools.map(({ name }) => name)} />
       </dl>
       <Show when={plugin.newPermissions.length > 0}>
         <div class="flex flex-wrap items-center gap-3 rounded-lg bg-warning/10 px-3 py-2 text-warning-foreground">
@@ -148,13 +153,23 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
   );
 }
 
-function Fact(props: { label: string; values: string[]; separator?: string; mono?: boolean }): JSX.Element {
+/** The words are for the user. A capability's name, which follows them, is for the plugin's author. */
+function Permission(props: { text: string; plugin: Plugin }): JSX.Element {
+  const name = (): string =>
+    props.plugin.capabilities.map((one) => ` (${one})`).find((end) => props.text.endsWith(end)) ?? "";
+  return (
+    <p>
+      {props.text.slice(0, props.text.length - name().length)}
+      <span class="text-muted-foreground">{name()}</span>
+    </p>
+  );
+}
+
+function Fact(props: { label: string; values: string[] }): JSX.Element {
   return (
     <Show when={props.values.length > 0}>
       <dt class="text-muted-foreground">{props.label}</dt>
-      <dd class="wrap-anywhere whitespace-pre-line" classList={{ "font-mono": props.mono }}>
-        {props.values.join(props.separator ?? ", ")}
-      </dd>
+      <dd class="wrap-anywhere font-mono">{props.values.join(", ")}</dd>
     </Show>
   );
 }
