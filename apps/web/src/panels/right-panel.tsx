@@ -44,7 +44,7 @@ export function RightPanel(): JSX.Element {
               <Button
                 role="tab"
                 variant="ghost-muted"
-                class="max-w-full -outline-offset-2 aria-selected:bg-accent aria-selected:text-accent-foreground"
+                class="max-w-full px-2 -outline-offset-2 aria-selected:bg-accent aria-selected:text-accent-foreground"
                 aria-selected={panel === active()}
                 tabIndex={panel === active() ? 0 : -1}
                 onClick={() => showPanel(panel.id)}
