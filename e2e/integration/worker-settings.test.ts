@@ -39,7 +39,11 @@ test("a save merges, and is checked with the defaults filled in but never stores
 });
 
 test("a default that its field rejects refuses saves, and so does a pattern that never ends", async () => {
-  const { save } = await setUp({ size: { type: "integer", default: "big" }, word: { pattern: "^(a+)+$" } });
+  const { save, row } = await setUp({
+    size: { type: "integer", default: "big" },
+    word: { pattern: "^(a+)+$" },
+  });
+  expect((await row()).notes).toEqual([expect.stringMatching(/default.*"size" must be integer/)]);
   await expect(save({ word: "a" })).rejects.toThrow('"size" must be integer');
   await expect(save({ size: 1, word: `${"a".repeat(60)}!` })).rejects.toThrow("never finishes");
 });

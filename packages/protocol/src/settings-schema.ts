@@ -9,3 +9,10 @@ export function propertiesOf(schema: JsonObject | null): [key: string, schema: J
 export function isSecret(property: JsonObject): boolean {
   return property.type === "string" && property.format === "t3-secret";
 }
+
+/** A secret's default is ignored. */
+export function defaultsOf(schema: JsonObject | null): [key: string, value: unknown][] {
+  return propertiesOf(schema)
+    .filter(([, property]) => "default" in property && !isSecret(property))
+    .map(([key, property]) => [key, property.default]);
+}

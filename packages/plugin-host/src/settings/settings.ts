@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
 import { KiB } from "@trestle/protocol/limits";
 import { type PluginSettings, SECRET_MARKER } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
-import { isSecret, propertiesOf } from "@trestle/protocol/settings-schema";
+import { defaultsOf, isSecret, propertiesOf } from "@trestle/protocol/settings-schema";
 import { Changes } from "@trestle/system/changes";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
@@ -95,10 +95,7 @@ export class Settings {
   }
 
   private withDefaults(plain: Values, secrets: Values): JsonObject {
-    const defaults = propertiesOf(this.schema?.json ?? null)
-      .filter(([, property]) => "default" in property && !isSecret(property))
-      .map(([key, property]) => [key, property.default]);
-    return Object.fromEntries([...defaults, ...plain, ...secrets]);
+    return Object.fromEntries([...defaultsOf(this.schema?.json ?? null), ...plain, ...secrets]);
   }
 
   private secretKeys(): string[] {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { JsonObject } from "@trestle/protocol/json";
 import { KiB } from "@trestle/protocol/limits";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import { defaultsOf } from "@trestle/protocol/settings-schema";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
 import type { Description, SettingsSchema, Source } from "../description.ts";
@@ -44,6 +45,8 @@ export async function describe(source: Source, manifestName: string): Promise<De
   const ignored =
     unknownKeys.length > 0 ? [`Unknown manifest keys are ignored: ${quoteKeys(unknownKeys, 16)}.`] : [];
 
+  const settings = settingsSchema ? await compile(file, settingsSchema) : null;
+
   return {
     format: "t3",
     id,
@@ -51,18 +54,27 @@ export async function describe(source: Source, manifestName: string): Promise<De
     version,
     description: manifest.description ?? null,
     permissions,
-    notes: [...ignored, ...skipped],
+    notes: [...ignored, ...skipped, ...(settings ? badDefaults(settings) : [])],
     root,
     entries: [server, web].filter((entry) => entry !== null),
     contentFolders: ["styles", "themes", "assets"].map((folder) => join(root, folder)),
     web,
     look,
-    settings: settingsSchema ? await compile(file, settingsSchema) : null,
+    settings,
     // With no server half, they would be shown and never used. Its UI cannot ask for operations.
     capabilities: (server !== null && capabilities) || [],
     startBackend:
       server === null ? null : (context) => startWorker({ id, root, entry: server, capabilities }, context),
   };
+}
+
+/** Otherwise a user is the first to find out, when a save of some other field is refused. */
+function badDefaults({ json, check }: SettingsSchema): string[] {
+  const defaults = defaultsOf(json);
+  return check(Object.fromEntries(defaults))
+    .filter((problem) => defaults.some(([key]) => problem.startsWith(`"${key}" `)))
+    .slice(0, 4)
+    .map((problem) => `A default in "settingsSchema" blocks saves until it is replaced: ${problem}`);
 }
 
 async function compile(file: string, schema: JsonObject): Promise<SettingsSchema> {
