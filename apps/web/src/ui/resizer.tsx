@@ -20,6 +20,7 @@ export function Resizer(props: ResizerProps): JSX.Element {
   const resize = (size: number): void =>
     props.onResize(Math.round(Math.min(props.max, Math.max(props.min, size))));
   let grab = { at: 0, size: 0 };
+  // A plugin's frame would take the pointer despite the capture, so `::after` covers the window during a drag.
   return (
     <hr
       tabIndex={0}
@@ -28,7 +29,7 @@ export function Resizer(props: ResizerProps): JSX.Element {
       aria-valuenow={props.size}
       aria-valuemin={props.min}
       aria-valuemax={props.max}
-      class={`absolute z-10 touch-none border-0 outline-none transition-colors hover:bg-ring/60 focus-visible:bg-ring max-md:hidden ${upright ? "inset-y-0 h-auto w-1 cursor-col-resize" : "inset-x-0 h-1 cursor-row-resize"}`}
+      class={`absolute z-10 touch-none border-0 outline-none transition-colors hover:bg-ring/60 focus-visible:bg-ring active:after:fixed active:after:inset-0 max-md:hidden ${upright ? "inset-y-0 h-auto w-1 cursor-col-resize" : "inset-x-0 h-1 cursor-row-resize"}`}
       style={{ [props.edge]: "-2px" }}
       onPointerDown={(event) => {
         event.preventDefault();

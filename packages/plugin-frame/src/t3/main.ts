@@ -1,5 +1,6 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import type { WebHalfAppCalls, WebHalfFrameCalls } from "@trestle/protocol/web-half";
+import { restoreFocusOnReturn } from "../common/focus.ts";
 import { connect } from "../common/link.ts";
 import { createApi } from "./api.ts";
 import { createAssets } from "./assets.ts";
@@ -13,6 +14,7 @@ import { createStyles } from "./styles.ts";
 import { createSurface } from "./surface.tsx";
 
 supplyHost();
+restoreFocusOnReturn();
 
 connect<WebHalfAppCalls, WebHalfFrameCalls>((app) => {
   replaceModals(app);
