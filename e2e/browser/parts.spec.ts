@@ -286,6 +286,9 @@ test("Focus layout shows Settings in the thread's place, with its sections in th
   await page.getByRole("switch", { name: "Run Focus layout" }).click();
   await expect(region(region(page, "sidebar"), "settings-nav")).toBeVisible();
   await expect(page.getByRole("switch", { name: "Run Focus layout" })).toBeFocused();
+  await button(page, "Hide sidebar").click();
+  await expect(region(region(page, "main"), "settings-nav")).toBeVisible();
+  await button(page, "Show sidebar").click();
   await button(page, "Back").click();
   await expect(page).toHaveURL(new RegExp(thread.id));
   await expect.poll(() => piecesIn(part(page))).toBe("access model effort attach actions");

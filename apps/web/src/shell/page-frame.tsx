@@ -8,11 +8,13 @@ import {
   type JSX,
   onCleanup,
   type ParentProps,
+  Show,
 } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { BASE_PATH } from "../environments/base-path.ts";
 import { Part } from "../plugins/parts.tsx";
 import { IconButton } from "../ui/button.tsx";
+import { isOpen } from "./layout.ts";
 import { TitleBar } from "./title-bar.tsx";
 
 const PAGE_KINDS = ["settings", "usage"] as const;
@@ -70,7 +72,17 @@ export function PageFrame(props: PageFrameProps): JSX.Element {
     const shown = { kind: props.kind, nav: props.nav };
     setShownPages((all) => [...all, shown]);
     onCleanup(() => setShownPages((all) => all.filter((other) => other !== shown)));
-    return <Column header={<Header />}>{body()}</Column>;
+    return (
+      <Column header={<Header />}>
+        <div class="flex min-h-0 min-w-0 flex-1 max-md:flex-col">
+          {/* The sections are left to the sidebar, but only while that can be seen. */}
+          <Show when={!isOpen("sidebar")}>
+            <Dynamic component={props.nav} />
+          </Show>
+          {body()}
+        </div>
+      </Column>
+    );
   };
   const original = (): JSX.Element => (
     <Column header={<Header />}>
