@@ -11,6 +11,7 @@ import { createTaskEntries } from "../tasks/palette-entries.ts";
 import { isOpenThread, threadPath } from "../threads/thread-state.tsx";
 import { Modal } from "../ui/dialog.tsx";
 import { closeDialog } from "../ui/dialog-host.tsx";
+import { isTouch } from "../ui/media.ts";
 import { createListCursor, OptionList } from "../ui/option-list.tsx";
 import { shortcutFor } from "./keybindings.ts";
 import { type Command, commands, runCommand } from "./registry.ts";
@@ -47,7 +48,7 @@ export default function Palette(): JSX.Element {
     });
   const commandEntries = commands()
     .filter((command) => command.id !== "palette.open")
-    .map((command): Entry => ({ ...command, hint: shortcutFor(command.id) }));
+    .map((command): Entry => ({ ...command, hint: isTouch() ? undefined : shortcutFor(command.id) }));
   const taskEntries = createTaskEntries();
 
   const messageEntries = createMessageEntries(query);

@@ -18,7 +18,7 @@ export function Welcome(): JSX.Element {
   const agentAdvice = (): string => {
     if (!providers()) return "Looking for agents on this machine…";
     if (found().length > 0) return `Found ${new Intl.ListFormat("en").format(found())}.`;
-    return "None was found. Trestle runs Claude, Codex, Gemini, opencode and any other ACP or command-line agent.";
+    return "None was found. Trestle runs Claude, Codex, Gemini, opencode and any other ACP or command-line agent. To look around without one, start Trestle with --demo.";
   };
   return (
     <section>

@@ -100,7 +100,10 @@ function Choices<Id extends string>(props: ChoicesProps<Id>): JSX.Element {
       <OptionList cursor={cursor} label={props.label} whenEmpty="Nothing matches.">
         {(option) => (
           <>
-            <Dynamic component={option.icon} class="mt-0.75 self-start text-muted-foreground" />
+            <Dynamic
+              component={option.icon}
+              class={`text-muted-foreground ${option.description ? "mt-0.75 self-start" : ""}`}
+            />
             <div class="min-w-0 flex-1">
               <div class="truncate">{option.label}</div>
               <Show when={option.description}>
