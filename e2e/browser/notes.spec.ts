@@ -30,6 +30,15 @@ test("the user and the agent share notes, and typing goes on after the palette",
   expect(await bridge.turn(thread, "mcp plg_notes_list")).toContain('[{"text":"Eggs","author":"agent"}]');
 });
 
+test("the panel still takes a click once the window is as narrow as a phone", async ({ page, bridge }) => {
+  const { panel } = await openNotes(page, bridge);
+  await page.setViewportSize({ width: 390, height: 800 });
+  await button(page, "Show panel").click();
+  await panel.getByRole("textbox").fill("Milk");
+  await button(panel, "Add").click();
+  await expect(panel.getByRole("listitem")).toContainText(["Milk"]);
+});
+
 test("the panel's edge can be dragged across a plugin's frame", async ({ page, bridge }) => {
   await openNotes(page, bridge);
   const edge = page.getByRole("separator", { name: "Panel width" });

@@ -3,7 +3,15 @@ import { ROOT } from "../support/bridge.ts";
 import { button, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, pick, region, test } from "../support/playwright.ts";
 import { pluginRow } from "../support/plugins.ts";
-import { frameOf, inFrame, openPanel, openSettings, PIXEL, runWebHalf } from "../support/web-halves.ts";
+import {
+  frameElement,
+  frameOf,
+  inFrame,
+  openPanel,
+  openSettings,
+  PIXEL,
+  runWebHalf,
+} from "../support/web-halves.ts";
 
 const part = (page, name = "composer.controls") => page.locator(`[data-part="${name}"]`);
 const piecesIn = (scope) =>
@@ -207,6 +215,20 @@ test("the sidebar knows of a page only while the frame's page piece shows", asyn
   await expect(main).toContainText("No turns in this period");
   await button(page, "Leave usage Usage").click();
   await expect(page).toHaveURL(new RegExp(thread.id));
+});
+
+test("a settings panel can be used inside a dialog that another plugin draws", async ({ page, bridge }) => {
+  const style = '{ position: "fixed", inset: 40, zIndex: 100, display: "flex", background: "white" }';
+  const dialog = `({ content }) => createPortal(<div data-testid="dialog" style={${style}}>{content}</div>, document.body)`;
+  await runWebHalf(bridge, "modal", `api.ui.replace("app.pageFrame", ${dialog});`);
+  await runWebHalf(bridge, "demo", "api.settings.registerPanel(() => <ui.Switch />);");
+  await pair(page, bridge, "/settings/plugins");
+  await expect(page.getByTestId("dialog")).toBeVisible();
+  await pluginRow(page, "demo").getByRole("button", { name: "Settings" }).click();
+  const toggle = frameOf(page, "demo").getByRole("switch");
+  await expect(frameElement(page, "demo")).not.toHaveAttribute("inert");
+  await toggle.click();
+  await expect(toggle).toBeChecked();
 });
 
 test("the lowest id draws a part, and the rows name the loser and an unknown part", async ({

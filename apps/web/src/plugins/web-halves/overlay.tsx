@@ -8,11 +8,13 @@ import {
   createEffect,
   createSignal,
   type JSX,
+  on,
   onCleanup,
   onMount,
 } from "solid-js";
 import { tabbable } from "tabbable";
 import { z } from "zod";
+import { isNarrow } from "../../ui/media.ts";
 import { checked } from "../frames/link.ts";
 import { cover } from "./anchors.ts";
 import type { Frame } from "./web-half.tsx";
@@ -33,7 +35,8 @@ export function createOverlay(frame: Accessor<Frame | undefined>): Overlay {
   const [height, setHeight] = createSignal(0);
   // Cuts the frame off where its slot scrolls out of view. Hidden, so that it takes no clicks itself.
   const clip = document.createElement("div");
-  clip.className = "invisible fixed inset-0 z-5 [clip-path:inset(0)] max-md:z-21";
+  clip.className = "invisible fixed inset-0 [clip-path:inset(0)]";
+  clip.dataset.frameClip = "";
   const hasFocus = (): boolean => clip.contains(document.activeElement);
 
   const hold = (element: HTMLIFrameElement): void => {
@@ -46,8 +49,13 @@ export function createOverlay(frame: Accessor<Frame | undefined>): Overlay {
       const current = showing();
       const drawn = frame()?.show(current?.surface ?? null);
       if (!current) return;
-      cover(clip, scrollerOf(current.slot));
-      cover(element, current.slot);
+      createEffect(
+        // The right panel is in another layer on a phone.
+        on(isNarrow, () => {
+          cover(clip, scrollerOf(current.slot));
+          cover(element, current.slot);
+        }),
+      );
       // Not before, or the last surface would show in this one's place.
       const reveal = (): unknown => showing() === current && element.removeAttribute("inert");
       drawn?.then(reveal, reveal);

@@ -48,7 +48,8 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
     });
     root.dataset.part = props.name;
     portalRoot.dataset.portal = props.name;
-    document.body.append(portalRoot);
+    // Before the frames, since one of them may lie over a slot in here.
+    document.body.insertBefore(portalRoot, document.querySelector("body > [data-frame-clip]"));
     const withPieces = createPieces(props);
     let drawn = new Map<number, ChildNode>();
 
