@@ -85,7 +85,9 @@ test("plugin new needs no bridge, and overwrites nothing", async () => {
     path,
   });
   expect(readdirSync(path)).toEqual(expect.arrayContaining([".gitignore", ".vscode"]));
-  expect((await run("日本", "--id", "japan")).stdout).toContain("trestle plugin enable japan");
+  const { stdout } = await run("日本", "--id", "japan");
+  expect(stdout).toContain("trestle plugin enable japan");
+  expect(readFileSync(/starts at (.+)/.exec(stdout)[1], "utf8")).toContain("# The plugin SDK");
 
   const mistakes = [
     [["deep"], 1, "is not empty"],

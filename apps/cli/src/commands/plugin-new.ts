@@ -15,7 +15,7 @@ export function addNewCommand(plugin: Command): void {
     .option("--id <id>", "the plugin's id (default: made from the folder's name)")
     .addHelpText("after", `\nTemplates:\n${summaries.join("\n")}`)
     .action(async (dir: string, flags: { template: TemplateName; id?: string }, command: Command) => {
-      const { scaffold } = await import("../scaffold/scaffold.ts");
+      const { scaffold, SDK_GUIDE } = await import("../scaffold/scaffold.ts");
       const made = await scaffold(expandHome(dir), flags.template, flags.id);
       if (command.optsWithGlobals<GlobalOptions>().json) return console.log(JSON.stringify(made));
       const { id, name, path } = made;
@@ -28,5 +28,6 @@ export function addNewCommand(plugin: Command): void {
       ];
       const list = steps.map((step) => `  ${step}\n`).join("");
       console.log(printable(`Made ${name} in ${path}. In that folder:\n\n${list}\n${tryIt(name)}`));
+      console.log(printable(`The reference starts at ${SDK_GUIDE}`));
     });
 }

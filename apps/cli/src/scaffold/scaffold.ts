@@ -12,6 +12,8 @@ const SDK_ARCHIVE = `trestle-plugin-sdk-${SDK_VERSION}.tgz`;
 /** Every chunk of the CLI is built into `apps/cli/dist`. */
 const installed = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
+export const SDK_GUIDE = installed("docs/plugin-sdk.md");
+
 export interface NewPlugin {
   id: string;
   name: string;
