@@ -185,5 +185,5 @@ test("an agent asks who else is changing a file", async () => {
 test("a folder that is no repository is said to be unchecked", async () => {
   const { bridge, report } = await setUp();
   const project = await bridge.api.projects.add.mutate({ path: bridge.writeFolder("plain") });
-  expect((await report(await bridge.newThread(project))).problem).toContain("not a git repository");
+  expect((await report(await bridge.newThread(project))).problem).toBe("Its folder is not a git repository.");
 });

@@ -71,7 +71,11 @@ export async function locate(folder: string): Promise<Checkout> {
   await stat(folder).catch(() => Promise.reject(new Error("Its folder is gone.")));
   const asked = ["--show-toplevel", "--show-prefix", "--git-path", "index", "--git-path", "objects"];
   const [root = "", prefix = "", index = "", objects = ""] = (
-    await git(folder, ["rev-parse", ...asked])
+    await git(folder, ["rev-parse", ...asked], { env: { LC_ALL: "C" } }).catch((error: Error) => {
+      throw error.message.includes("not a git repository")
+        ? new Error("Its folder is not a git repository.")
+        : error;
+    })
   ).split("\n");
   return { root, prefix, index: resolve(folder, index), objects: resolve(folder, objects) };
 }
