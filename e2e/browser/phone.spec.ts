@@ -1,5 +1,6 @@
 import { approval, button, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
+import { runSidecar } from "../support/sidecars.ts";
 import { drawer, enter, screen } from "../support/terminal-page.ts";
 
 test.use({ viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
@@ -27,6 +28,23 @@ test("at 390 px a thread fits, the sidebar is a sheet and the panel is full-scre
   await region(page, "sidebar").getByRole("link", { name: "Settings" }).tap();
   await expect(region(page, "sidebar")).toBeHidden();
   await expect(button(page, "Add agent")).toBeInViewport({ ratio: 1 });
+});
+
+test("a plugin's chip and panel button fit, and leave a task's thread its title", async ({
+  page,
+  bridge,
+}) => {
+  const placed = (id, placement) => ({ id, label: id, placement, entrypoint: "ui.js" });
+  await runSidecar(bridge, "ui", {
+    files: { "ui.js": "export default { mount() {} };" },
+    ui_contributions: [placed("chip", "titlebar"), placed("checks", "session.panel")],
+  });
+  const project = await bridge.addProject();
+  const { key } = await bridge.api.tasks.create.mutate({ projectId: project.id, title: "Tidy" });
+  await pair(page, bridge, `/threads/${(await bridge.api.tasks.start.mutate({ key })).id}`);
+  await expect(page.locator('iframe[title="chip"]')).toBeInViewport({ ratio: 1 });
+  await expect(button(page, "checks")).toBeInViewport({ ratio: 1 });
+  expect((await page.getByRole("heading", { name: "APP-1: Tidy" }).boundingBox()).width).toBeGreaterThan(50);
 });
 
 test("approving, sending, the terminal and the next thread are all in the lower half", async ({

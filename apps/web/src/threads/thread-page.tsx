@@ -73,10 +73,9 @@ function ThreadView(): JSX.Element {
           context={[<EnvironmentName />, <BranchLabel branch={thread.branch} />]}
         >
           <TaskLink taskKey={thread.taskKey} />
-          <div class="flex max-w-[35%] items-center gap-1 overflow-x-auto empty:hidden">
-            <PluginSlot placement="titlebar" thread={thread} />
-            <PluginSlot placement="session.panel" />
-          </div>
+          <Show when={!isNarrow()}>
+            <PluginChips class="max-w-[35%]" />
+          </Show>
           <ThreadTools />
           <Show when={environment.isOwner}>
             <Menu
@@ -93,6 +92,10 @@ function ThreadView(): JSX.Element {
             />
           </Show>
         </TitleBar>
+        {/* On a phone they would leave the title no room. */}
+        <Show when={isNarrow()}>
+          <PluginChips class="flex-none border-b px-2 py-0.5" />
+        </Show>
         <Show when={environment.isOwner && setupNeedsYou(thread)}>
           <SetupBanner />
         </Show>
@@ -118,6 +121,16 @@ function ThreadView(): JSX.Element {
       <Show when={isOpen("panel")}>
         <RightPanel />
       </Show>
+    </div>
+  );
+}
+
+function PluginChips(props: { class: string }): JSX.Element {
+  const { thread } = useThread();
+  return (
+    <div class={`flex items-center gap-1 overflow-x-auto empty:hidden ${props.class}`}>
+      <PluginSlot placement="titlebar" thread={thread} />
+      <PluginSlot placement="session.panel" />
     </div>
   );
 }

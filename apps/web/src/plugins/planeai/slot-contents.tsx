@@ -89,7 +89,7 @@ function PanelButton(props: { offer: Offer }): JSX.Element {
       onClick={() => navigation.open(props.offer)}
     >
       <PanelTop />
-      <span class="max-w-32 truncate max-lg:hidden">{props.offer.label}</span>
+      <span class="max-w-32 truncate md:max-lg:hidden">{props.offer.label}</span>
     </Button>
   );
 }
