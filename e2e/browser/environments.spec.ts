@@ -66,6 +66,8 @@ test("attention, search, tasks, usage and pull requests cover every environment"
   await addEnvironment(page, other);
 
   await page.getByRole("link", { name: "Notifications" }).click();
+  await expect(page).toHaveURL(/notifications\?env=/);
+  await expect(page.getByRole("link", { name: "Notifications" })).toHaveAttribute("aria-current", "page");
   await page.getByRole("switch", { name: "Notify me" }).click();
   await bridge.newThread(near, "run ls", { title: "Here" });
   await other.newThread(far, "run ls", { title: "There" });

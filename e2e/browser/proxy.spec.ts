@@ -1,8 +1,8 @@
-import { addEnvironment, test as base, submitLink } from "../support/environments.ts";
+import { addEnvironment, test as base, sidebarLink, submitLink } from "../support/environments.ts";
 import { behindNginx } from "../support/nginx.ts";
 import { attach, button, items } from "../support/page.ts";
-import { expect, send } from "../support/playwright.ts";
-import { drawer, enter, ready, screen } from "../support/terminal-page.ts";
+import { expect, pair, send } from "../support/playwright.ts";
+import { agentArea, drawer, enter, ready, screen } from "../support/terminal-page.ts";
 import { runFromPalette, runWebHalf, showTab } from "../support/web-halves.ts";
 
 const test = base.extend({
@@ -59,6 +59,43 @@ for (const strip of [false, true]) {
     });
   });
 }
+
+test("below a base path, the page knows which thread is open, and in which environment", async ({
+  page,
+  scratch,
+  nginx,
+  other,
+}) => {
+  await scratch.json("plugin", "enable", "echo");
+  await scratch.newThread(await scratch.addProject(), "Near", { provider: "echo:chat" });
+  const far = await other.newThread(await other.addProject(), "say afar", { title: "Far" });
+  await page.goto(scratch.pairingUrl.replace("/#", "/settings/environments#"));
+  await addEnvironment(page, other);
+  await sidebarLink(page, "Near").click();
+  await expect(agentArea(page).locator("iframe").contentFrame().locator(".reply")).toHaveText("Near");
+  await page.keyboard.press("ControlOrMeta+]");
+  await expect(page).toHaveURL(`${nginx.url}/threads/${far.id}`);
+  await expect(items(page, "agent")).toHaveText(["afar"]);
+});
+
+test("a bridge below a base path can be added, and shared from there", async ({
+  page,
+  scratch,
+  nginx,
+  other,
+}) => {
+  const { id: threadId } = await scratch.newThread(await scratch.addProject(), "say proxied", {
+    title: "Far",
+  });
+  await pair(page, other, "/settings/environments");
+  await submitLink(page, scratch.pairingUrl);
+  await sidebarLink(page, "Far").click();
+  await expect(items(page, "agent")).toHaveText(["proxied"]);
+
+  await page.goto((await scratch.api.access.pair.mutate({ role: "guest", threadId })).url);
+  await expect(page).toHaveURL(`${nginx.url}/threads/${threadId}`);
+  await expect(items(page, "agent")).toHaveText(["proxied"]);
+});
 
 test("an HTTPS page says why it cannot add a plain-HTTP bridge, and adds one on loopback", async ({
   page,

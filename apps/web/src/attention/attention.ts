@@ -1,10 +1,11 @@
-import { useMatch, useNavigate } from "@solidjs/router";
+import { useNavigate } from "@solidjs/router";
 import type { Thread } from "@trestle/protocol/thread";
 import Hand from "lucide-solid/icons/hand";
 import { createEffect, createSignal } from "solid-js";
 import { registerCommands } from "../commands/registry.ts";
 import type { Environment } from "../environments/environment.ts";
 import { environmentOfThread, marked, ownedEnvironments } from "../environments/environments.ts";
+import { useRoute } from "../environments/route.ts";
 import { needsYou, setupNeedsYou, stateOf, type ThreadState, threadPath } from "../threads/thread-state.tsx";
 import { toast } from "../ui/toasts.tsx";
 import { notify } from "./notifications.ts";
@@ -34,7 +35,7 @@ const isMereStatus = (thread: Thread, before: Seen): boolean =>
 /** Keeps the user aware of threads that wait for them, in every environment that they own. */
 export function watchAttention(): void {
   const navigate = useNavigate();
-  const match = useMatch(() => "/threads/:id");
+  const match = useRoute("/threads/:id");
   // Nothing can be answered in one that is away.
   const owned = (): Environment[] => ownedEnvironments().filter(({ isAway }) => !isAway());
   const all = (): Thread[] => owned().flatMap(({ threads }) => threads.rows());
@@ -55,9 +56,8 @@ export function watchAttention(): void {
     if (next) navigate(threadPath(next));
     else toast({ title: match() ? "No other thread needs you" : "No thread needs you" });
   };
-  registerCommands(() => [
-    { id: "attention.next", title: "Next thread that needs you", icon: Hand, run: goToNext },
-  ]);
+  const command = { id: "attention.next", title: "Next thread that needs you", icon: Hand, run: goToNext };
+  registerCommands(() => (ownedEnvironments().length > 0 ? [command] : []));
 
   // Only a change that is seen happening is news. What waited when the page loaded is in the list already.
   createEffect((earlier: Map<string, Seen>) => {

@@ -1,7 +1,8 @@
-import { useIsRouting, useMatch, useSearchParams } from "@solidjs/router";
+import { useIsRouting, useSearchParams } from "@solidjs/router";
 import { type Accessor, createEffect, createMemo } from "solid-js";
 import type { Environment } from "./environment.ts";
 import { environmentOfProject, environmentOfThread, environments, hasSeveral } from "./environments.ts";
+import { useRoute } from "./route.ts";
 
 /** A path in the app, as a page of this environment. A thread's path needs none of this. */
 export function pathIn({ id }: Environment, path: string): string {
@@ -13,7 +14,7 @@ export function pathIn({ id }: Environment, path: string): string {
  * names. A link that names none stays in the environment that it was followed from.
  */
 export function createPageEnvironment(main: Environment): Accessor<Environment> {
-  const thread = useMatch(() => "/threads/:id");
+  const thread = useRoute("/threads/:id");
   const [search, setSearch] = useSearchParams<{ env: string; project: string }>();
   const isRouting = useIsRouting();
   const withId = (id: string | undefined): Environment | undefined =>

@@ -1,10 +1,11 @@
 import { A, useParams } from "@solidjs/router";
 import Compass from "lucide-solid/icons/compass";
-import { For, type JSX, onCleanup, onMount, Show, Suspense } from "solid-js";
+import { For, type JSX, onMount, Show, Suspense } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
 import { EnvironmentPicker } from "../environments/environment-picker.tsx";
 import { environments, hasSeveral } from "../environments/environments.ts";
+import { useRoute } from "../environments/route.ts";
 import { InEnvironment } from "../environments/scope.tsx";
 import { OwnerOnly } from "../shell/owner-only.tsx";
 import { PageFrame } from "../shell/page-frame.tsx";
@@ -53,12 +54,14 @@ export default function SettingsPage(): JSX.Element {
 
 function SettingsNav(): JSX.Element {
   let nav: HTMLElement | undefined;
-  // On a phone the list scrolls sideways, and the open section may be past its edge. It has a size once it shows.
-  const sized = new ResizeObserver(() =>
-    nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
+  // On a phone the list scrolls sideways, and the open section may be past its edge.
+  onMount(() =>
+    requestAnimationFrame(() =>
+      nav?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
+    ),
   );
-  onMount(() => nav && sized.observe(nav));
-  onCleanup(() => sized.disconnect());
+  // The router marks no link as current once the address has a query, such as the environment's.
+  const open = useRoute("/settings/:section");
   return (
     <nav
       ref={nav}
@@ -71,6 +74,7 @@ function SettingsNav(): JSX.Element {
           <A
             href={`/settings/${id}`}
             class="button justify-start gap-2 px-2"
+            aria-current={open()?.params.section === id ? "page" : undefined}
             activeClass="bg-accent text-accent-foreground"
             data-variant="ghost-muted"
           >

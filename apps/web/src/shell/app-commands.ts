@@ -1,4 +1,4 @@
-import { useMatch, useNavigate } from "@solidjs/router";
+import { useNavigate } from "@solidjs/router";
 import FolderPlus from "lucide-solid/icons/folder-plus";
 import House from "lucide-solid/icons/house";
 import PanelLeft from "lucide-solid/icons/panel-left";
@@ -11,6 +11,7 @@ import { watchAttention } from "../attention/attention.ts";
 import { type Command, registerCommands } from "../commands/registry.ts";
 import type { Environment } from "../environments/environment.ts";
 import { environments, hasSeveral, ownedEnvironments } from "../environments/environments.ts";
+import { useRoute } from "../environments/route.ts";
 import { openAddProject, useNewThread } from "../projects/project-actions.ts";
 import { availableSections } from "../settings/sections.ts";
 import { threadsInSidebarOrder } from "../sidebar/rows.ts";
@@ -28,7 +29,7 @@ export function openPalette(): void {
 export function registerAppCommands(pageEnvironment: Accessor<Environment>): void {
   const navigate = useNavigate();
   const newThread = useNewThread();
-  const match = useMatch(() => "/threads/:id");
+  const match = useRoute("/threads/:id");
 
   const stepThread = (step: 1 | -1): void => {
     const threads = environments().flatMap(threadsInSidebarOrder);
