@@ -17,6 +17,7 @@ const ODD_CONFIG = `
 [commit]\ncleanup = strip
 [core]\neditor = false
 [status]\nshowUntrackedFiles = no
+[i18n]\nlogOutputEncoding = ISO-8859-1
 [branch "main"]\nmergeOptions = --squash`;
 
 async function start(files) {
@@ -121,6 +122,13 @@ test("a conflict that git cannot mark is not settled by committing", async () =>
   await expect(review.commit({ message: "Merge" })).rejects.toThrow("drop one side of gone.");
   bridge.git(thread.cwd, "add", "gone");
   expect(await review.commit({ message: "Merge" })).toMatchObject({ ok: true });
+});
+
+test("commits at risk keep their accents, whatever encoding the user's log has", async () => {
+  const { bridge, thread } = await start();
+  commit(bridge, thread.cwd, { menu: "tea\n" }, "Café");
+  const { commits } = await bridge.api.threads.workAtRisk.query({ threadId: thread.id });
+  expect(commits.items).toEqual([expect.stringMatching(/ Café$/)]);
 });
 
 test("update takes the remote's newer base, and a push is never forced", async () => {

@@ -14,6 +14,7 @@ const FIXED_CONFIG = [
   "core.fsmonitor=false",
   "color.ui=false",
   "log.showSignature=false",
+  "i18n.logOutputEncoding=UTF-8",
   "diff.suppressBlankEmpty=false",
   "core.ignoreStat=false",
   "core.safecrlf=false",
