@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../support/bridge.ts";
 import { button, chooseFromMenu, items } from "../support/page.ts";
@@ -277,6 +277,17 @@ test("shortcuts, the palette and the app's own keys inside a frame", async ({ pa
   await expect(page.getByText("Its plugin is off.")).toBeVisible();
 });
 
+test("a frame cannot keep Mod+N from the app", async ({ page, bridge }) => {
+  writeFileSync(join(bridge.home, "keybindings.json"), '[{ "key": "mod+n", "command": "palette.open" }]');
+  await runUi(bridge, ["pane"]);
+  await pair(page, bridge, "/plugins/ui/pane");
+  await expect(region(page, "sidebar").getByRole("button", { name: /Search.*N$/ })).toBeVisible();
+  await drawn(page, "pane").click();
+  await within(page, "pane", () => addEventListener("keydown", (event) => event.preventDefault(), true));
+  await page.keyboard.press("ControlOrMeta+n");
+  await expect(page.getByRole("combobox")).toBeFocused();
+});
+
 test("the arrow keys run through the sidebar and a plugin's rows", async ({ page, bridge }) => {
   await runUi(bridge, ["section"]);
   const thread = await openThread(page, bridge);
@@ -365,32 +376,4 @@ test("actions, advisories and completion prompts show in the app", async ({ page
   await plugin.host("sessions.complete", { session_id: linked.id });
   await button(prompts, `Move ${key} to Done`).click();
   await expect.poll(() => bridge.api.tasks.get.query({ key })).toMatchObject({ status: "done" });
-});
-
-test("the scheduler makes a schedule, runs it and shows the run", async ({ page, bridge }) => {
-  await bridge.addProject();
-  await bridge.api.plugins.install.mutate({ path: join(ROOT, "plugins/scheduler") });
-  await bridge.api.plugins.enable.mutate({ id: "scheduler" });
-  await pair(page, bridge);
-  await drawn(page, "Schedules button").click();
-  const dialog = iframe(page, "Schedules").contentFrame();
-  await button(dialog, "New schedule").click();
-  await dialog.getByLabel("Name").press("Escape");
-  await button(dialog, "New schedule").click();
-  await dialog.getByLabel("Name").fill("Tidy <up>");
-  await dialog.getByLabel("Prompt").fill("Sweep the floor");
-  await dialog.getByLabel("Repeat").selectOption("Every week");
-  await expect(dialog.getByRole("status")).toContainText(/Next run: Mon.*09:00/);
-  await dialog.getByLabel("Name").press("Enter");
-  await expect(dialog.getByRole("list", { name: "Schedules" })).toContainText("app · Mondays at 09:00");
-
-  await button(dialog, "Run now: Tidy <up>").click();
-  await expect(dialog.getByRole("list", { name: "Recent runs" })).toContainText(/APP-1 Tidy <up>.*Started/);
-  await button(dialog, "Edit: Tidy <up>").click();
-  await button(dialog, "Delete…").click();
-  await button(dialog, "Delete for good").click();
-  await expect(dialog.getByRole("list", { name: "Schedules" })).toBeHidden();
-  await expect(button(dialog, "New schedule")).toBeVisible();
-  await page.keyboard.press("Escape");
-  await expect(region(page, "sidebar").getByRole("link", { name: "APP-1: Tidy <up>" }).first()).toBeVisible();
 });

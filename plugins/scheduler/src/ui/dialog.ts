@@ -92,7 +92,7 @@ export function mountDialog(root: HTMLElement, host: Host): () => void {
 
   // The first Escape leaves the form, and only the second closes the dialog.
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== "Escape" || !editing) return;
+    if (event.key !== "Escape" || event.isComposing || !editing) return;
     event.preventDefault();
     leaveEditor();
   };
