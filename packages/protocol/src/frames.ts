@@ -6,7 +6,7 @@ import { MiB } from "./limits.ts";
 export const HANDSHAKE = "trestle:connect";
 
 /** Bare strings on that port, beside the calls. The app sends `ping`, and the frame sends the others. */
-export type Pulse = "ping" | "pong" | "busy" | "idle";
+export type Pulse = "ping" | "pong" | "busy" | "returned" | "idle";
 
 /** Of a plugin's `localStorage`, keys and values together. */
 export const STORAGE_CHARACTERS = 5 * MiB;

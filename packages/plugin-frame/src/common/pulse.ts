@@ -32,8 +32,11 @@ export function keepPulse(port: MessagePort): void {
     const schedule = window[name];
     const marking = (callback: unknown, ...rest: unknown[]): unknown => {
       const marked = (...input: unknown[]): void => {
+        const wasIdle = tasksLeft === 0;
         markBusy();
         if (callback instanceof Function) callback(...input);
+        // Timers of several frames fire together, and the app may hear of them in any order.
+        if (wasIdle) say("returned");
       };
       return Reflect.apply(schedule, window, [marked, ...rest]);
     };

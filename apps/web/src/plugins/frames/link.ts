@@ -11,6 +11,9 @@ const LEAST_COST_MS = 0.25;
 const SHARE = 0.5;
 const BURST_MS = 2500;
 
+const isPulse = (data: unknown): data is Pulse =>
+  data === "pong" || data === "busy" || data === "returned" || data === "idle";
+
 const Raw = z.object({ type: z.literal("RAW"), value: z.unknown() });
 const Id = z.string().max(100);
 
@@ -66,7 +69,7 @@ export function openLink<AppCalls, FrameCalls>(
   let refilledAt = performance.now();
 
   const receive = (data: unknown): void => {
-    if (data === "pong" || data === "busy" || data === "idle") return void onPulse(data);
+    if (isPulse(data)) return void onPulse(data);
     const message = Message.safeParse(data).data;
     if (!message || (message.type === "APPLY" && !Object.hasOwn(answers, message.path[0]))) return;
     inbox.dispatchEvent(new MessageEvent("message", { data: message }));
@@ -75,7 +78,8 @@ export function openLink<AppCalls, FrameCalls>(
     const start = performance.now();
     receive(event.data);
     // Capped, because the machine may have slept or stalled meanwhile.
-    const cost = Math.min(Math.max(performance.now() - start, LEAST_COST_MS), BURST_MS / 5);
+    const least = isPulse(event.data) ? LEAST_COST_MS / 2 : LEAST_COST_MS;
+    const cost = Math.min(Math.max(performance.now() - start, least), BURST_MS / 5);
     budget = Math.min(budget + (start - refilledAt) * SHARE, BURST_MS) - cost;
     refilledAt = start;
     if (budget < 0) onFlood();

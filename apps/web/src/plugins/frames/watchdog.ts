@@ -20,6 +20,8 @@ interface Watched {
 interface Vitals {
   silentTicks: number;
   busySince: number | null;
+  /** The timer that made it busy has finished, and only what that set off can still be running. */
+  returned: boolean;
 }
 
 const watched = new Map<Watched, Vitals>();
@@ -36,13 +38,15 @@ export function mayRun(plugin: UiPlugin): boolean {
 
 /** For a frame that has answered once. Before that it runs no plugin code, and may be slow to download. */
 export function watch(frame: Watched): { hear(pulse: Pulse): void; forget(): void } {
-  const vitals: Vitals = { silentTicks: 0, busySince: null };
+  const vitals: Vitals = { silentTicks: 0, busySince: null, returned: false };
   watched.set(frame, vitals);
 
   return {
     hear(pulse) {
       vitals.silentTicks = 0;
-      if (pulse !== "pong") vitals.busySince = pulse === "busy" ? performance.now() : null;
+      if (pulse === "pong") return;
+      vitals.returned = pulse === "returned";
+      if (!vitals.returned) vitals.busySince = pulse === "busy" ? performance.now() : null;
     },
     forget: () => void watched.delete(frame),
   };
@@ -70,7 +74,10 @@ function recover(): void {
   const silent = [...watched].filter(([, { silentTicks }]) => silentTicks > 1);
   const [lastBusy] = silent
     .filter(([, { busySince }]) => busySince !== null)
-    .sort(([, one], [, other]) => (other.busySince ?? 0) - (one.busySince ?? 0));
+    .sort(
+      ([, one], [, other]) =>
+        Number(one.returned) - Number(other.returned) || (other.busySince ?? 0) - (one.busySince ?? 0),
+    );
   const focused = silent.find(([{ element }]) => element === document.activeElement);
   const culprit = lastBusy?.[0].plugin ?? trial.suspect ?? focused?.[0].plugin;
   batch(() => {
