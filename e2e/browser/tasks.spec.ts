@@ -206,7 +206,8 @@ test("offline, a move goes back and typed text is kept", async ({ page, bridge, 
 test("a guest of one thread sees its task, and no way to change it", async ({ page, bridge, tasks }) => {
   await tasks.add("Secret");
   const thread = await bridge.settled(await tasks.start((await tasks.add("Shared", { tags: ["ui"] })).key));
-  await pair(page, bridge, "/tasks", { role: "guest", threadId: thread.id });
+  await pair(page, bridge, "/", { role: "guest", threadId: thread.id });
+  await page.goto(`${bridge.url}/tasks`);
   await expect(page.getByRole("option")).toHaveText([/Shared/]);
   await expect(card(page, "APP-2")).toHaveAttribute("draggable", "false");
   await card(page, "APP-2").click();

@@ -48,6 +48,7 @@ export class KeptTerminal {
 
   type(data: string): void {
     this.echoUntil = data.includes("\r") ? 0 : Date.now() + ECHO_MS;
+    this.screen.expectEcho();
     this.pty.write(data);
   }
 

@@ -69,6 +69,11 @@ export class Screen {
     return this.terminal.modes.bracketedPasteMode;
   }
 
+  /** After a user's input, xterm.js draws the next output at once, and not from a timer. */
+  expectEcho(): void {
+    this.terminal.input("", true);
+  }
+
   write(data: string, onDrawn: () => void): void {
     this.terminal.write(data, () => {
       const recent = this.unfinished + data.slice(-LONGEST_SEQUENCE);

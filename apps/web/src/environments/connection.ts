@@ -12,6 +12,7 @@ import { observable } from "@trpc/server/observable";
 import { type Accessor, createSignal, onCleanup, untrack } from "solid-js";
 import { refusalIn } from "./http.ts";
 import type { Credential } from "./pairing.ts";
+import { urgentLink } from "./urgent-link.ts";
 
 export type Api = TRPCClient<AppRouter>;
 
@@ -72,7 +73,9 @@ export function connect({ url, token }: Credential): Connection {
 
   return {
     state,
-    api: createTRPCClient<AppRouter>({ links: [refuseChangesOffline, wsLink({ client: socket })] }),
+    api: createTRPCClient<AppRouter>({
+      links: [refuseChangesOffline, urgentLink(socket), wsLink({ client: socket })],
+    }),
     async fetch(path, init) {
       const response = await fetch(url + path, {
         ...init,

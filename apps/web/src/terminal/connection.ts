@@ -2,6 +2,7 @@ import { TERMINAL_LIMITS } from "@trestle/protocol/limits";
 import type { Terminal, TerminalEvent } from "@trestle/protocol/terminal";
 import { createEffect, onCleanup } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
+import { URGENT } from "../environments/urgent-link.ts";
 import { attempt, toast } from "../ui/toasts.tsx";
 import type { Emulator } from "./emulator.ts";
 
@@ -45,7 +46,7 @@ export function connectEmulator(emulator: Emulator, terminal: Terminal): { claim
   emulator.onInput((data) =>
     attempt("Not typed into the terminal", () => {
       const { inputCharacters } = TERMINAL_LIMITS;
-      if (data.length <= inputCharacters) return api.terminals.type.mutate({ ...target, data });
+      if (data.length <= inputCharacters) return api.terminals.type.mutate({ ...target, data }, URGENT);
       throw new Error(`A terminal takes at most ${inputCharacters.toLocaleString("en")} characters at once.`);
     }),
   );

@@ -81,6 +81,8 @@ export function Timeline(): JSX.Element {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: or keys could not scroll it in Safari
         tabIndex={0}
         class="relative flex-1 overflow-y-auto"
+        // As old items are let go, the browser's anchoring would scroll up, and that would stop the following.
+        style={{ "overflow-anchor": transcript.following() ? "none" : "auto" }}
         onScroll={onScroll}
       >
         <div
