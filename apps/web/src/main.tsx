@@ -1,5 +1,5 @@
 import { messageOf } from "@trestle/protocol/refusal";
-import { createEffect, createSignal, type JSX, lazy, Show } from "solid-js";
+import { createEffect, createMemo, createSignal, type JSX, lazy, Show } from "solid-js";
 import { render } from "solid-js/web";
 import { MAIN_URL } from "./environments/base-path.ts";
 import { createEnvironment } from "./environments/environment.ts";
@@ -12,12 +12,15 @@ import {
   storedCredential,
 } from "./environments/pairing.ts";
 import { loadRoster } from "./environments/roster.ts";
-import { App } from "./shell/app.tsx";
+import { App, ThreadPage } from "./shell/app.tsx";
 import { loadLayout } from "./shell/layout.ts";
 import { applyAppearance } from "./themes/appearance.ts";
 import { shieldComposition } from "./ui/browser.ts";
 
 const PairScreen = lazy(() => import("./environments/pair-screen.tsx"));
+
+/** The lists usually come sooner. Drawing the app without them would hold up the socket, and be done twice. */
+const LISTS_WAIT_MS = 150;
 
 interface SignIn {
   credential?: Credential;
@@ -63,13 +66,25 @@ function Root(props: { initial: SignIn }): JSX.Element {
         const environment = createEnvironment(credential);
         createEffect(() => environment.state() === "signed-out" && signOut(credential));
         connectAll(environment);
-        return <App main={environment} />;
+        const [waited, setWaited] = createSignal(false);
+        setTimeout(() => setWaited(true), LISTS_WAIT_MS);
+        const { threads, projects } = environment;
+        const isReady = createMemo(
+          (was) =>
+            was || waited() || [threads, projects].every((list) => list.fresh() || list.rows().length > 0),
+        );
+        return (
+          <Show when={isReady()}>
+            <App main={environment} />
+          </Show>
+        );
       }}
     </Show>
   );
 }
 
 shieldComposition();
+if (location.pathname.includes("/threads/")) void ThreadPage.preload().catch(() => {});
 const root = document.getElementById("app") ?? document.body;
 Promise.all([signIn(), loadLayout(), loadRoster()]).then(
   ([initial]) => render(() => <Root initial={initial} />, root),

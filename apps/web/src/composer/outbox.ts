@@ -2,6 +2,7 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { createEffect, createSignal, on } from "solid-js";
 import { browserStore, type StoreKey } from "../environments/browser-store.ts";
 import { type Connection, wasRefused } from "../environments/connection.ts";
+import { URGENT } from "../environments/urgent-link.ts";
 import { type Outgoing, upload } from "./attachments.ts";
 
 export interface Unsent extends Outgoing {
@@ -44,7 +45,7 @@ export function createOutbox(environmentId: string, connection: Connection): Out
       if (!next) break;
       try {
         const message = await upload(connection, next.threadId, next);
-        await connection.api.conversation.send.mutate({ threadId: next.threadId, message });
+        await connection.api.conversation.send.mutate({ threadId: next.threadId, message }, URGENT);
         remove(next);
       } catch (error) {
         // The socket reports its own closing just after it fails the call.

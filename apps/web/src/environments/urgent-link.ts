@@ -10,7 +10,8 @@ export const URGENT = { context: { urgent: true } };
 export function urgentLink(client: TRPCWebSocketClient): TRPCLink<AppRouter> {
   return () =>
     ({ op, next }) => {
-      const socket = op.context.urgent === true && client.connection?.state === "open" && client.connection.ws;
+      const socket =
+        op.context.urgent === true && client.connection?.state === "open" && client.connection.ws;
       if (!socket) return next(op);
       return observable((observer) => {
         // The client numbers its own calls, and ignores answers to any other.

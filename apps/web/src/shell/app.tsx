@@ -28,7 +28,7 @@ import { trackReturnPath } from "./page-frame.tsx";
 const SafeModeBanner = lazy(() => import("../plugins/safe-mode-banner.tsx"));
 const PluginPage = lazy(() => import("../plugins/planeai/page.tsx"));
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
-const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
+export const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
 const PullsPage = lazy(() => import("../pulls/pulls-page.tsx"));
 const UsagePage = lazy(() => import("../usage/usage-page.tsx"));
 const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
