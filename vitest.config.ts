@@ -2,7 +2,10 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{apps,packages,plugins}/*/src/**/*.test.{ts,tsx}", "e2e/{integration,releases,soak}/**/*.test.ts"],
+    include: [
+      "{apps,packages,plugins}/*/src/**/*.test.{ts,tsx}",
+      "e2e/{integration,releases,soak}/**/*.test.ts",
+    ],
     // Generous, because tests start real processes and a few wait out real deadlines.
     testTimeout: 60_000,
     hookTimeout: 60_000,

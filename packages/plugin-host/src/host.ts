@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Plugin } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
@@ -12,6 +13,9 @@ import { BUNDLED, type BundledPlugin, newRecord } from "./packages/bundled.ts";
 import { PackageStore } from "./packages/store.ts";
 import { Uploads } from "./packages/uploads.ts";
 import type { PluginRecord, Workbench } from "./workbench.ts";
+
+/** Starting plugins takes every core for a moment, so the clients that wait for the bridge are answered first. */
+const CLIENTS_FIRST_MS = 100;
 
 /** Every plugin of one environment, of either format, and what the user can do to them. */
 export class PluginHost {
@@ -51,10 +55,12 @@ export class PluginHost {
     const { reportError } = this.workbench;
     const hashes = [...this.plugins.values()].map(({ record }) => record.location);
     this.swept = this.packages.sweep(hashes).catch(reportError);
+    const headStart = delay(CLIENTS_FIRST_MS);
     for (const [id, plugin] of this.plugins) {
       this.inTurn(id, async () => {
         await plugin.log.load();
         if (plugin.isOnOffer) return;
+        await headStart;
         // Only an installed copy is sure to be as it was in the last run.
         await plugin.load(plugin.record.linked || plugin.isBundled ? { revision: randomUUID() } : {});
         plugin.save();

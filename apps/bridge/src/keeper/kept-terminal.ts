@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { KiB } from "@trestle/protocol/limits";
 import type { TerminalLook } from "@trestle/protocol/terminal";
+import { Flood } from "./flood.ts";
 import type { Held, Report, Sign, Spawn } from "./protocol.ts";
 import { Pty } from "./pty.ts";
 import { Screen } from "./screen.ts";
@@ -21,6 +22,9 @@ export class KeptTerminal {
   private readonly held: Held;
   private readonly exited: Promise<void>;
   private readonly signs = new Set<Sign>();
+  private readonly flood = new Flood((data, isPlain) =>
+    this.draw(isPlain && this.undrawn === 0 ? this.screen.whatLastsOf(data) : data),
+  );
   private undrawn = 0;
   private echoUntil = 0;
   private reportTimer: NodeJS.Timeout | undefined;
@@ -34,8 +38,9 @@ export class KeptTerminal {
       reply: (data) => this.reply(data),
       attention: () => this.note("attention"),
     });
-    this.pty = new Pty(spawn, (data) => this.draw(data));
+    this.pty = new Pty(spawn, (data) => this.flood.add(data));
     this.exited = this.pty.exitCode.then(async (exitCode) => {
+      this.flood.flush();
       await new Promise<void>((drawn) => this.screen.write("", drawn));
       this.held.exitCode = exitCode;
       report({ type: "exit", id: spawn.id, exitCode });

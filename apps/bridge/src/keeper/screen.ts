@@ -74,6 +74,18 @@ export class Screen {
     this.terminal.input("", true);
   }
 
+  /** Plain text, without the first lines that the rest would push out of the scrollback. Nothing may await drawing. */
+  whatLastsOf(text: string): string {
+    const { rows } = this.terminal;
+    const { scrollTop, scrollBottom } = (this.terminal as Terminal & { _core: Core })._core.buffer;
+    if (this.unfinished || scrollTop > 0 || scrollBottom < rows - 1) return text;
+    // The cursor may need one screen of lines to reach the bottom, and another to scroll those away.
+    let start = text.length;
+    for (let lines = TERMINAL_LIMITS.scrollbackLines + 2 * rows; lines > 0 && start > 0; lines--)
+      start = text.lastIndexOf("\r\n", start - 1);
+    return text.slice(Math.max(start, 0));
+  }
+
   write(data: string, onDrawn: () => void): void {
     this.terminal.write(data, () => {
       const recent = this.unfinished + data.slice(-LONGEST_SEQUENCE);

@@ -4,8 +4,19 @@ import { type JSX, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import type { Icon } from "./button.tsx";
 
+/** Browsers turn a span off the main thread, and an SVG on it. All spinners step together, so twenty cost as much as one. */
 export function Spinner(props: { class?: string }): JSX.Element {
-  return <LoaderCircle class={`animate-spin ${props.class ?? ""}`} />;
+  const joinOthers = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
+    for (const animation of currentTarget.getAnimations()) animation.startTime = 0;
+  };
+  return (
+    <span
+      class={`inline-flex flex-none animate-[spin_1s_steps(20)_infinite] ${props.class ?? ""}`}
+      on:animationstart={joinOthers}
+    >
+      <LoaderCircle />
+    </span>
+  );
 }
 
 export function Loading(props: { label: string }): JSX.Element {
