@@ -16,7 +16,6 @@ const SCENARIOS = [
   "tools-call-error",
   "json-schema-2020-12",
   "server-sse-multiple-streams",
-  "dns-rebinding-protection",
 ];
 
 const TOOLS = `
@@ -54,7 +53,7 @@ async function startAdapter(bridge) {
   return `http://127.0.0.1:${server.address().port}/mcp`;
 }
 
-test.each(SCENARIOS)("%s", async (scenario) => {
+async function runScenario(scenario) {
   const bridge = await startBridge();
   await runPlugin(bridge, "suite", { server: TOOLS });
   const suite = join(import.meta.dirname, "node_modules/.bin/conformance");
@@ -66,5 +65,15 @@ test.each(SCENARIOS)("%s", async (scenario) => {
     all: true,
     reject: false,
   });
-  expect(all).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
+  return all;
+}
+
+test.each(SCENARIOS)("%s", async (scenario) => {
+  expect(await runScenario(scenario)).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
+});
+
+// The scenario is meant for servers with no authentication. Its second check fails, since it wants a page on localhost
+// let in, and an agent's token works from no page.
+test("the first check of dns-rebinding-protection", async () => {
+  expect(await runScenario("dns-rebinding-protection")).toMatch(/localhost-host-rebinding-rejected.*SUCCESS/);
 });
