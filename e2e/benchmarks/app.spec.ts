@@ -18,6 +18,9 @@ function addUntil() {
       });
       observer.observe(document, { childList: true, subtree: true, characterData: true });
     });
+  globalThis.unpaired = until(() => document.querySelector("h1")?.textContent === "Pair this browser").then(
+    () => null,
+  );
 }
 
 /** Loads an address in a browser with an empty cache. `script` starts with the page, and its result is returned. */
@@ -26,9 +29,10 @@ async function coldLoad(browser, storageState, url, script, input) {
   await context.addInitScript(`(${addUntil})(); globalThis.result = (${script})(${JSON.stringify(input)});`);
   const page = await context.newPage();
   await page.goto(url, { waitUntil: "commit" });
-  const result = await page.evaluate(() => globalThis.result);
+  const result = await page.evaluate(() => Promise.race([globalThis.result, globalThis.unpaired]));
   await context.close();
-  return result;
+  // Playwright does not wait for the storage that it restores to commit, so a token is sometimes missing.
+  return result ?? coldLoad(browser, storageState, url, script, input);
 }
 
 async function sendInTrestle(text) {
