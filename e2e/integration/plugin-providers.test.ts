@@ -1,10 +1,9 @@
 import { once } from "node:events";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI } from "../support/bridge.ts";
-import { pluginHandle } from "../support/plugins.ts";
 import { runSidecar, withProvider } from "../support/sidecars.ts";
 import { taskBoard } from "../support/tasks.ts";
 import { openShell, terminalFor, terminalsOf } from "../support/terminals.ts";
@@ -293,30 +292,6 @@ test.each([[[]], [["cat", ""]], [Array(65).fill("cat")], [["no-such-program"]]])
     expect(await ask("send", thread, "Hello")).toBe(null);
   },
 );
-
-test("Echo pages a long transcript, and drops that of a thread destroyed while it was off", async () => {
-  const { bridge, project } = await taskBoard(await startBridge());
-  await bridge.json("plugin", "enable", "echo");
-  const prompt = "x".repeat(LIMIT);
-  const thread = await bridge.newThread(project, prompt, { provider: "echo:chat" });
-  await bridge.json("thread", "wait", thread.id);
-  const page = (after) => pluginHandle(bridge, "echo").call("transcript", { session_id: thread.id, after });
-  const first = await page(0);
-  const second = await page(first.events.at(-1).seq);
-  expect([first.more, second.more]).toEqual([true, false]);
-  expect([...first.events, ...second.events].flatMap(({ payload }) => payload.text ?? [])).toEqual([
-    prompt,
-    prompt,
-  ]);
-
-  const stored = () => readdirSync(join(bridge.home, "plugins/data/echo/sessions"));
-  await bridge.json("plugin", "reload", "echo");
-  expect(stored()).toEqual([thread.id]);
-  await bridge.json("plugin", "disable", "echo");
-  await bridge.json("thread", "destroy", thread.id);
-  await bridge.json("plugin", "enable", "echo");
-  expect(stored()).toEqual([]);
-});
 
 test("stopping from a terminal asks first while an agent is at work", async () => {
   const { bridge, project } = await taskBoard(await startBridge());

@@ -118,9 +118,9 @@ test("a damaged theme is refused with a reason, or holds only values that cannot
   const property = fc.property(damaged(valid), (json) => {
     let theme = null;
     try {
-      theme = parseTheme("dusk", JSON.stringify(json));
+      ({ theme } = parseTheme("dusk", JSON.stringify(json)));
     } catch (error) {
-      expect(error.message).toMatch(/^"[\w.]*": |^It needs/);
+      expect(error.message).toMatch(/^"[\w.]+" must be |^It (needs|must hold)/);
       return;
     }
     for (const value of Object.values(theme.variables).flatMap(Object.values))
