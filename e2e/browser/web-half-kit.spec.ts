@@ -126,9 +126,10 @@ test("every variant and size looks different, and a button looks like the app's 
     );
   await expect(frame.locator("div > div > div + p")).toHaveText("D");
 
-  const ours = page.getByRole("tab", { name: "Details" });
-  const theirs = frame.locator('button[data-variant="ghost-muted"]');
-  expect(await theirs.evaluateAll(looks)).toEqual(await ours.evaluateAll(looks));
+  const theirs = await frame.locator('button[data-variant="outline"]').evaluateAll(looks);
+  expect(theirs).toHaveLength(1);
+  await page.getByRole("button", { name: "Add project" }).click();
+  await expect.poll(() => page.getByRole("button", { name: "Cancel" }).evaluateAll(looks)).toEqual(theirs);
   await expect
     .poll(() =>
       inFrame(page, "demo", () =>
