@@ -39,7 +39,7 @@ test("results, errors and missing params cross as they are", async () => {
   const plugin = await runSidecar(bridge, "plain", {
     script: `methods.refuse = () => { throw { code: 7, message: "not today" }; };`,
   });
-  expect(await plugin.call("echo", { text: "é😀\n" })).toEqual({ text: "é😀\n" });
+  expect(await plugin.call("echo", { text: "é😀\n\u2028" })).toEqual({ text: "é😀\n\u2028" });
   expect(await plugin.call("echo")).toBe(null);
   expect((await plugin.received("echo")).at(-1)).toBe(null);
   await expect(plugin.call("refuse")).rejects.toThrow("plugin RPC error 7: not today");

@@ -37,7 +37,9 @@ export class Violation extends Error {
 
 /** Null for a message that fits no frame. */
 export function encodeFrame(message: object): string | null {
-  const line = `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
+  // Many sidecars read with readline, which on Node 24 also ends a line at these two characters.
+  const json = JSON.stringify({ jsonrpc: "2.0", ...message });
+  const line = `${json.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
   return Buffer.byteLength(line) <= SIDECAR_LIMITS.frameBytes ? line : null;
 }
 

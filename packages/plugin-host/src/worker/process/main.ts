@@ -1,8 +1,8 @@
 // The process that runs one T3-format server half. It imports little, since every plugin pays for it in memory.
 import { createRequire } from "node:module";
 import { Socket } from "node:net";
-import { createInterface } from "node:readline";
 import type { PluginDefinition } from "@trestle/plugin-sdk/server";
+import { readLines } from "@trestle/system/lines";
 import type { Activation, HostMessage } from "../messages.ts";
 import { ServerHalf } from "./api.ts";
 import { Outbox } from "./outbox.ts";
@@ -82,7 +82,7 @@ socket.on("close", () => process.kill(-process.pid, "SIGKILL"));
 // A child that the plugin forks must not inherit the heap limit.
 process.execArgv = [];
 
-createInterface({ input: socket })
-  .on("line", (line) => receive(JSON.parse(line)))
-  .on("error", () => {});
+// Not readline, which on Node 24 also ends a line at U+2028, in the middle of a JSON string.
+readLines(socket, Number.POSITIVE_INFINITY, (line) => receive(JSON.parse(line)));
+socket.on("error", () => {});
 outbox.send({ type: "hello", node: process.versions.node });
