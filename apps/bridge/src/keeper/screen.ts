@@ -42,7 +42,8 @@ export class Screen {
     this.terminal.loadAddon(this.serializer);
     this.terminal.loadAddon(new Unicode11Addon());
     this.terminal.unicode.activeVersion = "11";
-    this.terminal.onData(listener.reply);
+    // `expectEcho` sends nothing, which is not worth a write to the pty.
+    this.terminal.onData((data) => data && listener.reply(data));
     this.terminal.onBell(listener.attention);
 
     const onCommand = (code: number, matches: RegExp, act: () => void): void =>
@@ -77,8 +78,7 @@ export class Screen {
   /** Plain text, without the first lines that the rest would push out of the scrollback. Nothing may await drawing. */
   whatLastsOf(text: string): string {
     const { rows } = this.terminal;
-    const { scrollTop, scrollBottom } = (this.terminal as Terminal & { _core: Core })._core.buffer;
-    if (this.unfinished || scrollTop > 0 || scrollBottom < rows - 1) return text;
+    if (this.unfinished || this.hasRegion) return text;
     // The cursor may need one screen of lines to reach the bottom, and another to scroll those away.
     let start = text.length;
     for (let lines = TERMINAL_LIMITS.scrollbackLines + 2 * rows; lines > 0 && start > 0; lines--)
@@ -135,12 +135,22 @@ export class Screen {
     this.terminal.dispose();
   }
 
+  private get core(): Core {
+    return (this.terminal as Terminal & { _core: Core })._core;
+  }
+
+  /** Only some of the rows scroll. */
+  private get hasRegion(): boolean {
+    const { scrollTop, scrollBottom } = this.core.buffer;
+    return scrollTop > 0 || scrollBottom < this.terminal.rows - 1;
+  }
+
   private remainingModes(): string {
-    const { buffer, coreMouseService, coreService } = (this.terminal as Terminal & { _core: Core })._core;
-    const { cols, rows, modes } = this.terminal;
+    const { buffer, coreMouseService, coreService } = this.core;
+    const { cols, modes } = this.terminal;
     const { cursorX, cursorY } = this.terminal.buffer.active;
     const { cursorStyle, cursorBlink } = coreService.decPrivateModes;
-    const hasRegion = buffer.scrollTop > 0 || buffer.scrollBottom < rows - 1;
+    const { hasRegion } = this;
     const row = cursorY - (modes.originMode ? buffer.scrollTop : 0);
     return [
       hasRegion && `${ESC}[${buffer.scrollTop + 1};${buffer.scrollBottom + 1}r`,
