@@ -1,6 +1,6 @@
 import type { AgentOffer } from "@trestle/protocol/provider";
 import type { Thread } from "@trestle/protocol/thread";
-import type { AgentListener, OwnActivity } from "../providers/provider.ts";
+import { type AgentListener, AT_REST } from "../providers/provider.ts";
 import { AgentSlot } from "./agent-slot.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { adviceFor, Turn } from "./turn.ts";
@@ -19,7 +19,7 @@ export class Conversation {
   turn: Turn | null = null;
   offer: AgentOffer | null = null;
   private draining: Promise<void> | null = null;
-  private own: OwnActivity = { working: false, attention: false };
+  private own = AT_REST;
   private failed = false;
   private closed = false;
 

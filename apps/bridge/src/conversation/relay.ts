@@ -2,7 +2,13 @@ import { randomUUID } from "node:crypto";
 import { AgentRefusal } from "@trestle/protocol/plugin-agent";
 import type { Message, Thread } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import { type Agent, type Autonomous, listenerFor, type OwnActivity } from "../providers/provider.ts";
+import {
+  type Agent,
+  AT_REST,
+  type Autonomous,
+  listenerFor,
+  type OwnActivity,
+} from "../providers/provider.ts";
 import { AgentSlot } from "./agent-slot.ts";
 import { type ActivityState, BUSY, CALLING, FAILED, IDLE } from "./conversation.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -11,8 +17,6 @@ import { adviceFor } from "./turn.ts";
 
 /** An agent takes a message before it says that it is busy. Whoever waits for its turn must not see that gap. */
 const BUSY_EXPECTED_MS = 1500;
-
-const AT_REST: OwnActivity = { working: false, attention: false };
 
 /**
  * A thread's conversation with an autonomous agent. It has no turns of its own: each message is passed on at once,

@@ -92,6 +92,8 @@ export interface OwnActivity {
   exited?: boolean;
 }
 
+export const AT_REST: OwnActivity = { working: false, attention: false };
+
 export interface AgentListener {
   /** A change of `messageId` starts a new message. */
   text(kind: "agent" | "thought", text: string, messageId: string | null): void;

@@ -1,4 +1,4 @@
-import type { OwnActivity } from "../providers/provider.ts";
+import { AT_REST, type OwnActivity } from "../providers/provider.ts";
 
 const START_SILENCE_MS = 1500;
 // An agent's hooks can say "stop" and go straight on.
@@ -11,7 +11,7 @@ export type Signal = "busy" | "stop" | "notification";
 
 /** Tells whether a terminal agent is at work: from its output, until its hooks show that they know better. */
 export class ActivityTracker {
-  state: OwnActivity = { working: false, attention: false };
+  state: OwnActivity = AT_REST;
   private starting = false;
   /** It sends signals, so output cannot start a turn. */
   private hooked = false;

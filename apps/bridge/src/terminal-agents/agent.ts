@@ -1,4 +1,10 @@
-import type { Agent, AgentListener, Prompt, Resident } from "../providers/provider.ts";
+import {
+  type Agent,
+  type AgentListener,
+  AT_REST,
+  type Prompt,
+  type Resident,
+} from "../providers/provider.ts";
 import type { Terminals } from "../terminals/service.ts";
 import { ActivityTracker, type Signal } from "./activity.ts";
 import { terminalText } from "./command.ts";
@@ -44,7 +50,7 @@ export class TerminalAgent implements Agent, Resident {
         if (id !== terminalId) return;
         this.leave();
         this.endTurn(false);
-        listener.activity({ working: false, attention: false });
+        listener.activity(AT_REST);
         resolve();
       };
       this.stopListening.push(terminals.ended.listen(onEnd));
