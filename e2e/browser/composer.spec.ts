@@ -1,6 +1,6 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { gate, texts } from "../support/agent.ts";
-import { attach, button, items, paste } from "../support/page.ts";
+import { attach, button, dropOnPage, items, paste } from "../support/page.ts";
 import { composer, expect, openThread, pair, pick, region, send, test } from "../support/playwright.ts";
 
 async function promptBlocks(page, bridge, thread) {
@@ -32,6 +32,14 @@ test("a draft with a file and a pasted image survives a reload, and reaches the 
   await expect(items(page, "user")).toContainText("café #1.txt");
   await expect(items(page, "user").locator("img")).toHaveJSProperty("naturalWidth", 8);
   await expect(button(page, "Send")).toBeDisabled();
+});
+
+test("a dropped file is attached", async ({ page, bridge }) => {
+  await openThread(page, bridge);
+  const folder = bridge.writeFolder("desktop", { "notes.txt": "Some notes" });
+  await dropOnPage(page, `${folder}/notes.txt`, button(page, "Send"));
+  await expect(button(page, "Remove notes.txt")).toBeVisible();
+  await expect(region(page, "composer")).toHaveCSS("outline-style", "none");
 });
 
 test("a file past the limit is refused by name", async ({ page, bridge }) => {

@@ -1,7 +1,7 @@
 import { addEnvironment, sidebarLink, stored, test } from "../support/environments.ts";
-import { button, items, offlineBanner } from "../support/page.ts";
+import { button, dropOnPage, items, offlineBanner } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send } from "../support/playwright.ts";
-import { dropOnPage, pluginRow, writePlugin } from "../support/plugins.ts";
+import { pluginRow, writePlugin } from "../support/plugins.ts";
 import { runSidecar } from "../support/sidecars.ts";
 import { agentArea, drawer, screen } from "../support/terminal-page.ts";
 import { openSettings, runFromPalette, runWebHalf, tab, toasts } from "../support/web-halves.ts";

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { ROOT } from "../support/bridge.ts";
-import { button } from "../support/page.ts";
+import { button, dropOnPage } from "../support/page.ts";
 import { expect, pair, test } from "../support/playwright.ts";
-import { dropOnPage, pluginFiles, pluginRow, writePlugin } from "../support/plugins.ts";
+import { pluginFiles, pluginRow, writePlugin } from "../support/plugins.ts";
 
 const weather = (version, ...capabilities) => ({
   name: "Weather",

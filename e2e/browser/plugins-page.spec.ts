@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { button } from "../support/page.ts";
+import { button, dropOnPage } from "../support/page.ts";
 import { expect, pair, test } from "../support/playwright.ts";
-import { dropOnPage, pluginHandle, pluginRow, runPlugin, writePlugin } from "../support/plugins.ts";
+import { pluginHandle, pluginRow, runPlugin, writePlugin } from "../support/plugins.ts";
 
 const SECRET = "hunter2-of-the-north";
 
@@ -79,6 +79,8 @@ test("a dropped folder is turned on, given a secret, broken and recovered", asyn
   await button(row, "Reload").click();
   await expect(row).toContainText("Running");
   await expect(row.getByRole("alert")).toBeHidden();
+  await expect(row.getByRole("log")).toContainText(/(Forecast ready.*){4}/s);
+  await expect(row.getByRole("log").locator("p").last()).toBeInViewport();
 
   rmSync(join(folder, "many"), { recursive: true });
   writePlugin(bridge, "weather", { ...WEATHER, version: "2.0.0", server: 'throw new Error("No sky");' });

@@ -34,3 +34,14 @@ export function attach(page, name, content) {
   const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
   return region(page, "composer").locator("input[type=file]").setInputFiles(file);
 }
+
+/** Drops a real file or folder as a file manager would, and at the worst moment: as it crosses into `target`. */
+export async function dropOnPage(page, path, target = page.getByRole("main")) {
+  const { x, y, width, height } = await target.boundingBox();
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [path], dragOperationsMask: 1 };
+  const drag = (type, at) => session.send("Input.dispatchDragEvent", { type, ...at, data });
+  for (const type of ["dragEnter", "dragOver"]) await drag(type, { x: 1, y: 1 });
+  await drag("drop", { x: x + width / 2, y: y + height / 2 });
+  await session.detach();
+}

@@ -51,15 +51,6 @@ export const addedPlugins = async (bridge) =>
 export const pluginRow = (page, name) =>
   page.getByRole("listitem").filter({ has: page.getByRole("heading", { name, exact: true }) });
 
-/** Drops a real file or folder on the page, as a file manager would. */
-export async function dropOnPage(page, path) {
-  const session = await page.context().newCDPSession(page);
-  const data = { items: [], files: [path], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"])
-    await session.send("Input.dispatchDragEvent", { type, x: 700, y: 400, data });
-  await session.detach();
-}
-
 const PUPPET = `
   api.rpc.register("inside", async ({ source, input }, call) => {
     const facts = (error) => ({ name: error.name, code: error.code, message: error.message });

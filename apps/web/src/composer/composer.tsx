@@ -1,5 +1,6 @@
 import { createEffect, createSignal, For, type JSX, on, onMount, Show } from "solid-js";
 import { registerCommands } from "../commands/registry.ts";
+import { createFileDrop } from "../ui/file-drop.ts";
 import { isTouch } from "../ui/media.ts";
 import { ErrorText } from "../ui/states.tsx";
 import { describeFile } from "./attachments.ts";
@@ -22,7 +23,7 @@ export function Composer(props: ComposerProps): JSX.Element {
   const { draft } = props;
   let field!: HTMLTextAreaElement;
   const [caret, setCaret] = createSignal(0);
-  const [dragging, setDragging] = createSignal(false);
+  const drop = createFileDrop(({ files }) => draft.attach([...files]));
 
   const [inUse, setInUse] = createSignal(false);
   createEffect(
@@ -72,13 +73,6 @@ export function Composer(props: ComposerProps): JSX.Element {
     event.preventDefault();
   };
 
-  const onDrag = (event: DragEvent): void => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    setDragging(event.type === "dragover");
-    if (event.type === "drop") void draft.attach([...event.dataTransfer.files]);
-  };
-
   createEffect(
     on(draft.text.get, () => {
       field.style.height = "auto";
@@ -97,10 +91,8 @@ export function Composer(props: ComposerProps): JSX.Element {
       on:click={() => setInUse(true)}
       on:keydown={() => setInUse(true)}
       class="group @container relative min-w-0 rounded-xl border border-input bg-raised transition-colors has-[textarea:focus]:border-ring/70"
-      classList={{ "outline-2 outline-ring outline-dashed": dragging() }}
-      onDragOver={onDrag}
-      onDragLeave={onDrag}
-      onDrop={onDrag}
+      classList={{ "outline-2 outline-ring outline-dashed": drop.isOver() }}
+      ref={drop.acceptOn}
     >
       <div
         class={`popover absolute inset-x-0 empty:hidden ${props.side === "above" ? "bottom-full mb-1.5" : "top-full mt-1.5"}`}

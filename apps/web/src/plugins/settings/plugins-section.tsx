@@ -1,11 +1,12 @@
 import type { Plugin } from "@trestle/protocol/plugin";
 import Compass from "lucide-solid/icons/compass";
 import Plus from "lucide-solid/icons/plus";
-import { createMemo, createSignal, For, type JSX, Match, onCleanup, Show, Switch } from "solid-js";
+import { createMemo, For, type JSX, Match, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../environments/context.ts";
 import { RowList, SectionLayout } from "../../settings/section-layout.tsx";
 import { Button } from "../../ui/button.tsx";
 import { openDialog } from "../../ui/dialog-host.tsx";
+import { createFileDrop } from "../../ui/file-drop.ts";
 import { Loading } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { droppedFolder, type LocalFolder } from "./local-folder.ts";
@@ -20,7 +21,11 @@ export default function PluginsSection(): JSX.Element {
   const sorted = createMemo(() => plugins.rows().toSorted((a, b) => a.name.localeCompare(b.name)));
   const rows = (): Plugin[] => sorted().filter(({ bundled }) => !bundled);
   const included = (): Plugin[] => sorted().filter(({ bundled }) => bundled);
-  const dragging = isOwner ? acceptDrops() : () => false;
+  const drop = createFileDrop((transfer) =>
+    attempt("Could not read the folder", async () => openAddPlugin(await droppedFolder(transfer))),
+  );
+  // The whole page takes a drop, so that one that misses does not make the browser leave it.
+  if (isOwner) drop.acceptOn(document.documentElement);
   return (
     <SectionLayout
       title="Plugins"
@@ -61,29 +66,11 @@ export default function PluginsSection(): JSX.Element {
         </RowList>
       </Show>
       <UiSources />
-      <Show when={dragging()}>
+      <Show when={drop.isOver()}>
         <div class="pointer-events-none fixed inset-2 z-60 grid place-items-center rounded-xl border-2 border-ring border-dashed bg-background/85 font-medium text-base">
           Drop a plugin's folder or .tgz to install it
         </div>
       </Show>
     </SectionLayout>
   );
-}
-
-/** The whole window takes a drop, so that one that misses does not make the browser leave the page. */
-function acceptDrops(): () => boolean {
-  const [dragging, setDragging] = createSignal(false);
-  const onDrag = (event: DragEvent): void => {
-    const { dataTransfer, type } = event;
-    if (!dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    setDragging(type === "dragover");
-    if (type === "drop")
-      void attempt("Could not read the folder", async () => openAddPlugin(await droppedFolder(dataTransfer)));
-  };
-  for (const type of ["dragover", "dragleave", "drop"] as const) {
-    window.addEventListener(type, onDrag);
-    onCleanup(() => window.removeEventListener(type, onDrag));
-  }
-  return dragging;
 }
