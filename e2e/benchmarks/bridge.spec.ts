@@ -84,7 +84,7 @@ test("latency while plugins spin, flood and crash", async ({ bridge }) => {
   // The supervisor would leave them off after the third time.
   const reviver = setInterval(async () => {
     const rows = await bridge.api.plugins.list.query();
-    for (const { id } of rows.filter(({ state }) => state !== "running")) {
+    for (const { id } of rows.filter(({ id, state }) => id in faults && state !== "running")) {
       revivals++;
       bridge.api.plugins.reload.mutate({ id }).catch(() => {});
     }

@@ -71,7 +71,9 @@ function Root(props: { initial: SignIn }): JSX.Element {
         const { threads, projects } = environment;
         const isReady = createMemo(
           (was) =>
-            was || waited() || [threads, projects].every((list) => list.fresh() || list.rows().length > 0),
+            was ||
+            waited() ||
+            [threads, projects].every((list) => list.fresh() || list.snapshot().length > 0),
         );
         return (
           <Show when={isReady()}>

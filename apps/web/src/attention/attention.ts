@@ -38,7 +38,7 @@ export function watchAttention(): void {
   const match = useRoute("/threads/:id");
   // Nothing can be answered in one that is away.
   const owned = (): Environment[] => ownedEnvironments().filter(({ isAway }) => !isAway());
-  const all = (): Thread[] => owned().flatMap(({ threads }) => threads.rows());
+  const all = (): Thread[] => owned().flatMap(({ threads }) => threads.snapshot());
 
   createEffect(() => {
     const waiting = all().filter(needsYou).length;
@@ -63,7 +63,7 @@ export function watchAttention(): void {
   createEffect((earlier: Map<string, Seen>) => {
     const states = new Map<string, Seen>();
     for (const thread of ownedEnvironments().flatMap(({ threads }) =>
-      threads.fresh() ? threads.rows() : [],
+      threads.fresh() ? threads.snapshot() : [],
     )) {
       const state = stateOf(thread);
       const before = earlier.get(thread.id);

@@ -31,7 +31,7 @@ export default function Palette(): JSX.Element {
 
   // Taken once, so that rows do not move under the cursor while agents work.
   const threadEntries = environments()
-    .flatMap(({ threads }) => threads.rows())
+    .flatMap(({ threads }) => threads.snapshot())
     .filter((thread) => thread.status !== "destroyed")
     .sort((a, b) => Number(isOpenThread(b)) - Number(isOpenThread(a)) || b.updatedAt - a.updatedAt)
     .map((thread): Entry => {

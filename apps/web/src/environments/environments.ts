@@ -16,6 +16,9 @@ export const hasSeveral = (): boolean => environments().length > 1;
 export const environmentOfThread = (id: Thread["id"]): Environment | undefined =>
   environments().find(({ threads }) => threads.find(id));
 
+/** For a row of a snapshot, the one that tells its readers when it changes. */
+export const liveThread = ({ id }: Thread): Thread | undefined => environmentOfThread(id)?.threads.find(id);
+
 export const environmentOfProject = (id: string): Environment | undefined =>
   environments().find(({ projects }) => projects.find(id));
 

@@ -1,5 +1,5 @@
 import type { ListUpdate } from "@trestle/protocol/list-update";
-import { type Accessor, batch, createMemo, createSignal, onCleanup } from "solid-js";
+import { type Accessor, batch, createSignal, onCleanup } from "solid-js";
 import { createStore, reconcile, unwrap } from "solid-js/store";
 import { browserStore, type StoreKey } from "./browser-store.ts";
 
@@ -60,7 +60,7 @@ export function createLiveList<Row extends { id: string }>(
   });
 
   return {
-    rows: createMemo(() => Object.values(byId).filter((row) => row !== undefined)),
+    rows: () => Object.values(byId).filter((row) => row !== undefined),
     snapshot() {
       trackChanges();
       return Object.values(unwrap(byId)).filter((row) => row !== undefined);

@@ -8,6 +8,7 @@ import type { Environment } from "../environments/environment.ts";
 import {
   environmentOfThread,
   environments,
+  liveThread,
   marked,
   ownedEnvironments,
 } from "../environments/environments.ts";
@@ -38,7 +39,9 @@ const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: bool
 
 export function HomePage(): JSX.Element {
   const page = useEnvironment();
-  const open = createMemo(() => environments().flatMap(({ threads }) => threads.rows().filter(isOpenThread)));
+  const open = createMemo(() =>
+    environments().flatMap(({ threads }) => threads.snapshot().filter(isOpenThread)),
+  );
   const canStartIn = ({ isOwner, projects }: Environment): boolean => isOwner && projects.rows().length > 0;
   // Where the next thread starts.
   const target = createMemo(() => [page, ...environments()].find(canStartIn) ?? ownedEnvironments()[0]);
@@ -79,7 +82,8 @@ export function HomePage(): JSX.Element {
                       .filter((thread) => states.includes(stateOf(thread)))
                       .filter(({ id }) => owned === undefined || environmentOfThread(id)?.isOwner === owned)
                       .sort((a, b) => b.updatedAt - a.updatedAt)
-                      .slice(0, most)}
+                      .slice(0, most)
+                      .flatMap((thread) => liveThread(thread) ?? [])}
                   />
                 )}
               </For>

@@ -13,7 +13,7 @@ export type RowKey = `${RowKind} ${string} ${string}`;
 function groups({ projects, threads }: Environment): { project: Project; threads: Thread[] }[] {
   const visible = projects.rows().filter((project) => !project.hidden);
   const byProject = new Map(visible.map((project) => [project.id, { project, threads: [] as Thread[] }]));
-  const open = threads.rows().filter(isOpenThread);
+  const open = threads.snapshot().filter(isOpenThread);
   for (const thread of open.sort((a, b) => b.createdAt - a.createdAt))
     byProject.get(thread.projectId)?.threads.push(thread);
   return [...byProject.values()];
@@ -26,7 +26,7 @@ export function threadsInSidebarOrder(environment: Environment): Thread[] {
 export function urgentRows(environments: Environment[]): RowKey[] {
   const rows = environments.flatMap(({ id, threads }) =>
     threads
-      .rows()
+      .snapshot()
       .filter(needsYou)
       .map((thread): RowKey => `urgent ${id} ${thread.id}`),
   );

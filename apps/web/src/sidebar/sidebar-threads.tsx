@@ -29,12 +29,15 @@ const ROW_BUTTONS =
   "flex w-0 overflow-hidden group-hover:w-auto group-has-focus-visible:w-auto has-data-expanded:w-auto pointer-coarse:w-auto";
 
 export function SidebarThreads(): JSX.Element {
-  // Apart, so that a change of activity does not sort every thread again.
-  const urgent = createMemo(() =>
-    urgentRows(environments().filter(({ isAway, isOwner }) => isOwner && !isAway())),
+  const rows = createMemo(
+    () => [
+      ...urgentRows(environments().filter(({ isAway, isOwner }) => isOwner && !isAway())),
+      ...environments().flatMap(projectRows),
+    ],
+    [],
+    // Most changes to a thread leave the list as it is.
+    { equals: (a, b) => a.length === b.length && a.every((key, index) => key === b[index]) },
   );
-  const projects = createMemo(() => environments().flatMap(projectRows));
-  const rows = createMemo(() => [...urgent(), ...projects()]);
   return (
     <div class="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
       <Virtualizer data={rows()}>{(key) => <Row key={key} />}</Virtualizer>

@@ -37,7 +37,7 @@ interface PlacedSlice extends UsageSlice {
 function askForUsage(environment: Environment, period: () => number): Query<PlacedSlice[]> {
   const { api, threads } = environment;
   const lastActivity = createMemo(() =>
-    threads.rows().reduce((last, { updatedAt }) => Math.max(last, updatedAt), 0),
+    threads.snapshot().reduce((last, { updatedAt }) => Math.max(last, updatedAt), 0),
   );
   return createQuery(async () => {
     lastActivity();
