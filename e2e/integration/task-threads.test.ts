@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { pluginHandle } from "../support/plugins.ts";
 import { TITLE_AS_PROMPT, taskBoard } from "../support/tasks.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
@@ -75,6 +76,23 @@ test("the thread's progress moves the task", async () => {
   await bridge.api.conversation.answer.mutate({ threadId, choice: "approve" });
   await expect.poll(() => status("APP-1")).toBe("in_review");
   await bridge.turn(thread, "crash");
+  expect(await status("APP-1")).toBe("in_progress");
+});
+
+test.for([
+  ["its plugin", (bridge) => bridge.api.plugins.reload.mutate({ id: "echo" })],
+  ["the bridge", (bridge) => bridge.stop("SIGKILL").then(() => bridge.start())],
+])("a turn that %s cuts off leaves the task in progress", async ([, cutOff]) => {
+  const { bridge, add, start, status } = await setUp();
+  await bridge.json("plugin", "enable", "echo");
+  await add("Work", { description: "word ".repeat(5000) });
+  const thread = await start("APP-1", { provider: "echo:chat" });
+  const transcript = () =>
+    pluginHandle(bridge, "echo").call("transcript", { session_id: thread.id, after: 0 });
+  await expect.poll(async () => (await transcript()).events.length).toBeGreaterThan(1);
+  await cutOff(bridge);
+  await bridge.settled(thread);
+  expect((await bridge.items(thread)).at(-1).text).toContain("Interrupted");
   expect(await status("APP-1")).toBe("in_progress");
 });
 

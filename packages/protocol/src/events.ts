@@ -17,8 +17,8 @@ export type TaskEvent = { task: Task } & (
 export type Change =
   /** One request, and all that followed from it, in order. */
   | { type: "tasks"; origin: Origin; events: TaskEvent[] }
-  /** `previous` is null for a new thread. */
-  | { type: "thread"; thread: Thread; previous: Thread | null }
+  /** `previous` is null for a new thread. `cutOff` means that it came to rest without finishing its turn. */
+  | { type: "thread"; thread: Thread; previous: Thread | null; cutOff?: boolean }
   /** However it ended, and whether or not a message began it. */
   | { type: "turn-ended"; thread: Thread };
 

@@ -258,10 +258,9 @@ export class Relay {
       const text = "Interrupted: the agent's plugin stopped during this turn";
       this.use.transcripts.notice(this.threadId, { level: "warning", text });
     }
-    // The turn was cut off, so it must not count as finished.
     this.own = AT_REST;
     this.stopExpecting();
-    this.publish();
+    this.publish({ cutOff: true });
   }
 
   private stopExpecting(): void {
@@ -277,14 +276,14 @@ export class Relay {
     this.use.threads.update(this.threadId, { unread: true });
   }
 
-  private publish(): void {
+  private publish({ cutOff = false } = {}): void {
     if (this.closed) return;
     const state = this.activity();
     if (state === IDLE || state === FAILED) {
       void this.use.checkpoints.endTurn(this.threadId, this.prompted);
       this.prompted = undefined;
     }
-    this.use.threads.update(this.threadId, state);
+    this.use.threads.update(this.threadId, state, { cutOff });
     this.onChange();
   }
 

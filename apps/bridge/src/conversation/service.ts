@@ -144,7 +144,7 @@ export class Conversations {
         if (openTurn !== null) closeOpenItems(transcripts, id, openTurn);
         if (openTurn !== null || (kind === "plugin" && queue.list(id).length === 0))
           transcripts.notice(id, { level: "warning", text: "Interrupted: Trestle stopped during this turn" });
-        threads.update(id, { ...IDLE, openTurn: null, unread: status === "active" });
+        threads.update(id, { ...IDLE, openTurn: null, unread: status === "active" }, { cutOff: true });
         if (status === "active" && queue.list(id).length > 0) this.resume(id);
       });
     }

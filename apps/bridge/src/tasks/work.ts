@@ -3,7 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { Task, TaskBrief, TaskCompletion, TaskStart } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { EventStream, Origin, TaskEvent } from "../events/stream.ts";
+import type { EventStream, Origin, Published, TaskEvent } from "../events/stream.ts";
 import type { Config } from "../home/config.ts";
 import type { Projects } from "../projects/service.ts";
 import type { Providers } from "../providers/service.ts";
@@ -23,6 +23,8 @@ interface Dependencies {
   threads: Threads;
 }
 
+type ThreadEvent = Extract<Published, { type: "thread" }>;
+
 const DEFAULT_BASE = "main";
 
 const isOpen = ({ status }: Thread): boolean => status === "active" || status === "exited";
@@ -40,7 +42,7 @@ export class TaskWork {
 
   constructor(private readonly use: Dependencies) {
     use.events.listen(async (change) => {
-      if (change.type === "thread") await this.followThread(change.thread, change.previous);
+      if (change.type === "thread") await this.followThread(change);
       if (change.type === "tasks")
         await Promise.all(change.events.map((event) => this.followTask(event, change.origin)));
     });
@@ -109,25 +111,26 @@ export class TaskWork {
     return taskKey === null ? undefined : this.use.tasks.find(taskKey);
   }
 
-  private async followThread(thread: Thread, previous: Thread | null): Promise<void> {
+  private async followThread(change: ThreadEvent): Promise<void> {
+    const { thread } = change;
     const task = this.taskOf(thread);
     if (!task) return;
-    const moment = this.momentOf(thread, previous, task);
+    const moment = this.momentOf(change, task);
     const status = moment && moveFor(this.use.config.current.task_management, moment);
     if (status) this.use.tasks.move({ key: task.key, status }, "thread");
     if (!isWorking(thread) && this.finishing.delete(thread.id) && task.status === "done")
       await this.use.lifecycle.archive(thread.id);
   }
 
-  private momentOf(thread: Thread, previous: Thread | null, task: Task): Moment | null {
+  private momentOf({ thread, previous, cutOff }: ThreadEvent, task: Task): Moment | null {
     if (previous === null) return "on_start";
     if (!isOpen(thread) || this.starting.has(thread.id)) return null;
     if (thread.status === "active" && previous.status !== "active") return "on_restart";
     // Only the user reopens what is done.
     if (task.status === "done" || isWorking(thread) === isWorking(previous)) return null;
     if (isWorking(thread)) return "on_resume";
-    // A failed turn leaves nothing to review.
-    if (thread.attention === "error") return null;
+    // A turn that failed or was cut off leaves nothing to review.
+    if (thread.attention === "error" || cutOff) return null;
     return this.use.threads.listFor(task.key).some(isWorking) ? null : "on_notify";
   }
 

@@ -60,10 +60,10 @@ export class Threads {
     this.announce(thread.id, null);
   }
 
-  update(id: string, change: ThreadChange): void {
+  update(id: string, change: ThreadChange, { cutOff = false } = {}): void {
     const previous = this.find(id) ?? null;
     this.store.update(id, change);
-    this.announce(id, previous);
+    this.announce(id, previous, cutOff);
   }
 
   turnEnded(id: string): void {
@@ -76,11 +76,11 @@ export class Threads {
     for (const id of this.store.idsIn(projectId)) this.changes.notify(id);
   }
 
-  private announce(id: string, previous: Thread | null): void {
+  private announce(id: string, previous: Thread | null, cutOff = false): void {
     this.changes.notify(id);
     const thread = this.find(id);
     if (thread && !isDeepStrictEqual(thread, previous))
-      this.events.publish({ type: "thread", thread, previous });
+      this.events.publish({ type: "thread", thread, previous, cutOff });
   }
 }
 
