@@ -126,7 +126,7 @@ test("panels and commands share one realm, and app shortcuts work inside it", as
   const { frame } = await openPanel(page, bridge, body);
   await frame.getByRole("button", { name: "First 0" }).click();
   await runFromPalette(page, "Add ten");
-  await showTab(page, "demo", "other");
+  await runFromPalette(page, "Show the other panel");
   await frame.getByRole("button", { name: "Second 11" }).press("Alt+t");
   await expect(frame.getByRole("button")).toHaveText("Second 21");
   await runFromPalette(page, "Go wrong");

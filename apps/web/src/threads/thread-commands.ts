@@ -4,6 +4,7 @@ import Square from "lucide-solid/icons/square";
 import X from "lucide-solid/icons/x";
 import { type Command, registerCommands } from "../commands/registry.ts";
 import { useEnvironment } from "../environments/context.ts";
+import { enterPanel, panelsFor, pluginOfPanel } from "../panels/registry.ts";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { threadActions } from "./thread-actions.ts";
 import { useThread } from "./thread-context.ts";
@@ -23,6 +24,16 @@ export function registerThreadCommands(): void {
       icon: PanelRight,
       run: () => setOpen("panel", !isOpen("panel")),
     },
+    ...panelsFor(environment.id)
+      .filter(({ id }) => pluginOfPanel(id, environment.id))
+      .map(
+        ({ id, title }): Command => ({
+          id: id.replace(environment.id, "panel").replaceAll("/", "."),
+          title: `Show the ${title} panel`,
+          icon: PanelRight,
+          run: () => enterPanel(id),
+        }),
+      ),
   ]);
   if (!environment.isOwner) return;
 
