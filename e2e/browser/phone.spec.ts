@@ -2,6 +2,7 @@ import { approval, button, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
 import { runSidecar } from "../support/sidecars.ts";
 import { drawer, enter, screen } from "../support/terminal-page.ts";
+import { toasts } from "../support/web-halves.ts";
 
 test.use({ viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
 
@@ -24,6 +25,12 @@ test("at 390 px a thread fits, the sidebar is a sheet and the panel is full-scre
   await button(page, "Show panel").tap();
   expect(await region(page, "right-panel").boundingBox()).toMatchObject({ x: 0, width: 390 });
   await button(page, "Hide panel").tap();
+  await button(page, "Show panel").tap();
+  const address = page.url();
+  await page.evaluate(() => history.back());
+  await expect(region(page, "right-panel")).toBeHidden();
+  await expect(page).toHaveURL(address);
+  await expect(items(page, "agent")).toHaveText(["Done."]);
   await button(page, "Show sidebar").tap();
   await region(page, "sidebar").getByRole("link", { name: "Settings" }).tap();
   await expect(region(page, "sidebar")).toBeHidden();
@@ -45,6 +52,8 @@ test("a plugin's chip and panel button fit, and leave a task's thread its title"
   await expect(page.locator('iframe[title="chip"]')).toBeInViewport({ ratio: 1 });
   await expect(button(page, "checks")).toBeInViewport({ ratio: 1 });
   expect((await page.getByRole("heading", { name: "APP-1: Tidy" }).boundingBox()).width).toBeGreaterThan(50);
+  const chip = await button(page, "checks").boundingBox();
+  expect((await toasts(page).boundingBox()).y).toBeGreaterThan(chip.y + chip.height);
 });
 
 test("approving, sending, the terminal and the next thread are all in the lower half", async ({

@@ -56,6 +56,14 @@ test("the details keep each value on one line, and copy it whole", async ({ page
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(thread.cwd);
 });
 
+test("the branch shown follows a switch, from the next turn on", async ({ page, bridge }) => {
+  const thread = await openThread(page, bridge);
+  await expect(page.getByText(thread.branch, { exact: true })).toHaveCount(2);
+  bridge.git(thread.cwd, "switch", "--quiet", "--create", "second-thoughts");
+  await bridge.turn(thread, "say Switched");
+  await expect(page.getByText("second-thoughts", { exact: true })).toHaveCount(2);
+});
+
 test("the home page sorts threads by what they need, and a visit marks one read", async ({
   page,
   bridge,

@@ -59,7 +59,7 @@ const BEYOND_OWNERS = {
   "read filtered": `plugins.watch projects.watch search.transcripts tasks.titles tasks.watch tasks.watchDescription
     terminals.list threads.watch`,
   "read thread": `conversation.watch files.list files.read files.locate files.search review.watch review.diff
-    review.file review.turns terminals.watch terminals.follow terminals.acknowledge terminals.read
+    review.branch review.file review.turns terminals.watch terminals.follow terminals.acknowledge terminals.read
     transcript.pageFrom transcript.follow /api/threads/:threadId/attachments/:id/:name`,
 };
 

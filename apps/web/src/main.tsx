@@ -30,7 +30,8 @@ interface SignIn {
 async function signIn(): Promise<SignIn> {
   const code = pairingCodeIn(location.hash);
   if (!code) return { credential: await storedCredential(MAIN_URL) };
-  history.replaceState(null, "", location.pathname + location.search);
+  // The router keeps its place in the state, and tells Back from Forward by it.
+  history.replaceState(history.state, "", location.pathname + location.search);
   try {
     return { credential: await pair(MAIN_URL, code) };
   } catch (error) {

@@ -37,6 +37,10 @@ export const reviewRouter = router({
   watch: reader.subscription(async function* ({ ctx, input, signal }) {
     yield* (await import("./watch.ts")).watchReview(ctx, requestOf(ctx, input), signal);
   }),
+  /** Null on a detached HEAD. It differs from the thread's own branch once someone has switched. */
+  branch: reader.query(async ({ ctx, input }) =>
+    (await import("../git/repository.ts")).currentBranch(ctx.checkouts.folderOf(input.threadId)),
+  ),
   diff: reader.query(async ({ ctx, input }) =>
     (await diffs()).readDiff(ctx, requestOf(ctx, input), Number.POSITIVE_INFINITY),
   ),

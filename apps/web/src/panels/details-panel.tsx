@@ -12,7 +12,7 @@ const PROCESS = { running: "Running", starting: "Starting", stopped: "Starts wit
 
 export function DetailsPanel(): JSX.Element {
   const environment = useEnvironment();
-  const { thread, detail } = useThread();
+  const { thread, detail, branch } = useThread();
   const model = (): string | undefined => {
     const id = thread.model ?? detail.offer?.models.current;
     return detail.offer?.models.choices.find((choice) => choice.id === id)?.label ?? id ?? undefined;
@@ -41,7 +41,7 @@ export function DetailsPanel(): JSX.Element {
       <Group title="Workspace">
         <Fact name="Project">{environment.projects.find(thread.projectId)?.name}</Fact>
         <Fact name="Runs in">{thread.worktree ? "Its own worktree" : "The project's folder"}</Fact>
-        <Show when={thread.branch}>{(branch) => <Copyable name="Branch" value={branch()} />}</Show>
+        <Show when={branch()}>{(name) => <Copyable name="Branch" value={name()} />}</Show>
         <Show when={thread.baseBranch}>{(base) => <Copyable name="Base" value={base()} />}</Show>
         <Copyable name="Folder" value={thread.cwd} keepEnd />
         <Show when={thread.port}>{(port) => <Copyable name="Port" value={String(port())} />}</Show>

@@ -1,4 +1,11 @@
-import { Navigate, Route, Router, type RouteSectionProps, useLocation } from "@solidjs/router";
+import {
+  Navigate,
+  Route,
+  Router,
+  type RouteSectionProps,
+  useBeforeLeave,
+  useLocation,
+} from "@solidjs/router";
 import { messageOf } from "@trestle/protocol/refusal";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import { createEffect, ErrorBoundary, type JSX, lazy, on, resetErrorBoundaries, Show } from "solid-js";
@@ -64,6 +71,13 @@ function Shell(props: RouteSectionProps): JSX.Element {
   registerAppCommands(pageEnvironment);
   listenForShortcuts();
   trackReturnPath();
+  // On a phone the sidebar and the panel look like pages of their own, so Back closes them first.
+  useBeforeLeave((event) => {
+    const isBack = typeof event.to === "number" && event.to < 0;
+    if (!isBack || !isNarrow() || !(isOpen("sidebar") || isOpen("panel"))) return;
+    event.preventDefault();
+    closeSheet();
+  });
   createEffect(
     on(
       () => location.pathname + location.search,

@@ -1,14 +1,18 @@
 import type { Thread, ThreadDetail } from "@trestle/protocol/thread";
-import { createContext, onCleanup, useContext } from "solid-js";
+import { type Accessor, createContext, on, onCleanup, useContext } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import type { Environment } from "../environments/environment.ts";
+import { createQuery } from "../environments/query.tsx";
 import { createThreadTerminals, type ThreadTerminals } from "../terminal/thread-terminals.ts";
 import { createTranscript, type Transcript } from "../timeline/transcript.ts";
+import { isPageVisible } from "../ui/media.ts";
 
 /** The thread on screen. Each part is live. */
 export interface OpenThread {
   thread: Thread;
   detail: ThreadDetail;
+  /** What its folder has checked out. */
+  branch: Accessor<string | null>;
   transcript: Transcript;
   terminals: ThreadTerminals;
 }
@@ -26,7 +30,20 @@ export function openThread(environment: Environment, thread: Thread): OpenThread
   const onData = (latest: ThreadDetail): void => setDetail(reconcile(latest));
   onCleanup(environment.api.conversation.watch.subscribe({ threadId: thread.id }, { onData }).unsubscribe);
   const terminals = createThreadTerminals(environment, thread.id);
-  return { thread, detail, terminals, transcript: createTranscript(environment, thread.id) };
+  const transcript = createTranscript(environment, thread.id);
+  return { thread, detail, terminals, transcript, branch: followBranch(environment, thread) };
+}
+
+/** An agent may switch branch in any turn, and the user while they are in another window. */
+function followBranch(environment: Environment, thread: Thread): Accessor<string | null> {
+  const ask = on([() => thread.activity, () => thread.status, isPageVisible], () =>
+    environment.api.review.branch.query({ threadId: thread.id }),
+  );
+  const { value } = createQuery(() => ask(undefined), environment);
+  return () => {
+    const checkedOut = value();
+    return checkedOut === undefined ? thread.branch : checkedOut;
+  };
 }
 
 export function useThread(): OpenThread {

@@ -60,7 +60,7 @@ export default function ThreadPage(): JSX.Element {
 
 function ThreadView(): JSX.Element {
   const environment = useEnvironment();
-  const { thread, terminals } = useThread();
+  const { thread, terminals, branch } = useThread();
   registerThreadCommands();
   registerReview();
   registerThreadTools();
@@ -68,10 +68,7 @@ function ThreadView(): JSX.Element {
   return (
     <div class="flex min-h-0 flex-1">
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
-        <TitleBar
-          title={thread.title}
-          context={[<EnvironmentName />, <BranchLabel branch={thread.branch} />]}
-        >
+        <TitleBar title={thread.title} context={[<EnvironmentName />, <BranchLabel branch={branch()} />]}>
           <TaskLink taskKey={thread.taskKey} />
           <Show when={!isNarrow()}>
             <PluginChips class="max-w-[35%]" />
@@ -92,9 +89,9 @@ function ThreadView(): JSX.Element {
             />
           </Show>
         </TitleBar>
-        {/* On a phone they would leave the title no room. */}
+        {/* On a phone they would leave the title no room. The anchor keeps toasts below them. */}
         <Show when={isNarrow()}>
-          <PluginChips class="flex-none border-b px-2 py-0.5" />
+          <PluginChips class="flex-none border-b px-2 py-0.5 [anchor-name:--above-toasts]" />
         </Show>
         <Show when={environment.isOwner && setupNeedsYou(thread)}>
           <SetupBanner />

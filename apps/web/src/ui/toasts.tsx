@@ -69,8 +69,8 @@ export function Toasts(): JSX.Element {
       aria-label="Notifications"
       aria-live="polite"
       data-kb-top-layer
-      // Below the right panel's tabs, however many rows they take.
-      style={{ top: "calc(anchor(--panel-tabs bottom, 2.75rem) + 0.25rem)" }}
+      // Below the right panel's tabs, however many rows they take, or a phone's row of chips.
+      style={{ top: "calc(anchor(--above-toasts bottom, 2.75rem) + 0.25rem)" }}
       class="pointer-events-none fixed top-12 right-3 z-60 flex w-88 max-w-[calc(100vw-1.5rem)] flex-col gap-2"
     >
       <For each={[...prompts(), ...toasts()]}>{(entry) => <ToastCard entry={entry} />}</For>
