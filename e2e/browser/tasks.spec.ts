@@ -1,3 +1,4 @@
+import { texts } from "../support/agent.ts";
 import { test as base, expect, pair, pick } from "../support/playwright.ts";
 import { TITLE_AS_PROMPT, taskBoard } from "../support/tasks.ts";
 
@@ -162,6 +163,8 @@ test("completing a task asks before it stops an agent, and can be undone", async
   await openBoard(page, tasks, ["wait"]);
   const thread = await tasks.start("APP-1");
   await expect(cards(page, "In progress")).toHaveText([/Working/]);
+  // It also counts as working while its prompt is queued, and a thread restored with a queue waits for the user.
+  await expect.poll(() => texts(bridge, thread, "agent")).toEqual(["Waiting."]);
   await card(page, "APP-1").dragTo(column(page, "Done"));
   await button(page, "Stop and complete").click();
   await expect.poll(() => tasks.threadStatus(thread)).toBe("archived");
