@@ -98,6 +98,18 @@ test("a sparse checkout, submodules and a file turned into a folder are no obsta
   expect(summary(await review.diff())).toEqual([]);
 });
 
+test("a file marked assume-unchanged is left out as in a commit, but a turn's edit to it is undone", async () => {
+  const bridge = await startBridge();
+  const thread = await bridge.newThread(await bridge.addProject("app", { "local.txt": "a\n" }));
+  const review = forThread(bridge.api.review, thread);
+  bridge.git(thread.cwd, "update-index", "--assume-unchanged", "local.txt");
+  await bridge.turn(thread, "shell echo edited > local.txt");
+  expect(summary(await review.diff())).toEqual([]);
+  expect(summary(await review.diff({ turn: 1 }))).toEqual(["modified local.txt +1 -1"]);
+  await review.undo();
+  expect(read(thread.cwd, "local.txt")).toBe("a\n");
+});
+
 test("a thread in part of a repository, or in one with no commits, sees only its folder", async () => {
   const bridge = await startBridge();
   const root = bridge.makeRepository("mono", { "web/a.txt": "a\n", "api/b.txt": "b\n" });
