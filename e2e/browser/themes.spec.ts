@@ -3,7 +3,7 @@ import { THEME_TOKENS } from "../../packages/plugin-sdk/src/web.ts";
 import { THEME_VARIABLES } from "../../packages/protocol/src/theme-roles.ts";
 import { ROOT } from "../support/bridge.ts";
 import { expect, openThread, pair, region, test } from "../support/playwright.ts";
-import { runPlugin } from "../support/plugins.ts";
+import { pluginRow, runPlugin } from "../support/plugins.ts";
 import { inFrame, openPanel, openSettings, runWebHalf, tab } from "../support/web-halves.ts";
 
 const RED = "rgb(200, 0, 0)";
@@ -116,6 +116,13 @@ test("a theme with a variant follows light and dark, and the first claim on an i
   await expect(region(page, "main")).toHaveCSS("background-color", "rgb(255, 192, 203)");
   await chooseTheme(page, "Dark");
   await expect(region(page, "main")).toHaveCSS("background-color", RED);
+
+  await region(page, "settings-nav").getByRole("link", { name: "Plugins" }).click();
+  await expect(pluginRow(page, "late")).toContainText("themes/both.json is skipped. early has a theme with");
+  await expect(pluginRow(page, "early")).not.toContainText("skipped");
+  await bridge.api.plugins.disable.mutate({ id: "early" });
+  await expect(region(page, "main")).toHaveCSS("background-color", "rgb(0, 0, 255)");
+  await expect(pluginRow(page, "late")).not.toContainText("skipped");
 });
 
 test("styles apply in name order, after the theme and before injected ones, in the app and the frame", async ({

@@ -1,9 +1,29 @@
-import type { PluginLook } from "@trestle/protocol/plugin";
+import type { PluginLook, Theme } from "@trestle/protocol/plugin";
 import { type Accessor, createEffect, createMemo, createSignal, mapArray, onCleanup } from "solid-js";
 import type { Environment } from "../environments/environment.ts";
 import { publishThemes } from "../themes/appearance.ts";
 import { addStyles } from "../themes/look.ts";
 import { areStillStarting, type UiPlugin } from "./ui-plugins.ts";
+
+interface ThemeClaim {
+  plugin: UiPlugin;
+  theme: Theme;
+}
+
+const [claims, setClaims] = createSignal<ThemeClaim[]>([]);
+
+const firstClaim = (all: ThemeClaim[], id: string): ThemeClaim | undefined =>
+  all.find(({ theme }) => theme.id === id);
+
+/** Why some of a plugin's themes are not offered. Its own copy in another environment is no rival. */
+export function themeNotes(key: string): string[] {
+  return claims().flatMap(({ plugin, theme }) => {
+    const holder = firstClaim(claims(), theme.id)?.plugin ?? plugin;
+    return plugin.key === key && holder.id !== plugin.id
+      ? [`themes/${theme.id}.json is skipped. ${holder.name} has a theme with that id.`]
+      : [];
+  });
+}
 
 /** Applies plugins' `styles/` and offers their themes. Returns a plugin's sheets, for its frame. */
 export function applyLooks(
@@ -25,8 +45,11 @@ export function applyLooks(
   );
 
   createEffect(() => {
-    const all = looks().flatMap(({ look }) => look()?.themes ?? []);
-    const themes = all.filter((theme) => theme === all.find(({ id }) => id === theme.id));
+    const all = looks().flatMap(
+      ({ plugin, look }) => look()?.themes.map((theme) => ({ plugin, theme })) ?? [],
+    );
+    const themes = all.filter((claim) => claim === firstClaim(all, claim.theme.id)).map(({ theme }) => theme);
+    setClaims(all);
     publishThemes(themes, !areStillStarting(environments()) && looks().every(({ look }) => look()));
   });
 

@@ -17,6 +17,7 @@ import { openDialog } from "../../ui/dialog-host.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { Toggle } from "../../ui/toggle.tsx";
+import { themeNotes } from "../looks.ts";
 import { PluginSlot } from "../planeai/slot.tsx";
 import { pluginKey } from "../ui-plugins.ts";
 import { partNotes, type RunningHalf, runningHalf } from "../web-halves/state.ts";
@@ -47,7 +48,7 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
   const uiNotes = (): string[] =>
     !loadsPluginUi() && (plugin.ui?.web || plugin.ui?.look || plugin.ui?.planeai)
       ? ['Its UI is not loaded here. Turn this environment on under "Load plugin UI from", below.']
-      : partNotes(key);
+      : [...partNotes(key), ...themeNotes(key)];
   const [showsSettings, setShowsSettings] = createSignal(false);
   const [search] = useSearchParams();
   let actions: HTMLDivElement | undefined;
