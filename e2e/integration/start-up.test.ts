@@ -139,3 +139,12 @@ test("after SIGKILL, the next start reaps what was left and closes the turn", as
   expect((await bridge.items(thread)).find(({ type }) => type === "tool").call.status).toBe("cancelled");
   expect(await bridge.turn(thread, "say back")).toBe("back");
 });
+
+test("a bridge that is stopped as soon as it starts still reaps what was left", async () => {
+  const bridge = await startBridge();
+  const pids = await stubbornPids(bridge, await bridge.newThread(await bridge.addProject(), "stubborn"));
+  await bridge.stop("SIGKILL");
+  await bridge.start();
+  await bridge.stop();
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+});

@@ -30,7 +30,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     services.lifecycle.recover();
     shutdown.add(await listen(services));
     await services.terminals.recover();
-    resumeWork(services);
+    resumeWork(services, shutdown);
     keepExpiring(services, shutdown);
     await demo?.populate(services);
     announce(services);
@@ -60,10 +60,11 @@ export async function testPlugin(test: PluginTest): Promise<TestReport> {
 }
 
 /** What starts processes comes after listening, since those processes call back. */
-function resumeWork({ processes, conversations, log, plugins }: Services): void {
-  processes
+function resumeWork({ processes, conversations, log, plugins }: Services, shutdown: Shutdown): void {
+  const reaped = processes
     .reapLeftovers()
     .catch((error: unknown) => log.warn({ err: error }, "could not reap leftover processes"));
+  shutdown.add(() => reaped);
   plugins.open();
   conversations.recover();
 }
