@@ -68,11 +68,14 @@ test("a megabyte of pasted lines arrives whole", async ({ page, bridge }) => {
   const { thread } = await openDrawer(page, bridge);
   const text = Array.from({ length: 80_000 }, (_, line) => `line ${line} é\n`).join("");
   expect(text.length).toBeGreaterThan(1_000_000);
-  await enter(drawer(page), "cat > f; echo saved-$?");
+  // The end is marked in a file, as the kernel's echo of the paste can land after the shell's next line.
+  await enter(drawer(page), "cat > f; echo $? > saved");
   await pasteInto(drawer(page), text);
   await page.keyboard.press("Control+D");
-  await expect(screen(drawer(page))).toContainText("saved-0");
+  await expect.poll(() => fileText(join(thread.cwd, "saved"))).toBe("0\n");
   expect(fileText(join(thread.cwd, "f")) === text).toBe(true);
+  await enter(drawer(page), "echo after-$((2*4))");
+  await expect(screen(drawer(page))).toContainText("after-8");
 
   await pasteInto(drawer(page), "x".repeat(2_000_001));
   await expect(page.getByText("at most 2,000,000 characters")).toBeVisible();
