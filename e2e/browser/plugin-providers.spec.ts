@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { button } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send, test } from "../support/playwright.ts";
 import { runSidecar, withProvider } from "../support/sidecars.ts";
-import { agentArea, drawer, enter, keyboard, screen } from "../support/terminal-page.ts";
+import { agentArea, agentNotice, drawer, enter, keyboard, screen } from "../support/terminal-page.ts";
 import { terminalConfig } from "../support/terminals.ts";
 
 const chat = (page) => agentArea(page).locator("iframe").contentFrame();
@@ -68,7 +68,7 @@ test("a chat with Echo survives a reload, a handoff, a killed sidecar and a kill
     await kill();
     await expect(chat(page).locator(".note")).toHaveCount(round + 1);
     await expect(agentArea(page)).toContainText("Echo · Idle");
-    await expect(agentArea(page).getByRole("status")).toContainText("Interrupted");
+    await expect(agentNotice(page)).toContainText("Interrupted");
     expect(numbers(200).startsWith(await replies(page).last().textContent())).toBe(true);
     await expect(composer(chat(page))).toBeFocused();
     await send(chat(page), "Still here");
@@ -162,7 +162,7 @@ test("a provider's frame gets its context and the refusals' codes, and says when
     message: "CI failed",
     severity: "warning",
   });
-  await expect(agentArea(page).getByRole("status")).toContainText("CI failed");
+  await expect(agentNotice(page)).toContainText("CI failed");
   await button(page, "Dismiss notice").click();
   await plugin.call("block");
   await bridge.json("plugin", "disable", "host");
@@ -230,5 +230,5 @@ test("an advisory shows under an agent in a terminal too", async ({ page, scratc
     message: "A check failed",
     severity: "error",
   });
-  await expect(agentArea(page).getByRole("status")).toHaveText("ci: A check failed");
+  await expect(agentNotice(page)).toHaveText("ci: A check failed");
 });

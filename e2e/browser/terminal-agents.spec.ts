@@ -2,7 +2,17 @@ import { join } from "node:path";
 import { isRunning } from "../support/bridge.ts";
 import { button, items, offlineBanner } from "../support/page.ts";
 import { expect, pair, pick, region, test } from "../support/playwright.ts";
-import { agentArea, drawer, enter, keyboard, panel, ready, rows, screen } from "../support/terminal-page.ts";
+import {
+  agentArea,
+  agentNotice,
+  drawer,
+  enter,
+  keyboard,
+  panel,
+  ready,
+  rows,
+  screen,
+} from "../support/terminal-page.ts";
 import { COUNTER, counts, drive, fileText, terminalConfig, terminalsOf } from "../support/terminals.ts";
 
 test("a task's terminal agent, a counter and an editor all outlive a killed bridge", async ({
@@ -84,13 +94,13 @@ test("an agent is added, started with no prompt, calls for you, exits and resume
   await enter(agentArea(page), String.raw`printf '\a'`);
   await expect(region(page, "sidebar")).toContainText("Needs you");
   await enter(agentArea(page), "exit 3");
-  await expect(agentArea(page).getByRole("status")).toHaveText("My CLI exited with code 3.");
+  await expect(agentNotice(page)).toHaveText("My CLI exited with code 3.");
   await button(page, "Resume").click();
   await expect(screen(agentArea(page))).toContainText("resumed");
   await ready(agentArea(page));
   await enter(agentArea(page), "exit");
   await button(page, "Start afresh").click();
-  await expect(agentArea(page).getByRole("status")).toBeHidden();
+  await expect(agentNotice(page)).toBeHidden();
   await expect(screen(agentArea(page))).toHaveText(/^[$#]\s*$/);
 });
 

@@ -4,6 +4,12 @@ export const drawer = (page) => region(page, "terminal");
 export const panel = (page) => region(page, "right-panel");
 export const agentArea = (page) => page.getByRole("region", { name: "Agent", exact: true });
 
+/** The bar under an agent. The spinner that can show beside it is a status too. */
+export const agentNotice = (page) =>
+  agentArea(page)
+    .getByRole("status")
+    .filter({ hasNotText: /^(Loading|Starting) .*…$/ });
+
 /** The rows on screen. The tests' browser has no graphics card, so they are drawn in the DOM. */
 export const screen = (area) => area.locator(".xterm-rows");
 
