@@ -1,7 +1,8 @@
 import { type Chord, parseChord, writeChord } from "@trestle/protocol/chords";
 import type { KeybindingRule, KeybindingsFile } from "@trestle/protocol/keybindings";
 import { type Condition, parseWhen } from "@trestle/protocol/when";
-import { type Accessor, createMemo, createRoot, createSignal, onCleanup } from "solid-js";
+import { type Accessor, createMemo, createRoot, createSignal } from "solid-js";
+import { createRegistry } from "../ui/registry.ts";
 import { DEFAULT_BINDINGS } from "./default-bindings.ts";
 
 export const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
@@ -13,7 +14,7 @@ export interface Binding extends KeybindingRule {
   custom: boolean;
 }
 
-const [offered, setOffered] = createSignal<Accessor<KeybindingRule[]>[]>([]);
+const offered = createRegistry<KeybindingRule>();
 export const [keybindingsFile, setKeybindingsFile] = createSignal<KeybindingsFile>();
 export const customRules = (): KeybindingRule[] => keybindingsFile()?.rules ?? [];
 
@@ -21,10 +22,7 @@ export const customRules = (): KeybindingRule[] => keybindingsFile()?.rules ?? [
  * Adds default keys while the calling component lives, such as `{key: "Mod+Shift+P", command}` for a plugin's
  * shortcut. They win over Trestle's own, later ones over earlier ones, and the user's over them all.
  */
-export function registerDefaultBindings(source: Accessor<KeybindingRule[]>): void {
-  setOffered((all) => [...all, source]);
-  onCleanup(() => setOffered((all) => all.filter((other) => other !== source)));
-}
+export const registerDefaultBindings: (source: Accessor<KeybindingRule[]>) => void = offered.register;
 
 export function isSameChord(first: Chord, second: Chord): boolean {
   return writeChord(first, IS_APPLE) === writeChord(second, IS_APPLE);
@@ -44,7 +42,7 @@ function applyRules(earlier: Binding[], rules: KeybindingRule[], custom: boolean
 }
 
 export function defaultBindings(): Binding[] {
-  return applyRules([], [...DEFAULT_BINDINGS, ...offered().flatMap((source) => source())], false);
+  return applyRules([], [...DEFAULT_BINDINGS, ...offered.items()], false);
 }
 
 /** Every key in force. Of those that match a press, the last wins. */

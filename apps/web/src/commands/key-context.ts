@@ -1,4 +1,5 @@
 import { isOpen } from "../shell/layout.ts";
+import { threadInAddress } from "../shell/thread-scope.ts";
 
 const region = (name: string): string => `[data-t3-region="${name}"]`;
 /** In the drawer, in the right panel or in an agent's place. */
@@ -14,7 +15,7 @@ export const KEY_CONTEXT = new Map<string, () => boolean>([
   ["composerFocus", () => hasFocus(region("composer"))],
   ["inputFocus", () => hasFocus("input, textarea, select, [contenteditable]")],
   ["pluginFocus", () => hasFocus("iframe")],
-  ["threadOpen", () => /\/threads\/[^/]+$/.test(location.pathname)],
+  ["threadOpen", () => threadInAddress() !== undefined],
   ["sidebarOpen", () => isOpen("sidebar")],
   ["panelOpen", () => isShown(region("right-panel"))],
 ]);

@@ -1,5 +1,7 @@
-import { type Accessor, createSignal, onCleanup } from "solid-js";
+import type { Accessor } from "solid-js";
+import { useIsAddressed } from "../shell/thread-scope.ts";
 import type { Icon } from "../ui/button.tsx";
+import { createRegistry } from "../ui/registry.ts";
 import { attempt } from "../ui/toasts.tsx";
 
 export interface Command {
@@ -14,17 +16,25 @@ export interface Command {
   run(): unknown;
 }
 
-const [sources, setSources] = createSignal<Accessor<Command[]>[]>([]);
+const registry = createRegistry<Command>();
 
-/** Offers commands to the palette and the keyboard while the calling component lives. List only what can run now. */
+/**
+ * Offers commands to the palette and the keyboard while the calling component lives. List only what can run now.
+ * Those from a thread's page are listed, and run, only while that thread is in the address.
+ */
 export function registerCommands(source: Accessor<Command[]>): void {
-  setSources((all) => [...all, source]);
-  onCleanup(() => setSources((all) => all.filter((other) => other !== source)));
+  const isAddressed = useIsAddressed();
+  const confine = (command: Command): Command => ({
+    ...command,
+    run() {
+      if (!isAddressed()) throw new Error("Its thread is no longer on screen.");
+      return command.run();
+    },
+  });
+  registry.register(() => (isAddressed() ? source().map(confine) : []));
 }
 
-export function commands(): Command[] {
-  return sources().flatMap((source) => source());
-}
+export const commands: Accessor<Command[]> = registry.items;
 
 export function findCommand(id: string): Command | undefined {
   return commands().find((command) => command.id === id);

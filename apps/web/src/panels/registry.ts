@@ -1,5 +1,6 @@
-import { type Accessor, type Component, createSignal, lazy, onCleanup } from "solid-js";
+import { type Accessor, type Component, lazy } from "solid-js";
 import { changeLayout, layout, setOpen } from "../shell/layout.ts";
+import { createRegistry } from "../ui/registry.ts";
 import { DetailsPanel } from "./details-panel.tsx";
 
 /** A tab of the right panel. Its component finds the thread with `useThread`. */
@@ -26,16 +27,13 @@ const ABSENT: Panel = {
   component: lazy(() => import("../plugins/absent-panel.tsx")),
 };
 
-const [sources, setSources] = createSignal<Accessor<Panel[]>[]>([]);
+const registry = createRegistry<Panel>();
 
 /** Adds tabs while the calling component lives. A panel must keep its identity to keep its state. */
-export function registerPanels(source: Accessor<Panel[]>): void {
-  setSources((all) => [...all, source]);
-  onCleanup(() => setSources((all) => all.filter((other) => other !== source)));
-}
+export const registerPanels: (source: Accessor<Panel[]>) => void = registry.register;
 
 export function panelsFor(environmentId: string): Panel[] {
-  const added = sources().flatMap((source) => source());
+  const added = registry.items();
   const panels = [
     ...BUILT_IN,
     ...added.filter((panel) => (panel.environmentId ?? environmentId) === environmentId),
@@ -57,9 +55,7 @@ export function pluginOfPanel(panelId: string, environmentId: string): string | 
 }
 
 export function showPanel(id: string): void {
-  const panel = sources()
-    .flatMap((source) => source())
-    .find((added) => added.id === id);
+  const panel = registry.items().find((added) => added.id === id);
   changeLayout({ panelTab: id, panelTitle: panel?.title ?? layout.panelTitle });
   setOpen("panel", true);
 }

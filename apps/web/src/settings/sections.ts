@@ -7,7 +7,7 @@ import Keyboard from "lucide-solid/icons/keyboard";
 import Palette from "lucide-solid/icons/palette";
 import Puzzle from "lucide-solid/icons/puzzle";
 import Server from "lucide-solid/icons/server";
-import { type Component, lazy } from "solid-js";
+import type { Component } from "solid-js";
 import { environments } from "../environments/environments.ts";
 import type { Icon } from "../ui/button.tsx";
 
@@ -20,7 +20,7 @@ export interface Section {
   forGuests?: boolean;
   /** The user chooses which environment it shows. Any other is about this browser, or the main environment. */
   perEnvironment?: boolean;
-  component: Component;
+  load(): Promise<{ default: Component }>;
 }
 
 const SECTIONS: Section[] = [
@@ -29,40 +29,40 @@ const SECTIONS: Section[] = [
     label: "Providers",
     icon: Bot,
     perEnvironment: true,
-    component: lazy(() => import("./providers-section.tsx")),
+    load: () => import("./providers-section.tsx"),
   },
   {
     id: "projects",
     label: "Projects",
     icon: Folder,
     perEnvironment: true,
-    component: lazy(() => import("./projects-section.tsx")),
+    load: () => import("./projects-section.tsx"),
   },
   {
     id: "keybindings",
     label: "Keybindings",
     icon: Keyboard,
-    component: lazy(() => import("../commands/keybindings-section.tsx")),
+    load: () => import("../commands/keybindings-section.tsx"),
   },
   {
     id: "notifications",
     label: "Notifications",
     icon: Bell,
-    component: lazy(() => import("../attention/notifications-section.tsx")),
+    load: () => import("../attention/notifications-section.tsx"),
   },
   {
     id: "archive",
     label: "Archive",
     icon: Archive,
     perEnvironment: true,
-    component: lazy(() => import("./archive-section.tsx")),
+    load: () => import("./archive-section.tsx"),
   },
   {
     id: "appearance",
     label: "Appearance",
     icon: Palette,
     forGuests: true,
-    component: lazy(() => import("../themes/appearance-section.tsx")),
+    load: () => import("../themes/appearance-section.tsx"),
   },
   {
     id: "plugins",
@@ -70,20 +70,20 @@ const SECTIONS: Section[] = [
     icon: Puzzle,
     perEnvironment: true,
     forGuests: true,
-    component: lazy(() => import("../plugins/settings/plugins-section.tsx")),
+    load: () => import("../plugins/settings/plugins-section.tsx"),
   },
   {
     id: "environments",
     label: "Environments",
     icon: Server,
-    component: lazy(() => import("../environments/environments-section.tsx")),
+    load: () => import("../environments/environments-section.tsx"),
   },
   {
     id: "access",
     label: "Access",
     icon: KeyRound,
     perEnvironment: true,
-    component: lazy(() => import("../access/access-section.tsx")),
+    load: () => import("../access/access-section.tsx"),
   },
 ];
 

@@ -1,6 +1,6 @@
 import { A, useParams } from "@solidjs/router";
 import Compass from "lucide-solid/icons/compass";
-import { For, type JSX, onMount, Show, Suspense } from "solid-js";
+import { createResource, For, type JSX, onMount, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../environments/context.ts";
 import { EnvironmentPicker } from "../environments/environment-picker.tsx";
@@ -36,19 +36,29 @@ export default function SettingsPage(): JSX.Element {
           }
         >
           {(section) => (
-            <Suspense fallback={<Loading label="Loading…" />}>
-              <InEnvironment environment={section().perEnvironment ? environment : environments()[0]}>
-                <Show when={!section().forGuests} fallback={<Dynamic component={section().component} />}>
-                  <OwnerOnly what={section().label}>
-                    <Dynamic component={section().component} />
-                  </OwnerOnly>
-                </Show>
-              </InEnvironment>
-            </Suspense>
+            <InEnvironment environment={section().perEnvironment ? environment : environments()[0]}>
+              <Show when={!section().forGuests} fallback={<SectionBody section={section()} />}>
+                <OwnerOnly what={section().label}>
+                  <SectionBody section={section()} />
+                </OwnerOnly>
+              </Show>
+            </InEnvironment>
           )}
         </Show>
       </div>
     </PageFrame>
+  );
+}
+
+function SectionBody(props: { section: Section }): JSX.Element {
+  const [code] = createResource(
+    () => props.section,
+    (section) => section.load(),
+  );
+  return (
+    <Show when={!code.loading} fallback={<Loading label="Loading…" />}>
+      <Dynamic component={code()?.default} />
+    </Show>
   );
 }
 

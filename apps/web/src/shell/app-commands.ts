@@ -11,7 +11,6 @@ import { watchAttention } from "../attention/attention.ts";
 import { type Command, registerCommands } from "../commands/registry.ts";
 import type { Environment } from "../environments/environment.ts";
 import { environments, hasSeveral, ownedEnvironments } from "../environments/environments.ts";
-import { useRoute } from "../environments/route.ts";
 import { openAddProject, useNewThread } from "../projects/project-actions.ts";
 import { availableSections } from "../settings/sections.ts";
 import { threadsInSidebarOrder } from "../sidebar/rows.ts";
@@ -20,6 +19,7 @@ import { threadPath } from "../threads/thread-state.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { isOpen, setOpen } from "./layout.ts";
 import { OWNER_PAGES } from "./page-links.tsx";
+import { threadInAddress } from "./thread-scope.ts";
 
 export function openPalette(): void {
   openDialog(() => import("../commands/palette.tsx"), {});
@@ -29,11 +29,10 @@ export function openPalette(): void {
 export function registerAppCommands(pageEnvironment: Accessor<Environment>): void {
   const navigate = useNavigate();
   const newThread = useNewThread();
-  const match = useRoute("/threads/:id");
 
   const stepThread = (step: 1 | -1): void => {
     const threads = environments().flatMap(threadsInSidebarOrder);
-    const index = threads.findIndex((thread) => thread.id === match()?.params.id);
+    const index = threads.findIndex((thread) => thread.id === threadInAddress());
     const next = threads.at(index === -1 ? Math.min(step, 0) : (index + step) % threads.length);
     if (next) navigate(threadPath(next));
   };
@@ -43,7 +42,7 @@ export function registerAppCommands(pageEnvironment: Accessor<Environment>): voi
       id: "thread.new",
       title: "New thread",
       icon: SquarePen,
-      run: () => newThread(pageEnvironment().threads.find(match()?.params.id ?? "")?.projectId),
+      run: () => newThread(pageEnvironment().threads.find(threadInAddress() ?? "")?.projectId),
     },
     ...OWNER_PAGES.map(({ id, label, path, icon }) => ({
       id: `${id}.open`,

@@ -22,7 +22,7 @@ import { IS_SAFE_MODE } from "../plugins/safe-mode.ts";
 import { Sidebar } from "../sidebar/sidebar.tsx";
 
 import { Button } from "../ui/button.tsx";
-import { DialogHost } from "../ui/dialog-host.tsx";
+import { closeDialog, DialogHost, isDialogOpen } from "../ui/dialog-host.tsx";
 import { isNarrow } from "../ui/media.ts";
 import { EmptyState } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
@@ -31,6 +31,7 @@ import { ConnectionBanner } from "./connection-banner.tsx";
 import { closeSheet, isOpen } from "./layout.ts";
 import { NotFound } from "./not-found.tsx";
 import { trackReturnPath } from "./page-frame.tsx";
+import { threadInAddress, trackThreadInAddress } from "./thread-scope.ts";
 
 const SafeModeBanner = lazy(() => import("../plugins/safe-mode-banner.tsx"));
 const PluginPage = lazy(() => import("../plugins/planeai/page.tsx"));
@@ -68,6 +69,9 @@ export function App(props: { main: Environment }): JSX.Element {
 function Shell(props: RouteSectionProps): JSX.Element {
   const pageEnvironment = createPageEnvironment(useEnvironment());
   const location = useLocation();
+  trackThreadInAddress();
+  // Back works under a dialog, which would go on to act on the thread that was left.
+  createEffect(on(threadInAddress, (_, left) => left && isDialogOpen() && closeDialog()));
   registerAppCommands(pageEnvironment);
   listenForShortcuts();
   trackReturnPath();

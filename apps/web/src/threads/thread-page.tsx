@@ -15,6 +15,7 @@ import { pluginActions } from "../plugins/planeai/thread-actions.ts";
 import { registerReview } from "../review/register.ts";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { NotFound } from "../shell/not-found.tsx";
+import { ThreadScope } from "../shell/thread-scope.ts";
 import { TitleBar } from "../shell/title-bar.tsx";
 import { TaskLink } from "../tasks/task-links.tsx";
 import { registerThreadTools, ThreadTools } from "../terminal/thread-tools.tsx";
@@ -51,7 +52,9 @@ export default function ThreadPage(): JSX.Element {
     <Show when={environment.threads.find(params.id)} keyed fallback={missing}>
       {(thread) => (
         <ThreadContext.Provider value={openThread(environment, thread)}>
-          <ThreadView />
+          <ThreadScope.Provider value={thread.id}>
+            <ThreadView />
+          </ThreadScope.Provider>
         </ThreadContext.Provider>
       )}
     </Show>

@@ -7,6 +7,7 @@ import X from "lucide-solid/icons/x";
 import { type Accessor, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { Button, type Icon, IconButton } from "./button.tsx";
+import { createRegistry } from "./registry.ts";
 
 export type Tone = "info" | "success" | "warning" | "error";
 
@@ -33,17 +34,11 @@ const MOST_PROMPTS = 2;
 
 const [toasts, setToasts] = createSignal<Toast[]>([]);
 
-const [promptSources, setPromptSources] = createSignal<Accessor<Toast[]>[]>([]);
-const prompts = (): Toast[] =>
-  promptSources()
-    .flatMap((source) => source())
-    .slice(0, MOST_PROMPTS);
+const waiting = createRegistry<Toast>();
+const prompts = (): Toast[] => waiting.items().slice(0, MOST_PROMPTS);
 
 /** Shows what waits for an answer, a few at a time, while the calling component lives. */
-export function registerPrompts(source: Accessor<Toast[]>): void {
-  setPromptSources((all) => [...all, source]);
-  onCleanup(() => setPromptSources((all) => all.filter((other) => other !== source)));
-}
+export const registerPrompts: (source: Accessor<Toast[]>) => void = waiting.register;
 
 export function toast(entry: Toast): void {
   const others = (shown: Toast): boolean =>
