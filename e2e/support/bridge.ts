@@ -35,6 +35,8 @@ export class TestBridge {
     TRESTLE_HOME: this.home,
   };
   program = CLI;
+  /** The command that runs `program` as a bridge. */
+  launcher = [process.execPath];
   port = 0;
   url = "";
   pairingUrl = "";
@@ -60,8 +62,8 @@ export class TestBridge {
   /** A restart keeps the port, as a user's does. */
   async start(...flags) {
     this.child = spawn(
-      process.execPath,
-      [this.program, "serve", "--no-open", "--port", `${this.port}`, ...flags],
+      this.launcher[0],
+      [...this.launcher.slice(1), this.program, "serve", "--no-open", "--port", `${this.port}`, ...flags],
       {
         env: this.env,
       },

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { createWriteStream, existsSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Attachment } from "@trestle/protocol/thread";
+import { makeSyncedFolder, syncFolder } from "@trestle/system/synced-files";
 
 type AttachmentName = Pick<Attachment, "id" | "name">;
 
@@ -21,10 +22,11 @@ export class Attachments {
   async store(threadId: string, attachment: AttachmentName, content: Readable): Promise<void> {
     const path = this.pathOf(threadId, attachment);
     const partial = `${path}.${randomUUID()}`;
-    await mkdir(dirname(path), { recursive: true });
+    makeSyncedFolder(dirname(path));
     try {
-      await pipeline(content, createWriteStream(partial));
+      await pipeline(content, createWriteStream(partial, { flush: true }));
       await rename(partial, path);
+      syncFolder(dirname(path));
     } finally {
       await rm(partial, { force: true });
     }

@@ -19,6 +19,9 @@ const FIXED_CONFIG = [
   "core.ignoreStat=false",
   "core.safecrlf=false",
   "core.splitIndex=false",
+  // A snapshot may be the only copy of someone's work, and by default git syncs neither new objects nor refs.
+  "core.fsync=objects,reference",
+  "core.fsyncMethod=batch",
 ];
 
 /** These are set when the bridge was itself started from a git hook. */

@@ -2,8 +2,8 @@ import { ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
+import { saveFile } from "@trestle/system/synced-files";
 import { applyEdits, modify } from "jsonc-parser";
-import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { defineProviders } from "../providers/presets.ts";
 import { TaskSettings } from "../tasks/settings.ts";
@@ -53,7 +53,7 @@ export class Config {
     const formattingOptions = { insertSpaces: true, tabSize: 2 };
     const after = applyEdits(before, modify(before, location, value, { formattingOptions }));
     const settings = this.parse(after);
-    writeFileAtomic.sync(this.path, after, { mode: 0o600 });
+    saveFile(this.path, after, { mode: 0o600 });
     this.current = settings;
   }
 

@@ -1,7 +1,7 @@
-import { mkdirSync } from "node:fs";
 import { Refusal } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
+import { makeSyncedFolder } from "@trestle/system/synced-files";
 import Sqlite from "better-sqlite3";
 
 /**
@@ -9,7 +9,7 @@ import Sqlite from "better-sqlite3";
  * with the process, however that ends, and can never go stale.
  */
 export function lockHome(paths: HomePaths): () => void {
-  mkdirSync(paths.root, { recursive: true, mode: 0o700 });
+  makeSyncedFolder(paths.root, 0o700);
   const lock = new Sqlite(paths.lock, { timeout: 500 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");

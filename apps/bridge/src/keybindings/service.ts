@@ -4,7 +4,7 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
-import writeFileAtomic from "write-file-atomic";
+import { saveFile } from "@trestle/system/synced-files";
 import { describeIssues } from "../http/body.ts";
 import { appendItem, removeItem } from "./list-text.ts";
 
@@ -43,7 +43,7 @@ export class Keybindings {
     if (this.entriesIn(text).length > MOST_RULES && add.length > 0) {
       throw new Refusal("BAD_REQUEST", `${this.path} can hold ${MOST_RULES} rules. Remove one first.`);
     }
-    writeFileAtomic.sync(this.path, text);
+    saveFile(this.path, text);
     this.changes.notify();
   }
 

@@ -61,7 +61,7 @@ export class TranscriptSearch {
       `SELECT id FROM threads LEFT JOIN search_progress ON thread_id = id
        WHERE (SELECT max(seq) FROM transcript WHERE transcript.thread_id = id) > coalesce(seq, 0)`,
     );
-    for (const { id } of behind) while (this.database.transaction(() => this.step(id))) await yieldToOthers();
+    for (const { id } of behind) while (this.database.unsynced(() => this.step(id))) await yieldToOthers();
   }
 
   /** Returns whether there may be more to do. */

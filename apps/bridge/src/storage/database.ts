@@ -5,7 +5,10 @@ import { MIGRATIONS } from "./migrations.ts";
 
 type Parameters = (string | number | null | object)[];
 
-/** The home's one SQLite database. Statements are prepared on first use, which keeps start-up short. */
+/**
+ * The home's one SQLite database. A commit is on the disk when it returns, unless it was made by `unsynced`.
+ * Statements are prepared on first use, which keeps start-up short.
+ */
 export class Database {
   private readonly sqlite: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
@@ -45,13 +48,24 @@ export class Database {
   }
 
   transaction<Result>(work: () => Result): Result {
-    const earlier = this.awaitingCommit.length;
     try {
-      return this.sqlite.transaction(work)();
-    } catch (error) {
-      this.awaitingCommit.length = earlier;
-      throw error;
+      return this.commit(work);
     } finally {
+      this.runCommitted();
+    }
+  }
+
+  /**
+   * A transaction that does not wait for the disk, for streamed text and the like. It outlasts a crash, but a power
+   * cut may lose it until the next synced commit. Inside another transaction, it is as synced as that one.
+   */
+  unsynced<Result>(work: () => Result): Result {
+    if (this.sqlite.inTransaction) return this.transaction(work);
+    this.sqlite.exec("PRAGMA synchronous = NORMAL");
+    try {
+      return this.commit(work);
+    } finally {
+      this.sqlite.exec("PRAGMA synchronous = FULL");
       this.runCommitted();
     }
   }
@@ -64,6 +78,16 @@ export class Database {
 
   close(): void {
     this.sqlite.close();
+  }
+
+  private commit<Result>(work: () => Result): Result {
+    const earlier = this.awaitingCommit.length;
+    try {
+      return this.sqlite.transaction(work)();
+    } catch (error) {
+      this.awaitingCommit.length = earlier;
+      throw error;
+    }
   }
 
   /** In the order of their commits: what an action commits waits behind those that are due already. */
@@ -91,8 +115,9 @@ export class Database {
         `${this.path} was written by a newer Trestle and is left untouched. Update Trestle, or pass --home to use another folder.`,
       );
     }
-    // With a write-ahead log, NORMAL loses nothing when the process dies, and spares a disk flush per streamed chunk.
-    this.sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+    // On macOS, only `fullfsync` gets past the drive's own cache.
+    this.sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+    this.sqlite.exec("PRAGMA foreign_keys = ON");
     if (version === MIGRATIONS.length) return;
     this.transaction(() => {
       for (const migration of MIGRATIONS.slice(version)) this.sqlite.exec(migration);

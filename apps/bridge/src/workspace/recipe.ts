@@ -8,8 +8,8 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { RECIPE_FILE, Recipe, type ScriptName } from "@trestle/protocol/workspace";
 import { isInside, readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
+import { saveFile } from "@trestle/system/synced-files";
 import { applyEdits, modify } from "jsonc-parser";
-import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 
 const LARGEST_RECIPE_BYTES = 64 * KiB;
@@ -40,7 +40,7 @@ export function writeRecipe(folder: string, { setup, copy, run }: Recipe): void 
   let text = before.trim() === "" ? "{}\n" : before;
   for (const [key, value] of Object.entries({ setup, copy: copy.length > 0 ? copy : undefined, run }))
     text = applyEdits(text, modify(text, [key], value, { formattingOptions }));
-  writeFileAtomic.sync(path, text);
+  saveFile(path, text);
 }
 
 /**

@@ -3,6 +3,7 @@ import { constants, createReadStream, existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { makeSyncedFolder, syncFolder, syncTree } from "@trestle/system/synced-files";
 import type { Description, Source } from "../description.ts";
 import { formatOf } from "../formats.ts";
 import { listPackage, type PackageFile } from "./listing.ts";
@@ -56,8 +57,10 @@ export class PackageStore {
       const hash = await copyAndHash(files, root);
       const description = await format.describe({ ...source, root }, format.manifest);
       return use({ hash, description }, async () => {
-        await mkdir(this.packages, { recursive: true });
+        await syncTree(root);
+        makeSyncedFolder(this.packages);
         if (!existsSync(this.pathOf(hash))) await rename(root, this.pathOf(hash));
+        syncFolder(this.packages);
       });
     });
   }

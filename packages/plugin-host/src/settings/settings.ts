@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
 import { KiB } from "@trestle/protocol/limits";
@@ -8,6 +8,7 @@ import { defaultsOf, isSecret, propertiesOf } from "@trestle/protocol/settings-s
 import { Changes } from "@trestle/system/changes";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
+import { makeSyncedFolder, syncFolder } from "@trestle/system/synced-files";
 import type { SettingsSchema } from "../description.ts";
 import type { Redactor } from "./redactor.ts";
 
@@ -124,8 +125,9 @@ function read(path: string): Values {
 }
 
 function write(path: string, values: Values): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makeSyncedFolder(dirname(path), 0o700);
   const text = `${JSON.stringify(Object.fromEntries(values), null, 2)}\n`;
   writeFileSync(draftOf(path), text, { mode: 0o600, flush: true });
   renameSync(draftOf(path), path);
+  syncFolder(dirname(path));
 }

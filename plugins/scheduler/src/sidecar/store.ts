@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import type { NewTask, Start } from "@trestle/plugin-sdk/sidecar";
 import writeFileAtomic from "write-file-atomic";
 import type { Run, Schedule } from "../model.ts";
@@ -24,5 +25,12 @@ export class Store {
   save(): void {
     const { schedules, runs } = this;
     writeFileAtomic.sync(this.file, `${JSON.stringify({ schedules, runs }, null, 2)}\n`);
+    // The file was renamed into place, which outlasts a power cut only once its folder is synced.
+    const folder = openSync(dirname(this.file), "r");
+    try {
+      fsyncSync(folder);
+    } finally {
+      closeSync(folder);
+    }
   }
 }
