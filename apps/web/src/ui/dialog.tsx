@@ -67,6 +67,8 @@ interface FormDialogProps extends DialogProps {
   disabled?: boolean;
   /** For a dialog with nothing to type, so that Enter confirms it. */
   focusSubmit?: boolean;
+  /** What is typed in it. Submitting or Cancel discards that, and any other way out keeps it. */
+  drafts?: { discard(): void };
   /** The dialog closes when this resolves. If it rejects, the dialog shows why and keeps what was typed. */
   onSubmit(): Promise<unknown>;
 }
@@ -75,13 +77,17 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
   const close = useContext(CloseDialog);
   const [working, setWorking] = createSignal(false);
   const [error, setError] = createSignal<string>();
+  const finish = (): void => {
+    props.drafts?.discard();
+    close();
+  };
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     if (working()) return;
     setWorking(true);
     props
       .onSubmit()
-      .then(close, (failure: unknown) => setError(messageOf(failure)))
+      .then(finish, (failure: unknown) => setError(messageOf(failure)))
       .finally(() => setWorking(false));
   };
   return (
@@ -92,7 +98,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
           <ErrorText message={error()} />
         </div>
         <footer class="flex justify-end gap-2 px-4 pt-2 pb-4">
-          <Button onClick={close}>Cancel</Button>
+          <Button onClick={finish}>Cancel</Button>
           <Button
             type="submit"
             variant={props.destructive ? "destructive" : "default"}
