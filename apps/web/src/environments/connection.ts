@@ -10,6 +10,7 @@ import {
 } from "@trpc/client";
 import { observable } from "@trpc/server/observable";
 import { type Accessor, createSignal, onCleanup, untrack } from "solid-js";
+import { watchHeartbeat } from "./heartbeat.ts";
 import { refusalIn } from "./http.ts";
 import type { Credential } from "./pairing.ts";
 import { urgentLink } from "./urgent-link.ts";
@@ -43,14 +44,15 @@ export function connect({ url, token }: Credential): Connection {
     url: socketUrl(url),
     connectionParams: { token },
     retryDelayMs: (attempt) => Math.min(200 * 2 ** attempt, LONGEST_RETRY_MS),
-    keepAlive: { enabled: true, intervalMs: 10_000, pongTimeoutMs: 10_000 },
     onOpen: () => setState("online"),
     onClose: (cause) => {
-      if (state() === "signed-out") return;
+      // A socket that was given up may close after the next has opened.
+      if (state() === "signed-out" || socket.connection?.state === "open") return;
       setState(cause?.code === SIGNED_OUT_CLOSE_CODE ? "signed-out" : "offline");
       if (state() === "signed-out") void socket.close();
     },
   });
+  watchHeartbeat(socket, (isAnswering) => setState(isAnswering ? "online" : "offline"));
   const patience = setTimeout(() => state() === "connecting" && setState("offline"), PATIENCE_MS);
   onCleanup(() => {
     clearTimeout(patience);
