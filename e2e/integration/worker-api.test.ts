@@ -29,7 +29,7 @@ test("a server half is ordinary CommonJS, whose definition may be its default ex
   await expect(run("wordy", 'throw new Error("x".repeat(9000));')).rejects.toThrow(/start: x{400,500}…/);
 });
 
-test("workers run on plugin_node, and a failure on an older Node names that setting", async () => {
+test("workers run on plugin_node, and only a failure that an older Node may cause names that setting", async () => {
   const bridge = await startBridge();
   const folder = bridge.writeFolder("old", {
     node: `#!/bin/sh\nexec "${process.execPath}" --require "$(dirname "$0")/age.cjs" "$@"\n`,
@@ -40,6 +40,15 @@ test("workers run on plugin_node, and a failure on an older Node names that sett
   expect(await (await runPuppet(bridge)).inside(() => process.versions.node)).toBe("22.1.0");
   await expect(runPlugin(bridge, "new", { server: "Map.novelty();" })).rejects.toThrow(
     /22\.1\.0.*plugin_node/,
+  );
+  const unrelated = ['throw new Error("No token");', "api.novelty();", "process.exit(3);", "}"];
+  for (const [index, server] of unrelated.entries()) {
+    const error = await runPlugin(bridge, `other${index}`, { server }).catch(({ message }) => message);
+    expect(error).toContain("is failed");
+    expect(error).not.toContain("plugin_node");
+  }
+  await expect(runPlugin(bridge, "module", { server: 'require("node:novelty");' })).rejects.toThrow(
+    "plugin_node",
   );
   bridge.writeConfig({ plugin_node: "~/old/none" });
   await expect(runPlugin(bridge, "none", { server: ";" })).rejects.toThrow('Check "plugin_node"');

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import { Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import type { Backend, BackendContext, Caller, Tool } from "../backend.ts";
 import type { PluginApiError } from "./api-error.ts";
@@ -7,11 +7,10 @@ import { eventsOf } from "./events.ts";
 import { HANG_SECONDS, Heartbeat } from "./heartbeat.ts";
 import { DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN } from "./limits.ts";
 import type { Activation, Failure, ToolSummary, WorkerMessage } from "./messages.ts";
+import { nodeAdvice } from "./newer-node.ts";
 import { perform } from "./operations.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
-/** What T3 Code gives every server half, and so what one may have been written for. */
-const EXPECTED_NODE = 24;
 export const STOPPED = "The plugin was stopped.";
 
 type ServerHalf = Pick<Activation, "id" | "root" | "entry" | "capabilities">;
@@ -25,7 +24,7 @@ export async function startWorker(half: ServerHalf, context: BackendContext): Pr
     return worker;
   } catch (error) {
     await worker.stop();
-    throw new Error(worker.withNodeAdvice(messageOf(error)));
+    throw error;
   }
 }
 
@@ -37,7 +36,7 @@ class Worker implements Backend {
   private readonly registered = new Map<string, Tool>();
   private heartbeat: Heartbeat | undefined;
   private files: string[] = [];
-  private node: string | undefined;
+  private node = "";
   private onActivation: (failure: string | null) => void = () => {};
 
   constructor(
@@ -62,7 +61,7 @@ class Worker implements Backend {
       this.heartbeat?.stop();
       this.calls.close(reason);
       this.onActivation(reason);
-      return this.withNodeAdvice(reason);
+      return reason;
     });
   }
 
@@ -116,11 +115,6 @@ class Worker implements Backend {
       this.process.kill(STOPPED);
     }
     await this.ended;
-  }
-
-  withNodeAdvice(reason: string): string {
-    if (!(Number.parseInt(this.node ?? "", 10) < EXPECTED_NODE)) return reason;
-    return `${reason}\nIt ran on Node ${this.node}. If it needs Node ${EXPECTED_NODE}, name one as "plugin_node" in config.json.`;
   }
 
   private receive(message: WorkerMessage): void {
@@ -186,6 +180,6 @@ class Worker implements Backend {
   /** The stack goes to the log, and the message to the row. */
   private report(kind: string, { message, stack }: Failure): string {
     this.context.log.add("error", stack);
-    return this.context.log.errorText(`${kind}: ${message}`);
+    return this.context.log.errorText(`${kind}: ${message}`) + nodeAdvice(this.node, stack);
   }
 }
