@@ -100,7 +100,10 @@ test("an update may make a setting secret, or drop one", async () => {
   const { bridge, inside, save } = await setUp({ token: { type: "string" }, old: { type: "string" } });
   await save({ token: SECRET, old: "obsolete" });
   await runPuppet(bridge, "puppet", schemaOf({ token: secret, added: {} }, { additionalProperties: false }));
-  expect(filesHolding(bridge, SECRET)).toEqual(["plugins/secrets/puppet/settings.json"]);
+  expect(filesHolding(bridge, SECRET).sort()).toEqual([
+    expect.stringContaining("plugins/secrets/.snapshots/puppet/"),
+    "plugins/secrets/puppet/settings.json",
+  ]);
   await expect(save({ old: "again" })).rejects.toThrow('"old" is not a setting');
   await save({ added: 1 });
   expect(await inside(get)).toEqual({ token: SECRET, added: 1 });

@@ -82,7 +82,8 @@ export async function expectNoStrayFiles(bridge, project) {
   await expect
     .poll(() => entries(join(plugins, "staging")).flatMap((run) => entries(join(plugins, "staging", run))))
     .toEqual([]);
-  expect(entries(join(plugins, "packages"))).toHaveLength(2);
+  const earlier = (await bridge.api.plugins.list.query()).filter(({ previousVersion }) => previousVersion);
+  expect(entries(join(plugins, "packages"))).toHaveLength(2 + earlier.length);
   for (const kept of ["data", "secrets"]) expect(entries(join(plugins, kept, "settled"))).toHaveLength(1);
 }
 

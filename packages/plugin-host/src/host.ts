@@ -12,6 +12,7 @@ import { Starts } from "./operations/starts.ts";
 import { BUNDLED, type BundledPlugin, newRecord } from "./packages/bundled.ts";
 import { PackageStore } from "./packages/store.ts";
 import { Uploads } from "./packages/uploads.ts";
+import { finishTrial, judgeUi, rollBack, update, versionsOf } from "./updates.ts";
 import type { PluginRecord, Workbench } from "./workbench.ts";
 
 /** Starting plugins takes every core for a moment, so the clients that wait for the bridge are answered first. */
@@ -53,7 +54,7 @@ export class PluginHost {
 
   open(): void {
     const { reportError } = this.workbench;
-    const hashes = [...this.plugins.values()].map(({ record }) => record.location);
+    const hashes = [...this.plugins.values()].flatMap(({ record }) => copiesOf(record));
     this.swept = this.packages.sweep(hashes).catch(reportError);
     const headStart = delay(CLIENTS_FIRST_MS);
     for (const [id, plugin] of this.plugins) {
@@ -63,7 +64,7 @@ export class PluginHost {
         await headStart;
         // Only an installed copy is sure to be as it was in the last run.
         await plugin.load(plugin.record.linked || plugin.isBundled ? { revision: randomUUID() } : {});
-        plugin.save();
+        await this.settle(plugin, () => finishTrial(plugin));
       }).catch(reportError);
     }
     if (this.surroundings.mayRun) this.surroundings.starts.resume();
@@ -113,9 +114,9 @@ export class PluginHost {
           refuseTaken(current.record);
         this.refuseClash(description);
         await commit();
-        return current
-          ? this.update(current, hash)
-          : this.add(description, { linked: false, location: hash });
+        if (!current) return this.add(description, { linked: false, location: hash });
+        await this.settle(current, () => update(current, hash), hash);
+        return current.row;
       });
     });
   }
@@ -155,6 +156,19 @@ export class PluginHost {
     return this.change(id, (plugin) => plugin.reload());
   }
 
+  /** `to` is the version that the user was offered. */
+  rollBack(id: string, to?: string): Promise<Plugin> {
+    return this.change(id, (plugin) => rollBack(plugin, { to }));
+  }
+
+  /** Only a browser can tell whether a UI starts. Says what happened, if an update was undone for that. */
+  reportUiStart(id: string, revision: string, failure: string | null): Promise<string | null> {
+    return this.inTurn(id, async () => {
+      const plugin = this.require(id);
+      return plugin.record.revision === revision ? this.settle(plugin, () => judgeUi(plugin, failure)) : null;
+    });
+  }
+
   /**
    * Erases an installed plugin with its settings, secrets and data. Unlinks a linked one, and keeps all of those.
    * If Trestle comes with a plugin of that id, it is then listed, turned off.
@@ -163,7 +177,7 @@ export class PluginHost {
     this.require(id).supervisor.abandonStart();
     return this.inTurn(id, async () => {
       const plugin = this.require(id);
-      const { linked, location } = plugin.record;
+      const { linked } = plugin.record;
       await plugin.close();
       if (!linked) await plugin.eraseData();
       this.workbench.records.remove(id);
@@ -171,7 +185,7 @@ export class PluginHost {
       if (bundled) this.plugins.set(id, new HostedPlugin(newRecord(bundled), this.surroundings));
       else this.plugins.delete(id);
       this.changes.notify(id);
-      if (!linked) await this.packages.remove(location);
+      for (const hash of copiesOf(plugin.record)) await this.packages.remove(hash);
     });
   }
 
@@ -208,22 +222,6 @@ export class PluginHost {
     return plugin.row;
   }
 
-  /** The record names the new copy only once that has started, so a crash at any step leaves one whole version. */
-  private async update(plugin: HostedPlugin, hash: string): Promise<Plugin> {
-    const before = plugin.record;
-    await plugin.reload({ location: hash });
-    const { state, error, enabled, version } = plugin.row;
-    const failed = enabled && this.surroundings.mayRun && state !== "running";
-    if (failed) await plugin.load(before);
-    plugin.save();
-    if (hash !== before.location) await this.packages.remove(failed ? hash : before.location);
-    if (!failed) return plugin.row;
-    throw new Refusal(
-      "PRECONDITION_FAILED",
-      `${before.name} ${version} could not start, so ${before.version} is kept. ${error ?? "It was stopped while starting."}`,
-    );
-  }
-
   private refuseClash(wanted: Description): void {
     const shortcutsOf = (description: Description | null): string[] =>
       description?.sidecar?.ui_contributions.flatMap(({ shortcut }) => shortcut ?? []) ?? [];
@@ -240,10 +238,28 @@ export class PluginHost {
   private change(id: string, work: (plugin: HostedPlugin) => Promise<void>): Promise<Plugin> {
     return this.inTurn(id, async () => {
       const plugin = this.require(id);
-      await work(plugin);
-      plugin.save();
+      const retreat = await this.settle(plugin, () => work(plugin).then(() => finishTrial(plugin)));
+      if (retreat) throw new Refusal("PRECONDITION_FAILED", retreat);
       return plugin.row;
     });
+  }
+
+  /** However `work` ends, stores the record and erases the copies and snapshots that it no longer names. */
+  private async settle<Result>(
+    plugin: HostedPlugin,
+    work: () => Promise<Result>,
+    ...added: string[]
+  ): Promise<Result> {
+    const copies = [...copiesOf(plugin.record), ...added];
+    try {
+      return await work();
+    } finally {
+      plugin.save();
+      this.changes.notify(plugin.record.id);
+      for (const hash of copies)
+        if (!copiesOf(plugin.record).includes(hash)) await this.packages.remove(hash);
+      await plugin.snapshots.keepOnly(versionsOf(plugin.record).map(({ snapshot }) => snapshot));
+    }
   }
 
   private inTurn<Result>(id: string, work: () => Promise<Result>): Promise<Result> {
@@ -253,6 +269,9 @@ export class PluginHost {
     });
   }
 }
+
+const copiesOf = (record: PluginRecord): string[] =>
+  record.linked ? [] : versionsOf(record).map(({ location }) => location);
 
 function refuseTaken({ id, linked, location }: PluginRecord): never {
   const other =

@@ -17,6 +17,7 @@ import type { PackageStore } from "./packages/store.ts";
 import { rowOf } from "./row.ts";
 import { Redactor } from "./settings/redactor.ts";
 import { Settings } from "./settings/settings.ts";
+import { Snapshots } from "./settings/snapshots.ts";
 import { Supervisor } from "./supervisor.ts";
 import { SourceWatcher, scriptsIn } from "./watcher.ts";
 import type { PluginRecord, Workbench } from "./workbench.ts";
@@ -45,6 +46,7 @@ export class HostedPlugin {
   readonly channels = new Channels();
   readonly log: PluginLog;
   readonly settings: Settings;
+  readonly snapshots: Snapshots;
   readonly supervisor: Supervisor;
   /** Null until it has been read, and when it cannot be. */
   description: Description | null = null;
@@ -52,7 +54,7 @@ export class HostedPlugin {
   private watcher: SourceWatcher | null = null;
   private changeTimer: NodeJS.Timeout | undefined;
   private actions: ThreadAction[] = [];
-  private readonly own: { data: string; secrets: string; log: string; output: string };
+  private readonly own: { data: string; secrets: string; snapshots: string; log: string; output: string };
 
   constructor(
     public record: PluginRecord,
@@ -62,15 +64,15 @@ export class HostedPlugin {
     this.own = {
       data: join(folder, "data", record.id),
       secrets: join(folder, "secrets", record.id),
+      snapshots: join(folder, "secrets", ".snapshots", record.id),
       log: join(folder, "logs", `${record.id}.json`),
       output: join(folder, "logs", record.id),
     };
     const redactor = new Redactor();
     this.log = new PluginLog(this.own.log, redactor);
-    this.settings = new Settings(
-      { plain: join(this.own.data, "settings.json"), secrets: join(this.own.secrets, "settings.json") },
-      redactor,
-    );
+    const plain = join(this.own.data, "settings.json");
+    this.settings = new Settings({ plain, secrets: join(this.own.secrets, "settings.json") }, redactor);
+    this.snapshots = new Snapshots(this.own.snapshots, { settings: plain, secrets: this.own.secrets });
     this.supervisor = new Supervisor({
       launch: (signal) => this.launch(signal),
       onFailure: (reason) => this.fail(reason),
@@ -99,6 +101,10 @@ export class HostedPlugin {
     return this.bundled !== undefined && !this.record.enabled;
   }
 
+  get shouldRun(): boolean {
+    return this.record.enabled && this.record.halted === null && this.around.mayRun;
+  }
+
   get stderrFile(): string {
     return join(this.own.output, "stderr.log");
   }
@@ -113,7 +119,7 @@ export class HostedPlugin {
     this.record = { ...this.record, ...change };
     // Before the stop, so that a backend that has to be killed leaves that on the row.
     this.error = this.record.halted;
-    await this.supervisor.stop(this.shouldRun ? "starting" : "disabled");
+    await this.stop();
     const { linked, location } = this.record;
     const root = linked ? location : (this.bundled?.root ?? this.around.packages.pathOf(location));
     const watcher = linked ? new SourceWatcher(this.watcher?.writtenDuringStart) : null;
@@ -131,9 +137,14 @@ export class HostedPlugin {
     if (watcher) await this.watch(watcher, root);
   }
 
+  /** Calls wait for the load that is to follow. */
+  stop(): Promise<void> {
+    return this.supervisor.stop(this.shouldRun ? "starting" : "disabled");
+  }
+
   /** A load that the user asked for. It forgives past crashes, and has clients load the UI afresh. */
   reload(change: Partial<PluginRecord> = {}): Promise<void> {
-    return this.load({ ...change, halted: null, revision: randomUUID() });
+    return this.load({ ...change, halted: null, failedVersion: null, revision: randomUUID() });
   }
 
   save(change: Partial<PluginRecord> = {}): void {
@@ -209,10 +220,6 @@ export class HostedPlugin {
     };
   }
 
-  private get shouldRun(): boolean {
-    return this.record.enabled && this.record.halted === null && this.around.mayRun;
-  }
-
   private get bundled(): BundledPlugin | undefined {
     return this.isBundled ? this.around.bundled.get(this.record.id) : undefined;
   }
@@ -233,6 +240,10 @@ export class HostedPlugin {
       throw new Error(`${root} now holds another plugin, "${description.id}". Unlink it and link it again.`);
     }
     this.around.refuseClash(description);
+    if (this.record.snapshot) {
+      this.snapshots.restore(this.record.snapshot);
+      this.save({ snapshot: null });
+    }
     this.settings.load(description.settings);
     this.record = { ...this.record, name: description.name, version: description.version };
     return description;

@@ -17,9 +17,12 @@ interface Facts extends Pick<Plugin, "state" | "error" | "notes"> {
 /** A plugin as clients see it. */
 export function rowOf(facts: Facts): Plugin {
   const { record, description, bundled, state, error } = facts;
-  const { id, format, enabled, linked, location, granted } = record;
+  const { id, format, enabled, linked, location, granted, failedVersion } = record;
   const { name, version } = bundled ?? record;
   const { capabilities = [] } = description ?? bundled ?? {};
+  const cameBack = failedVersion
+    ? [`Version ${failedVersion} could not start, so ${version} is back with its settings. The log says why.`]
+    : [];
   return {
     id,
     name,
@@ -34,14 +37,15 @@ export function rowOf(facts: Facts): Plugin {
     permissions: [...capabilities.map(explainCapability), ...(description?.permissions ?? [])],
     capabilities,
     newPermissions: beyond(granted, capabilities).map(explainCapability),
-    notes: [...facts.notes, ...(description?.notes ?? [])],
+    previousVersion: record.previous?.version ?? null,
+    notes: [...facts.notes, ...cameBack, ...(description?.notes ?? [])],
     hasSettings: Boolean(description?.settings),
     tools: facts.tools.map((tool) => ({ name: tool.name, access: tool.access })),
     ui: state === "running" ? uiOf(facts) : null,
   };
 }
 
-function uiOf({ record: { revision }, description, actions }: Facts): PluginUi {
+function uiOf({ record: { revision, unproven }, description, actions }: Facts): PluginUi {
   const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
   const { sidecar } = description ?? {};
   const planeai = sidecar && {
@@ -49,5 +53,12 @@ function uiOf({ record: { revision }, description, actions }: Facts): PluginUi {
     contributions: sidecar.ui_contributions,
     providers: sidecar.providers,
   };
-  return { revision, web: Boolean(description?.web), look, actions, planeai };
+  return {
+    revision,
+    onTrial: unproven.includes("ui"),
+    web: Boolean(description?.web),
+    look,
+    actions,
+    planeai,
+  };
 }

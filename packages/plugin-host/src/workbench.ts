@@ -42,6 +42,14 @@ export interface PluginRecord {
   /** The capabilities that it had when it was last on. Null until then. */
   granted: Capability[] | null;
   revision: string;
+  /** The record that its last update replaced. */
+  previous: PluginRecord | null;
+  /** Its settings and secrets as they were before an update. Loading the record puts them back. */
+  snapshot: string | null;
+  /** The parts that have not started since the update. If one fails to, `previous` returns. */
+  unproven: ("backend" | "ui")[];
+  /** The version that it has come back from by itself. */
+  failedVersion: string | null;
 }
 
 export interface RecordStore {

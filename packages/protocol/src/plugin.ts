@@ -28,6 +28,8 @@ export interface Plugin {
   capabilities: string[];
   /** In plain words, what it asks for beyond what it had when it was last on. Turning it on agrees to that. */
   newPermissions: string[];
+  /** The version that its last update replaced, which it can be rolled back to. */
+  previousVersion: string | null;
   notes: string[];
   hasSettings: boolean;
   tools: { name: string; access: PluginAccess }[];
@@ -38,6 +40,8 @@ export interface Plugin {
 export interface PluginUi {
   /** Changes when clients should fetch its files again. */
   revision: string;
+  /** No browser has started it since an update, and the first to try should say how that went. */
+  onTrial: boolean;
   web: boolean;
   /** It has styles or themes. */
   look: boolean;

@@ -49,6 +49,12 @@ export const pluginsRouter = router({
   enable: owner.mutation(({ ctx, input }) => ctx.plugins.enable(input.id)),
   disable: owner.mutation(({ ctx, input }) => ctx.plugins.disable(input.id)),
   reload: owner.mutation(({ ctx, input }) => ctx.plugins.reload(input.id)),
+  rollBack: owner
+    .input(z.object({ to: Name.optional() }))
+    .mutation(({ ctx, input }) => ctx.plugins.rollBack(input.id, input.to)),
+  reportUiStart: owner
+    .input(z.object({ revision: Name, failure: z.string().nullable() }))
+    .mutation(({ ctx, input }) => ctx.plugins.reportUiStart(input.id, input.revision, input.failure)),
   remove: owner.mutation(({ ctx, input }) => ctx.plugins.remove(input.id)),
 
   log: owner.query(({ ctx, input }) => ctx.plugins.require(input.id).log.list()),

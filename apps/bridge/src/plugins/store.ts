@@ -1,33 +1,38 @@
 import type { PluginRecord, RecordStore, ValueStore } from "@trestle/plugin-host/workbench";
 import type { Database } from "../storage/database.ts";
 
-type Row = Omit<PluginRecord, "linked" | "enabled" | "granted"> & {
+type History = Pick<PluginRecord, "previous" | "snapshot" | "unproven" | "failedVersion">;
+
+type Row = Omit<PluginRecord, "linked" | "enabled" | "granted" | keyof History> & {
   linked: number;
   enabled: number;
   granted: string;
+  history: string;
 };
 
 export class PluginRecords implements RecordStore {
   constructor(private readonly database: Database) {}
 
   list(): PluginRecord[] {
-    return this.database.all<Row>("SELECT * FROM plugins ORDER BY id").map((row) => ({
+    return this.database.all<Row>("SELECT * FROM plugins ORDER BY id").map(({ history, ...row }) => ({
       ...row,
+      ...(JSON.parse(history) as History),
       linked: row.linked === 1,
       enabled: row.enabled === 1,
       granted: JSON.parse(row.granted),
     }));
   }
 
-  save(record: PluginRecord): void {
+  save({ previous, snapshot, unproven, failedVersion, ...record }: PluginRecord): void {
     this.database.run(
       `INSERT OR REPLACE INTO plugins
-       VALUES (:id, :name, :version, :format, :linked, :location, :enabled, :halted, :revision, :granted)`,
+       VALUES (:id, :name, :version, :format, :linked, :location, :enabled, :halted, :revision, :granted, :history)`,
       {
         ...record,
         linked: Number(record.linked),
         enabled: Number(record.enabled),
         granted: JSON.stringify(record.granted),
+        history: JSON.stringify({ previous, snapshot, unproven, failedVersion }),
       },
     );
   }

@@ -232,4 +232,8 @@ export const MIGRATIONS: readonly string[] = [
   /* 9: plugins' agents and synced tasks */ `
   ALTER TABLE threads ADD COLUMN event_seq INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE tasks ADD COLUMN synced_by TEXT;`,
+
+  /* 10: what a plugin's update can go back to, as JSON */ `
+  ALTER TABLE plugins ADD COLUMN history TEXT NOT NULL
+    DEFAULT '{"previous":null,"snapshot":null,"unproven":[],"failedVersion":null}';`,
 ];

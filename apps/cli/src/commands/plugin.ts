@@ -26,7 +26,11 @@ export function addPluginCommands(program: Command): void {
     )
     .action((source: string, _, command: Command) => {
       const path = isGitUrl(source) ? source : wholePath(source);
-      return ask(command, (api) => api.plugins.install.mutate({ path }), describeAdded);
+      return ask(
+        command,
+        async (api) => reportFailure(await api.plugins.install.mutate({ path })),
+        describeAdded,
+      );
     });
 
   plugin
@@ -54,6 +58,11 @@ export function addPluginCommands(program: Command): void {
         ask(command, async (api) => reportFailure(await api.plugins[name].mutate({ id })), describe),
       );
   }
+
+  plugin
+    .command("rollback <id>")
+    .description("go back to the version before the last update, with the settings and secrets that it had")
+    .action((id: string, _, command: Command) => ask(command, (api) => rollBack(api, id), describe));
 
   plugin
     .command("remove <id>")
@@ -124,6 +133,14 @@ function reportFailure(plugin: Plugin): Plugin {
   return plugin;
 }
 
+async function rollBack(api: Api, id: string): Promise<Plugin> {
+  const to =
+    (await api.plugins.list.query()).find((plugin) => plugin.id === id)?.previousVersion ?? undefined;
+  const question = `Go back to ${to}, and undo the changes to its settings and secrets since the update?`;
+  if (to && canAsk() && !(await confirm(printable(question)))) throw new Error("Nothing was rolled back.");
+  return reportFailure(await api.plugins.rollBack.mutate({ id, to }));
+}
+
 interface Removal {
   id: string;
   dataKept: boolean;
@@ -179,6 +196,7 @@ function describe({
   format,
   state,
   linkedPath,
+  previousVersion,
   permissions,
   notes,
 }: Plugin): Promise<string> {
@@ -187,6 +205,7 @@ function describe({
     Name: `${name} ${version}`,
     Format: format,
     State: state,
+    ...(previousVersion && { Previous: previousVersion }),
     ...(linkedPath && { Folder: linkedPath }),
     ...(permissions.length > 0 && { Permissions: permissions.join(", ") }),
     ...(notes.length > 0 && { Notes: notes.join(" ") }),

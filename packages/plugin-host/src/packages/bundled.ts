@@ -39,5 +39,6 @@ export function newRecord(
   place: Pick<PluginRecord, "linked" | "location"> = { linked: false, location: BUNDLED },
 ): PluginRecord {
   const untouched = { enabled: false, halted: null, granted: null, revision: randomUUID() };
-  return { id, name, version, format, ...place, ...untouched };
+  const neverUpdated = { previous: null, snapshot: null, unproven: [], failedVersion: null };
+  return { id, name, version, format, ...place, ...untouched, ...neverUpdated };
 }

@@ -63,7 +63,7 @@ export class Settings {
 
   /** Merges at the top level, where null deletes. Nothing changes unless the result is valid. */
   save(patch: JsonObject): void {
-    const [plain, secrets] = this.patched(Object.entries(patch));
+    const [plain, secrets] = this.patched(Object.entries(patch), (key) => !this.isObsolete(key));
     const whole = this.withDefaults(plain, secrets);
     if (Buffer.byteLength(JSON.stringify(whole)) > LARGEST_BYTES) {
       throw new Refusal("PAYLOAD_TOO_LARGE", "A plugin's settings can take at most 256 KiB as JSON.");
@@ -74,8 +74,11 @@ export class Settings {
     this.changes.notify("user");
   }
 
-  private patched(patch: [string, unknown][]): [plain: Values, secrets: Values] {
-    const current = (values: Values): Values => new Map([...values].filter(([key]) => !this.isObsolete(key)));
+  private patched(
+    patch: [string, unknown][],
+    keeps = (_key: string) => true,
+  ): [plain: Values, secrets: Values] {
+    const current = (values: Values): Values => new Map([...values].filter(([key]) => keeps(key)));
     const [plain, secrets] = [current(this.plain), current(this.secrets)];
     const secretKeys = this.secretKeys();
     for (const [key, value] of patch) {

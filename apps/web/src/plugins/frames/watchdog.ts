@@ -4,6 +4,7 @@ import { batch, createSignal } from "solid-js";
 import { toast } from "../../ui/toasts.tsx";
 import { addToLog, type UiPlugin } from "../ui-plugins.ts";
 import { resumeUi, stopUi, whyStopped } from "./stopped.ts";
+import { reportStart } from "./trial.ts";
 
 /** Silence is counted in ticks that ran while the tab was visible, so sleep and throttling add none. */
 const TICK_MS = 1000;
@@ -98,6 +99,7 @@ function recover(): void {
 /** Turns a plugin's UI off in this browser, and says so. */
 export function punish(plugin: UiPlugin, reason: string): void {
   stopUi(plugin, reason);
+  reportStart(plugin, reason);
   addToLog(plugin, "error", `A browser turned off this plugin's UI. ${reason}`);
   toast({
     tone: "warning",

@@ -19,6 +19,7 @@ import { EmptyState, Loading } from "../../ui/states.tsx";
 import { openFrame } from "../frames/frame.ts";
 import { checked } from "../frames/link.ts";
 import { resumeUi, whyStopped } from "../frames/stopped.ts";
+import { reportStart } from "../frames/trial.ts";
 import { mayRun } from "../frames/watchdog.ts";
 import { addToLog } from "../ui-plugins.ts";
 import type { AgentLink } from "./agent/link.ts";
@@ -86,13 +87,20 @@ export function Contribution(props: Props): JSX.Element {
       const settleFocus = agent?.admit(element);
       agent?.deliverTo((events) => void remote.agentEvents(events));
       setLink({ remote });
-      await remote.mount({
-        ...files,
-        context: session ? { ...context, session } : context,
-        fitsContent: rules.fitsContent ?? false,
-        reservedChords: RESERVED_CHORDS,
-        apiVersion,
-      });
+      await remote
+        .mount({
+          ...files,
+          context: session ? { ...context, session } : context,
+          fitsContent: rules.fitsContent ?? false,
+          reservedChords: RESERVED_CHORDS,
+          apiVersion,
+        })
+        .catch((error: unknown) => {
+          if (element.isConnected)
+            reportStart(plugin, `"${offer.label}" could not be shown. ${messageOf(error)}`);
+          throw error;
+        });
+      reportStart(plugin, null);
       settleFocus?.();
       setMounted(true);
     };

@@ -6,6 +6,7 @@ import RefreshCw from "lucide-solid/icons/refresh-cw";
 import ScrollText from "lucide-solid/icons/scroll-text";
 import Sliders from "lucide-solid/icons/sliders-horizontal";
 import Trash from "lucide-solid/icons/trash";
+import Undo from "lucide-solid/icons/undo-2";
 import Unplug from "lucide-solid/icons/unplug";
 import { type ComponentProps, createEffect, createSignal, For, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
@@ -71,6 +72,13 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
       await api.plugins.remove.mutate({ id });
       toast({ title, description: "Its folder, settings and data are kept." });
     });
+  const rollBack = (to: string): void =>
+    openDialog(() => import("../../ui/confirm-dialog.tsx"), {
+      title: `Roll ${plugin.name} back to ${to}?`,
+      text: "Its settings, secrets and permissions return to what they were before the update. Its data stays as it is.",
+      submitLabel: "Roll back",
+      onConfirm: () => api.plugins.rollBack.mutate({ id, to }),
+    });
   const removal = (): string => (plugin.bundled ? "Reset" : "Remove");
   const remove = (): void =>
     openDialog(() => import("../../ui/confirm-dialog.tsx"), {
@@ -133,6 +141,9 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
         <Show when={isOwner && (plugin.enabled || !plugin.bundled)}>
           <Action icon={ScrollText} label="Log" open={showsLog()} run={setShowsLog} />
           <Action icon={RefreshCw} label="Reload" run={reload} />
+          <Show when={plugin.previousVersion}>
+            {(version) => <Action icon={Undo} label="Roll back" run={() => rollBack(version())} />}
+          </Show>
           <Show
             when={plugin.linkedPath}
             fallback={<Action icon={plugin.bundled ? Eraser : Trash} label={removal()} run={remove} />}

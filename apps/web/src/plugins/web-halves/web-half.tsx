@@ -15,6 +15,7 @@ import { toast } from "../../ui/toasts.tsx";
 import { AppPath } from "../frames/common-answers.ts";
 import { openFrame } from "../frames/frame.ts";
 import { checked } from "../frames/link.ts";
+import { reportStart } from "../frames/trial.ts";
 import { addToLog, type UiPlugin } from "../ui-plugins.ts";
 import { assetAnswers } from "./assets.ts";
 import { createPartCopies } from "./mirror/part-copies.tsx";
@@ -47,6 +48,16 @@ export function WebHalf(props: { plugin: UiPlugin; leads: boolean; sheets: strin
   };
   const bundle = fetchBundle(plugin, download.signal);
   bundle.catch((error: unknown) => fail(`Its web half could not be downloaded. ${messageOf(error)}`));
+  const activate = async (remote: Frame, text: string): Promise<void> => {
+    const failure = await remote
+      .activate({ id: plugin.id, environmentId: plugin.environment.id, bundle: text })
+      .then(
+        () => null,
+        (error: unknown) => `Its web half failed to start. ${messageOf(error).slice(0, 500)}`,
+      );
+    if (!download.signal.aborted) reportStart(plugin, failure);
+    if (failure) fail(failure);
+  };
 
   const element = openFrame<WebHalfAppCalls, WebHalfFrameCalls>({
     plugin,
@@ -63,11 +74,10 @@ export function WebHalf(props: { plugin: UiPlugin; leads: boolean; sheets: strin
     },
     onReady(remote) {
       setLink({ frame: remote });
-      bundle
-        .then((text) =>
-          remote.activate({ id: plugin.id, environmentId: plugin.environment.id, bundle: text }),
-        )
-        .catch((error: unknown) => fail(`Its web half failed to start. ${messageOf(error).slice(0, 500)}`));
+      bundle.then(
+        (text) => activate(remote, text),
+        () => {},
+      );
     },
     onFailure: fail,
     farewell: (remote) => remote.deactivate(),
