@@ -30,6 +30,11 @@ export function maySee(session: Session, threadId: unknown): boolean {
   return !isConfined(session) || session.threadId === threadId;
 }
 
+/** A thread's own agent runs as the user, and an outside agent with full access can start one that does. */
+export function maySeeIgnoredFiles({ role, mode }: Session): boolean {
+  return role === "owner" || (role === "agent" && (mode === null || mode === "full-access"));
+}
+
 /**
  * Whether an agent may change something, as opposed to reading it. `thread` is the one that it works in, as it is
  * now. An agent that has both a thread and a mode of its own needs both to allow it.

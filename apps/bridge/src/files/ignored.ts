@@ -1,10 +1,10 @@
 import { GitFailure, gitBytes, gitList } from "../git/git.ts";
 import { joinRaw, type RawPath } from "../git/trees.ts";
 
-/** The files at or below `path` that git tracks or would add. */
-export function unignoredFiles(folder: string, path: string): Promise<string[]> {
+/** The files at or below the paths that git tracks or would add. */
+export function unignoredFiles(folder: string, ...paths: string[]): Promise<string[]> {
   const flags = ["-z", "--cached", "--others", "--exclude-standard"];
-  return gitList(folder, ["ls-files", ...flags, "--", `:(literal)${path || "."}`]);
+  return gitList(folder, ["ls-files", ...flags, "--", ...paths.map((path) => `:(literal)${path || "."}`)]);
 }
 
 /** Tracked files never count as ignored, whatever the rules say. */

@@ -1,4 +1,5 @@
 import type { Tool } from "@trestle/plugin-host/backend";
+import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { z } from "zod";
@@ -8,6 +9,7 @@ import type { Services } from "../services.ts";
 export interface Call extends Services {
   /** The thread that the calling agent works in. An outside agent has none. */
   caller: Thread | undefined;
+  session: Session;
   signal: AbortSignal;
 }
 
@@ -16,20 +18,20 @@ interface Definition<Shape extends z.ZodRawShape> extends Pick<Tool, "name" | "d
   run(input: z.infer<z.ZodObject<Shape>>, call: Call): object | Promise<object>;
 }
 
-export type BuiltIn = (services: Services) => Tool;
+export type BuiltIn = (services: Services, session: Session) => Tool;
 
 /** Unknown arguments are refused, so that a model which misspells one is told. */
 export function builtIn<Shape extends z.ZodRawShape>({ input, run, ...tool }: Definition<Shape>): BuiltIn {
   const schema = z.strictObject(input);
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
-  return (services) => ({
+  return (services, session) => ({
     ...tool,
     inputSchema,
     async call(given, { threadId, signal }) {
       const parsed = schema.safeParse(given);
       if (!parsed.success) throw new Refusal("BAD_REQUEST", describeIssues(parsed.error));
       const caller = services.threads.find(threadId ?? "");
-      return run(parsed.data, { ...services, caller, signal });
+      return run(parsed.data, { ...services, caller, session, signal });
     },
   });
 }

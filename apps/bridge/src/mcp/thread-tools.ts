@@ -3,6 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { Message, NewThread, PromptText, type Thread, ThreadId } from "@trestle/protocol/thread";
 import { type Entry, toEntry } from "@trestle/protocol/transcript-text";
 import { z } from "zod";
+import { TranscriptView } from "../access/transcript-view.ts";
 import { type BuiltIn, builtIn, Offset, OwnProject, OwnProvider, pageOf, projectFor } from "./built-in.ts";
 
 // Under the minute after which most MCP clients give up on a call.
@@ -58,9 +59,10 @@ export const THREAD_TOOLS: BuiltIn[] = [
     description:
       "Read a thread's state and the latest part of its conversation. For the part before that, pass the result's `before`, which is null at the beginning.",
     input: { threadId: ThreadId, before: z.int().optional() },
-    run({ threadId, before }, { threads, transcripts }) {
-      const thread = outlineThread(threads.require(threadId));
-      const { items, hasOlder } = transcripts.page(threadId, before);
+    async run({ threadId, before }, call) {
+      const thread = outlineThread(call.threads.require(threadId));
+      const page = call.transcripts.page(threadId, before);
+      const { items, hasOlder } = await new TranscriptView(call, threadId).page(page);
       const messages: Entry[] = [];
       let characters = 0;
       for (const { id, body } of items.toReversed()) {

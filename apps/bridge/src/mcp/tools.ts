@@ -13,9 +13,9 @@ import { THREAD_TOOLS } from "./thread-tools.ts";
 const PLUGINS_START_MS = 5000;
 
 /** Every tool there is now. A plugin's id can make its tool's name the same as another's, and then the first has it. */
-function allTools(services: Services): Tool[] {
+function allTools(services: Services, session: Session): Tool[] {
   const all = [
-    ...[...TASK_TOOLS, ...THREAD_TOOLS].map((tool) => tool(services)),
+    ...[...TASK_TOOLS, ...THREAD_TOOLS].map((tool) => tool(services, session)),
     ...services.plugins.tools(),
   ];
   return all.filter((tool) => tool === all.find(({ name }) => name === tool.name));
@@ -27,12 +27,13 @@ export function createToolServer(services: Services, session: Session): Server {
     { name: "trestle", version: VERSION },
     { capabilities: { tools: { listChanged: true } } },
   );
-  const findTool = (name: string): Tool | undefined => allTools(services).find((tool) => tool.name === name);
+  const findTool = (name: string): Tool | undefined =>
+    allTools(services, session).find((tool) => tool.name === name);
   const pluginsStarted = (): Promise<void> => services.plugins.settled(AbortSignal.timeout(PLUGINS_START_MS));
 
   server.setRequestHandler("tools/list", async () => {
     await pluginsStarted();
-    const tools = allTools(services).map(({ name, description, inputSchema, access, hints }) => ({
+    const tools = allTools(services, session).map(({ name, description, inputSchema, access, hints }) => ({
       name,
       description,
       inputSchema: { ...inputSchema, type: "object" as const },

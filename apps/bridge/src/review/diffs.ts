@@ -2,7 +2,7 @@ import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { ChangedFile, Diff, FileChange } from "@trestle/protocol/review";
 import type { DiffHunk } from "@trestle/protocol/transcript";
-import { ignoredAmong } from "../files/ignored.ts";
+import { sharedChanges } from "../access/shared-files.ts";
 import { imageType, imageUrl } from "../files/images.ts";
 import type { Checkout } from "../git/file-index.ts";
 import { git } from "../git/git.ts";
@@ -26,7 +26,7 @@ export interface DiffRequest {
   threadId: string;
   /** A checkpoint's number. Without one, the whole thread is compared with its base. */
   turn?: number;
-  /** Whether to leave out files that were kept once, and are ignored now. */
+  /** Whether to leave out files that were kept once, and are ignored or gone now. */
   hideIgnored: boolean;
 }
 
@@ -60,20 +60,20 @@ async function compare(use: Use, request: DiffRequest, checkout: Checkout): Prom
 }
 
 async function visible(
+  use: Use,
   changes: TreeChange[],
-  request: DiffRequest,
-  { folder }: Checkout,
+  { threadId, turn, hideIgnored }: DiffRequest,
+  checkout: Checkout,
 ): Promise<TreeChange[]> {
-  if (!request.hideIgnored) return changes;
-  const ignored = await ignoredAmong(folder, [
-    ...new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath])),
-  ]);
-  return changes.filter(({ path, oldPath }) => !ignored.has(path) && !ignored.has(oldPath));
+  if (!hideIgnored) return changes;
+  const base = await baseTree(use, threadId, checkout);
+  const before = turn ? use.checkpoints.store.require(threadId, turn).before : base;
+  return sharedChanges(checkout, changes, { base, before });
 }
 
 export async function readDiff(use: Use, request: DiffRequest, limit: number): Promise<Diff> {
   const checkout = await use.checkouts.require(request.threadId);
-  const changes = await visible(await compare(use, request, checkout), request, checkout);
+  const changes = await visible(use, await compare(use, request, checkout), request, checkout);
   return { ...totalsOf(changes), files: mostTelling(changes, limit).map(describe) };
 }
 
@@ -114,7 +114,7 @@ export async function readFileChange(
     changes.filter((change) => shownPath(change.path) === path);
   const known = matching(remembered.get(keyOf(request))?.changes);
   const found = known.length > 0 ? known : matching(await compare(use, request, checkout));
-  const [change] = await visible(found, request, checkout);
+  const [change] = await visible(use, found, request, checkout);
   if (!change) throw new Refusal("NOT_FOUND", `${path} is not among these changes.`);
   return contentOf(checkout.root, change, whole);
 }

@@ -1,6 +1,6 @@
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { eventsFor, pageFor } from "../access/redact.ts";
+import { TranscriptView } from "../access/transcript-view.ts";
 import { procedure, router } from "../api/trpc.ts";
 import { ByThread } from "../threads/router.ts";
 
@@ -11,18 +11,22 @@ export const transcriptRouter = router({
     .input(ByThread.extend({ before: z.int().optional() }))
     .query(({ ctx, input }) => {
       ctx.threads.require(input.threadId);
-      return pageFor(ctx.session, ctx.transcripts.page(input.threadId, input.before));
+      return new TranscriptView(ctx, input.threadId).page(ctx.transcripts.page(input.threadId, input.before));
     }),
   pageFrom: reader
     .input(z.object({ from: z.int() }))
-    .query(({ ctx, input }) => pageFor(ctx.session, ctx.transcripts.pageFrom(input.threadId, input.from))),
+    .query(({ ctx, input }) =>
+      new TranscriptView(ctx, input.threadId).page(ctx.transcripts.pageFrom(input.threadId, input.from)),
+    ),
   // The client adds `lastEventId` by itself when it subscribes again after a lost connection.
   follow: reader
     .input(z.object({ after: z.int(), lastEventId: z.string().regex(/^\d+$/).nullish() }))
     .subscription(async function* ({ ctx, input, signal }) {
       const after = Number(input.lastEventId ?? input.after);
+      const view = new TranscriptView(ctx, input.threadId);
       for await (const events of ctx.transcripts.follow(input.threadId, after, signal)) {
-        yield tracked(String(events.at(-1)?.seq), eventsFor(ctx.session, events));
+        const shown = await view.events(events);
+        if (shown.length > 0) yield tracked(String(events.at(-1)?.seq), shown);
       }
     }),
 });
