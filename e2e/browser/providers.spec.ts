@@ -27,11 +27,29 @@ test("the page shows what is found and how to install the rest, and manages agen
     "two words",
   ]);
   await chooseFromMenu(page, "Actions for My agent", "Remove");
+  await expect(page.getByRole("dialog")).toContainText("No thread uses it.");
+  await button(page, "Remove").click();
   await expect(row(page, "My agent")).toBeHidden();
 
   scratch.writeConfig({ providers: { gemini: TEST_AGENT } });
   await button(page, "Check again").click();
   await expect(page.getByText("trestle-test-absent")).toBeHidden();
+});
+
+test("removing a provider names the threads that use it first", async ({ page, bridge }) => {
+  await bridge.api.providers.add.mutate({ key: "other", entry: { ...TEST_AGENT, label: "Other" } });
+  const project = await bridge.addProject();
+  await bridge.newThread(project, undefined, { title: "Unaffected" });
+  await bridge.newThread(project, undefined, { title: "Open", provider: "other" });
+  const old = await bridge.newThread(project, undefined, { title: "Old", provider: "other" });
+  await bridge.api.threads.archive.mutate({ threadId: old.id });
+  await pair(page, bridge, "/settings/providers");
+  await chooseFromMenu(page, "Actions for Other", "Remove");
+  const named = page.getByRole("dialog").getByRole("listitem");
+  await expect(named).toHaveCount(2);
+  expect((await named.allTextContents()).sort()).toEqual(["Old (archived)", "Open"]);
+  await button(page, "Cancel").click();
+  await expect(row(page, "Other")).toBeVisible();
 });
 
 test("a signed-out agent's thread keeps the prompt, and sends it after sign-in", async ({

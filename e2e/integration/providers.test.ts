@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { detail, texts } from "../support/agent.ts";
 import { TEST_AGENT } from "../support/bridge.ts";
+import { openShell } from "../support/terminals.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
 // A preset's key brings its advice. The command is always the test's own.
@@ -82,4 +83,24 @@ test("a program that is no ACP agent fails with its output, and the prompt is ke
   const thread = await startThread(bridge);
   expect(await bridge.items(thread)).toMatchObject([{ level: "error", detail: "unknown flag" }]);
   expect((await detail(bridge, thread)).queue).toHaveLength(1);
+});
+
+test("`provider remove` names the threads that use it, and asks only in a terminal", async () => {
+  const bridge = await startBridge();
+  const thread = await bridge.newThread(await bridge.addProject(), undefined, { title: "Needs it" });
+  const keys = async () => (await bridge.api.providers.list.query()).map(({ key }) => key);
+  const shell = await openShell(bridge, thread);
+  await shell.run(`trestle --home "${bridge.home}" provider remove test`);
+  await expect.poll(shell.text).toMatch(/Needs it\s+Remove it all the same\?/);
+  await shell.run("n");
+  await expect.poll(shell.text).toContain("Nothing was removed.");
+  expect(await keys()).toContain("test");
+
+  const scripted = await bridge.cli(["--json", "provider", "remove", "test"]);
+  expect(scripted).toMatchObject({
+    exitCode: 0,
+    stdout: "null",
+    stderr: expect.stringContaining("Needs it"),
+  });
+  expect(await keys()).not.toContain("test");
 });

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { CommandKind, ProviderInfo } from "@trestle/protocol/provider";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { ask } from "../invocation.ts";
-import { table } from "../output.ts";
+import type { Api } from "../connection.ts";
+import { ask, canAsk, confirm } from "../invocation.ts";
+import { printable, table } from "../output.ts";
 
 interface AddFlags {
   kind: CommandKind;
@@ -24,6 +25,19 @@ function parseVariable(text: string, earlier: Record<string, string> = {}): Reco
   const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError("Write it as NAME=value.");
   return { ...earlier, [name]: value };
+}
+
+async function remove(api: Api, key: string): Promise<void> {
+  const titles = (await api.threads.list.query())
+    .filter(({ provider, status }) => provider === key && status !== "destroyed")
+    .map(({ title, status }) => (status === "archived" ? `${title} (archived)` : title));
+  if (titles.length > 0) {
+    console.error(
+      printable([`These threads use "${key}", and need it to start their agent:`, ...titles].join("\n  ")),
+    );
+    if (canAsk() && !(await confirm("Remove it all the same?"))) throw new Error("Nothing was removed.");
+  }
+  await api.providers.remove.mutate({ key });
 }
 
 export function addProviderCommands(program: Command): void {
@@ -75,7 +89,7 @@ export function addProviderCommands(program: Command): void {
     .action((key: string, _, command: Command) =>
       ask(
         command,
-        (api) => api.providers.remove.mutate({ key }),
+        (api) => remove(api, key),
         () => "Removed.",
       ),
     );

@@ -54,14 +54,14 @@ export default function ProvidersSection(): JSX.Element {
 function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
   const { api } = useEnvironment();
   const actions = (): MenuAction[] => {
-    const { key, custom, isDefault } = props.provider;
+    const { provider } = props;
+    const { key, custom, isDefault } = provider;
     const makeDefault = (): unknown =>
       attempt("Could not set the default", () => api.providers.setDefault.mutate({ key }));
-    const remove = (): unknown =>
-      attempt("Could not remove the agent", () => api.providers.remove.mutate({ key }));
+    const remove = (): void => openDialog(() => import("./remove-provider-dialog.tsx"), { provider });
     return [
       ...(isDefault ? [] : [{ label: "Make default", icon: Star, run: makeDefault }]),
-      ...(custom ? [{ label: "Remove", icon: Trash, destructive: true, run: remove }] : []),
+      ...(custom ? [{ label: "Remove…", icon: Trash, destructive: true, run: remove }] : []),
     ];
   };
   const state = (): JSX.Element => {
