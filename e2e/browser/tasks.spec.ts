@@ -172,6 +172,58 @@ test("completing a task asks before it stops an agent, and can be undone", async
   await expect(cards(page, "In progress")).toHaveText([/Idle/]);
 });
 
+/** APP-1 holds APP-2, which holds APP-3. The first and the last have a thread, and wait in review. */
+async function threeLevels({ bridge, add, start, status }) {
+  await add("Epic");
+  await add("Story", { parentKey: "APP-1" });
+  await add("Step", { parentKey: "APP-2" });
+  const threads = [await bridge.settled(await start("APP-1")), await bridge.settled(await start("APP-3"))];
+  await expect.poll(() => status("APP-3")).toBe("in_review");
+  return threads;
+}
+
+const statuses = (tasks) => Promise.all(["APP-1", "APP-2", "APP-3"].map(tasks.status));
+
+test("Undo returns a last subtask with every parent, to their places and with their threads", async ({
+  page,
+  tasks,
+}) => {
+  const threads = await threeLevels(tasks);
+  const threadStatuses = () => Promise.all(threads.map(tasks.threadStatus));
+  await openBoard(page, tasks, ["Above"]);
+  await card(page, "APP-3").dragTo(column(page, "Done"));
+  await expect.poll(threadStatuses).toEqual(["archived", "archived"]);
+  await button(page, "Undo").click();
+  await expect(cards(page, "To do")).toHaveText([/Above/, /Story/]);
+  await expect(cards(page, "In review")).toHaveText([/Step/, /Epic/]);
+  expect(await threadStatuses()).toEqual(["active", "active"]);
+
+  await card(page, "APP-3").dragTo(column(page, "Done"));
+  await expect(page.getByText("APP-3, APP-2, and APP-1 are done")).toBeVisible();
+  await tasks.move("APP-1", "todo");
+  await button(page, "Undo").click();
+  await expect(page.getByText("APP-1 has changed since, so nothing was undone.")).toBeVisible();
+  expect(await statuses(tasks)).toEqual(["todo", "done", "done"]);
+  expect(await threadStatuses()).toEqual(["archived", "archived"]);
+});
+
+test("undoing an archive that completed a last subtask returns its parents", async ({
+  page,
+  bridge,
+  tasks,
+}) => {
+  const threads = await threeLevels(tasks);
+  await pair(page, bridge, `/threads/${threads[1].id}`);
+  await button(page, "Thread actions").click();
+  await page.getByRole("menuitem", { name: "Archive" }).click();
+  await page.getByRole("checkbox", { name: "Move APP-3 to Done" }).check();
+  await button(page.getByRole("dialog"), "Archive").click();
+  await expect.poll(() => statuses(tasks)).toEqual(["done", "done", "done"]);
+  await button(page, "Undo").click();
+  await expect.poll(() => statuses(tasks)).toEqual(["in_review", "todo", "in_review"]);
+  expect(await Promise.all(threads.map(tasks.threadStatus))).toEqual(["active", "active"]);
+});
+
 test("archive can leave the task, and destroy can complete it", async ({ page, bridge, tasks }) => {
   const thread = await bridge.settled(await tasks.start((await tasks.add("Alpha")).key));
   await pair(page, bridge, `/threads/${thread.id}`);

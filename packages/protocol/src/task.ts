@@ -86,6 +86,19 @@ export const TaskMove = z.object({
 });
 export type TaskMove = z.infer<typeof TaskMove>;
 
+/** What takes back the completion of a task: its own move, those of the parents that followed, and their threads. */
+export const TaskUndo = z.object({
+  moves: z.array(
+    z.object({
+      key: TaskKey,
+      from: z.object({ status: TaskStatus, rank: z.number() }),
+      to: z.object({ status: TaskStatus, updatedAt: z.number() }),
+    }),
+  ),
+  threadIds: z.array(z.string()),
+});
+export type TaskUndo = z.infer<typeof TaskUndo>;
+
 export const TaskFilter = z
   .object({
     projectId: z.string(),

@@ -7,6 +7,7 @@ import {
   TaskMove,
   TaskStart,
   type TaskSummary,
+  TaskUndo,
 } from "@trestle/protocol/task";
 import { z } from "zod";
 import { isConfined } from "../access/policy.ts";
@@ -15,6 +16,7 @@ import { type Context, procedure, router } from "../api/trpc.ts";
 import type { Origin } from "../events/stream.ts";
 import { ByThread } from "../threads/router.ts";
 import { refuseUnknownTask } from "./service.ts";
+import { recordCompletion, undoCompletion } from "./undo.ts";
 
 const ByKey = z.object({ key: TaskKey });
 const Via = z.object({ via: z.enum(["ui", "cli"]).default("ui") });
@@ -99,5 +101,14 @@ export const tasksRouter = router({
     .mutation(({ ctx, input }) => ctx.tasks.remove(input.key, input.via)),
   brief: owner.input(ByKey).query(({ ctx, input }) => ctx.taskWork.brief(input.key)),
   completion: threadOwner.query(({ ctx, input }) => ctx.taskWork.completion(input.threadId)),
-  complete: threadOwner.mutation(({ ctx, input }) => ctx.taskWork.complete(input.threadId)),
+  complete: threadOwner.mutation(({ ctx, input: { threadId } }): TaskUndo | null => {
+    const completion = ctx.taskWork.completion(threadId);
+    return completion && recordCompletion(ctx, completion.key, () => ctx.taskWork.complete(threadId));
+  }),
+  /** A move to `done` that can be undone. */
+  finish: owner.input(TaskMove.omit({ status: true })).mutation(({ ctx, input }) => {
+    const undo = recordCompletion(ctx, input.key, () => ctx.tasks.move({ ...input, status: "done" }, "ui"));
+    return { task: ctx.tasks.require(input.key), undo };
+  }),
+  undo: owner.input(TaskUndo).mutation(({ ctx, input }) => undoCompletion(ctx, input)),
 });

@@ -9,6 +9,7 @@ import type {
   TaskMove,
   TaskStatus,
   TaskSummary,
+  TaskUndo,
 } from "@trestle/protocol/task";
 import { Changes } from "@trestle/system/changes";
 import type { EventStream, MoveCause, Origin, TaskEvent } from "../events/stream.ts";
@@ -63,6 +64,11 @@ export class Tasks {
     return this.find(key) ?? refuseUnknownTask(key);
   }
 
+  /** The task, then each one above it. */
+  lineage(key: string): Task[] {
+    return this.use.store.lineage(key).map((one) => this.require(one));
+  }
+
   create({ projectId, ...details }: NewTask, origin: Origin): Task {
     const { name } = this.use.projects.require(projectId);
     return this.insert(() => ({ key: this.use.store.nextKey(keyPrefix(name)), projectId }), details, origin);
@@ -115,14 +121,21 @@ export class Tasks {
 
   move({ key, status, before }: TaskMove, origin: Origin): Task {
     const previous = this.require(key);
+    if (status === previous.status && (before === undefined || before === key)) return previous;
     return this.commit(origin, (events) => {
-      if (status !== previous.status) this.changeStatus(previous, { status, before }, "direct", events);
-      else if (before !== undefined && before !== key) {
-        const task = { ...previous, rank: this.rankFor(status, before) };
-        this.use.store.save(task);
-        events.push({ type: "edited", task, previous });
-      }
+      this.place(previous, { status, rank: this.rankFor(status, before) }, "direct", events);
       return this.require(key);
+    });
+  }
+
+  /** Returns tasks to the places that they had, or just above a task that has taken one since. */
+  putBack(moves: TaskUndo["moves"], origin: Origin): void {
+    this.commit(origin, (events) => {
+      for (const { key, from } of moves) {
+        const holder = this.use.store.keyAt(from.status, from.rank) ?? key;
+        const rank = holder === key ? from.rank : this.rankFor(from.status, holder);
+        this.place(this.require(key), { ...from, rank }, "direct", events);
+      }
     });
   }
 
@@ -146,19 +159,29 @@ export class Tasks {
     });
   }
 
-  private changeStatus(
+  private place(
     previous: Task,
-    { status, before }: Omit<TaskMove, "key">,
+    { status, rank }: Pick<Task, "status" | "rank">,
     cause: MoveCause,
     events: TaskEvent[],
   ): void {
     const { store } = this.use;
-    const task = { ...previous, status, rank: this.rankFor(status, before), updatedAt: Date.now() };
+    const stays = status === previous.status;
+    const task = { ...previous, status, rank, updatedAt: stays ? previous.updatedAt : Date.now() };
     store.save(task);
+    if (stays) {
+      events.push({ type: "edited", task, previous });
+      return;
+    }
     events.push({ type: "status_changed", task, previousStatus: previous.status, cause });
     const parent = status === "done" && task.parentKey ? store.find(task.parentKey) : undefined;
     if (parent && parent.status !== "done" && !store.hasOpenChildren(parent.key))
-      this.changeStatus(parent, { status }, "automatic_parent_completion", events);
+      this.place(
+        parent,
+        { status, rank: this.rankFor(status, undefined) },
+        "automatic_parent_completion",
+        events,
+      );
   }
 
   private rankFor(status: TaskStatus, before: TaskMove["before"]): number {
@@ -199,13 +222,13 @@ export class Tasks {
     store.save(task);
   }
 
-  private commit(origin: Origin, work: (events: TaskEvent[]) => Task): Task {
+  private commit<Result>(origin: Origin, work: (events: TaskEvent[]) => Result): Result {
     return this.use.database.transaction(() => {
       const events: TaskEvent[] = [];
-      const task = work(events);
+      const result = work(events);
       if (events.length > 0) this.use.events.publish({ type: "tasks", origin, events });
       this.notify(events.map((event) => event.task.key));
-      return task;
+      return result;
     });
   }
 

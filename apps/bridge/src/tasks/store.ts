@@ -99,6 +99,11 @@ export class TaskStore {
     return this.database.get<{ rank: number }>(sql, status, rank)?.rank;
   }
 
+  keyAt(status: TaskStatus, rank: number): string | undefined {
+    const sql = "SELECT key FROM tasks WHERE status = ? AND rank = ?";
+    return this.database.get<{ key: string }>(sql, status, rank)?.key;
+  }
+
   /** Gives the tasks of a status whole ranks again, in the same order. Returns their keys. */
   spreadRanks(status: TaskStatus): string[] {
     const keys = this.keys("SELECT key FROM tasks WHERE status = ? ORDER BY rank", status);

@@ -1,6 +1,6 @@
 import { useLocation, useNavigate, useParams, useSearchParams } from "@solidjs/router";
 import { rankBetween } from "@trestle/protocol/rank";
-import type { Task, TaskEdit, TaskStatus, TaskSummary } from "@trestle/protocol/task";
+import type { Task, TaskEdit, TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
 import { type Accessor, createContext, createMemo, createSignal, useContext } from "solid-js";
 import type { Environment } from "../environments/environment.ts";
@@ -33,7 +33,8 @@ export interface Board {
   opened: Accessor<string | undefined>;
   open(key: string | undefined, options?: { replace: boolean }): void;
   edit(key: string, edit: TaskEdit): Promise<boolean>;
-  move(key: string, status: TaskStatus, before?: string | null): Promise<boolean>;
+  /** A move to Done resolves with what undoes it. */
+  move(key: string, status: TaskStatus, before?: string | null): Promise<TaskUndo | undefined>;
   /** Takes in a task that a call returned, ahead of the subscription. */
   include(task: Task): void;
 }
@@ -126,12 +127,16 @@ export function createBoard(environment: Environment): Board {
     async move(key, status, before) {
       const place = { status, rank: expectedRank(status, before) };
       setPending((moving) => new Map(moving).set(key, place));
-      const moved = await attempt(`Could not move ${key}`, async () =>
-        include(await api.tasks.move.mutate({ key, status, before })),
-      );
+      let undo: TaskUndo | undefined;
+      await attempt(`Could not move ${key}`, async () => {
+        if (status !== "done") return include(await api.tasks.move.mutate({ key, status, before }));
+        const finished = await api.tasks.finish.mutate({ key, before });
+        include(finished.task);
+        undo = finished.undo;
+      });
       // A later move of the same task may be under way.
       setPending((moving) => new Map([...moving].filter(([, other]) => other !== place)));
-      return moved;
+      return undo;
     },
     include,
   };

@@ -1,8 +1,7 @@
-import type { TaskStatus, TaskSummary } from "@trestle/protocol/task";
-import { restoreThread } from "../threads/thread-actions.ts";
+import type { TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
 import { isInTurn } from "../threads/thread-state.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
-import { toast } from "../ui/toasts.tsx";
+import { attempt, toast } from "../ui/toasts.tsx";
 import type { Board } from "./board-state.ts";
 
 const confirmDialog = () => import("../ui/confirm-dialog.tsx");
@@ -14,15 +13,8 @@ export function moveTask(board: Board, task: TaskSummary, status: TaskStatus, be
   if (status === from && before === undefined) return;
   const thread = status === "done" && from !== "done" ? board.openThreadOf(key) : undefined;
   const move = async (): Promise<void> => {
-    if (!(await board.move(key, status, before)) || !thread) return;
-    const undo = async (): Promise<void> => {
-      if (await restoreThread(board.environment, thread.id)) await board.move(key, from);
-    };
-    toast({
-      title: `${key} is done`,
-      description: "Its thread is archived, and its work is kept.",
-      action: { label: "Undo", run: undo },
-    });
+    const undo = await board.move(key, status, before);
+    if (undo) offerUndo(board, undo);
   };
   if (!thread || !isInTurn(thread)) void move();
   else {
@@ -33,6 +25,22 @@ export function moveTask(board: Board, task: TaskSummary, status: TaskStatus, be
       onConfirm: move,
     });
   }
+}
+
+/** Only when more has changed than the card that was moved. */
+function offerUndo({ environment }: Board, undo: TaskUndo): void {
+  const keys = undo.moves.map(({ key }) => key);
+  const threads = undo.threadIds.length;
+  if (keys.length < 2 && threads === 0) return;
+  const archived = threads === 1 ? "The thread is archived, and its" : "The threads are archived, and their";
+  toast({
+    title: `${new Intl.ListFormat("en").format(keys)} ${keys.length === 1 ? "is" : "are"} done`,
+    description: threads > 0 ? `${archived} work is kept.` : undefined,
+    action: {
+      label: "Undo",
+      run: () => attempt("Could not undo", () => environment.api.tasks.undo.mutate(undo)),
+    },
+  });
 }
 
 export function deleteTask(board: Board, { key, title }: TaskSummary): void {

@@ -37,7 +37,13 @@ async function archiveThread(
 ): Promise<void> {
   const { api } = environment;
   await api.threads.archive.mutate({ threadId });
-  if (completeTask) await api.tasks.complete.mutate({ threadId });
+  const completed = completeTask && (await api.tasks.complete.mutate({ threadId }));
+  const undo = (): Promise<boolean> =>
+    completed
+      ? attempt("Could not undo", () =>
+          api.tasks.undo.mutate({ ...completed, threadIds: [threadId, ...completed.threadIds] }),
+        )
+      : restoreThread(environment, threadId);
   const work = await api.threads.workAtRisk.query({ threadId }).catch(() => null);
   const kinds = { commit: work?.commits, "edited file": work?.edited, "untracked file": work?.untracked };
   const kept = Object.entries(kinds).flatMap(([noun, sample]) =>
@@ -47,7 +53,7 @@ async function archiveThread(
   toast({
     title: `Archived "${title}"`,
     description: worktree ? `Its worktree is kept${withWork}.` : undefined,
-    action: { label: "Undo", run: () => restoreThread(environment, threadId) },
+    action: { label: "Undo", run: undo },
   });
 }
 
