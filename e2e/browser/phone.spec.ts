@@ -1,7 +1,8 @@
 import { approval, button, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
 import { runSidecar } from "../support/sidecars.ts";
-import { drawer, enter, screen } from "../support/terminal-page.ts";
+import { drawer, enter, rows, screen } from "../support/terminal-page.ts";
+import { openShell } from "../support/terminals.ts";
 import { toasts } from "../support/web-halves.ts";
 
 test.use({ viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
@@ -80,4 +81,58 @@ test("approving, sending, the terminal and the next thread are all in the lower 
   await expect(approval(page)).toContainText("pwd");
   await tapLow("Threads");
   await expect(region(page, "sidebar")).toBeVisible();
+});
+
+/** Drags a finger from the middle of `area`, downwards if `distance` is positive. */
+async function swipe(area, distance) {
+  const { x, y, width, height } = await area.boundingBox();
+  const session = await area.page().context().newCDPSession(area.page());
+  const at = (step) => [{ x: x + width / 2, y: y + height / 2 + (distance * step) / 10 }];
+  await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: at(0) });
+  for (let step = 1; step <= 10; step++)
+    await session.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: at(step) });
+  await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await session.detach();
+}
+
+test("a swipe scrolls the terminal's history, or the program that fills it", async ({ page, bridge }) => {
+  await openThread(page, bridge);
+  await button(page, "Terminal").tap();
+  await enter(drawer(page), "seq 200");
+  await expect.poll(() => rows(drawer(page))).toContain("200");
+  const firstRow = async () => Number((await rows(drawer(page)))[0]);
+  const atEnd = await firstRow();
+  await swipe(screen(drawer(page)), 180);
+  await expect.poll(firstRow).toBeLessThan(atEnd - 7);
+  await swipe(screen(drawer(page)), -250);
+  await expect.poll(firstRow).toBe(atEnd);
+
+  await enter(drawer(page), "printf '\\033[?1049hfull%s' screen; cat -v");
+  await expect(screen(drawer(page))).toContainText("fullscreen");
+  await swipe(screen(drawer(page)), 60);
+  await expect(screen(drawer(page))).toContainText("^[[A^[[A");
+});
+
+test("the drawer opens only when it is asked for", async ({ page, bridge }) => {
+  const project = await bridge.addProject();
+  await bridge.api.workspace.saveRecipe.mutate({
+    projectId: project.id,
+    recipe: { run: "echo serving; cat" },
+  });
+  const thread = await bridge.newThread(project);
+  await openShell(bridge, thread);
+  await pair(page, bridge, `/threads/${thread.id}`);
+  await expect(button(page, "Run")).toBeVisible();
+  await bridge.api.workspace.start.mutate({ threadId: thread.id, name: "run" });
+  await expect(button(page, "Stop running")).toBeVisible();
+  await expect(drawer(page)).toBeHidden();
+
+  await button(page, "Stop running").tap();
+  await button(page, "Run").tap();
+  await expect(screen(drawer(page))).toContainText("serving");
+  await page.reload();
+  await expect(button(page, "Stop running")).toBeVisible();
+  await expect(drawer(page)).toBeHidden();
+  await button(page, "Terminal").tap();
+  await expect(screen(drawer(page))).toContainText("serving");
 });

@@ -12,6 +12,7 @@ import { copyText } from "../ui/browser.ts";
 import { isTouch } from "../ui/media.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { type Colours, readColours } from "./colours.ts";
+import { scrollOnSwipe } from "./swipe.ts";
 import type { TouchKey } from "./terminal-view.tsx";
 
 // This makes IBM Plex Mono 8 px wide. WebGL rounds a cell down to whole pixels, which crowds the letters at 13.
@@ -69,6 +70,7 @@ export class Emulator {
     this.xterm.attachCustomKeyEventHandler((event) => !this.takeShortcut(event, onFind));
     this.leaveQuestionsToKeeper();
     this.xterm.open(frame);
+    scrollOnSwipe(this.xterm, frame);
     this.xterm.onCursorMove(() => this.xterm.options.disableStdin && this.keepCursorInFrame());
     // Without WebGL, xterm.js goes on drawing with the DOM.
     this.settled = this.useWebGl().catch(() => {});

@@ -5,6 +5,7 @@ import { browserStore } from "../environments/browser-store.ts";
 import type { Environment } from "../environments/environment.ts";
 import { showPanel } from "../panels/registry.ts";
 import { closeSheet } from "../shell/layout.ts";
+import { isNarrow, isTouch } from "../ui/media.ts";
 import { attempt } from "../ui/toasts.tsx";
 
 export const TERMINAL_PANEL = "terminal";
@@ -38,6 +39,9 @@ export function createThreadTerminals(environment: Environment, threadId: string
   const [arrangement, setArrangement] = createStore<Arrangement>({});
   const [restored, setRestored] = createSignal(false);
   const [wantsFocus, setWantsFocus] = createSignal<string>();
+  // On a phone the drawer takes most of the screen, so there it shows only when asked for, and is not remembered.
+  const [askedFor, setAskedFor] = createSignal(false);
+  const isWanted = (): boolean => askedFor() || !(isNarrow() || isTouch());
 
   void browserStore.get<Arrangement>(key).then((saved) => {
     setArrangement({ ...saved, ...unwrap(arrangement) });
@@ -48,9 +52,14 @@ export function createThreadTerminals(environment: Environment, threadId: string
     void browserStore.set(key, unwrap(arrangement));
   };
 
-  const reveal: ThreadTerminals["reveal"] = ({ id, place }, options) => {
+  const choose = ({ id, place }: Pick<Terminal, "id" | "place">): void => {
     if (place === "drawer") arrange({ drawer: id, drawerHidden: false });
     if (place === "panel") arrange({ panel: id });
+  };
+
+  const reveal: ThreadTerminals["reveal"] = ({ id, place }, options) => {
+    choose({ id, place });
+    if (place === "drawer") setAskedFor(true);
     if (!options?.focus) return;
     if (place === "panel") showPanel(TERMINAL_PANEL);
     else closeSheet();
@@ -65,7 +74,7 @@ export function createThreadTerminals(environment: Environment, threadId: string
       );
       setAll(reconcile(latest));
       setKnown(true);
-      for (const terminal of started) reveal(terminal);
+      for (const terminal of started) choose(terminal);
     });
   onCleanup(api.terminals.watch.subscribe({ threadId }, { onData }).unsubscribe);
 
@@ -75,8 +84,11 @@ export function createThreadTerminals(environment: Environment, threadId: string
     all,
     tabs,
     chosen: (place) => tabs(place).find(({ id }) => id === arrangement[place]) ?? tabs(place).at(-1),
-    drawerOpen: () => restored() && !arrangement.drawerHidden && tabs("drawer").length > 0,
-    hideDrawer: () => arrange({ drawerHidden: true }),
+    drawerOpen: () => restored() && isWanted() && !arrangement.drawerHidden && tabs("drawer").length > 0,
+    hideDrawer() {
+      setAskedFor(false);
+      arrange({ drawerHidden: true });
+    },
     reveal,
     takeFocus(id) {
       if (wantsFocus() !== id) return false;

@@ -42,8 +42,8 @@ export function registerThreadTools(): void {
 
   const run = async (): Promise<unknown> => {
     const script = await api.workspace.script.query({ threadId, name: "run" });
-    const start = (consent?: string): Promise<unknown> =>
-      api.workspace.start.mutate({ threadId, name: "run", consent });
+    const start = async (consent?: string): Promise<void> =>
+      terminals.reveal(await api.workspace.start.mutate({ threadId, name: "run", consent }));
     if (script?.allowed) return start();
     if (script) return openDialog(() => import("./run-dialog.tsx"), { script, onAllow: start });
     const project = projects.find(thread.projectId);
