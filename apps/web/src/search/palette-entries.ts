@@ -15,6 +15,18 @@ export interface MessageEntry extends Command {
 const PAUSE_MS = 120;
 const LEAD_CHARACTERS = 30;
 
+/** Splits an excerpt at the match that it holds least often, which says most about where the hit is. */
+function placeOf(excerpt: string[]): Record<"before" | "match" | "after", string> {
+  const matches = excerpt.filter((_, position) => position % 2 === 1);
+  const times = matches.map((match) => matches.filter((other) => other === match).length);
+  const at = 2 * times.indexOf(Math.min(...times)) + 1;
+  return {
+    before: excerpt.slice(0, at).join(""),
+    match: excerpt[at] ?? "",
+    after: excerpt.slice(at + 1).join(""),
+  };
+}
+
 /** The messages that match what is typed in the palette. Each environment's are added when it answers. */
 export function createMessageEntries(query: Accessor<string>): Accessor<MessageEntry[]> {
   const navigate = useNavigate();
@@ -38,7 +50,10 @@ export function createMessageEntries(query: Accessor<string>): Accessor<MessageE
           excerpt: [lead.length > LEAD_CHARACTERS ? `…${lead.slice(-LEAD_CHARACTERS)}` : lead, ...rest],
           hint: marked(threads.find(threadId)?.title, environment),
           icon: TextSearch,
-          run: () => navigate(`${threadPath({ id: threadId })}?item=${item}`),
+          run() {
+            const place = { item: String(item), ...placeOf([lead, ...rest]) };
+            navigate(`${threadPath({ id: threadId })}?${new URLSearchParams(place)}`);
+          },
         })),
       ]);
     };

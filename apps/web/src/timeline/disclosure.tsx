@@ -1,5 +1,6 @@
 import ChevronRight from "lucide-solid/icons/chevron-right";
-import { createSignal, type JSX, type ParentProps, Show } from "solid-js";
+import { type JSX, type ParentProps, Show } from "solid-js";
+import { createUnfolded } from "./search-hit.ts";
 
 interface DisclosureProps extends ParentProps {
   icon: JSX.Element;
@@ -12,7 +13,7 @@ interface DisclosureProps extends ParentProps {
 
 /** One quiet line that opens to its details, which are built only then. */
 export function Disclosure(props: DisclosureProps): JSX.Element {
-  const [open, setOpen] = createSignal(false);
+  const [open, setOpen] = createUnfolded();
   return (
     <>
       <button
@@ -32,7 +33,7 @@ export function Disclosure(props: DisclosureProps): JSX.Element {
           <ChevronRight class={`size-3 opacity-60 ${open() ? "rotate-90" : ""}`} />
         </Show>
       </button>
-      <Show when={open()}>
+      <Show when={open() && !props.bare}>
         <div class="pt-0.5 pb-2">{props.children}</div>
       </Show>
     </>

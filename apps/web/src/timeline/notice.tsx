@@ -7,11 +7,13 @@ import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
 import { ScrollBox } from "../ui/scroll-box.tsx";
 import { attempt, TONES } from "../ui/toasts.tsx";
+import { createUnfolded } from "./search-hit.ts";
 
 export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Element {
   const { api, isOwner } = useEnvironment();
   const { thread, detail } = useThread();
   const { level, text, command, detail: explanation } = props.notice;
+  const [open, setOpen] = createUnfolded();
   const retry = (): Promise<boolean> =>
     attempt("Could not try again", () => api.conversation.retry.mutate({ threadId: thread.id }));
   return (
@@ -27,7 +29,11 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
         <p class="whitespace-pre-wrap">{text}</p>
         <Show when={command}>{(line) => <CommandLine command={line()} />}</Show>
         <Show when={explanation}>
-          <details class="text-muted-foreground">
+          <details
+            class="text-muted-foreground"
+            open={open()}
+            onToggle={(event) => setOpen(event.currentTarget.open)}
+          >
             <summary class="w-fit cursor-default rounded-sm text-xs">Details</summary>
             <ScrollBox
               as="pre"

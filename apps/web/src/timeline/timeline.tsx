@@ -3,12 +3,24 @@ import ArrowDown from "lucide-solid/icons/arrow-down";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import MessageSquare from "lucide-solid/icons/message-square";
 import WifiOff from "lucide-solid/icons/wifi-off";
-import { createEffect, For, type JSX, Match, on, onCleanup, onMount, Show, Switch } from "solid-js";
+import {
+  createEffect,
+  createSignal,
+  For,
+  type JSX,
+  Match,
+  on,
+  onCleanup,
+  onMount,
+  Show,
+  Switch,
+} from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { useThread } from "../threads/thread-context.ts";
 import { Button } from "../ui/button.tsx";
 import { EmptyState, ErrorText, Loading } from "../ui/states.tsx";
 import { TimelineItem } from "./item.tsx";
+import { type SearchHit, SearchHitContext, showHit } from "./search-hit.ts";
 import { Tail } from "./tail.tsx";
 
 const AT_END_PX = 32;
@@ -57,16 +69,28 @@ export function Timeline(): JSX.Element {
   createEffect(on(transcript.following, (following) => following && toEnd()));
 
   // A search result leads here.
-  const [search, setSearch] = useSearchParams<{ item: string }>();
+  const [search, setSearch] = useSearchParams<Record<keyof SearchHit, string>>();
+  const [hit, setHit] = createSignal<SearchHit>();
   createEffect(async () => {
     const item = Number(search.item);
     if (!item || !transcript.loaded()) return;
+    const { before = "", match = "", after = "" } = search;
     await transcript.seek(item);
-    content.querySelector("[data-item][aria-current]")?.scrollIntoView({ block: "start" });
-
-    onScroll();
-    if (content.isConnected) setSearch({ item: undefined }, { replace: true, scroll: false });
+    if (!content.isConnected) return;
+    setHit({ item, before: String(before), match: String(match), after: String(after) });
+    setSearch(
+      { item: undefined, before: undefined, match: undefined, after: undefined },
+      { replace: true, scroll: false },
+    );
   });
+  createEffect(
+    on(hit, (found) => {
+      const item = content.querySelector("[data-item][aria-current]");
+      if (!found || !item) return;
+      onCleanup(showHit(found, item, scroller));
+      onScroll();
+    }),
+  );
 
   const isEmpty = (): boolean =>
     transcript.entries().length + detail.queue.length + environment.outbox.unsent(thread.id).length === 0;
@@ -97,7 +121,13 @@ export function Timeline(): JSX.Element {
                 </Button>
               </Show>
               <ErrorText message={transcript.problem()} />
-              <For each={transcript.entries()}>{(entry) => <TimelineItem entry={entry} />}</For>
+              <For each={transcript.entries()}>
+                {(entry) => (
+                  <SearchHitContext.Provider value={() => (hit()?.item === entry.id ? hit() : undefined)}>
+                    <TimelineItem entry={entry} />
+                  </SearchHitContext.Provider>
+                )}
+              </For>
               <Show when={transcript.hasNewer()}>
                 <Button
                   variant="ghost-muted"

@@ -1,18 +1,19 @@
 import type { Attachment } from "@trestle/protocol/thread";
-import { createSignal, For, type JSX, Show } from "solid-js";
+import { For, type JSX, Show } from "solid-js";
 import { attachmentPath } from "../composer/attachments.ts";
 import { FileChip } from "../composer/file-chip.tsx";
 import { useEnvironment } from "../environments/context.ts";
 import { useThread } from "../threads/thread-context.ts";
 import { Button } from "../ui/button.tsx";
 import { count, dateTime } from "../ui/format.ts";
+import { createUnfolded } from "./search-hit.ts";
 
 const FOLDED_CHARACTERS = 1500;
 
 export function UserMessage(props: { text: string; attachments: Attachment[]; at?: number }): JSX.Element {
   const environment = useEnvironment();
   const { thread } = useThread();
-  const [whole, setWhole] = createSignal(false);
+  const [whole, setWhole] = createUnfolded();
   const folded = (): boolean => !whole() && props.text.length > FOLDED_CHARACTERS;
   const download = async (attachment: Attachment): Promise<Blob> =>
     (await environment.fetch(attachmentPath(thread.id, attachment))).blob();
