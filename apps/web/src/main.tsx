@@ -1,3 +1,4 @@
+import { guardGestures } from "@trestle/design/gestures.ts";
 import { messageOf } from "@trestle/protocol/refusal";
 import { createEffect, createMemo, createSignal, type JSX, lazy, Show } from "solid-js";
 import { render } from "solid-js/web";
@@ -87,6 +88,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
 }
 
 shieldComposition();
+guardGestures();
 if (location.pathname.includes("/threads/")) void ThreadPage.preload().catch(() => {});
 const root = document.getElementById("app") ?? document.body;
 Promise.all([signIn(), loadLayout(), loadRoster()]).then(

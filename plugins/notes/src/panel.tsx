@@ -80,7 +80,7 @@ function NoteList({
           <footer>
             {author === "agent" ? "Agent" : "User"} · {WHEN.format(at)}
             {canWrite && (
-              <Button variant="ghost-muted" size="sm" onClick={() => remove(id)}>
+              <Button variant="ghost-muted" size="sm" data-consequential onClick={() => remove(id)}>
                 Delete
               </Button>
             )}

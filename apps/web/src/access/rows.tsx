@@ -55,6 +55,7 @@ export function SessionRow(props: { session: SessionPresence }): JSX.Element {
         <Show when={!isOwn()} fallback={<Button onClick={signOut}>Sign out</Button>}>
           <Button
             aria-label={`Revoke ${session.label}`}
+            consequential
             onClick={() => attempt("Could not revoke it", revoke)}
           >
             Revoke
@@ -80,7 +81,11 @@ export function LinkRow(props: { link: UnusedLink }): JSX.Element {
     <Row
       title={describeRole(environment, props.link)}
       subtitle={`Until ${dateTime(props.link.expiresAt)}`}
-      actions={<Button onClick={cancel}>Cancel</Button>}
+      actions={
+        <Button consequential onClick={cancel}>
+          Cancel
+        </Button>
+      }
     />
   );
 }

@@ -117,6 +117,7 @@ function CommandRow(props: { id: string; titleOf(id: string): string }): JSX.Ele
                   icon={X}
                   size="icon-sm"
                   label={`Remove ${chordLabel(binding.chord)}`}
+                  consequential
                   onClick={() => change(removalOf(binding))}
                 />
               </span>

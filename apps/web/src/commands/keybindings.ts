@@ -61,11 +61,16 @@ export function boundChords(): Chord[] {
     .map(({ chord }) => chord);
 }
 
+/** A key that is held down must not approve the next request too, nor stop the next turn. */
+function runForKey(command: Command, { repeat }: KeyPress): void {
+  if (!repeat || command.repeats) runCommand(command);
+}
+
 /** Runs the command for a key that a frame reports, and says whether there was one. A frame can invent keys. */
 export function runForwardedKey(press: KeyPress): boolean {
   const command = commandFor(press);
   if (!command || command.consequential) return false;
-  runCommand(command);
+  runForKey(command, press);
   return true;
 }
 
@@ -89,8 +94,7 @@ export function listenForShortcuts(): void {
     const command = event.key && !event.defaultPrevented ? commandFor(event) : undefined;
     if (!command) return;
     event.preventDefault();
-    // A key that is held down must not approve the next request too.
-    if (!(event.repeat && command.consequential)) runCommand(command);
+    runForKey(command, event);
   };
   window.addEventListener("keydown", onKeyDown);
   onCleanup(() => window.removeEventListener("keydown", onKeyDown));

@@ -11,6 +11,8 @@ export interface Command {
   icon?: Icon;
   /** It approves, lands or destroys something, so a key that a plugin's frame forwards must never run it. */
   consequential?: boolean;
+  /** It runs again and again while its key is held. */
+  repeats?: boolean;
   /** Its key works while a dialog is open. */
   overDialog?: boolean;
   run(): unknown;

@@ -145,6 +145,7 @@ function ActionsControl(props: ControlsProps): JSX.Element {
         <IconButton
           icon={StopIcon}
           label="Stop"
+          consequential
           title={withShortcut("Stop", "thread.stop")}
           variant="outline"
           onClick={() => props.onStop?.()}

@@ -58,7 +58,13 @@ export function FileChip(props: FileChipProps): JSX.Element {
         </span>
       </button>
       <Show when={props.onRemove}>
-        <IconButton icon={X} label={`Remove ${props.name}`} size="icon-sm" onClick={props.onRemove} />
+        <IconButton
+          icon={X}
+          label={`Remove ${props.name}`}
+          consequential
+          size="icon-sm"
+          onClick={props.onRemove}
+        />
       </Show>
     </div>
   );

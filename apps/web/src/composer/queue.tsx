@@ -52,7 +52,7 @@ function QueuedMessage(props: { message: Message }): JSX.Element {
             size="icon-sm"
             onClick={() => setEditing(true)}
           />
-          <IconButton icon={X} label="Remove queued message" size="icon-sm" onClick={remove} />
+          <IconButton icon={X} label="Remove queued message" consequential size="icon-sm" onClick={remove} />
         </div>
       </Show>
     </li>

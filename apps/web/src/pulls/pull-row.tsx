@@ -82,7 +82,7 @@ export function PullRow(props: { projectId: string; pull: PullRequest }): JSX.El
       </div>
       <div class="flex gap-2 empty:hidden">
         <Show when={pull.checks.some(({ state }) => state === "failed")}>
-          <Button disabled={sending()} onClick={sendChecks}>
+          <Button consequential disabled={sending()} onClick={sendChecks}>
             Send failed checks
           </Button>
         </Show>

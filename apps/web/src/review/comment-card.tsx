@@ -50,6 +50,7 @@ export function CommentCard(props: { comment: Comment; adrift?: boolean }): JSX.
           <IconButton
             icon={Trash}
             label="Delete comment"
+            consequential
             size="icon-sm"
             onClick={() => notes.removeComment(props.comment.id)}
           />

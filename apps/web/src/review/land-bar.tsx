@@ -98,7 +98,12 @@ export function LandBar(props: { branch: BranchState }): JSX.Element {
         </p>
         <Show when={steps()[0]}>
           {(step) => (
-            <Button class="max-w-[60%]" disabled={notes.state.working !== null} onClick={() => step().run()}>
+            <Button
+              consequential={step().label}
+              class="max-w-[60%]"
+              disabled={notes.state.working !== null}
+              onClick={() => step().run()}
+            >
               <Dynamic component={step().icon} />
               <span class="truncate">{step().label}</span>
             </Button>
@@ -134,6 +139,7 @@ function Problem(props: { problem: LandProblem }): JSX.Element {
       <Show when={subject.thread.status === "active" && props.problem.handoff}>
         {(text) => (
           <Button
+            consequential
             class="self-start"
             disabled={subject.thread.activity === "busy" && props.problem.conflict}
             onClick={() => handOver(text())}

@@ -6,6 +6,8 @@ import { useEnvironment } from "../environments/context.ts";
 import { openQuickOpen } from "../files/open-file.tsx";
 import { enterPanel, type Panel, registerPanels } from "../panels/registry.ts";
 import { useThread } from "../threads/thread-context.ts";
+import { attempt } from "../ui/toasts.tsx";
+import { holdKeys } from "../ui/type-ahead.ts";
 import { REVIEW_STEPS, type ReviewStep } from "./steps.ts";
 
 const PANELS: Panel[] = [
@@ -23,7 +25,10 @@ export function registerReview(): void {
       title,
       keywords: "git",
       consequential: true,
-      run: async () => (await import("./actions.ts")).takeStep({ environment, thread }, id as ReviewStep),
+      run: () =>
+        holdKeys(import("./actions.ts"), ({ takeStep }) =>
+          attempt(`${title} failed`, () => takeStep({ environment, thread }, id as ReviewStep)),
+        ),
     }),
   );
   registerPanels(() => PANELS);

@@ -52,6 +52,7 @@ export default function SendDialog(props: { subject: Subject }): JSX.Element {
               <IconButton
                 icon={X}
                 label="Delete comment"
+                consequential
                 size="icon-sm"
                 onClick={() => notes.removeComment(comment.id)}
               />

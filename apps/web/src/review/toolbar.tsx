@@ -72,6 +72,7 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
             {(checkpoint) => (
               <Button
                 size="sm"
+                consequential={checkpoint().undone ? "redo" : "undo"}
                 class="ml-auto text-foreground"
                 onClick={() =>
                   checkpoint().undone ? redo(subject, turn()) : askToUndo(subject, checkpoint())

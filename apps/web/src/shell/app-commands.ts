@@ -14,9 +14,11 @@ import { environments, hasSeveral, ownedEnvironments } from "../environments/env
 import { openAddProject, useNewThread } from "../projects/project-actions.ts";
 import { availableSections } from "../settings/sections.ts";
 import { threadsInSidebarOrder } from "../sidebar/rows.ts";
+import { TasksPage } from "../tasks/lazy-page.ts";
 import { isDark, setAppearance } from "../themes/appearance.ts";
 import { threadPath } from "../threads/thread-state.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
+import { holdKeys } from "../ui/type-ahead.ts";
 import { isOpen, setOpen } from "./layout.ts";
 import { OWNER_PAGES } from "./page-links.tsx";
 import { threadInAddress } from "./thread-scope.ts";
@@ -55,7 +57,12 @@ export function registerAppCommands(pageEnvironment: Accessor<Environment>): voi
   const additions = (environment: Environment): Command[] => {
     const where = hasSeveral() ? ` in ${environment.name()}` : "";
     return [
-      { id: "task.new", title: `New task${where}`, icon: SquareKanban, run: () => navigate("/tasks?new=1") },
+      {
+        id: "task.new",
+        title: `New task${where}`,
+        icon: SquareKanban,
+        run: () => holdKeys(TasksPage.preload(), () => navigate("/tasks?new=1")),
+      },
       {
         id: "project.add",
         title: `Add project${where}`,
@@ -80,8 +87,8 @@ export function registerAppCommands(pageEnvironment: Accessor<Environment>): voi
     { id: "palette.open", title: "Open the command palette", run: openPalette },
     { id: "home.open", title: "Go home", icon: House, run: () => navigate("/") },
     ...(environments().some(({ isConfined }) => !isConfined) ? [openTasks] : []),
-    { id: "thread.next", title: "Next thread", run: () => stepThread(1) },
-    { id: "thread.previous", title: "Previous thread", run: () => stepThread(-1) },
+    { id: "thread.next", title: "Next thread", repeats: true, run: () => stepThread(1) },
+    { id: "thread.previous", title: "Previous thread", repeats: true, run: () => stepThread(-1) },
     {
       id: "sidebar.toggle",
       title: "Toggle sidebar",

@@ -20,7 +20,7 @@ import { HomePage } from "../home/home-page.tsx";
 import { PluginLayer } from "../plugins/plugin-layer.tsx";
 import { IS_SAFE_MODE } from "../plugins/safe-mode.ts";
 import { Sidebar } from "../sidebar/sidebar.tsx";
-
+import { TasksPage } from "../tasks/lazy-page.ts";
 import { Button } from "../ui/button.tsx";
 import { closeDialog, DialogHost, isDialogOpen } from "../ui/dialog-host.tsx";
 import { isNarrow } from "../ui/media.ts";
@@ -39,7 +39,6 @@ const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
 export const ThreadPage = lazy(() => import("../threads/thread-page.tsx"));
 const PullsPage = lazy(() => import("../pulls/pulls-page.tsx"));
 const UsagePage = lazy(() => import("../usage/usage-page.tsx"));
-const TasksPage = lazy(() => import("../tasks/tasks-page.tsx"));
 
 export function App(props: { main: Environment }): JSX.Element {
   return (

@@ -55,6 +55,7 @@ export function Tags(props: TagsProps): JSX.Element {
               <button
                 type="button"
                 aria-label={`Remove tag ${tag}`}
+                data-consequential
                 class="-mr-1 rounded-full p-0.5 hover:text-foreground"
                 onClick={() => change(tags().filter((other) => other !== tag))}
               >

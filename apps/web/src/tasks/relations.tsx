@@ -59,6 +59,7 @@ function TaskRows(props: { tasks: TaskSummary[]; onRemove?(key: string): void })
                 size="icon-sm"
                 class="mr-2"
                 label={`Remove ${task.key}`}
+                consequential
                 onClick={() => props.onRemove?.(task.key)}
               />
             </Show>

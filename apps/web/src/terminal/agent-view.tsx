@@ -81,7 +81,12 @@ function AgentTerminal(props: { terminal: Terminal }): JSX.Element {
         <Button size="sm" variant="default" onClick={() => start("restart")}>
           Resume
         </Button>
-        <Button size="sm" title="Start it with a new conversation" onClick={() => start("startAfresh")}>
+        <Button
+          size="sm"
+          consequential
+          title="Start it with a new conversation"
+          onClick={() => start("startAfresh")}
+        >
           Start afresh
         </Button>
       </EndedBar>

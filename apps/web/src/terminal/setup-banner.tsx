@@ -53,7 +53,12 @@ function Consent(props: { onSkip(): void }): JSX.Element {
         <Show when={script()}>{(found) => <ScriptText script={found()} />}</Show>
         <ErrorText message={problem()} />
         <div class="flex gap-2">
-          <Button variant="default" disabled={!script()} onClick={allow}>
+          <Button
+            variant="default"
+            consequential={script()?.fingerprint}
+            disabled={!script()}
+            onClick={allow}
+          >
             Allow and run
           </Button>
           <Button onClick={() => props.onSkip()}>Skip</Button>

@@ -141,6 +141,7 @@ function Tab(props: { terminal: Terminal; chosen: boolean; onClose(): void }): J
         <IconButton
           icon={X}
           label={`Close ${nameOf(props.terminal)}`}
+          consequential
           // A tab list may hold only tabs. Keys and screen readers close one from the menu.
           aria-hidden="true"
           tabIndex={-1}

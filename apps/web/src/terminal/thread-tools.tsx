@@ -109,6 +109,7 @@ export function ThreadTools(): JSX.Element {
               label={command().title}
               title={withShortcut(command().title, id)}
               class={HIDDEN_WHEN[id]}
+              consequential={command().consequential || id === "workspace.stop"}
               onClick={() => runCommand(command())}
             />
           )}

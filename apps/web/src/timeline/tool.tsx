@@ -116,6 +116,7 @@ function ApprovalCard(props: ToolProps): JSX.Element {
           <For each={options}>
             {(option, index) => (
               <Button
+                consequential
                 variant={buttonVariant(option, index())}
                 class="max-w-full"
                 title={

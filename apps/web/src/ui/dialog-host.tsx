@@ -4,6 +4,7 @@ import type { Environment } from "../environments/environment.ts";
 import { environments } from "../environments/environments.ts";
 import { InEnvironment } from "../environments/scope.tsx";
 import { attempt } from "./toasts.tsx";
+import { focusedElement, holdKeys } from "./type-ahead.ts";
 
 const [current, setCurrent] = createSignal<{ render: Component; environment?: Environment } | null>(null);
 let opener: Element | null = null;
@@ -19,11 +20,12 @@ export function openDialog<Props extends object>(
   props: Props,
   environment?: Environment,
 ): void {
-  void attempt("Could not open the dialog. Reload the page.", async () => {
-    const { default: Content } = await load();
-    if (!isDialogOpen()) opener = document.activeElement;
-    setCurrent({ render: () => <Content {...props} />, environment });
-  });
+  void attempt("Could not open the dialog. Reload the page.", () =>
+    holdKeys(load(), ({ default: Content }) => {
+      if (!isDialogOpen()) opener = focusedElement();
+      setCurrent({ render: () => <Content {...props} />, environment });
+    }),
+  );
 }
 
 export function closeDialog(): void {

@@ -101,6 +101,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
           <Button onClick={finish}>Cancel</Button>
           <Button
             type="submit"
+            consequential
             variant={props.destructive ? "destructive" : "default"}
             disabled={props.disabled}
             autofocus={props.focusSubmit}

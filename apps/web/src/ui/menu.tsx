@@ -48,6 +48,7 @@ export function Menu(props: {
           <For each={props.actions}>
             {(action) => (
               <DropdownMenu.Item
+                data-consequential
                 class={action.destructive ? "option text-destructive-foreground" : "option"}
                 onSelect={() => {
                   chosen = action;

@@ -90,7 +90,7 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
     if (ctrlKey || metaKey || altKey || (key === "Enter" && target !== card)) return;
     const choice = choices?.find((one) => one.key === key);
     if (choice) event.preventDefault();
-    choice?.run();
+    if (!event.repeat) choice?.run();
   };
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: its keys only repeat its buttons
@@ -109,6 +109,7 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
             {({ label, key, run }) => (
               <Button
                 size="sm"
+                consequential
                 aria-keyshortcuts={key}
                 title={key && `${label} (${key})`}
                 onClick={() => run()}
@@ -122,6 +123,7 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
       <Show when={action}>
         <Button
           size="sm"
+          consequential
           onClick={() => {
             dismiss();
             action?.run();

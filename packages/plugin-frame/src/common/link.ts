@@ -1,3 +1,4 @@
+import { guardGestures } from "@trestle/design/gestures.ts";
 import {
   type Answers,
   type CommonAppCalls,
@@ -35,6 +36,7 @@ export function connect<AppCalls, FrameCalls>(
 
 function supplyPlatform(app: CommonApp, setLook: CommonFrameCalls["setLook"]): CommonFrameCalls {
   crypto.randomUUID ??= newId as Crypto["randomUUID"];
+  guardGestures();
   forwardLog(app);
   forwardKeys(app);
   forwardLinks(app);

@@ -53,6 +53,8 @@ export function mountDialog(root: HTMLElement, host: Host): () => void {
     const paused = nextAt === null;
     const action = (key: string, label: string, run: () => unknown): HTMLElement =>
       button(label, run, { id: `${key}-${id}`, className: "quiet", ariaLabel: `${label}: ${name}` });
+    const runNow = action("run", "Run now", () => act(call(host, "runNow", { id })));
+    runNow.toggleAttribute("data-consequential");
     const facts = [
       projectPath.split("/").at(-1),
       inWords(schedule),
@@ -64,7 +66,7 @@ export function mountDialog(root: HTMLElement, host: Host): () => void {
       box("text", box("name", name), box("muted", facts.join(" · "))),
       box(
         "buttons",
-        action("run", "Run now", () => act(call(host, "runNow", { id }))),
+        runNow,
         action("pause", paused ? "Resume" : "Pause", () =>
           act(call(host, "setPaused", { id, paused: !paused })),
         ),

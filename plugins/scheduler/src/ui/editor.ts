@@ -59,6 +59,7 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
   const reallyDelete = button("Delete for good", () => attempt(call(host, "remove", { id: draftId })), {
     className: "danger apart",
   });
+  reallyDelete.toggleAttribute("data-consequential");
   const askToDelete = button(
     "Delete…",
     () => {
