@@ -42,6 +42,27 @@ test("a thread is shared, its guest is seen watching, and revoking shuts them ou
   await guest.close();
 });
 
+test("a guest who opens another thread's expired link is told so, and keeps their own thread", async ({
+  page,
+  bridge,
+}) => {
+  const project = await bridge.addProject();
+  const linkTo = async (title, terms) => {
+    const { id: threadId } = await bridge.newThread(project, undefined, { title });
+    return (await bridge.api.access.pair.mutate({ role: "guest", threadId, ...terms })).url;
+  };
+  const expired = await linkTo("Other", { expiresInMs: 1 });
+  const own = await linkTo("Shared");
+  await page.goto(own);
+  await expect(page.getByText("You are watching as a guest.")).toBeVisible();
+  await page.goto(expired);
+  await expect(page.getByRole("alert")).toContainText("This link has been used already, or has expired");
+  await button(page, "Go back to what was shared with you").click();
+  await expect(page.getByRole("link", { name: /Shared/ }).first()).toBeVisible();
+  await page.goto(own);
+  await expect(page.getByText("You are watching as a guest.")).toBeVisible();
+});
+
 test("an owner who opens a guest's link sees the guest's view, and stays the owner", async ({
   page,
   bridge,

@@ -26,6 +26,8 @@ const LISTS_WAIT_MS = 150;
 interface SignIn {
   credential?: Credential;
   problem?: string;
+  /** The link failed, but the browser still has an earlier one's access to something else. */
+  hasOtherAccess?: boolean;
 }
 
 async function signIn(): Promise<SignIn> {
@@ -36,8 +38,11 @@ async function signIn(): Promise<SignIn> {
   try {
     return { credential: await pair(MAIN_URL, code) };
   } catch (error) {
-    // Opening a used link again is harmless in the browser that used it.
-    return { credential: await storedCredential(MAIN_URL), problem: messageOf(error) };
+    const credential = await storedCredential(MAIN_URL);
+    const problem = messageOf(error);
+    // A used link is harmless in a browser that may already see what it leads to.
+    const leadsElsewhere = credential?.threadId && !location.pathname.includes(credential.threadId);
+    return leadsElsewhere ? { problem, hasOtherAccess: true } : { credential, problem };
   }
 }
 
@@ -61,7 +66,11 @@ function Root(props: { initial: SignIn }): JSX.Element {
       when={current().credential}
       keyed
       fallback={
-        <PairScreen problem={current().problem} onPaired={(credential) => setCurrent({ credential })} />
+        <PairScreen
+          problem={current().problem}
+          hasOtherAccess={current().hasOtherAccess}
+          onPaired={(credential) => setCurrent({ credential })}
+        />
       }
     >
       {(credential) => {

@@ -1,5 +1,5 @@
 import { messageOf } from "@trestle/protocol/refusal";
-import { createSignal, type JSX } from "solid-js";
+import { createSignal, type JSX, Show } from "solid-js";
 import logo from "../shell/icon.svg";
 import { Button } from "../ui/button.tsx";
 import { CommandLine } from "../ui/copy.tsx";
@@ -10,6 +10,7 @@ import { type Credential, pair, pairingCodeIn } from "./pairing.ts";
 
 export default function PairScreen(props: {
   problem?: string;
+  hasOtherAccess?: boolean;
   onPaired(credential: Credential): void;
 }): JSX.Element {
   const [link, setLink] = createSignal("");
@@ -47,6 +48,11 @@ export default function PairScreen(props: {
         <Button type="submit" variant="default" class="h-8">
           Pair
         </Button>
+        <Show when={props.hasOtherAccess}>
+          <Button class="h-8" onClick={() => location.assign(`${MAIN_URL}/`)}>
+            Go back to what was shared with you
+          </Button>
+        </Show>
       </form>
     </main>
   );
