@@ -152,3 +152,30 @@ test("an agent's HTML, script links and images are text, and nothing loads", asy
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   expect(requests.filter((url) => url.includes("tracked"))).toEqual([]);
 });
+
+test("Stop says that it is stopping, and leaves the queued turn alone", async ({ page, bridge }) => {
+  const thread = await openThread(page, bridge, "stubborn");
+  await expect(items(page, "agent")).toContainText("pids");
+  await send(page, "wait");
+  await expect(page.getByRole("list", { name: "Queued messages" })).toContainText("wait");
+  await button(page, "Stop").dblclick();
+  await expect(region(page, "timeline").getByRole("status")).toHaveText("Stopping…");
+  await expect(items(page, "agent").last()).toHaveText("Waiting.");
+  expect(await bridge.json("thread", "show", thread.id)).toMatchObject({ turn: { number: 2, state: "running" } });
+});
+
+test("a turn that the bridge stopped in needs you, and can go on or be dismissed", async ({ page, bridge }) => {
+  await openThread(page, bridge);
+  const sidebar = region(page, "sidebar");
+  for (const [round, answer] of ["Dismiss", "Go on"].entries()) {
+    await send(page, "wait");
+    await expect(items(page, "agent")).toHaveCount(round + 1);
+    await bridge.stop();
+    await bridge.start();
+    await expect(sidebar).toContainText("Needs you");
+    await expect(sidebar.getByRole("img", { name: "Cut off" }).first()).toBeVisible();
+    await button(page, answer).click();
+    await expect(sidebar).not.toContainText("Needs you");
+  }
+  await expect(items(page, "user").last()).toContainText("cut off");
+});

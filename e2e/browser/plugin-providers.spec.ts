@@ -67,7 +67,7 @@ test("a chat with Echo survives a reload, a handoff, a killed sidecar and a kill
     await expect(replies(page).last()).toContainText("1 2 3");
     await kill();
     await expect(chat(page).locator(".note")).toHaveCount(round + 1);
-    await expect(agentArea(page)).toContainText("Echo · Idle");
+    await expect(agentArea(page)).toContainText("Echo · Cut off");
     await expect(agentNotice(page)).toContainText("Interrupted");
     expect(numbers(200).startsWith(await replies(page).last().textContent())).toBe(true);
     await expect(composer(chat(page))).toBeFocused();

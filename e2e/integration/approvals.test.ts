@@ -37,18 +37,19 @@ test("an edit waits for approval, runs once, and lands in the worktree alone", a
 });
 
 test.for([
-  ["reject", "rejected", ({ answer }) => answer("reject")],
+  ["reject", "rejected", "idle", ({ answer }) => answer("reject")],
   [
     "stop",
     "cancelled",
+    "idle",
     ({ bridge, thread }) => bridge.api.conversation.interrupt.mutate({ threadId: thread.id }),
   ],
-  ["a killed bridge", "cancelled", ({ bridge }) => bridge.stop("SIGKILL").then(() => bridge.start())],
-])("after %s, the request is %s and the tool has not run", async ([, state, end]) => {
+  ["a killed bridge", "cancelled", "needs_attention", ({ bridge }) => bridge.stop("SIGKILL").then(() => bridge.start())],
+])("after %s, the request is %s and the tool has not run", async ([, state, activity, end]) => {
   const started = await start("edit new.txt");
   const { bridge, thread, lastTool } = started;
   await end(started);
-  expect((await bridge.settled(thread)).activity).toBe("idle");
+  expect((await bridge.settled(thread)).activity).toBe(activity);
   expect((await lastTool()).approval.state).toBe(state);
   expect(existsSync(join(thread.cwd, "new.txt"))).toBe(false);
 });

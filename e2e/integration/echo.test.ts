@@ -29,3 +29,16 @@ test("Echo pages a long transcript, and drops that of a thread destroyed while i
   await bridge.json("plugin", "enable", "echo");
   expect(stored()).toEqual([]);
 });
+
+test.for(["handOff", "interrupt"])("a message that Echo has queued is answered after %s", async (verb) => {
+  const { bridge, project } = await taskBoard(await startBridge());
+  await bridge.json("plugin", "enable", "echo");
+  const { id: threadId } = await bridge.newThread(project, "word ".repeat(5000), { provider: "echo:chat" });
+  const ask = (action, text) => bridge.api.pluginAgents[action].mutate({ threadId, text });
+  await ask("send", "Second");
+  await ask(verb);
+  await ask("handBack");
+  await bridge.settled({ id: threadId });
+  const { events } = await pluginHandle(bridge, "echo").call("transcript", { session_id: threadId, after: 0 });
+  expect(events.flatMap(({ payload }) => payload.text ?? []).slice(-3)).toEqual(["Interrupted", "Second", "Second"]);
+});

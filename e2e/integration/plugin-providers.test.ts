@@ -216,13 +216,13 @@ test("statuses count at any time, and a dead sidecar or bridge leaves no thread 
 
   await ask("send", thread, "stay busy");
   await crash();
-  await expectThread(thread, { activity: "idle" });
+  await expectThread(thread, { activity: "needs_attention", halt: "cut-off" });
   await bridge.send(thread, "stay busy");
   await expect.poll(verbs).toEqual(["reconcile", "resume", "send"]);
   await expectThread(thread, { activity: "busy" });
   await bridge.stop("SIGKILL");
   await bridge.start();
-  await expectThread(thread, { activity: "idle" });
+  await expectThread(thread, { activity: "needs_attention", halt: "cut-off" });
   expect(await verbs()).toEqual(["reconcile"]);
 });
 

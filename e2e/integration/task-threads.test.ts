@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { said } from "../support/agent.ts";
 import { pluginHandle } from "../support/plugins.ts";
 import { TITLE_AS_PROMPT, taskBoard } from "../support/tasks.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
@@ -124,6 +125,19 @@ test("done archives the task's thread, but lets a parent's agent finish its turn
   writeFileSync(join(parent.cwd, "gate"), "");
   await expect.poll(() => threadStatus(parent)).toBe("archived");
   expect([await status("APP-1"), await status("APP-2")]).toEqual(["done", "done"]);
+});
+
+test("a thread whose task was done during its turn is archived after a crash too", async () => {
+  const { bridge, add, move, start, threadStatus } = await setUp(TITLE_AS_PROMPT);
+  await add("wait");
+  await add("Child", { parentKey: "APP-1" });
+  const thread = await start("APP-1");
+  await said(bridge, thread, /Waiting/);
+  await move("APP-2", "done");
+  expect(await threadStatus(thread)).toBe("active");
+  await bridge.stop("SIGKILL");
+  await bridge.start();
+  await expect.poll(() => threadStatus(thread)).toBe("archived");
 });
 
 test("deleting a task keeps its thread", async () => {

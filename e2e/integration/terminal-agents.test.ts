@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
 import { isRunning } from "../support/bridge.ts";
+import { TITLE_AS_PROMPT, taskBoard } from "../support/tasks.ts";
 import { fileText, keeperPid, terminalConfig, terminalFor, terminalsOf } from "../support/terminals.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
@@ -55,7 +56,7 @@ test("prompts arrive one at a time and in order, and their output is in the tran
   expect(transcript.at(-1).text).toMatch(/one-1.*two-2/s);
 });
 
-test("a bell or a notification calls for the user, until they type", async () => {
+test("a bell or a notification calls for the user, until they answer", async () => {
   const { terminal, now } = await startAgent();
   for (const sequence of [
     "\\a",
@@ -68,6 +69,35 @@ test("a bell or a notification calls for the user, until they type", async () =>
     await terminal.run("");
     await expect.poll(now).toMatchObject({ activity: "idle" });
   }
+});
+
+test("a queued prompt is never typed as the answer to an agent that has rung for the user", async () => {
+  const { bridge, thread, terminal, now } = await startAgent();
+  await terminal.run(`printf 'Allow? \\a'; read answer; echo "answer <$answer>"`);
+  await expect.poll(now).toMatchObject({ attention: "input", turn: null });
+  await bridge.send(thread, "echo queued-$((1+1))");
+  // Half an answer is none.
+  await terminal.type("y");
+  await expect.poll(terminal.text).toContain("Allow? y");
+  expect(await now()).toMatchObject({ attention: "input", turn: null });
+  await terminal.run("es");
+  await expect.poll(terminal.text).toMatch(/answer <yes>.*queued-2/s);
+});
+
+test("an agent that crashes leaves its task in progress and needs the user, and one that is stopped does not", async () => {
+  const { bridge, add, start, status } = await taskBoard(await startBridge({ ...terminalConfig(), ...TITLE_AS_PROMPT }));
+  const { key } = await add("echo working; exit 3");
+  const { id: threadId } = await start(key, { provider: "cli" });
+  const now = () => bridge.api.threads.get.query({ threadId });
+  await expect.poll(now).toMatchObject({ status: "exited", activity: "needs_attention", attention: "error" });
+  expect(await status(key)).toBe("in_progress");
+  expect((await bridge.items({ id: threadId })).at(-1).text).toBe("The agent exited with code 3");
+
+  expect(await bridge.json("thread", "restore", threadId)).toMatchObject({ status: "active", attention: null });
+  const terminal = await terminalFor(bridge, { id: threadId }, "agent");
+  await expect.poll(terminal.info).toMatchObject({ state: "running" });
+  await bridge.api.terminals.stop.mutate(terminal.target);
+  await expect.poll(now).toMatchObject({ status: "exited", activity: "idle" });
 });
 
 test("signals on the socket set the activity, and a bad line is refused", async () => {
@@ -124,7 +154,7 @@ test("an agent that exits loses its token, and comes back by its resume command"
   const agentSessions = async () =>
     (await bridge.json("access", "list")).filter(({ role }) => role === "agent");
   await terminal.run("exit 3");
-  await expect.poll(now).toMatchObject({ status: "exited", activity: "idle" });
+  await expect.poll(now).toMatchObject({ status: "exited", activity: "needs_attention" });
   expect(await agentSessions()).toEqual([]);
   await bridge.json("thread", "restore", thread.id);
   await expect.poll(terminal.text).toContain("resumed");

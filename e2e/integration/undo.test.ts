@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test, vi } from "vitest";
@@ -50,6 +50,23 @@ test("undo keeps later edits, refuses a clash by name, and can be taken back", a
     [3, false],
   ]);
   expect(gitState()).toEqual(before);
+});
+
+test("an undo, a redo and a discard leave no gap among the turns' numbers", async () => {
+  const bridge = await startBridge();
+  const { thread, review } = await startReview(bridge);
+  await bridge.turn(thread, "shell echo one > one");
+  await review.undo();
+  await review.redo();
+  const discard = await review.discard({ path: "one" });
+  await bridge.turn(thread, "shell echo two > two");
+  expect(await bridge.json("thread", "turns", thread.id)).toMatchObject([
+    { kind: "turn", number: 2 },
+    { kind: "discard", number: discard },
+    { kind: "turn", number: 1 },
+  ]);
+  await bridge.json("thread", "undo", thread.id, "--turn", `${discard}`);
+  expect([read(thread.cwd, "one"), read(thread.cwd, "two")]).toEqual(["one\n", "two\n"]);
 });
 
 test("files come back byte for byte, also after git has collected its garbage", async () => {
@@ -121,6 +138,7 @@ test("a destroyed thread's work is kept for 30 days, and an archived one has a s
   for (const title of ["old", "recent"]) {
     const thread = await bridge.settled(await bridge.newThread(project, "shell seq 50000 > work", { title }));
     expect(await forThread(bridge.api.review, thread).diskUse()).toBeGreaterThan(0);
+    bridge.writeFolder(`../home/attachments/${thread.id}`, { "shot.png": "bytes" });
     threads.push(await bridge.api.threads.destroy.mutate({ threadId: thread.id }));
   }
   const [old, recent] = threads;
@@ -133,6 +151,7 @@ test("a destroyed thread's work is kept for 30 days, and an archived one has a s
     () => expect(bridge.git(project.path, "for-each-ref", "refs/trestle")).not.toContain(old.id),
     20_000,
   );
+  expect(readdirSync(join(bridge.home, "attachments"))).toEqual([recent.id]);
   await expect(bridge.api.threads.restore.mutate({ threadId: old.id })).rejects.toThrow("only 30 days");
   await bridge.api.threads.restore.mutate({ threadId: recent.id });
   await forThread(bridge.api.review, recent).undo();

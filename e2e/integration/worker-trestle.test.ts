@@ -139,6 +139,14 @@ test("a turn that the user types into a terminal agent ends too", async () => {
   await expect.poll(plugin.heard).toContainEqual(expect.objectContaining({ session_id: thread.id }));
 });
 
+test("a turn of a plugin's agent ends too", async () => {
+  const bridge = await startBridge();
+  await bridge.json("plugin", "enable", "echo");
+  const plugin = await listener(bridge, ["session-events"], ["turn-ended"]);
+  const thread = await bridge.newThread(await bridge.addProject(), "Hello", { provider: "echo:chat" });
+  await expect.poll(plugin.heard).toMatchObject([{ name: "turn-ended", session_id: thread.id }]);
+});
+
 test("an action that it offers reaches its listener, from an owner only", async () => {
   const bridge = await startBridge();
   const plugin = await listener(bridge, ["sessions.actions"], ["action"]);

@@ -28,6 +28,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     );
     outlastFullDisk(services.log);
     services.lifecycle.recover();
+    services.conversations.recover();
     shutdown.add(await listen(services));
     await services.terminals.recover();
     resumeWork(services, shutdown);
@@ -60,13 +61,16 @@ export async function testPlugin(test: PluginTest): Promise<TestReport> {
 }
 
 /** What starts processes comes after listening, since those processes call back. */
-function resumeWork({ processes, conversations, log, plugins }: Services, shutdown: Shutdown): void {
+function resumeWork(services: Services, shutdown: Shutdown): void {
+  const { conversations, events, log, plugins, processes, taskFollower } = services;
   const reaped = processes
     .reapLeftovers()
     .catch((error: unknown) => log.warn({ err: error }, "could not reap leftover processes"));
   shutdown.add(() => reaped);
   plugins.open();
-  conversations.recover();
+  events.catchUp();
+  taskFollower.archiveDue();
+  conversations.resumeQueues();
 }
 
 function announce({ access, address, paths, log }: Services): void {

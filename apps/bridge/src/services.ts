@@ -5,9 +5,11 @@ import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
 import { Access } from "./access/service.ts";
 import { AccessStore } from "./access/store.ts";
+import { AcpDriver } from "./acp/driver.ts";
+import { AgentLauncher } from "./agents/turns/agent-launcher.ts";
+import { Conversations } from "./agents/turns/conversations.ts";
+import { TurnJournal } from "./agents/turns/journal.ts";
 import { Attachments } from "./attachments/service.ts";
-import { MessageQueue } from "./conversation/queue.ts";
-import { Conversations } from "./conversation/service.ts";
 import { type Environment, readIdentity } from "./environment/environment.ts";
 import { EventStream } from "./events/stream.ts";
 import { Config } from "./home/config.ts";
@@ -17,22 +19,30 @@ import { installedPath } from "./installation.ts";
 import { Keybindings } from "./keybindings/service.ts";
 import { Mcp } from "./mcp/service.ts";
 import { AgentFeeds } from "./plugin-agents/feeds.ts";
+import { AgentFrameControls } from "./plugin-agents/frame-controls.ts";
 import { Handoffs } from "./plugin-agents/handoffs.ts";
-import { PluginProviders } from "./plugin-agents/providers.ts";
+import { PluginDriver } from "./plugin-agents/providers.ts";
 import { PluginNotices } from "./plugins/notices.ts";
 import { createWork } from "./plugins/work.ts";
 import { createWorkbench } from "./plugins/workbench.ts";
 import { Projects } from "./projects/service.ts";
 import { ProjectStore } from "./projects/store.ts";
 import { OfferStore } from "./providers/offer-store.ts";
+import { PluginProviders } from "./providers/plugin-providers.ts";
 import { SearchPath } from "./providers/search-path.ts";
 import { Providers } from "./providers/service.ts";
+import { MessageQueue } from "./records/queue.ts";
+import { RequestStore } from "./records/requests.ts";
+import { TurnStore } from "./records/turns.ts";
 import { createReviewServices, type ReviewServices } from "./review/wiring.ts";
 import type { Shutdown } from "./shutdown.ts";
 import { Database } from "./storage/database.ts";
+import { DueArchives } from "./tasks/due-archives.ts";
+import { TaskFollower } from "./tasks/follower.ts";
 import { Tasks } from "./tasks/service.ts";
 import { TaskStore } from "./tasks/store.ts";
-import { TaskWork } from "./tasks/work.ts";
+import { TaskLauncher } from "./tasks/work.ts";
+import { TerminalDriver } from "./terminal-agents/service.ts";
 import { receiveSignal } from "./terminal-agents/signals.ts";
 import { createTerminalServices, type TerminalServices } from "./terminals/wiring.ts";
 import { ThreadLifecycle } from "./threads/lifecycle.ts";
@@ -53,7 +63,9 @@ export interface Services extends TerminalServices, ReviewServices {
   conversations: Conversations;
   environment: Environment;
   events: EventStream;
-  handoffs: Handoffs;
+  agentFrames: AgentFrameControls;
+  taskFollower: TaskFollower;
+  turns: TurnStore;
   keybindings: Keybindings;
   lifecycle: ThreadLifecycle;
   log: Logger;
@@ -66,7 +78,7 @@ export interface Services extends TerminalServices, ReviewServices {
   providers: Providers;
   searchPath: SearchPath;
   tasks: Tasks;
-  taskWork: TaskWork;
+  taskWork: TaskLauncher;
   threads: Threads;
   transcripts: Transcripts;
 }
@@ -100,7 +112,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     processes: new ProcessGroups(paths.processes),
     projects: new Projects(new ProjectStore(database)),
     searchPath: new SearchPath(config),
-    threads: new Threads(new ThreadStore(database), events),
+    threads: new Threads(database, new ThreadStore(database), events),
+    turns: new TurnStore(database),
     transcripts: new Transcripts(new TranscriptStore(database)),
   };
   const base = {
@@ -115,29 +128,59 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const plugins = new PluginHost(createWorkbench({ ...base, database, work }), options.plugins, bundled);
   shutdown.add(() => plugins.close());
 
-  const agents = { agentFeeds: new AgentFeeds(), handoffs: new Handoffs(base) };
-  const pluginProviders = new PluginProviders({ ...base, ...agents, plugins, records: work.agents });
-  const providers = new Providers({ ...base, offers: new OfferStore(database), pluginProviders });
-  const conversations = new Conversations({
-    ...base,
-    ...agents,
+  const { access, address, attachments, threads, variables } = base;
+  const agentFeeds = new AgentFeeds();
+  const handoffs = new Handoffs(base);
+  const providers = new Providers(
+    config,
+    new OfferStore(database),
+    new PluginProviders(plugins),
+    base.searchPath,
+    variables,
+  );
+  const drivers = {
+    acp: new AcpDriver(providers, base.processes),
+    terminal: new TerminalDriver(access, config, providers, base.signalSockets, base.terminals, threads),
+    plugin: new PluginDriver(plugins, work.agents, agentFeeds, handoffs, threads),
+  };
+  const journal = new TurnJournal(
     database,
+    events,
+    new MessageQueue(database),
+    new RequestStore(database),
+    threads,
+    base.transcripts,
+    base.turns,
+    base.usage,
+  );
+  const launcher = new AgentLauncher(
+    drivers,
     providers,
-    queue: new MessageQueue(database),
-  });
+    access,
+    address,
+    attachments,
+    config,
+    threads,
+    variables,
+  );
+  const conversations = new Conversations(journal, launcher, base.checkpoints, log);
   shutdown.add(() => conversations.close());
-  base.signalSockets.lines.listen((line) => receiveSignal({ ...base, conversations }, line));
+  base.signalSockets.lines.listen((line) =>
+    receiveSignal({ ...base, conversations, terminalDriver: drivers.terminal }, line),
+  );
 
   const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database));
   const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });
   shutdown.add(() => lifecycle.drained());
 
   const tasks = new Tasks({ ...base, database, store: new TaskStore(database) });
-  const taskWork = new TaskWork({ ...base, lifecycle, providers, tasks });
+  const taskWork = new TaskLauncher(config, lifecycle, base.projects, providers, tasks, threads);
 
   return {
     ...base,
-    ...agents,
+    agentFeeds,
+    agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
+    taskFollower: new TaskFollower(events, config, new DueArchives(database), lifecycle, tasks, threads, log),
     conversations,
     lifecycle,
     mcp: new Mcp(),

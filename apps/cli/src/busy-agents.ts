@@ -1,3 +1,4 @@
+import { isAtWork } from "@trestle/protocol/activity";
 import type { Thread } from "@trestle/protocol/thread";
 import { printable } from "./output.ts";
 
@@ -7,7 +8,7 @@ const MOST_NAMED = 5;
 export function describeBusy(threads: Thread[], terminalsToo: boolean): string | null {
   const busy = threads
     .filter(({ status, kind }) => status === "active" && (terminalsToo || kind !== "terminal"))
-    .filter(({ activity, attention }) => activity === "busy" || attention === "approval");
+    .filter(isAtWork);
   if (busy.length === 0) return null;
   const names = busy.slice(0, MOST_NAMED).map(({ title }) => `  ${printable(title)}`);
   const more = busy.length > MOST_NAMED ? [`  and ${busy.length - MOST_NAMED} more`] : [];

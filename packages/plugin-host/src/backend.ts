@@ -39,14 +39,7 @@ export interface Tool {
   /** Its result is a string that the agent reads as it is, and not as JSON. */
   answersInText?: true;
   /** Resolves with a JSON value. The agent reads the message of a rejection. */
-  call(input: JsonObject, caller: ToolCaller): Promise<unknown>;
-}
-
-interface ToolCaller {
-  threadId: string | null;
-  signal: AbortSignal;
-  /** The agent may read only the files that a guest may. */
-  guestFilesOnly?: boolean;
+  call(input: JsonObject, caller: { threadId: string | null; signal: AbortSignal }): Promise<unknown>;
 }
 
 export interface BackendContext {

@@ -1,5 +1,6 @@
 import type { Task, TaskStatus } from "./task.ts";
 import type { Thread } from "./thread.ts";
+import type { TurnOutcome } from "./turn.ts";
 
 /** Who changed a task. `thread` is one of the automatic moves that follow a thread's progress. */
 export type Origin = "ui" | "cli" | "agent" | "thread" | "plugin";
@@ -17,9 +18,9 @@ export type TaskEvent = { task: Task } & (
 export type Change =
   /** One request, and all that followed from it, in order. */
   | { type: "tasks"; origin: Origin; events: TaskEvent[] }
-  /** `previous` is null for a new thread. `cutOff` means that it came to rest without finishing its turn. */
-  | { type: "thread"; thread: Thread; previous: Thread | null; cutOff?: boolean }
+  /** `previous` is null for a new thread. */
+  | { type: "thread"; thread: Thread; previous: Thread | null }
   /** However it ended, and whether or not a message began it. */
-  | { type: "turn-ended"; thread: Thread };
+  | { type: "turn-ended"; thread: Thread; turn: number; outcome: TurnOutcome };
 
 export type Published = Change & { id: string; at: number };

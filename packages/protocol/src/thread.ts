@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 import type { AgentOffer, ProviderKind } from "./provider.ts";
+import type { Halt, Turn } from "./turn.ts";
 
 export const ThreadId = z
   .string()
@@ -28,6 +29,9 @@ export interface Thread {
   activity: Activity;
   /** Why the activity is `needs_attention`. */
   attention: "approval" | "error" | "input" | null;
+  /** The turn that has not ended yet. */
+  turn: Turn | null;
+  halt: Halt | null;
   /** Null once its worktree is set up, or if there was nothing to do. */
   setup: "needs-consent" | "running" | "failed" | null;
   setupProblem: string | null;

@@ -39,6 +39,8 @@ export interface ApprovalOption {
 }
 
 export interface Approval {
+  /** What an answer names. Only one that is pending needs it. */
+  requestId?: string;
   state: "pending" | "approved" | "rejected" | "cancelled";
   options: ApprovalOption[];
 }
@@ -69,9 +71,10 @@ export type ItemBody =
   /** Takes the place of a message that went back to the queue. Never shown. */
   | { type: "withdrawn" };
 
-export type ItemChange = { type: "set"; body: ItemBody } | { type: "append"; text: string };
+/** `append` adds to an item's text, and `output` to a tool call's output. */
+export type ItemChange = { type: "set"; body: ItemBody } | { type: "append" | "output"; text: string };
 
-/** One entry in a thread's append-only log. */
+/** One entry in a thread's log. A `set` takes the place of all that item's earlier ones, which may never be seen. */
 export interface TranscriptEvent {
   seq: number;
   /** The item it changes. An item's id is the `seq` of the event that began it. */
@@ -103,6 +106,13 @@ export function applyEvent(
   const { change, seq } = event;
   if (item && seq <= item.seq) return item;
   if (change.type === "set") return { id: event.item, seq, at: item?.at ?? event.at, body: change.body };
-  if (!item || !("text" in item.body)) return item;
-  return { ...item, seq, body: { ...item.body, text: item.body.text + change.text } };
+  if (!item) return item;
+  const { body } = item;
+  if (body.type === "tool")
+    return {
+      ...item,
+      seq,
+      body: { ...body, call: { ...body.call, output: body.call.output + change.text } },
+    };
+  return "text" in body ? { ...item, seq, body: { ...body, text: body.text + change.text } } : item;
 }

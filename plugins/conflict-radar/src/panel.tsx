@@ -40,8 +40,7 @@ export function RadarPanel(props: Props): ReactNode {
     setChecking(true);
     void load(true).finally(() => setChecking(false));
   };
-  // Before any report, it is a way to ask again.
-  const button = report?.canCheck !== false && (
+  const button = (
     <Button variant="outline" size="sm" disabled={checking} onClick={checkNow}>
       Check now
     </Button>

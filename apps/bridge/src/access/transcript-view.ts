@@ -57,7 +57,7 @@ export class TranscriptView {
   }
 
   async showsWhole(item: number): Promise<boolean> {
-    const body = this.reader.transcripts.items(this.threadId, item, item + 1)[0]?.body;
+    const body = this.reader.transcripts.item(this.threadId, item)?.body;
     return body !== undefined && (await this.redactorFor([body]))(body) === body;
   }
 

@@ -1,7 +1,7 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import type { ChoiceList, SlashCommand } from "@trestle/protocol/provider";
 import type { Mode } from "@trestle/protocol/thread";
-import type { AgentListener, AgentSettings } from "../providers/provider.ts";
+import type { AgentListener, AgentSettings } from "../agents/driver.ts";
 import { type ConfigOptions, SessionState } from "./responses.ts";
 
 // Agents' own names for our modes, best first. A stricter mode is always a safe stand-in, because the bridge

@@ -4,8 +4,8 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import type { ProcessGroup } from "@trestle/system/process-groups";
 import { ZodError, z } from "zod";
+import { AgentFailure } from "../agents/driver.ts";
 import type { Definition } from "../providers/presets.ts";
-import { AgentFailure } from "../providers/provider.ts";
 
 const AUTH_REQUIRED = -32000;
 // Gemini passes on the HTTP status of its model service.

@@ -7,7 +7,7 @@ import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { KiB } from "@trestle/protocol/limits";
 import { findMentions } from "@trestle/protocol/mentions";
 import { isInside } from "@trestle/system/files";
-import type { Prompt, PromptFile } from "../providers/provider.ts";
+import type { Prompt, PromptFile } from "../agents/driver.ts";
 import type { Capabilities } from "./responses.ts";
 
 type Accepts = Capabilities["promptCapabilities"];

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { Launch } from "../providers/provider.ts";
+import type { Launch } from "../agents/driver.ts";
 import type { Controls } from "./controls.ts";
 import { SessionState } from "./responses.ts";
 import { ToolCalls } from "./tool-calls.ts";
@@ -12,23 +12,26 @@ const MODE_MESSAGE = /^\[MODE_UPDATE\] (\w+)$/;
 
 /** Turns what an ACP agent reports into what a listener hears. */
 export class Updates {
-  private tools: ToolCalls;
+  /** Null outside a turn, when an agent only replays history that the transcript has already. */
+  private tools: ToolCalls | null = null;
   private count = 0;
   private readonly warnings = new Set<string>();
 
   constructor(
     private readonly launch: Launch,
     private readonly controls: Controls,
-  ) {
-    this.tools = new ToolCalls(launch.cwd);
-  }
+  ) {}
 
   get commandRunning(): boolean {
-    return this.tools.commandRunning;
+    return this.tools?.commandRunning ?? false;
   }
 
   beginTurn(): void {
-    this.tools = new ToolCalls(this.launch.cwd);
+    this.tools = new ToolCalls(this.launch.thread.cwd);
+  }
+
+  endTurn(): void {
+    this.tools = null;
   }
 
   /** Gemini goes on replaying a loaded conversation after it has answered, and marks no end to it. */
@@ -42,6 +45,7 @@ export class Updates {
 
   apply(update: acp.SessionUpdate): void {
     const { listener } = this.launch;
+    const { tools } = this;
     this.count++;
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
@@ -50,15 +54,15 @@ export class Updates {
         const text = blockText(update.content);
         const mode = MODE_MESSAGE.exec(text)?.[1];
         if (mode) this.controls.modeChanged(mode);
-        else listener.text(kind, text, update.messageId ?? null);
+        else if (tools) listener.text(kind, text, update.messageId ?? null);
         break;
       }
       case "tool_call":
       case "tool_call_update":
-        listener.tool(update.toolCallId, this.tools.update(update));
+        if (tools) listener.tool(update.toolCallId, tools.update(update));
         break;
       case "plan":
-        listener.plan(update.entries.map(({ content, status }) => ({ text: content, status })));
+        if (tools) listener.plan(update.entries.map(({ content, status }) => ({ text: content, status })));
         break;
       case "notice":
         this.notice(update);
@@ -93,11 +97,8 @@ export class Updates {
     // The library may start this handler ahead of the updates that the agent sent just before it.
     await new Promise(setImmediate);
     const choices = options.map(({ optionId, name, kind }) => ({ id: optionId, label: name, kind }));
-    const optionId = await this.launch.listener.approval(
-      toolCall.toolCallId,
-      this.tools.update(toolCall),
-      choices,
-    );
+    const call = this.tools?.update(toolCall);
+    const optionId = call ? await this.launch.listener.approval(toolCall.toolCallId, call, choices) : null;
     return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
   }
 

@@ -32,6 +32,10 @@ export class Attachments {
     }
   }
 
+  removeAll(threadId: string): Promise<void> {
+    return rm(join(this.folder, threadId), { recursive: true, force: true });
+  }
+
   requireUploaded(threadId: string, attachments: AttachmentName[]): void {
     const missing = attachments.find((attachment) => !existsSync(this.pathOf(threadId, attachment)));
     if (missing) throw new Refusal("NOT_FOUND", `"${missing.name}" has not been uploaded. Attach it again.`);

@@ -23,11 +23,18 @@ export const conversationRouter = router({
     .mutation(({ ctx, input }) => ctx.conversations.send(input.threadId, input.message)),
   retry: owner.mutation(({ ctx, input }) => {
     ctx.providers.refresh();
-    ctx.conversations.resume(input.threadId);
+    ctx.conversations.retry(input.threadId);
   }),
-  interrupt: owner.mutation(({ ctx, input }) => ctx.conversations.interrupt(input.threadId)),
+  /** The user will not go on with a turn that was cut off. */
+  dismiss: owner.mutation(({ ctx, input: { threadId } }) => {
+    if (ctx.threads.require(threadId).halt === "cut-off") ctx.conversations.clearHalt(threadId);
+  }),
+  interrupt: owner
+    .input(z.object({ turn: z.int().optional() }))
+    .mutation(({ ctx, input }) => ctx.conversations.stop(input.threadId, input.turn)),
+  requests: owner.query(({ ctx, input }) => ctx.conversations.requests(input.threadId)),
   answer: owner
-    .input(z.object({ item: z.int().optional(), choice: Choice }))
+    .input(z.object({ requestId: z.string().optional(), choice: Choice }))
     .mutation(({ ctx, input }) => ctx.conversations.answer(input.threadId, input)),
   editQueued: owner
     .input(z.object({ messageId: z.string(), text: PromptText }))

@@ -3,7 +3,7 @@ import type { Tool } from "@trestle/plugin-host/backend";
 import type { Session } from "@trestle/protocol/access";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf } from "@trestle/protocol/refusal";
-import { maySeeIgnoredFiles, mayWrite } from "../access/policy.ts";
+import { mayWrite } from "../access/policy.ts";
 import { VERSION } from "../installation.ts";
 import type { Services } from "../services.ts";
 import { TASK_TOOLS } from "./task-tools.ts";
@@ -55,11 +55,7 @@ export function createToolServer(services: Services, session: Session): Server {
     try {
       if (tool.access === "write" && !mayWrite(session, services.threads.find(threadId ?? "")))
         throw new Error(explainRefusal(tool, session));
-      const result = await tool.call(params.arguments ?? {}, {
-        threadId,
-        signal: mcpReq.signal,
-        guestFilesOnly: !maySeeIgnoredFiles(session),
-      });
+      const result = await tool.call(params.arguments ?? {}, { threadId, signal: mcpReq.signal });
       return {
         content: [{ type: "text", text: tool.answersInText ? String(result) : JSON.stringify(result) }],
         ...(isJsonObject(result) && { structuredContent: result }),

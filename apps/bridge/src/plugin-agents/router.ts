@@ -18,24 +18,15 @@ async function answer(work: () => Promise<unknown>): Promise<AgentAnswer> {
   }
 }
 
-/** What the page of a thread needs whose agent is a plugin's. Each call resolves once the plugin has answered. */
+/** What the page of a thread needs whose agent is a plugin's. */
 export const pluginAgentsRouter = router({
-  open: owner.mutation(({ ctx, input }) => answer(() => ctx.conversations.relay(input.threadId).open())),
+  open: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.open(input.threadId))),
   send: owner
     .input(z.object({ text: z.string() }))
-    .mutation(({ ctx, input }) => answer(() => ctx.conversations.relay(input.threadId).send(input.text))),
-  interrupt: owner.mutation(({ ctx, input }) =>
-    answer(() => ctx.conversations.relay(input.threadId).interrupt()),
-  ),
-  handOff: owner.mutation(({ ctx, input }) =>
-    answer(() => ctx.conversations.relay(input.threadId).handOff()),
-  ),
-  handBack: owner.mutation(({ ctx, input }) =>
-    answer(async () => {
-      await ctx.handoffs.close(input.threadId);
-      await ctx.conversations.relay(input.threadId).settled();
-    }),
-  ),
+    .mutation(({ ctx, input }) => answer(() => ctx.agentFrames.send(input.threadId, input.text))),
+  interrupt: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.interrupt(input.threadId))),
+  handOff: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.handOff(input.threadId))),
+  handBack: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.handBack(input.threadId))),
   follow: owner
     .input(z.object({ lastEventId: z.string().max(100).nullish() }))
     .subscription(async function* ({ ctx, input: { threadId, lastEventId = null }, signal }) {

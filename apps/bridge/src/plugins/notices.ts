@@ -15,7 +15,7 @@ export class PluginNotices {
     private readonly database: Database,
     events: EventStream,
   ) {
-    events.listen((change) => {
+    events.follow("plugin-notices", (change) => {
       if (change.type === "thread" && ["archived", "destroyed"].includes(change.thread.status))
         this.dismiss(completionId(change.thread.id));
     });

@@ -1,46 +1,48 @@
 import { delimiter } from "node:path";
 import { splitCommandLine } from "@trestle/protocol/command-line";
-import type { Ending } from "@trestle/protocol/plugin-agent";
 import type { AgentOffer, ProviderEntry, ProviderInfo } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
-import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
 import { expandHome } from "@trestle/system/files";
-import type { ProcessGroups } from "@trestle/system/process-groups";
 import which from "which";
+import { AgentFailure } from "../agents/driver.ts";
 import type { Config } from "../home/config.ts";
-import type { PluginProviders } from "../plugin-agents/providers.ts";
 import { programOf } from "../terminal-agents/command.ts";
-import type { TerminalAgents } from "../terminal-agents/service.ts";
 import type { ThreadVariables } from "../workspace/variables.ts";
 import type { OfferStore } from "./offer-store.ts";
+import type { PluginProviders } from "./plugin-providers.ts";
 import { type Definition, defineProviders } from "./presets.ts";
-import { type Agent, AgentFailure, type Launch, type Prompt, type Provider } from "./provider.ts";
 import type { SearchPath } from "./search-path.ts";
 
-interface Dependencies {
-  config: Config;
-  offers: OfferStore;
-  pluginProviders: PluginProviders;
-  processes: ProcessGroups;
-  searchPath: SearchPath;
-  terminalAgents: TerminalAgents;
-  variables: ThreadVariables;
+export type Provider = Pick<ProviderInfo, "key" | "label" | "kind">;
+
+/** A provider's program, as it is found on this machine. */
+export interface ProviderCommand {
+  definition: Definition;
+  program: string;
+  env: NodeJS.ProcessEnv;
 }
 
+/** The ways to run an agent: the presets, the user's own, and those that plugins declare. */
 export class Providers {
   readonly changes = new Changes();
   private readonly signedOut = new Set<string>();
 
-  constructor(private readonly use: Dependencies) {
-    use.pluginProviders.changes.listen(() => this.changes.notify());
+  constructor(
+    private readonly config: Config,
+    private readonly offers: OfferStore,
+    private readonly pluginProviders: PluginProviders,
+    private readonly searchPath: SearchPath,
+    private readonly variables: ThreadVariables,
+  ) {
+    pluginProviders.changes.listen(() => this.changes.notify());
   }
 
   async list(): Promise<ProviderInfo[]> {
     const commands = await Promise.all(this.definitions().map((definition) => this.describe(definition)));
-    const infos = [...commands, ...this.use.pluginProviders.list()];
-    const preferred = infos.find(({ key }) => key === this.use.config.current.default_provider);
+    const infos = [...commands, ...this.pluginProviders.list()];
+    const preferred = infos.find(({ key }) => key === this.config.current.default_provider);
     const chosen = preferred ?? infos.find(({ key, available }) => available && key !== SHELL_PROVIDER);
     return infos.map((info) => ({ ...info, isDefault: info === chosen }));
   }
@@ -55,33 +57,31 @@ export class Providers {
   }
 
   require(key: string): Provider {
-    const ofPlugin = this.use.pluginProviders.require(key);
-    if (ofPlugin) return ofPlugin;
+    return this.pluginProviders.require(key) ?? this.requireDefinition(key);
+  }
+
+  /** `env` is laid over the provider's own variables. */
+  async commandOf(key: string, env: NodeJS.ProcessEnv): Promise<ProviderCommand> {
     const definition = this.requireDefinition(key);
-    const { label, kind } = definition;
-    return { key, label, kind, start: (launch) => this.start(definition, launch) };
-  }
-
-  /** Throws for a prompt that this thread's agent could not take, before it is stored. */
-  admit({ id, kind }: Pick<Thread, "id" | "kind">, prompt: Prompt): void {
-    if (kind === "plugin") this.use.pluginProviders.admit(id, prompt);
-  }
-
-  /** Tells a provider that keeps something for each thread that this one has ended. */
-  async release(thread: Thread, ending: Ending): Promise<void> {
-    if (thread.kind === "plugin") await this.use.pluginProviders.release(thread, ending);
+    const { program, path } = await this.locate(definition);
+    if (program === null) throw this.explainMissing(definition, path);
+    return {
+      definition,
+      program,
+      env: { ...definition.env, ...env, PATH: this.variables.withLauncher(path) },
+    };
   }
 
   /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */
   refresh(): void {
-    this.use.config.reload();
-    this.use.searchPath.refresh();
+    this.config.reload();
+    this.searchPath.refresh();
     this.signedOut.clear();
     this.changes.notify();
   }
 
   async add(key: string, entry: ProviderEntry): Promise<ProviderInfo> {
-    this.use.config.edit(["providers", key], entry);
+    this.config.edit(["providers", key], entry);
     this.changes.notify();
     return this.describe(this.requireDefinition(key));
   }
@@ -90,22 +90,22 @@ export class Providers {
     if (!this.requireDefinition(key).custom) {
       throw new Refusal("BAD_REQUEST", `"${key}" is built in. Only providers that you added can be removed.`);
     }
-    this.use.config.edit(["providers", key], undefined);
+    this.config.edit(["providers", key], undefined);
     this.changes.notify();
   }
 
   setDefault(key: string): void {
     this.require(key);
-    this.use.config.edit(["default_provider"], key);
+    this.config.edit(["default_provider"], key);
     this.changes.notify();
   }
 
   lastOffer(key: string): AgentOffer | null {
-    return this.use.offers.find(key);
+    return this.offers.find(key);
   }
 
   rememberOffer(key: string, offer: AgentOffer): void {
-    this.use.offers.save(key, offer);
+    this.offers.save(key, offer);
     this.changes.notify();
   }
 
@@ -117,14 +117,14 @@ export class Providers {
   }
 
   private definitions(): Definition[] {
-    return defineProviders(this.use.config.current.providers);
+    return defineProviders(this.config.current.providers);
   }
 
   private requireDefinition(key: string): Definition {
     const definitions = this.definitions();
     const definition = definitions.find((candidate) => candidate.key === key);
     if (definition) return definition;
-    const keys = [...definitions, ...this.use.pluginProviders.list()].map((one) => one.key).join(", ");
+    const keys = [...definitions, ...this.pluginProviders.list()].map((one) => one.key).join(", ");
     throw new Refusal(
       "NOT_FOUND",
       `There is no provider "${key}". Add it in Settings → Providers, or use one of: ${keys}.`,
@@ -132,7 +132,7 @@ export class Providers {
   }
 
   private async locate(definition: Definition): Promise<{ program: string | null; path: string }> {
-    const path = definition.env?.PATH ?? (await this.use.searchPath.value());
+    const path = definition.env?.PATH ?? (await this.searchPath.value());
     return { path, program: await which(expandHome(programOf(definition)), { path, nothrow: true }) };
   }
 
@@ -155,26 +155,6 @@ export class Providers {
     };
   }
 
-  private async start(definition: Definition, launch: Launch): Promise<Agent> {
-    const { terminalAgents, variables } = this.use;
-    const running = terminalAgents.adopt(launch);
-    if (running) return running;
-    const { program, path } = await this.locate(definition);
-    if (program === null) throw this.explainMissing(definition, path);
-    const own = { ...definition.env, ...launch.env, PATH: variables.withLauncher(path) };
-    if (definition.kind === "terminal") return terminalAgents.start(definition, { ...launch, env: own });
-    // The ACP library is large, and an idle bridge has no use for it.
-    const { startAcpAgent } = await import("../acp/agent.ts");
-    const env = { ...process.env, PWD: launch.cwd, ...own };
-    const { args = [] } = definition;
-    launch.signal.throwIfAborted();
-    return startAcpAgent(
-      this.use.processes.spawn(program, args, { cwd: launch.cwd, env }),
-      definition,
-      launch,
-    );
-  }
-
   private explainMissing(definition: Definition, path: string): AgentFailure {
     const { label, install } = definition;
     const command = programOf(definition);
@@ -185,7 +165,7 @@ export class Providers {
     return new AgentFailure("missing", {
       text: `${label} is not installed: "${command}" was not found. ${fix}, then try again. Your message is kept.`,
       command: install,
-      detail: `Looked in:\n${places.join("\n")}\n\nIf it is somewhere else, add that folder to "extra_path_dirs" in ${this.use.config.path}.`,
+      detail: `Looked in:\n${places.join("\n")}\n\nIf it is somewhere else, add that folder to "extra_path_dirs" in ${this.config.path}.`,
     });
   }
 }

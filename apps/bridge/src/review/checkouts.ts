@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { isAtWork } from "@trestle/protocol/activity";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { EventStream } from "../events/stream.ts";
 import { type Checkout, FileIndex } from "../git/file-index.ts";
 import { gitOrNull } from "../git/git.ts";
 import type { Threads } from "../threads/service.ts";
@@ -25,7 +27,13 @@ export class Checkouts {
   constructor(
     private readonly threads: Threads,
     private readonly scratch: string,
-  ) {}
+    events: EventStream,
+  ) {
+    events.listen((change) => {
+      if (change.type !== "thread" || change.thread.status !== "destroyed") return;
+      return this.forget(threads.internals(change.thread.id).worktreeRoot ?? "");
+    });
+  }
 
   /** A worktree belongs to its thread as a whole, also when the project is only a part of it. */
   folderOf(threadId: string): string {
@@ -66,8 +74,7 @@ export class Checkouts {
 
   /** For what changes files, which must not happen under an agent's hands. */
   requireAtRest(threadId: string): Promise<Checkout> {
-    const { activity, attention } = this.threads.require(threadId);
-    if (activity === "busy" || attention === "approval")
+    if (isAtWork(this.threads.require(threadId)))
       throw new Refusal("CONFLICT", "The agent is still at work. Stop it, or wait for its turn to end.");
     return this.require(threadId);
   }
@@ -88,7 +95,7 @@ export class Checkouts {
   }
 
   /** Frees the indexes of a worktree that is no longer in use. */
-  forget(folder: string): Promise<void> {
+  private forget(folder: string): Promise<void> {
     return this.perFolder.run(folder, async () => {
       const indexes = this.indexes.get(folder);
       this.indexes.delete(folder);

@@ -1,13 +1,12 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
+import type { TurnKey } from "../records/turns.ts";
 import type { Database } from "../storage/database.ts";
 
 export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
   threadId: string;
   /** An undo and a redo have checkpoints too, so that they lose nothing. */
   kind: Checkpoint["kind"] | "undo" | "redo";
-  /** The transcript item that began the turn. */
-  item: number | null;
   before: string;
   /** Null until it has ended. */
   after: string | null;
@@ -18,10 +17,10 @@ export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
 
 export type EndedCheckpoint = StoredCheckpoint & { after: string; endedAt: number };
 export type Beginning = Pick<StoredCheckpoint, "threadId" | "number" | "kind" | "label" | "before" | "at">;
-export type Ending = Pick<EndedCheckpoint, "label" | "item" | "after" | "endedAt"> & DiffTotals;
+export type Ending = Pick<EndedCheckpoint, "label" | "after" | "endedAt"> & DiffTotals;
 
 const SELECT = `
-  SELECT thread_id AS threadId, number, kind, label, item, tree_before AS "before", tree_after AS "after", at,
+  SELECT thread_id AS threadId, number, kind, label, tree_before AS "before", tree_after AS "after", at,
     ended_at AS endedAt, file_count AS fileCount, additions, deletions, undone_by AS undoneBy
   FROM checkpoints`;
 
@@ -30,7 +29,7 @@ export class CheckpointStore {
 
   /** Newest first. */
   list(threadId: string): EndedCheckpoint[] {
-    const sql = `${SELECT} WHERE thread_id = ? AND tree_after IS NOT NULL ORDER BY number DESC`;
+    const sql = `${SELECT} WHERE thread_id = ? AND tree_after IS NOT NULL ORDER BY rowid DESC`;
     return this.database.all(sql, threadId);
   }
 
@@ -44,8 +43,11 @@ export class CheckpointStore {
     );
   }
 
-  open(threadId: string): StoredCheckpoint | undefined {
-    return this.database.get(`${SELECT} WHERE thread_id = ? AND tree_after IS NULL`, threadId);
+  open(turn: TurnKey): StoredCheckpoint | undefined {
+    return this.database.get(
+      `${SELECT} WHERE thread_id = :threadId AND number = :number AND tree_after IS NULL`,
+      turn,
+    );
   }
 
   /** Other threads' turns that ran in the same folder at the same time. */
@@ -55,9 +57,17 @@ export class CheckpointStore {
     return this.database.all(sql, cwd, threadId, endedAt, at);
   }
 
-  nextNumber(threadId: string): number {
-    const sql = "SELECT max(number) AS last FROM checkpoints WHERE thread_id = ?";
-    return (this.database.get<{ last: number | null }>(sql, threadId)?.last ?? 0) + 1;
+  /** Those that a crash has left open, though their turns are over. */
+  abandoned(): StoredCheckpoint[] {
+    return this.database.all(
+      `${SELECT} WHERE tree_after IS NULL AND (thread_id, number) NOT IN (SELECT thread_id, number FROM turns WHERE state != 'ended')`,
+    );
+  }
+
+  /** For a discard, an undo or a redo. They count down from -1, which leaves no gap among the turns. */
+  nextOwnNumber(threadId: string): number {
+    const sql = "SELECT min(number) AS last FROM checkpoints WHERE thread_id = ? AND number < 0";
+    return (this.database.get<{ last: number | null }>(sql, threadId)?.last ?? 0) - 1;
   }
 
   begin(beginning: Beginning): void {
@@ -67,7 +77,7 @@ export class CheckpointStore {
   }
 
   end({ threadId, number }: Beginning, ending: Ending): void {
-    const sql = `UPDATE checkpoints SET label = :label, item = :item, tree_after = :after, ended_at = :endedAt,
+    const sql = `UPDATE checkpoints SET label = :label, tree_after = :after, ended_at = :endedAt,
       file_count = :fileCount, additions = :additions, deletions = :deletions
       WHERE thread_id = :threadId AND number = :number`;
     this.database.run(sql, { ...ending, threadId, number });
@@ -78,7 +88,7 @@ export class CheckpointStore {
     this.database.run(sql, undo, threadId, number);
   }
 
-  remove({ threadId, number }: Beginning): void {
+  remove({ threadId, number }: TurnKey): void {
     this.database.run("DELETE FROM checkpoints WHERE thread_id = ? AND number = ?", threadId, number);
   }
 

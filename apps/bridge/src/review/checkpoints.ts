@@ -1,44 +1,20 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
-import type { Thread } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { EventStream } from "../events/stream.ts";
 import type { Checkout } from "../git/file-index.ts";
 import { git } from "../git/git.ts";
 import { commitPrivately } from "../git/snapshot.ts";
 import { compareTrees, type TreeChange } from "../git/trees.ts";
 import type { Logger } from "../home/log.ts";
-import type { Threads } from "../threads/service.ts";
+import type { TurnKey, TurnStore } from "../records/turns.ts";
 import type { Transcripts } from "../transcript/service.ts";
 import type { Checkouts, Indexes } from "./checkouts.ts";
 import type { Beginning, CheckpointStore, StoredCheckpoint } from "./checkpoint-store.ts";
 
-interface Dependencies {
-  checkouts: Checkouts;
-  events: EventStream;
-  log: Logger;
-  threads: Threads;
-  transcripts: Transcripts;
-}
-
-interface Prompted {
-  item: number | null;
-  text: string;
-}
-
 const LABEL_CHARACTERS = 80;
 
-const UNPROMPTED: Record<Thread["kind"], string> = {
-  acp: "An interrupted turn",
-  terminal: "Work in the terminal",
-  plugin: "The agent's work",
-};
-
 export const CHECKPOINT_REFS = "refs/trestle/checkpoints";
-const refOf = ({ threadId, number }: Beginning): string => `${CHECKPOINT_REFS}/${threadId}/${number}`;
-
-const isAtWork = (thread: Thread | null): boolean =>
-  thread !== null && thread.activity !== "idle" && thread.attention !== "error";
+const refOf = ({ threadId, number }: TurnKey): string => `${CHECKPOINT_REFS}/${threadId}/${number}`;
 
 export function totalsOf(changes: TreeChange[]): DiffTotals {
   const sum = (field: "additions" | "deletions"): number =>
@@ -53,18 +29,11 @@ export class Checkpoints {
 
   constructor(
     readonly store: CheckpointStore,
-    private readonly use: Dependencies,
-  ) {
-    // These cover the turns that no prompt began, and those that failed or were cut short by a crash.
-    use.events.listen(async (change) => {
-      if (change.type !== "thread") return;
-      const { thread, previous } = change;
-      if (isAtWork(thread) !== isAtWork(previous))
-        await (isAtWork(thread) ? this.beginTurn(thread.id) : this.endTurn(thread.id));
-      if (thread.worktree && thread.status === "destroyed")
-        await use.checkouts.forget(use.threads.internals(thread.id).worktreeRoot ?? "");
-    });
-  }
+    private readonly checkouts: Checkouts,
+    private readonly transcripts: Transcripts,
+    private readonly turns: TurnStore,
+    private readonly log: Logger,
+  ) {}
 
   /** Newest first. */
   list(threadId: string): Checkpoint[] {
@@ -78,29 +47,25 @@ export class Checkpoints {
   }
 
   /** Does nothing within a turn. It never rejects: a turn goes ahead without its checkpoint. */
-  beginTurn(threadId: string): Promise<void> {
+  beginTurn({ threadId, number }: TurnKey, label: string): Promise<void> {
     return this.quietly(threadId, async () => {
-      if (this.store.open(threadId)) return;
+      if (this.store.open({ threadId, number })) return;
       // A missing folder is the turn's to report.
-      const checkout = await this.use.checkouts.find(threadId).catch(() => null);
+      const checkout = await this.checkouts.find(threadId).catch(() => null);
       if (!checkout) return;
-      // Until its prompt's text takes over.
-      const label = UNPROMPTED[this.use.threads.require(threadId).kind];
-      await this.use.checkouts.withIndexes(checkout, (indexes) =>
-        this.begin(checkout, indexes, { threadId, kind: "turn", label }),
+      await this.checkouts.withIndexes(checkout, (indexes) =>
+        this.begin(checkout, indexes, { threadId, number, kind: "turn", label }),
       );
     });
   }
 
-  endTurn(threadId: string, prompted?: Prompted): Promise<void> {
+  endTurn({ threadId, number }: TurnKey): Promise<void> {
     return this.quietly(threadId, async () => {
-      const open = this.store.open(threadId);
+      const open = this.store.open({ threadId, number });
       if (!open) return;
       try {
-        const checkout = await this.use.checkouts.require(threadId);
-        await this.use.checkouts.withIndexes(checkout, (indexes) =>
-          this.end(checkout, indexes, open, prompted),
-        );
+        const checkout = await this.checkouts.require(threadId);
+        await this.checkouts.withIndexes(checkout, (indexes) => this.end(checkout, indexes, open));
       } catch (error) {
         this.store.remove(open);
         throw error;
@@ -108,22 +73,39 @@ export class Checkpoints {
     });
   }
 
+  /** For a turn that never reached its agent. The next one takes its number, and its ref with it. */
+  dropTurn(turn: TurnKey): void {
+    this.store.remove(turn);
+    // Again, for one that is still being begun.
+    void this.quietly(turn.threadId, async () => this.store.remove(turn));
+  }
+
+  /** Ends the checkpoints of the turns that the last bridge died in. */
+  recover(): void {
+    for (const checkpoint of this.store.abandoned()) void this.endTurn(checkpoint);
+  }
+
+  /** Resolves once every checkpoint that has been asked for so far is stored. */
+  settled(threadId: string): Promise<void> {
+    return this.perThread.run(threadId, async () => {});
+  }
+
   /** Saves the files, lets `change` change them, and resolves with the checkpoint's number. */
-  async around(
+  around(
     checkout: Checkout,
     about: Pick<StoredCheckpoint, "threadId" | "kind" | "label">,
     change: (indexes: Indexes, before: string) => Promise<void>,
   ): Promise<number> {
-    await this.endTurn(about.threadId);
     return this.perThread.run(about.threadId, () =>
-      this.use.checkouts.withIndexes(checkout, async (indexes) => {
-        const begun = await this.begin(checkout, indexes, about);
+      this.checkouts.withIndexes(checkout, async (indexes) => {
+        const number = this.store.nextOwnNumber(about.threadId);
+        const begun = await this.begin(checkout, indexes, { ...about, number });
         try {
           await change(indexes, begun.before);
         } finally {
           await this.end(checkout, indexes, begun);
         }
-        return begun.number;
+        return number;
       }),
     );
   }
@@ -135,45 +117,47 @@ export class Checkpoints {
   private async begin(
     { root }: Checkout,
     { exact }: Indexes,
-    about: Pick<Beginning, "threadId" | "kind" | "label">,
+    about: Omit<Beginning, "at" | "before">,
   ): Promise<Beginning> {
     const at = Date.now();
-    const begun = { ...about, at, number: this.store.nextNumber(about.threadId), before: await exact.read() };
+    const begun = { ...about, at, before: await exact.read() };
     await git(root, ["update-ref", refOf(begun), await commitPrivately(root, begun.before, [], "Before")]);
     this.store.begin(begun);
     return begun;
   }
 
-  private async end(
-    { root }: Checkout,
-    { exact }: Indexes,
-    begun: Beginning,
-    prompted?: Prompted,
-  ): Promise<void> {
+  private async end({ root }: Checkout, { exact }: Indexes, begun: Beginning): Promise<void> {
     const after = await exact.read();
-    if (after === begun.before && !prompted) {
+    const prompt = this.promptOf(begun);
+    if (after === begun.before && prompt === undefined) {
       this.store.remove(begun);
       await git(root, ["update-ref", "-d", refOf(begun)]);
       return;
     }
-    const label = prompted ? labelOf(prompted.text) : begun.label;
+    const label = prompt === undefined ? begun.label : labelOf(prompt);
     await git(root, [
       "update-ref",
       refOf(begun),
       await commitPrivately(root, after, [refOf(begun)], "After"),
     ]);
     const totals = totalsOf(await compareTrees(root, begun.before, after, "find-renames"));
-    this.store.end(begun, { ...totals, label, after, item: prompted?.item ?? null, endedAt: Date.now() });
-    this.use.checkouts.changes.notify(begun.threadId);
+    this.store.end(begun, { ...totals, label, after, endedAt: Date.now() });
+    this.checkouts.changes.notify(begun.threadId);
+  }
+
+  private promptOf(turn: TurnKey): string | undefined {
+    const item = this.turns.find(turn)?.messageItem;
+    const body = item ? this.transcripts.item(turn.threadId, item)?.body : undefined;
+    return body?.type === "user" ? body.text : undefined;
   }
 
   private quietly(threadId: string, work: () => Promise<void>): Promise<void> {
     return this.perThread.run(threadId, work).catch((error: unknown) => {
-      this.use.log.warn({ err: error, threadId }, "could not take a checkpoint");
+      this.log.warn({ err: error, threadId }, "could not take a checkpoint");
       if (this.warned.has(threadId)) return;
       this.warned.add(threadId);
       const text = "No checkpoint could be taken, so this turn cannot be undone.";
-      this.use.transcripts.notice(threadId, { level: "warning", text, detail: messageOf(error) });
+      this.transcripts.notice(threadId, { level: "warning", text, detail: messageOf(error) });
     });
   }
 }

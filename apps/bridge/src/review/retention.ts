@@ -7,31 +7,25 @@ import { CHECKPOINT_REFS } from "./checkpoints.ts";
 
 const DAY_MS = 86_400_000;
 
-/** Lets go of the work of threads that were destroyed long enough ago. Their transcripts stay. */
-export async function expireDestroyed({ checkpoints, log, projects, threads }: Services): Promise<void> {
+/** Lets go of the work and attachments of threads that were destroyed long enough ago. Their transcripts stay. */
+export async function expireDestroyed({ attachments, checkpoints, log, threads }: Services): Promise<void> {
   const cutoff = Date.now() - LIMITS.destroyedDays * DAY_MS;
-  for (const project of projects.list()) {
-    const expired = (): string[] =>
-      threads
-        .list()
-        .filter(
-          (thread) =>
-            thread.projectId === project.id && thread.status === "destroyed" && thread.updatedAt < cutoff,
-        )
-        .map(({ id }) => id);
-    if (expired().length === 0) continue;
+  const due = threads.destroyedBefore(cutoff);
+  for (const { id } of due) await attachments.removeAll(id);
+  for (const folder of new Set(due.map(({ projectPath }) => projectPath))) {
     try {
-      const refs = (await git(project.path, ["for-each-ref", "--format=%(refname)", "refs/trestle"])).split(
-        "\n",
-      );
-      const ids = expired();
+      const refs = (await git(folder, ["for-each-ref", "--format=%(refname)", "refs/trestle"])).split("\n");
+      // Read again, since one may have been restored meanwhile.
+      const ids = threads
+        .destroyedBefore(cutoff)
+        .flatMap(({ id, projectPath }) => (projectPath === folder ? id : []));
       const isExpired = (ref: string): boolean =>
         ids.some((id) => ref === savedRef(id) || ref.startsWith(`${CHECKPOINT_REFS}/${id}/`));
       const commands = refs.filter(isExpired).map((ref) => `delete ${ref}\n`);
       for (const id of ids) checkpoints.store.removeAll(id);
-      await git(project.path, ["update-ref", "--stdin"], { input: Buffer.from(commands.join("")) });
+      await git(folder, ["update-ref", "--stdin"], { input: Buffer.from(commands.join("")) });
     } catch (error) {
-      log.warn({ err: error, projectId: project.id }, "could not expire destroyed threads");
+      log.warn({ err: error, folder }, "could not expire destroyed threads");
     }
   }
 }

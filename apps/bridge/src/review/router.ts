@@ -6,7 +6,7 @@ import { ByThread } from "../threads/router.ts";
 import type { DiffRequest } from "./diffs.ts";
 import type { Landing } from "./landing.ts";
 
-const Turn = z.int().positive();
+const Turn = z.int();
 const reader = procedure("read", "thread").input(ByThread.extend({ turn: Turn.optional() }));
 const owner = procedure("owner", "thread").input(ByThread);
 const CommitMessage = z

@@ -17,7 +17,7 @@ import type { Services } from "../services.ts";
 import { baseTree } from "./base.ts";
 import type { EndedCheckpoint, StoredCheckpoint } from "./checkpoint-store.ts";
 
-type Use = Pick<Services, "checkouts" | "checkpoints" | "projects" | "threads" | "transcripts">;
+type Use = Pick<Services, "checkouts" | "checkpoints" | "projects" | "threads" | "transcripts" | "turns">;
 
 const NAMED_FILES = 10;
 
@@ -45,7 +45,7 @@ export async function undo(
 ): Promise<number> {
   const checkout = await use.checkouts.requireAtRest(threadId);
   const { store } = use.checkpoints;
-  await use.checkpoints.endTurn(threadId);
+  await use.checkpoints.settled(threadId);
   const chosen = use.checkpoints
     .list(threadId)
     .find((entry) => (number ? entry.number === number : entry.fileCount > 0 && !entry.undone));
@@ -74,12 +74,12 @@ export async function undo(
 export async function redo(use: Use, threadId: string, number: number | undefined): Promise<void> {
   const checkout = await use.checkouts.requireAtRest(threadId);
   const { store } = use.checkpoints;
-  const [target] = store
-    .list(threadId)
-    .filter((entry) => entry.undoneBy !== null && entry.number === (number ?? entry.number))
-    .sort((a, b) => (b.undoneBy ?? 0) - (a.undoneBy ?? 0));
-  if (!target?.undoneBy) throw new Refusal("NOT_FOUND", "There is no undo to take back.");
-  const undone = store.require(threadId, target.undoneBy);
+  const all = store.list(threadId);
+  const targetOf = (undo: EndedCheckpoint): EndedCheckpoint | undefined =>
+    all.find((entry) => entry.undoneBy === undo.number && entry.number === (number ?? entry.number));
+  const undone = all.find(targetOf);
+  const target = undone && targetOf(undone);
+  if (!undone || !target) throw new Refusal("NOT_FOUND", "There is no undo to take back.");
   await reverse(use, checkout, undone, await changesIn(checkout, undone), "redo");
   store.setUndoneBy(target, null);
   use.checkouts.changes.notify(threadId);
@@ -170,9 +170,9 @@ function unclaimedIn(use: Use, turn: EndedCheckpoint, changes: TreeChange[]): Ra
   return changes.map(({ path }) => path).filter((path) => !own.has(path));
 }
 
-function reportedEdits({ threads, transcripts }: Use, turn: StoredCheckpoint, cwd: string): RawPath[] {
-  const first = turn.endedAt === null ? threads.internals(turn.threadId).openTurn : turn.item;
-  if (first === null) return [];
+function reportedEdits({ transcripts, turns }: Use, turn: StoredCheckpoint, cwd: string): RawPath[] {
+  const first = turns.find(turn)?.firstItem;
+  if (first === undefined) return [];
   return transcripts.items(turn.threadId, first).flatMap(({ at, body }) => {
     if (body.type !== "tool" || at > (turn.endedAt ?? at) || body.approval?.state === "rejected") return [];
     const { kind, diffs, paths } = body.call;

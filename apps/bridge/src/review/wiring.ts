@@ -20,15 +20,21 @@ export interface ReviewServices {
   usage: UsageLedger;
 }
 
-type Dependencies = Pick<Services, "events" | "log" | "paths" | "threads" | "transcripts">;
+type Dependencies = Pick<Services, "events" | "log" | "paths" | "threads" | "transcripts" | "turns">;
 
 export function createReviewServices(
   use: Dependencies,
   database: Database,
   shutdown: Shutdown,
 ): ReviewServices {
-  const checkouts = new Checkouts(use.threads, join(use.paths.root, "indexes"));
-  const checkpoints = new Checkpoints(new CheckpointStore(database), { ...use, checkouts });
+  const checkouts = new Checkouts(use.threads, join(use.paths.root, "indexes"), use.events);
+  const checkpoints = new Checkpoints(
+    new CheckpointStore(database),
+    checkouts,
+    use.transcripts,
+    use.turns,
+    use.log,
+  );
   shutdown.add(() => checkpoints.drained());
   return {
     checkouts,

@@ -85,7 +85,7 @@ export class TranscriptSearch {
     const stale = "DELETE FROM search_items WHERE thread_id = ? AND item = ? RETURNING id";
     const old = database.get<{ id: number }>(stale, threadId, item);
     if (old) database.run("DELETE FROM search_text WHERE rowid = CAST(? AS INTEGER)", old.id);
-    const body = this.transcripts.items(threadId, item, item + 1)[0]?.body;
+    const body = this.transcripts.item(threadId, item)?.body;
     const entry = body && toEntry(body);
     if (!entry) return;
     database.run(

@@ -123,5 +123,7 @@ export class Database {
       for (const migration of MIGRATIONS.slice(version)) this.sqlite.exec(migration);
       this.sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
     });
+    // Gives back to the disk what the migrations have freed.
+    if (version > 0) this.sqlite.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
   }
 }

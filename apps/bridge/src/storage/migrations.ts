@@ -236,4 +236,78 @@ export const MIGRATIONS: readonly string[] = [
   /* 10: what a plugin's update can go back to, as JSON */ `
   ALTER TABLE plugins ADD COLUMN history TEXT NOT NULL
     DEFAULT '{"previous":null,"snapshot":null,"unproven":[],"failedVersion":null}';`,
+
+  /* 11: a transcript item becomes one row. Its pieces are joined as JSON, since one may end in half a character */ `
+  CREATE TEMP TABLE joined AS
+    SELECT thread_id, item, max(seq) AS seq, min(at) AS at,
+      max(seq) FILTER (WHERE change ->> 'type' = 'set') AS set_seq
+    FROM transcript GROUP BY thread_id, item HAVING count(*) > 1;
+  CREATE TEMP TABLE compacted AS
+    SELECT joined.thread_id, joined.seq, joined.item, joined.at, iif(joined.seq = set_seq, whole.change,
+      json_set(whole.change, '$.body.text', json('"' || (
+        SELECT group_concat(substr(text, 2, length(text) - 2), '' ORDER BY seq) FROM (
+          SELECT seq, coalesce(change -> '$.text', change -> '$.body.text') AS text
+          FROM transcript AS piece INDEXED BY transcript_items
+          WHERE piece.thread_id = joined.thread_id AND piece.item = joined.item AND piece.seq >= set_seq
+        )) || '"')))
+    FROM joined JOIN transcript AS whole ON whole.thread_id = joined.thread_id AND whole.seq = set_seq;
+  DELETE FROM transcript WHERE (thread_id, item) IN (SELECT thread_id, item FROM compacted);
+  INSERT INTO transcript SELECT * FROM compacted;
+  DROP TABLE joined;
+  DROP TABLE compacted;`,
+
+  /* 12: turns, requests and events */ `
+  CREATE TABLE turns (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    number INTEGER NOT NULL,
+    cause TEXT NOT NULL,
+    state TEXT NOT NULL,
+    outcome TEXT,
+    first_item INTEGER NOT NULL,
+    message_item INTEGER,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER,
+    PRIMARY KEY (thread_id, number)
+  ) STRICT;
+  CREATE UNIQUE INDEX current_turns ON turns (thread_id) WHERE state != 'ended';
+
+  INSERT INTO turns (thread_id, number, cause, state, first_item, message_item, started_at, ended_at)
+    SELECT thread_id, number, iif(item IS NULL, 'agent', 'message'), 'ended', coalesce(item, 1 + coalesce(
+      (SELECT max(item) FROM transcript WHERE thread_id = checkpoints.thread_id AND at < checkpoints.at), 0
+    )), item, at, ended_at
+    FROM checkpoints WHERE kind = 'turn' AND tree_after IS NOT NULL;
+  INSERT INTO turns (thread_id, number, cause, state, first_item, message_item, started_at)
+    SELECT id, 1 + coalesce((SELECT max(number) FROM checkpoints WHERE thread_id = id AND tree_after IS NOT NULL), 0),
+      iif(open_turn IS NULL, 'agent', 'message'), 'running',
+      coalesce(open_turn, 1 + coalesce((SELECT max(seq) FROM transcript WHERE thread_id = id), 0)), open_turn, updated_at
+    FROM threads WHERE open_turn IS NOT NULL OR (activity = 'busy' AND kind != 'acp');
+  ALTER TABLE checkpoints DROP COLUMN item;
+  CREATE INDEX open_checkpoints ON checkpoints (thread_id) WHERE tree_after IS NULL;
+  ALTER TABLE turn_usage ADD COLUMN turn INTEGER;
+
+  ALTER TABLE threads DROP COLUMN open_turn;
+  ALTER TABLE threads ADD COLUMN turn TEXT;
+  ALTER TABLE threads ADD COLUMN halt TEXT;
+  ALTER TABLE threads ADD COLUMN calling INTEGER NOT NULL DEFAULT 0;
+  UPDATE threads SET halt = iif(attention = 'error', 'failed', NULL), calling = attention IS 'input';
+
+  CREATE TABLE requests (
+    position INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    thread_id TEXT NOT NULL REFERENCES threads,
+    turn INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    title TEXT NOT NULL,
+    item INTEGER NOT NULL,
+    options TEXT NOT NULL,
+    state TEXT NOT NULL,
+    answer TEXT,
+    asked_at INTEGER NOT NULL,
+    answered_at INTEGER
+  ) STRICT;
+  CREATE INDEX pending_requests ON requests (thread_id, position) WHERE state = 'pending';
+
+  CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, event TEXT NOT NULL) STRICT;
+  CREATE TABLE event_followers (name TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT;
+  CREATE TABLE due_archives (thread_id TEXT PRIMARY KEY REFERENCES threads) STRICT;`,
 ];

@@ -13,7 +13,7 @@ import { z } from "zod";
 import { isConfined } from "../access/policy.ts";
 import { liveList } from "../api/live-list.ts";
 import { type Context, procedure, router } from "../api/trpc.ts";
-import type { Origin } from "../events/stream.ts";
+import type { Origin } from "@trestle/protocol/events";
 import { ByThread } from "../threads/router.ts";
 import { refuseUnknownTask } from "./service.ts";
 import { recordCompletion, undoCompletion } from "./undo.ts";

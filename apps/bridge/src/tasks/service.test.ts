@@ -16,7 +16,7 @@ function setUp() {
   const events = new EventStream(database, { error: ({ err }) => failures.push(err.message) });
   const projectStore = new ProjectStore(database);
   const projectId = projectStore.add("app", "/app");
-  const threads = new Threads(new ThreadStore(database), events);
+  const threads = new Threads(database, new ThreadStore(database), events);
   const store = new TaskStore(database);
   const tasks = new Tasks({ database, events, projects: new Projects(projectStore), store, threads });
   const heard = [];
@@ -101,7 +101,7 @@ test("a thread's changes are published with what it was before", () => {
     updatedAt: 1,
   });
   threads.update("t", { status: "archived" });
-  threads.update("t", { status: "archived", openTurn: 3 });
+  threads.update("t", { status: "archived", calling: true });
   expect(heard).toMatchObject([
     { type: "thread", thread: { status: "active" }, previous: null },
     { type: "thread", thread: { status: "archived" }, previous: { status: "active" } },

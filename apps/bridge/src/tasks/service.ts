@@ -12,7 +12,8 @@ import type {
   TaskUndo,
 } from "@trestle/protocol/task";
 import { Changes } from "@trestle/system/changes";
-import type { EventStream, MoveCause, Origin, TaskEvent } from "../events/stream.ts";
+import type { MoveCause, Origin, TaskEvent } from "@trestle/protocol/events";
+import type { EventStream } from "../events/stream.ts";
 import type { Projects } from "../projects/service.ts";
 import type { Database } from "../storage/database.ts";
 import type { Threads } from "../threads/service.ts";

@@ -1,61 +1,41 @@
 import { randomUUID } from "node:crypto";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { Task, TaskBrief, TaskCompletion, TaskStart } from "@trestle/protocol/task";
+import type { TaskBrief, TaskCompletion, TaskStart } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { EventStream, Origin, Published, TaskEvent } from "../events/stream.ts";
 import type { Config } from "../home/config.ts";
 import type { Projects } from "../projects/service.ts";
 import type { Providers } from "../providers/service.ts";
 import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import type { Threads } from "../threads/service.ts";
+import { isOpen } from "./follower.ts";
 import type { Tasks } from "./service.ts";
-import { type Moment, moveFor } from "./settings.ts";
+import { moveFor } from "./settings.ts";
 import { briefFor } from "./templates.ts";
-
-interface Dependencies {
-  config: Config;
-  events: EventStream;
-  lifecycle: ThreadLifecycle;
-  projects: Projects;
-  providers: Providers;
-  tasks: Tasks;
-  threads: Threads;
-}
-
-type ThreadEvent = Extract<Published, { type: "thread" }>;
 
 const DEFAULT_BASE = "main";
 
-const isOpen = ({ status }: Thread): boolean => status === "active" || status === "exited";
-
-const isWorking = ({ status, activity, attention }: Thread): boolean =>
-  status === "active" && (activity === "busy" || attention === "approval");
-
-/** The link between tasks and threads: starting one from the other, and keeping the two in step. */
-export class TaskWork {
+/** Starts a thread on a task, and completes the task when the user is done with that thread. */
+export class TaskLauncher {
   private readonly perTask = new KeyedQueue();
-  /** Threads whose first message is being stored. That is their start, and no resumption. */
-  private readonly starting = new Set<string>();
-  /** Threads whose task was completed in the middle of their turn. */
-  private readonly finishing = new Set<string>();
 
-  constructor(private readonly use: Dependencies) {
-    use.events.listen(async (change) => {
-      if (change.type === "thread") await this.followThread(change);
-      if (change.type === "tasks")
-        await Promise.all(change.events.map((event) => this.followTask(event, change.origin)));
-    });
-  }
+  constructor(
+    private readonly config: Config,
+    private readonly lifecycle: ThreadLifecycle,
+    private readonly projects: Projects,
+    private readonly providers: Providers,
+    private readonly tasks: Tasks,
+    private readonly threads: Threads,
+  ) {}
 
   /** Reads `config.json` again, so that an edited template needs no restart. */
   brief(key: string): TaskBrief {
-    return briefFor(this.use.tasks.require(key), this.use.config.reload().task_management);
+    return briefFor(this.tasks.require(key), this.config.reload().task_management);
   }
 
   /** A task that has an open thread gets no second one, so a retry or a double click is harmless. */
   start({ key, provider, ...settings }: TaskStart, fallbackProvider?: string): Promise<Thread> {
-    const { lifecycle, providers, tasks, threads } = this.use;
+    const { lifecycle, providers, tasks, threads } = this;
     return this.perTask.run(key, async () => {
       const task = tasks.require(key);
       const open = threads.listFor(key).find(isOpen);
@@ -79,19 +59,15 @@ export class TaskWork {
         branch,
         baseBranch: task.baseBranch ?? (await this.defaultBase(task.projectId)),
       };
-      this.starting.add(request.id);
-      try {
-        return await lifecycle.create({ ...request, taskKey: key });
-      } finally {
-        this.starting.delete(request.id);
-      }
+      return lifecycle.create({ ...request, taskKey: key });
     });
   }
 
   /** What to ask when this thread is archived or destroyed. Null if its task would not move. */
   completion(threadId: string): TaskCompletion | null {
-    const task = this.taskOf(this.use.threads.require(threadId));
-    const status = moveFor(this.use.config.current.task_management, "on_complete");
+    const { taskKey } = this.threads.require(threadId);
+    const task = taskKey === null ? undefined : this.tasks.find(taskKey);
+    const status = moveFor(this.config.current.task_management, "on_complete");
     if (!task || !status || task.status === status || task.status === "done") return null;
     return { key: task.key, title: task.title, status };
   }
@@ -99,49 +75,11 @@ export class TaskWork {
   /** The answer was yes. */
   complete(threadId: string): void {
     const completion = this.completion(threadId);
-    if (completion) this.use.tasks.move(completion, "thread");
+    if (completion) this.tasks.move(completion, "thread");
   }
 
   private async defaultBase(projectId: string): Promise<string | undefined> {
-    const folder = await this.use.projects.branches(projectId);
+    const folder = await this.projects.branches(projectId);
     return folder.kind === "repository" && folder.branches.includes(DEFAULT_BASE) ? DEFAULT_BASE : undefined;
-  }
-
-  private taskOf({ taskKey }: Thread): Task | undefined {
-    return taskKey === null ? undefined : this.use.tasks.find(taskKey);
-  }
-
-  private async followThread(change: ThreadEvent): Promise<void> {
-    const { thread } = change;
-    const task = this.taskOf(thread);
-    if (!task) return;
-    const moment = this.momentOf(change, task);
-    const status = moment && moveFor(this.use.config.current.task_management, moment);
-    if (status) this.use.tasks.move({ key: task.key, status }, "thread");
-    if (!isWorking(thread) && this.finishing.delete(thread.id) && task.status === "done")
-      await this.use.lifecycle.archive(thread.id);
-  }
-
-  private momentOf({ thread, previous, cutOff }: ThreadEvent, task: Task): Moment | null {
-    if (previous === null) return "on_start";
-    if (!isOpen(thread) || this.starting.has(thread.id)) return null;
-    if (thread.status === "active" && previous.status !== "active") return "on_restart";
-    // Only the user reopens what is done.
-    if (task.status === "done" || isWorking(thread) === isWorking(previous)) return null;
-    if (isWorking(thread)) return "on_resume";
-    // A turn that failed or was cut off leaves nothing to review.
-    if (thread.attention === "error" || cutOff) return null;
-    return this.use.threads.listFor(task.key).some(isWorking) ? null : "on_notify";
-  }
-
-  /** A task that is done archives its threads. Unless the user asked for that, a turn may end first. */
-  private async followTask(event: TaskEvent, origin: Origin): Promise<void> {
-    if (event.type !== "status_changed" || event.task.status !== "done") return;
-    const mayInterrupt = event.cause === "direct" && origin !== "agent" && origin !== "thread";
-    const archive = async (thread: Thread): Promise<void> => {
-      if (isWorking(thread) && !mayInterrupt) this.finishing.add(thread.id);
-      else await this.use.lifecycle.archive(thread.id);
-    };
-    await Promise.all(this.use.threads.listFor(event.task.key).filter(isOpen).map(archive));
   }
 }

@@ -50,11 +50,14 @@ test("an interrupted turn ends though no hook says so", () => {
   expect(workingAfter(tracker, 5000)).toBe(false);
 });
 
-test("focusing the window does not answer a call for attention", () => {
+test("neither focus nor an arrow answers a call for attention, and a key after which it goes on does", () => {
   const tracker = track();
   tracker.attention();
   tracker.typed("\x1b[I");
-  expect(tracker.state.attention).toBe(true);
+  expect(tracker.state.calling).toBe(true);
+  tracker.typed("\x1b[B");
+  expect(tracker.state.calling).toBe(true);
   tracker.typed("y");
-  expect(tracker.state.attention).toBe(false);
+  tracker.output();
+  expect(tracker.state.calling).toBe(false);
 });

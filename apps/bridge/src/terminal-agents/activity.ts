@@ -1,5 +1,3 @@
-import { AT_REST, type OwnActivity } from "../providers/provider.ts";
-
 const START_SILENCE_MS = 1500;
 // An agent's hooks can say "stop" and go straight on.
 const STOP_DEBOUNCE_MS = 2000;
@@ -9,19 +7,26 @@ const NO_KEY = /^.\[(?:[IO]|<[\d;]+[Mm])$/s;
 
 export type Signal = "busy" | "stop" | "notification";
 
+export interface TerminalState {
+  working: boolean;
+  /** It has asked for the user, and has had no answer. */
+  calling: boolean;
+}
+
 /** Tells whether a terminal agent is at work: from its output, until its hooks show that they know better. */
 export class ActivityTracker {
-  state: OwnActivity = AT_REST;
+  state: TerminalState = { working: false, calling: false };
   private starting = false;
   /** It sends signals, so output cannot start a turn. */
   private hooked = false;
+  private typedSinceCall = false;
   /** What ends the turn in progress. */
   private endsOn: "silence" | "signal" | "debounce" = "silence";
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly silenceMs: () => number,
-    private readonly onChange: (state: OwnActivity) => void,
+    private readonly onChange: (state: TerminalState) => void,
   ) {}
 
   /** A program is ready for typing once it has drawn something and paused. */
@@ -34,29 +39,33 @@ export class ActivityTracker {
   begin(): void {
     this.starting = false;
     if (this.endsOn !== "signal") this.awaitSilence();
-    this.set({ working: true, attention: false });
+    this.set({ working: true, calling: false });
   }
 
   output(): void {
+    if (this.state.calling && this.typedSinceCall) this.begin();
     if (this.endsOn !== "silence" || (this.hooked && !this.state.working)) return;
     this.awaitSilence();
     this.set({ working: true });
   }
 
   attention(): void {
-    this.set({ attention: true });
+    this.typedSinceCall = false;
+    this.set({ calling: true });
   }
 
   typed(data: string): void {
     if (NO_KEY.test(data)) return;
+    // An arrow or a letter may be only part of an answer. It was the whole if the agent then goes on.
+    this.typedSinceCall = true;
     if (INTERRUPT_KEYS.includes(data)) this.interrupted();
     if (data.endsWith("\r")) this.begin();
-    else this.set({ attention: false });
   }
 
   /** Agents run no "stop" hook for a turn that was interrupted. */
-  interrupted(): void {
+  private interrupted(): void {
     if (this.state.working) this.awaitSilence();
+    this.set({ calling: false });
   }
 
   signal(signal: Signal): void {
@@ -68,7 +77,7 @@ export class ActivityTracker {
     clearTimeout(this.timer);
     this.endsOn = signal === "busy" ? "signal" : "debounce";
     if (signal === "stop") this.endIn(STOP_DEBOUNCE_MS);
-    this.set({ working: signal === "busy" || this.state.working, attention: false });
+    this.set({ working: signal === "busy" || this.state.working, calling: false });
   }
 
   dispose(): void {
@@ -89,9 +98,9 @@ export class ActivityTracker {
     }, milliseconds);
   }
 
-  private set(change: Partial<OwnActivity>): void {
+  private set(change: Partial<TerminalState>): void {
     const next = { ...this.state, ...change };
-    if (next.working === this.state.working && next.attention === this.state.attention) return;
+    if (next.working === this.state.working && next.calling === this.state.calling) return;
     this.state = next;
     this.onChange(next);
   }

@@ -2,7 +2,7 @@ import { splitCommandLine } from "@trestle/protocol/command-line";
 import { KiB } from "@trestle/protocol/limits";
 import type { ProviderEntry } from "@trestle/protocol/provider";
 import { expandHome } from "@trestle/system/files";
-import type { Prompt } from "../providers/provider.ts";
+import type { Prompt } from "../agents/driver.ts";
 
 // Linux refuses a single argument of 128 KiB.
 const LONGEST_ARGUMENT_BYTES = 100 * KiB;

@@ -1,38 +1,60 @@
 import type { Access } from "../access/service.ts";
+import type { Abilities, Agent, AgentListener, Driver, Launch, Survivor } from "../agents/driver.ts";
 import type { Config } from "../home/config.ts";
-import type { Definition } from "../providers/presets.ts";
-import type { Agent, Launch } from "../providers/provider.ts";
+import type { Providers } from "../providers/service.ts";
 import type { Terminals } from "../terminals/service.ts";
 import type { Threads } from "../threads/service.ts";
+import type { Signal } from "./activity.ts";
 import { TerminalAgent } from "./agent.ts";
 import { launchCommand, terminalText } from "./command.ts";
-
-interface Dependencies {
-  access: Access;
-  config: Config;
-  terminals: Terminals;
-  threads: Threads;
-}
+import type { SignalSockets } from "./signal-sockets.ts";
 
 /** Starts agents in terminals, and takes up those that an earlier bridge started. */
-export class TerminalAgents {
-  constructor(private readonly use: Dependencies) {}
+export class TerminalDriver implements Driver {
+  readonly abilities: Abilities = {
+    queuesForItself: false,
+    keepsTranscript: false,
+    stopsWhenIdle: false,
+    takesTyping: true,
+  };
+  readonly ownTurnLabel = "Work in the terminal";
+  private readonly agents = new Map<string, TerminalAgent>();
 
-  /** Null unless the thread's agent is still running. */
-  adopt({ threadId, listener }: Launch): Agent | null {
-    const terminal = this.use.terminals.find(threadId, "agent");
-    if (terminal?.state !== "running") return null;
-    const agent = this.agentFor(terminal.id, listener, null);
-    const { activity, attention } = this.use.threads.require(threadId);
-    if (activity === "busy") agent.activity.begin();
-    if (attention === "input") agent.activity.attention();
-    return agent;
+  constructor(
+    private readonly access: Access,
+    private readonly config: Config,
+    private readonly providers: Providers,
+    private readonly signalSockets: SignalSockets,
+    private readonly terminals: Terminals,
+    private readonly threads: Threads,
+  ) {}
+
+  /** One that has ended meanwhile is among them, and says so once the keeper has been asked. */
+  survivors(): Survivor[] {
+    return this.terminals.list().flatMap(({ id, threadId, purpose, state }) => {
+      const thread = this.threads.find(threadId);
+      if (purpose !== "agent" || state !== "running" || thread?.status !== "active") return [];
+      const adopt = (listener: AgentListener): Agent => {
+        const agent = this.agentFor(threadId, id, listener, null);
+        agent.takeUp(thread);
+        // Without its hooks, its output still tells what it does.
+        this.signalSockets.open(threadId).catch(() => {});
+        return agent;
+      };
+      return { threadId, adopt };
+    });
   }
 
-  async start(definition: Definition, launch: Launch): Promise<Agent> {
-    const { access, terminals, threads } = this.use;
-    const { threadId } = launch;
-    const { mode, plan, title } = threads.requireActive(threadId);
+  /** Passes on what an agent's hooks say. Other kinds of agent report their activity themselves. */
+  signal(threadId: string, signal: Signal): void {
+    this.agents.get(threadId)?.tracker.signal(signal);
+  }
+
+  async start(launch: Launch): Promise<Agent> {
+    const { access, terminals } = this;
+    const { id: threadId, provider, mode, plan, title } = launch.thread;
+    const { definition, env } = await this.providers.commandOf(provider, launch.env);
+    launch.signal.throwIfAborted();
     const prompt = launch.opening && terminalText(launch.opening);
     const { argv, hasPrompt } = launchCommand(definition, {
       resume: launch.resume !== null,
@@ -47,7 +69,7 @@ export class TerminalAgents {
         purpose: "agent",
         argv,
         label: definition.label,
-        env: { ...launch.env, TRESTLE_TOKEN: session.token },
+        env: { ...env, TRESTLE_TOKEN: session.token },
         replaces: terminals.find(threadId, "agent")?.id,
         sessionId: session.id,
       })
@@ -55,16 +77,22 @@ export class TerminalAgents {
         access.revoke(session.id);
         throw error;
       });
-    const agent = this.agentFor(terminal.id, launch.listener, hasPrompt ? prompt : null);
-    threads.update(threadId, { agentConversation: agent.conversation });
-    if (hasPrompt) agent.activity.begin();
-    else agent.activity.start();
+    const agent = this.agentFor(threadId, terminal.id, launch.listener, hasPrompt ? prompt : null);
+    if (hasPrompt) agent.tracker.begin();
+    else agent.tracker.start();
     return agent;
   }
 
-  private agentFor(terminalId: string, listener: Launch["listener"], opening: string | null): TerminalAgent {
-    const { config, terminals } = this.use;
-    const silenceMs = (): number => config.current.terminal_silence_seconds * 1000;
-    return new TerminalAgent({ terminals, terminalId, listener, opening, silenceMs });
+  private agentFor(
+    threadId: string,
+    terminalId: string,
+    listener: AgentListener,
+    opening: string | null,
+  ): TerminalAgent {
+    const silenceMs = (): number => this.config.current.terminal_silence_seconds * 1000;
+    const agent = new TerminalAgent(this.terminals, terminalId, listener, opening, silenceMs);
+    this.agents.set(threadId, agent);
+    void agent.ended.then(() => this.agents.get(threadId) === agent && this.agents.delete(threadId));
+    return agent;
   }
 }

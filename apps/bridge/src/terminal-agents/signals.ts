@@ -3,15 +3,17 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { Message } from "@trestle/protocol/thread";
 import { ZodError, z } from "zod";
 import { requireWriteAccess } from "../access/write-rule.ts";
-import type { Conversations } from "../conversation/service.ts";
+import type { Conversations } from "../agents/turns/conversations.ts";
 import type { Logger } from "../home/log.ts";
 import { describeIssues } from "../http/body.ts";
 import type { Threads } from "../threads/service.ts";
+import type { TerminalDriver } from "./service.ts";
 import type { SignalLine } from "./signal-sockets.ts";
 
 interface Dependencies {
   conversations: Conversations;
   log: Logger;
+  terminalDriver: TerminalDriver;
   threads: Threads;
 }
 
@@ -34,7 +36,7 @@ export function receiveSignal(use: Dependencies, { from, line, refuse }: SignalL
     const threadId = session_id || from;
     if (event === "send_prompt") sendPrompt(use, from, threadId, text ?? "");
     else if (threadId !== from) throw new Refusal("FORBIDDEN", "An agent can report only its own activity.");
-    else use.conversations.signal(threadId, event === "busy" || event === "notification" ? event : "stop");
+    else use.terminalDriver.signal(threadId, event === "busy" || event === "notification" ? event : "stop");
   } catch (error) {
     const reason = error instanceof ZodError ? describeIssues(error) : messageOf(error);
     use.log.warn({ threadId: from, reason }, "signal refused");

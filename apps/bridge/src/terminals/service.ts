@@ -44,8 +44,13 @@ export interface NewTerminal {
   sessionId?: string;
 }
 
-/** `closed`: someone closed it, and it has left the list. Otherwise its `state` says how it ended. */
-export type TerminalEnd = Terminal & { closed: boolean };
+/** Its `state` says how it ended. */
+export interface TerminalEnd extends Terminal {
+  /** Someone closed it, and it has left the list. */
+  closed: boolean;
+  /** Someone told it to end, so its exit code is no sign of a fault. */
+  stopped: boolean;
+}
 
 const shown = ({ argv: _, sessionId: __, ...terminal }: StoredTerminal): Terminal => terminal;
 
@@ -59,6 +64,7 @@ export class Terminals {
   private readonly keeper: KeeperClient;
   // One step at a time, so that an exit is never handled between a start and its record.
   private readonly steps = new KeyedQueue();
+  private readonly toldToEnd = new Set<string>();
   private stopped = false;
 
   constructor(private readonly use: Dependencies) {
@@ -136,7 +142,9 @@ export class Terminals {
   /** Ends the program, and keeps its tab and its screen. */
   async stop(id: string): Promise<void> {
     await this.reach();
-    if (this.requireStored(id).state === "running") await this.keeper.call("end", { id });
+    if (this.requireStored(id).state !== "running") return;
+    this.toldToEnd.add(id);
+    await this.keeper.call("end", { id });
     await this.steps.drained();
   }
 
@@ -247,7 +255,7 @@ export class Terminals {
     this.revokeSession(terminal);
     this.use.store.saveRemains(id, remains);
     this.save({ ...terminal, ...end, sessionId: null });
-    this.ended.notify({ ...shown(terminal), ...end, closed: false });
+    this.ended.notify({ ...shown(terminal), ...end, closed: false, stopped: this.toldToEnd.delete(id) });
   }
 
   private forget(id: string): void {
@@ -257,7 +265,7 @@ export class Terminals {
     this.use.store.remove(id);
     this.changes.notify(terminal.threadId);
     if (terminal.state === "running")
-      this.ended.notify({ ...shown(terminal), state: "exited", closed: true });
+      this.ended.notify({ ...shown(terminal), state: "exited", closed: true, stopped: true });
   }
 
   private revokeSession(terminal: StoredTerminal | undefined): void {

@@ -1,7 +1,6 @@
 import type { Services } from "../services.ts";
 import type { Shutdown } from "../shutdown.ts";
 import type { Database } from "../storage/database.ts";
-import { TerminalAgents } from "../terminal-agents/service.ts";
 import { SignalSockets } from "../terminal-agents/signal-sockets.ts";
 import { Ports } from "../workspace/ports.ts";
 import { ProjectScripts } from "../workspace/scripts.ts";
@@ -26,7 +25,6 @@ type Base = Pick<
 export interface TerminalServices {
   scripts: ProjectScripts;
   signalSockets: SignalSockets;
-  terminalAgents: TerminalAgents;
   terminals: Terminals;
   variables: ThreadVariables;
 }
@@ -44,7 +42,6 @@ export function createTerminalServices(base: Base, database: Database, shutdown:
   return {
     scripts: new ProjectScripts({ ...base, database, terminals }),
     signalSockets,
-    terminalAgents: new TerminalAgents({ ...base, terminals }),
     terminals,
     variables,
   };

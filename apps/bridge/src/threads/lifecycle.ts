@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Ending } from "@trestle/protocol/plugin-agent";
 import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { Conversations } from "../conversation/service.ts";
+import type { Conversations } from "../agents/turns/conversations.ts";
 import { NOTHING_AT_RISK } from "../git/work-at-risk.ts";
 import type { Logger } from "../home/log.ts";
 import type { Projects } from "../projects/service.ts";
@@ -86,6 +86,8 @@ export class ThreadLifecycle {
           status: "active",
           activity: "idle",
           attention: null,
+          turn: null,
+          halt: null,
           unread: false,
           mode: request.mode ?? "approval-required",
           plan: request.plan ?? false,
@@ -146,10 +148,7 @@ export class ThreadLifecycle {
         });
       }
       const copyProblem = remade ? await this.use.scripts.copyFiles(thread.projectId, thread.cwd) : null;
-      if (thread.status !== "active") {
-        threads.update(id, { status: "active", updatedAt: Date.now() });
-        conversations.reopen(id);
-      }
+      if (thread.status !== "active") conversations.reopen(id);
       if (remade) await this.use.scripts.setUp(id, copyProblem);
     });
   }
@@ -169,7 +168,7 @@ export class ThreadLifecycle {
 
   private async retire(thread: Thread, ending: Ending): Promise<void> {
     const { id, status } = thread;
-    if (status === "archived" && ending === "destroy") await this.use.providers.release(thread, ending);
+    if (status === "archived" && ending === "destroy") await this.use.conversations.end(id, ending);
     if (status === "archived" || status === "destroyed") return;
     this.use.threads.update(id, { status: "archived", updatedAt: Date.now() });
     await this.use.conversations.end(id, ending);

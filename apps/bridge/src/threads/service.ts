@@ -3,6 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
 import type { EventStream } from "../events/stream.ts";
+import type { Database } from "../storage/database.ts";
 import type { ThreadChange, ThreadInternals, ThreadStore } from "./store.ts";
 
 /** The threads' records. Whatever changes one does it here, so that followers hear of it. */
@@ -10,6 +11,7 @@ export class Threads {
   readonly changes = new Changes<string>();
 
   constructor(
+    private readonly database: Database,
     private readonly store: ThreadStore,
     private readonly events: EventStream,
   ) {}
@@ -22,8 +24,12 @@ export class Threads {
     return this.store.listFor(taskKey);
   }
 
-  listUnsettled(): Thread[] {
-    return this.store.listUnsettled();
+  listBusy(): Thread[] {
+    return this.store.listBusy();
+  }
+
+  destroyedBefore(time: number): { id: string; projectPath: string }[] {
+    return this.store.destroyedBefore(time);
   }
 
   find(id: string): Thread | undefined {
@@ -60,15 +66,12 @@ export class Threads {
     this.announce(thread.id, null);
   }
 
-  update(id: string, change: ThreadChange, { cutOff = false } = {}): void {
-    const previous = this.find(id) ?? null;
-    this.store.update(id, change);
-    this.announce(id, previous, cutOff);
-  }
-
-  turnEnded(id: string): void {
-    const thread = this.find(id);
-    if (thread) this.events.publish({ type: "turn-ended", thread });
+  update(id: string, change: ThreadChange): void {
+    this.database.transaction(() => {
+      const previous = this.find(id) ?? null;
+      this.store.update(id, change);
+      this.announce(id, previous);
+    });
   }
 
   /** A project takes its threads with it when it leaves the list, and brings them back when it returns. */
@@ -76,11 +79,11 @@ export class Threads {
     for (const id of this.store.idsIn(projectId)) this.changes.notify(id);
   }
 
-  private announce(id: string, previous: Thread | null, cutOff = false): void {
+  private announce(id: string, previous: Thread | null): void {
     this.changes.notify(id);
     const thread = this.find(id);
     if (thread && !isDeepStrictEqual(thread, previous))
-      this.events.publish({ type: "thread", thread, previous, cutOff });
+      this.events.publish({ type: "thread", thread, previous });
   }
 }
 

@@ -1,4 +1,5 @@
 import type { ContextUsage, Thread } from "@trestle/protocol/thread";
+import type { Turn } from "@trestle/protocol/turn";
 import type { Database } from "../storage/database.ts";
 
 /** What the bridge knows about a thread beyond what clients see. */
@@ -9,13 +10,14 @@ export interface ThreadInternals {
   reusedBranch: string | null;
   /** The agent's own name for the conversation, by which it resumes. */
   agentConversation: string | null;
-  /** The transcript item that began a turn which has not ended. */
-  openTurn: number | null;
+  /** Its agent has asked for the user, in a view of its own. */
+  calling: boolean;
   usage: ContextUsage | null;
 }
 
 type Flags = "worktree" | "unread" | "plan";
-type Row = Omit<Thread, Flags> & Record<Flags, number>;
+type Row = Omit<Thread, Flags | "turn"> & Record<Flags, number> & { turn: string | null };
+type InternalsRow = Omit<ThreadInternals, "usage" | "calling"> & { usage: string | null; calling: number };
 
 export type ThreadChange = Partial<
   Omit<Thread, "id" | "projectId" | "worktree" | "createdAt"> & ThreadInternals
@@ -23,13 +25,14 @@ export type ThreadChange = Partial<
 
 const SELECT = `
   SELECT id, project_id AS projectId, title, provider, kind, branch, base_branch AS baseBranch, cwd,
-    worktree_root IS NOT NULL AS worktree, status, activity, attention, unread, mode, plan, model, effort,
+    worktree_root IS NOT NULL AS worktree, status, activity, attention, turn, halt, unread, mode, plan, model, effort,
     setup, setup_problem AS setupProblem, port,
     task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
   FROM threads WHERE project_id IN (SELECT id FROM projects WHERE NOT removed)`;
 
 function toThread(row: Row): Thread {
-  return { ...row, worktree: row.worktree === 1, unread: row.unread === 1, plan: row.plan === 1 };
+  const turn = row.turn === null ? null : (JSON.parse(row.turn) as Turn);
+  return { ...row, turn, worktree: row.worktree === 1, unread: row.unread === 1, plan: row.plan === 1 };
 }
 
 const toColumn = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -50,9 +53,15 @@ export class ThreadStore {
     return this.database.all<Row>(`${SELECT} AND task_key = ? ORDER BY created_at`, taskKey).map(toThread);
   }
 
-  /** Those that were at work, or waiting for an approval, when the bridge last stopped. */
-  listUnsettled(): Thread[] {
-    return this.database.all<Row>(`${SELECT} AND (activity = 'busy' OR open_turn IS NOT NULL)`).map(toThread);
+  listBusy(): Thread[] {
+    return this.database.all<Row>(`${SELECT} AND activity = 'busy'`).map(toThread);
+  }
+
+  /** Those of removed projects too. */
+  destroyedBefore(time: number): { id: string; projectPath: string }[] {
+    const sql = `SELECT threads.id, path AS projectPath FROM threads JOIN projects ON projects.id = project_id
+      WHERE status = 'destroyed' AND updated_at < ?`;
+    return this.database.all(sql, time);
   }
 
   idsIn(projectId: string): string[] {
@@ -67,13 +76,15 @@ export class ThreadStore {
   }
 
   internals(id: string): ThreadInternals | undefined {
-    const row = this.database.get<Omit<ThreadInternals, "usage"> & { usage: string | null }>(
-      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, open_turn AS openTurn, usage,
+    const row = this.database.get<InternalsRow>(
+      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, calling, usage,
          reused_branch AS reusedBranch
        FROM threads WHERE id = ?`,
       id,
     );
-    return row && { ...row, usage: row.usage === null ? null : (JSON.parse(row.usage) as ContextUsage) };
+    if (!row) return undefined;
+    const usage = row.usage === null ? null : (JSON.parse(row.usage) as ContextUsage);
+    return { ...row, usage, calling: row.calling === 1 };
   }
 
   insert(thread: Omit<Thread, "worktree"> & Pick<ThreadInternals, "worktreeRoot">): void {

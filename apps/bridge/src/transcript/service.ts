@@ -11,6 +11,8 @@ import {
 import { Changes } from "@trestle/system/changes";
 import type { TranscriptStore } from "./store.ts";
 
+type ToolBody = Extract<ItemBody, { type: "tool" }>;
+
 const END = Number.MAX_SAFE_INTEGER;
 
 export class Transcripts {
@@ -27,12 +29,52 @@ export class Transcripts {
     this.add(threadId, { type: "notice", ...notice });
   }
 
-  replace(threadId: string, item: number, body: ItemBody): void {
-    this.write(threadId, item, { type: "set", body });
+  replace(threadId: string, id: number, body: ItemBody): void {
+    this.write(threadId, id, { type: "set", body }, this.item(threadId, id)?.at);
   }
 
-  append(threadId: string, item: number, text: string): void {
-    this.write(threadId, item, { type: "append", text });
+  /** What is left out stays as it was. */
+  changeTool(threadId: string, id: number, change: Partial<ToolBody>): void {
+    const item = this.item(threadId, id);
+    if (item?.body.type === "tool")
+      this.write(threadId, id, { type: "set", body: { ...item.body, ...change } }, item.at);
+  }
+
+  grow(threadId: string, item: number, growth: Exclude<ItemChange, { type: "set" }>): void {
+    this.write(threadId, item, growth);
+  }
+
+  /** Makes one row of an item that has stopped growing. It keeps its last number, so no follower is sent it again. */
+  compact(threadId: string, id: number): void {
+    const item = this.item(threadId, id);
+    if (item)
+      this.store.write(threadId, {
+        seq: item.seq,
+        item: id,
+        at: item.at,
+        change: { type: "set", body: item.body },
+      });
+  }
+
+  /** Closes what a turn left open, so that nothing spins or grows for ever. */
+  closeFrom(threadId: string, from: number): void {
+    for (const id of this.store.grownItems(threadId, from)) this.compact(threadId, id);
+    for (const { id, body } of this.items(threadId, from)) {
+      if (body.type !== "tool") continue;
+      const running = body.call.status === "pending" || body.call.status === "running";
+      if (running) this.changeTool(threadId, id, { call: { ...body.call, status: "cancelled" } });
+      if (body.approval?.state === "pending")
+        this.changeTool(threadId, id, { approval: { ...body.approval, state: "cancelled" } });
+    }
+  }
+
+  /** No item that is still to come has a lower id. */
+  nextId(threadId: string): number {
+    return this.store.lastSeq(threadId) + 1;
+  }
+
+  item(threadId: string, id: number): TranscriptItem | undefined {
+    return this.items(threadId, id, id + 1)[0];
   }
 
   page(threadId: string, before: number = END): TranscriptPage {
@@ -79,9 +121,9 @@ export class Transcripts {
     }
   }
 
-  private write(threadId: string, item: number | null, change: ItemChange): number {
-    const seq = this.store.lastSeq(threadId) + 1;
-    this.store.insert(threadId, { seq, item: item ?? seq, at: Date.now(), change });
+  private write(threadId: string, item: number | null, change: ItemChange, at = Date.now()): number {
+    const seq = this.nextId(threadId);
+    this.store.write(threadId, { seq, item: item ?? seq, at, change });
     this.changes.notify(threadId);
     return seq;
   }

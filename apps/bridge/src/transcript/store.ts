@@ -9,6 +9,7 @@ const BATCH = { events: 200, characters: 256_000 };
 
 const toEvent = (row: Row): TranscriptEvent => ({ ...row, change: JSON.parse(row.change) as ItemChange });
 
+/** An item is one row that sets it, and while it is open, a row for each time that it has grown since. */
 export class TranscriptStore {
   constructor(private readonly database: Database) {}
 
@@ -17,15 +18,22 @@ export class TranscriptStore {
     return this.database.get<{ seq: number | null }>(sql, threadId)?.seq ?? 0;
   }
 
-  insert(threadId: string, { seq, item, at, change }: TranscriptEvent): void {
-    this.database.run(
-      "INSERT INTO transcript VALUES (?, ?, ?, ?, ?)",
-      threadId,
-      seq,
-      item,
-      at,
-      JSON.stringify(change),
-    );
+  /** By itself it does not wait for the disk, which streamed text could not afford. */
+  write(threadId: string, { seq, item, at, change }: TranscriptEvent): void {
+    const { database } = this;
+    database.unsynced(() => {
+      if (change.type === "set")
+        database.run("DELETE FROM transcript WHERE thread_id = ? AND item = ?", threadId, item);
+      const sql = "INSERT INTO transcript VALUES (?, ?, ?, ?, ?)";
+      database.run(sql, threadId, seq, item, at, JSON.stringify(change));
+    });
+  }
+
+  /** Those from this item on that have more than one row. */
+  grownItems(threadId: string, from: number): number[] {
+    const sql =
+      "SELECT item FROM transcript WHERE thread_id = ? AND item >= ? GROUP BY item HAVING count(*) > 1";
+    return this.database.all<{ item: number }>(sql, threadId, from).map((row) => row.item);
   }
 
   /** One batch, which is all that a client who has stopped reading holds in memory. */

@@ -1,5 +1,6 @@
 import type { ContextUsage } from "@trestle/protocol/thread";
 import type { TurnTokens, UsageSlice } from "@trestle/protocol/usage";
+import type { TurnKey } from "../records/turns.ts";
 import type { Database } from "../storage/database.ts";
 
 // Every time zone's midnight falls on a quarter of an hour, so clients can add slices up to their own days.
@@ -10,9 +11,11 @@ const LATEST = "id = (SELECT max(id) FROM turn_usage WHERE thread_id = :threadId
 export class UsageLedger {
   constructor(private readonly database: Database) {}
 
-  beginTurn(threadId: string, conversation: string): void {
-    const sql = "INSERT INTO turn_usage (thread_id, conversation, at) VALUES (?, ?, ?)";
-    this.database.run(sql, threadId, conversation, Date.now());
+  /** Does nothing for a turn that has its row. */
+  beginTurn(turn: TurnKey, conversation: string): void {
+    const sql = `INSERT INTO turn_usage (thread_id, turn, conversation, at) SELECT :threadId, :number, :conversation, :now
+      WHERE NOT EXISTS (SELECT 1 FROM turn_usage WHERE ${LATEST} AND turn = :number)`;
+    this.database.run(sql, { ...turn, conversation, now: Date.now() });
   }
 
   noteTokens(threadId: string, tokens: TurnTokens): void {

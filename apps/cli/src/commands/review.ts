@@ -4,12 +4,16 @@ import type { Api } from "../connection.ts";
 import { ask } from "../invocation.ts";
 import { table } from "../output.ts";
 
-type TakeStep = (command: Command, threadId: string, step: (api: Api) => Promise<unknown>) => Promise<void>;
+export type TakeStep = (
+  command: Command,
+  threadId: string,
+  step: (api: Api) => Promise<unknown>,
+) => Promise<void>;
 
-function turnOption(description: string): Option {
+export function turnOption(description: string): Option {
   return new Option("--turn <number>", description).argParser((text) => {
-    if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-    throw new InvalidArgumentError('Give a number from "trestle thread turns".');
+    if (/^-?[1-9]\d{0,8}$/.test(text)) return Number(text);
+    throw new InvalidArgumentError('Give a number from "trestle thread turns" or "trestle thread show".');
   });
 }
 

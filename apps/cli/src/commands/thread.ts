@@ -6,6 +6,7 @@ import { ask, canAsk, confirm, parseSeconds, readText } from "../invocation.ts";
 import { fields, printable, table } from "../output.ts";
 import { describeTranscript, readTranscript } from "../transcript.ts";
 import { addReviewCommands } from "./review.ts";
+import { addTurnCommands } from "./turn.ts";
 
 export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "full-access"];
 
@@ -23,19 +24,8 @@ type Step = (api: Api, threadId: string) => Promise<unknown>;
 
 const STEPS: [name: string, description: string, step: Step][] = [
   [
-    "approve",
-    "allow the pending request, once",
-    (api, threadId) => api.conversation.answer.mutate({ threadId, choice: "approve" }),
-  ],
-  [
-    "reject",
-    "refuse the pending request",
-    (api, threadId) => api.conversation.answer.mutate({ threadId, choice: "reject" }),
-  ],
-  ["stop", "interrupt the turn", (api, threadId) => api.conversation.interrupt.mutate({ threadId })],
-  [
     "retry",
-    "go on with the queue after a failure",
+    "go on after a failure, or with a turn that was cut off",
     (api, threadId) => api.conversation.retry.mutate({ threadId }),
   ],
   [
@@ -134,6 +124,7 @@ export function addThreadCommands(program: Command): void {
       ask(command, (api) => api.threads.configure.mutate({ threadId, ...settings }), describe),
     );
 
+  addTurnCommands(thread, takeStep);
   addReviewCommands(thread, takeStep);
 
   for (const [name, description, step] of STEPS) {
@@ -188,8 +179,10 @@ function takeStep(command: Command, threadId: string, step: Step): Promise<void>
   return ask(command, work, (thread) => `${printable(thread.title)}: ${stateOf(thread)}`);
 }
 
-function stateOf({ status, activity, attention }: Thread): string {
-  if (status !== "active") return status;
+function stateOf({ status, activity, attention, turn, halt }: Thread): string {
+  if (status !== "active") return halt === "failed" ? "crashed" : status;
+  if (halt === "cut-off") return "cut off";
+  if (turn?.state === "stopping") return "stopping";
   if (attention === "input") return "waiting for you";
   if (attention) return attention === "approval" ? "needs approval" : "failed";
   return activity;
@@ -202,6 +195,7 @@ export function describe(thread: Thread): Promise<string> {
     ID: id,
     Title: title,
     State: stateOf(thread),
+    ...(thread.turn && { Turn: `${thread.turn.number}` }),
     Provider: provider,
     Mode: access,
     Branch: branch,

@@ -66,8 +66,7 @@ export default function ShareDialog(props: { thread?: Pick<Thread, "id" | "title
         </li>
       </ul>
       <Caution>
-        Output can contain secrets. Files that git ignores are hidden, but your guest will see a secret that a
-        command has printed or the agent has repeated.
+        Output can contain secrets. If an agent or a terminal has printed one, your guest will see it.
       </Caution>
       <div class="flex items-center gap-1">
         Access ends after

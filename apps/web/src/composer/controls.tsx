@@ -1,3 +1,4 @@
+import type { Turn } from "@trestle/protocol/turn";
 import type { AgentOffer, ChoiceList, ProviderKind } from "@trestle/protocol/provider";
 import type { Thread, ThreadSettings } from "@trestle/protocol/thread";
 import ArrowUp from "lucide-solid/icons/arrow-up";
@@ -27,7 +28,9 @@ export interface ControlsProps {
   sending?: boolean;
   onSend(): void;
   /** Given while the agent is at work. */
-  onStop?(): void;
+  /** The turn that can be stopped, if there is one. */
+  turn?: Turn | null;
+  onStop?(turn: number): void;
 }
 
 /** The composer's control row, from pieces that each stand alone. */
@@ -141,15 +144,18 @@ function AccessControl(props: ControlsProps): JSX.Element {
 function ActionsControl(props: ControlsProps): JSX.Element {
   return (
     <div class="flex flex-none items-center gap-1">
-      <Show when={props.onStop}>
-        <IconButton
-          icon={StopIcon}
-          label="Stop"
-          consequential
-          title={withShortcut("Stop", "thread.stop")}
-          variant="outline"
-          onClick={() => props.onStop?.()}
-        />
+      <Show when={props.turn}>
+        {(turn) => (
+          <IconButton
+            icon={turn().state === "stopping" ? Spinner : StopIcon}
+            label={turn().state === "stopping" ? "Stopping" : "Stop"}
+            consequential={`turn ${turn().number}`}
+            title={withShortcut("Stop", "thread.stop")}
+            variant="outline"
+            disabled={turn().state === "stopping"}
+            onClick={() => props.onStop?.(turn().number)}
+          />
+        )}
       </Show>
       <IconButton
         icon={props.sending ? Spinner : ArrowUp}

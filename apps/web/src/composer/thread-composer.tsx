@@ -1,9 +1,9 @@
+import { isAtWork } from "@trestle/protocol/activity";
 import { createMemo, type JSX } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { providerLabel } from "../environments/environment.ts";
 import { influence } from "../plugins/parts.tsx";
 import { useThread } from "../threads/thread-context.ts";
-import { isInTurn } from "../threads/thread-state.tsx";
 import { isNarrow } from "../ui/media.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { Composer } from "./composer.tsx";
@@ -26,8 +26,8 @@ export function ThreadComposer(): JSX.Element {
     draft.clear();
     transcript.setFollowing(true);
   };
-  const stop = (): Promise<boolean> =>
-    attempt("Could not stop the agent", () => api.conversation.interrupt.mutate({ threadId }));
+  const stop = (turn: number): Promise<boolean> =>
+    attempt("Could not stop the agent", () => api.conversation.interrupt.mutate({ threadId, turn }));
 
   return (
     <>
@@ -38,7 +38,7 @@ export function ThreadComposer(): JSX.Element {
         folded={folded()}
         side="above"
         placeholder={
-          isInTurn(thread)
+          isAtWork(thread)
             ? "Queue a message for the next turn"
             : `Message ${providerLabel(environment, thread.provider)}`
         }
@@ -48,9 +48,10 @@ export function ThreadComposer(): JSX.Element {
           attempt("Could not change the setting", () => api.threads.configure.mutate({ threadId, ...change }))
         }
         searchFiles={(query) => api.projects.searchFiles.query({ projectId, threadId, query })}
-        sendLabel={isInTurn(thread) ? "Queue" : "Send"}
+        sendLabel={isAtWork(thread) ? "Queue" : "Send"}
         onSend={send}
-        onStop={isInTurn(thread) ? stop : undefined}
+        turn={thread.turn}
+        onStop={stop}
       />
     </>
   );

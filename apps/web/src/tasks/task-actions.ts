@@ -1,5 +1,5 @@
 import type { TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
-import { isInTurn } from "../threads/thread-state.tsx";
+import { isAtWork } from "@trestle/protocol/activity";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { attempt, toast } from "../ui/toasts.tsx";
 import type { Board } from "./board-state.ts";
@@ -16,7 +16,7 @@ export function moveTask(board: Board, task: TaskSummary, status: TaskStatus, be
     const undo = await board.move(key, status, before);
     if (undo) offerUndo(board, undo);
   };
-  if (!thread || !isInTurn(thread)) void move();
+  if (!thread || !isAtWork(thread)) void move();
   else {
     openDialog(confirmDialog, {
       title: `Complete ${key}?`,

@@ -30,7 +30,7 @@ export default function AgentView(): JSX.Element {
     <Switch
       fallback={<Loading label={terminals.known() ? `Starting ${label()}…` : "Loading the terminal…"} />}
     >
-      <Match when={thread.attention === "error"}>
+      <Match when={thread.attention === "error" && thread.status === "active"}>
         <Timeline />
         <Show when={isOwner}>
           <Queue />

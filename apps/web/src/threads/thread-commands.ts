@@ -8,7 +8,6 @@ import { enterPanel, panelsFor, pluginOfPanel } from "../panels/registry.ts";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { threadActions } from "./thread-actions.ts";
 import { useThread } from "./thread-context.ts";
-import { isInTurn } from "./thread-state.tsx";
 
 /** The commands for the thread on screen. */
 export function registerThreadCommands(): void {
@@ -47,8 +46,9 @@ export function registerThreadCommands(): void {
         run,
       }),
     );
-    if (isInTurn(thread)) {
-      const run = (): Promise<void> => conversation.interrupt.mutate({ threadId });
+    if (thread.turn && thread.turn.state !== "stopping") {
+      const turn = thread.turn.number;
+      const run = (): Promise<void> => conversation.interrupt.mutate({ threadId, turn });
       commands.push({
         id: "thread.stop",
         title: "Stop the agent",
@@ -57,11 +57,11 @@ export function registerThreadCommands(): void {
         run,
       });
     }
-    // By item, so that a key answers the request on screen and never one that has replaced it.
-    const item = transcript.pendingApproval();
-    if (item === undefined) return commands;
+    // By id, so that a key answers the request on screen and never one that has replaced it.
+    const requestId = transcript.pendingApproval();
+    if (requestId === undefined) return commands;
     const answer = (choice: "approve" | "reject") => () =>
-      conversation.answer.mutate({ threadId, item, choice });
+      conversation.answer.mutate({ threadId, requestId, choice });
     return [
       {
         id: "approval.approve",

@@ -9,8 +9,11 @@ export type ThreadState =
   | "Needs approval"
   | "Waiting for you"
   | "Failed"
+  | "Cut off"
+  | "Crashed"
   | "Setup failed"
   | "Working"
+  | "Stopping"
   | "Finished"
   | "Idle"
   | "Exited"
@@ -32,11 +35,10 @@ export const setupNeedsYou = (thread: Thread): boolean =>
 export const needsYou = (thread: Thread): boolean =>
   (thread.activity === "needs_attention" && isOpenThread(thread)) || setupNeedsYou(thread);
 
-export const isInTurn = (thread: Thread): boolean =>
-  thread.activity === "busy" || thread.attention === "approval";
-
 export function stateOf(thread: Thread): ThreadState {
-  if (thread.status !== "active") return INACTIVE[thread.status];
+  if (thread.attention === "error" && thread.halt === "cut-off") return "Cut off";
+  if (thread.status !== "active") return thread.attention ? "Crashed" : INACTIVE[thread.status];
+  if (thread.turn?.state === "stopping") return "Stopping";
   if (thread.attention) return ATTENTION[thread.attention];
   if (setupNeedsYou(thread)) return thread.setup === "failed" ? "Setup failed" : "Waiting for you";
   if (thread.activity === "busy") return "Working";
@@ -53,10 +55,14 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
       case "Needs approval":
       case "Waiting for you":
         return <Hand class="text-warning" />;
+      case "Cut off":
+        return <CircleAlert class="text-warning" />;
       case "Failed":
+      case "Crashed":
       case "Setup failed":
         return <CircleAlert class="text-destructive" />;
       case "Working":
+      case "Stopping":
         return <Spinner class="text-info" />;
       case "Finished":
         return <span class="size-2 rounded-full bg-primary" />;

@@ -55,7 +55,7 @@ export function TimelineItem(props: { entry: Entry }): JSX.Element {
         </Match>
         <Match when={as("plan")}>{(body) => <Plan steps={body().steps} />}</Match>
         <Match when={as("tool")}>
-          {(body) => <ToolItem id={id} call={body().call} approval={body().approval} />}
+          {(body) => <ToolItem call={body().call} approval={body().approval} />}
         </Match>
         <Match when={as("notice")}>{(body) => <NoticeItem notice={body()} isLast={isLast()} />}</Match>
       </Switch>

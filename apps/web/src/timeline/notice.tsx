@@ -16,6 +16,9 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
   const [open, setOpen] = createUnfolded();
   const retry = (): Promise<boolean> =>
     attempt("Could not try again", () => api.conversation.retry.mutate({ threadId: thread.id }));
+  const dismiss = (): Promise<boolean> =>
+    attempt("Could not dismiss it", () => api.conversation.dismiss.mutate({ threadId: thread.id }));
+  const isCutOff = (): boolean => thread.halt === "cut-off";
   return (
     <div
       class={
@@ -43,10 +46,15 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
             </ScrollBox>
           </details>
         </Show>
-        <Show when={props.isLast && isOwner && thread.attention === "error"}>
-          <Button class="self-start" onClick={retry}>
-            {detail.queue.length > 0 ? "Try again" : "Restart the agent"}
-          </Button>
+        <Show when={props.isLast && isOwner && thread.attention === "error" && thread.status === "active"}>
+          <div class="flex gap-2">
+            <Button variant={isCutOff() ? "default" : "outline"} onClick={retry}>
+              {isCutOff() ? "Go on" : detail.queue.length > 0 ? "Try again" : "Restart the agent"}
+            </Button>
+            <Show when={isCutOff()}>
+              <Button onClick={dismiss}>Dismiss</Button>
+            </Show>
+          </div>
         </Show>
       </div>
     </div>

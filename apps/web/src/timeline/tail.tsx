@@ -25,6 +25,11 @@ export function Tail(): JSX.Element {
       .unsent(thread.id)
       .filter(({ id }) => !isShown(id) && !detail.queue.some((queued) => queued.id === id)),
   );
+  const progress = (): string => {
+    if (thread.turn?.state === "stopping") return "Stopping…";
+    if (detail.agent === "starting") return `Starting ${providerLabel(environment, thread.provider)}…`;
+    return "Working…";
+  };
   return (
     <>
       <Show when={delivering()}>
@@ -33,9 +38,7 @@ export function Tail(): JSX.Element {
       <Show when={thread.activity === "busy" && environment.state() === "online"}>
         <p role="status" class="flex items-center gap-2 py-1.5 text-muted-foreground">
           <Spinner />
-          {detail.agent === "starting"
-            ? `Starting ${providerLabel(environment, thread.provider)}…`
-            : "Working…"}
+          {progress()}
         </p>
       </Show>
       <For each={unsent()}>{(message) => <UnsentMessage message={message} />}</For>

@@ -38,15 +38,15 @@ const ICONS: Record<ToolKind, Icon> = {
 const OPTION_ORDER: ApprovalOption["kind"][] = ["allow_once", "reject_once", "allow_always", "reject_always"];
 
 interface ToolProps {
-  id: number;
   call: ToolCall;
   approval: Approval | null;
 }
 
 export function ToolItem(props: ToolProps): JSX.Element {
   return (
-    <Show when={props.approval?.state === "pending"} fallback={<ToolRow {...props} />}>
-      <ApprovalCard {...props} />
+    // Keyed, so that a second request about one call gets a card of its own.
+    <Show when={props.approval?.state === "pending" && (props.approval.requestId ?? true)} keyed fallback={<ToolRow {...props} />}>
+      {(_) => <ApprovalCard {...props} />}
     </Show>
   );
 }
@@ -98,7 +98,7 @@ function ApprovalCard(props: ToolProps): JSX.Element {
   );
   const answer = ({ id: optionId }: ApprovalOption): Promise<boolean> =>
     attempt("Could not answer", () =>
-      api.conversation.answer.mutate({ threadId: thread.id, item: props.id, choice: { optionId } }),
+      api.conversation.answer.mutate({ threadId: thread.id, requestId: props.approval?.requestId, choice: { optionId } }),
     );
   return (
     <section

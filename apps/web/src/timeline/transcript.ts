@@ -26,8 +26,8 @@ export interface Transcript {
   hasNewer: Accessor<boolean>;
   /** The item that was jumped to. */
   sought: Accessor<number | undefined>;
-  /** The item of the oldest request that waits for an answer. */
-  pendingApproval: Accessor<number | undefined>;
+  /** The id of the oldest request that waits for an answer. */
+  pendingApproval: Accessor<string | undefined>;
   /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
   following: Accessor<boolean>;
   setFollowing(following: boolean): void;
@@ -46,9 +46,9 @@ function createEntry(first: TranscriptItem): WritableEntry {
   return { id: first.id, item, setItem };
 }
 
-function isAsking({ item }: Entry): boolean {
+function requestIn({ item }: Entry): string | undefined {
   const { body } = item();
-  return body.type === "tool" && body.approval?.state === "pending";
+  return body.type === "tool" && body.approval?.state === "pending" ? body.approval.requestId : undefined;
 }
 
 export function createTranscript({ api, state }: Connection, threadId: string): Transcript {
@@ -76,16 +76,16 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
         const entry = byId.get(event.item);
         const item = applyEvent(entry?.item(), event);
         if (item && entry) entry.setItem(item);
-        else if (item && event.item === event.seq && !hasNewer() && item.id > (entries().at(-1)?.id ?? 0))
-          byId.set(item.id, createEntry(item));
+        else if (item && !hasNewer() && (!hasOlder() || item.id > (entries()[0]?.id ?? 0))) byId.set(item.id, createEntry(item));
       }
       waiting = [];
-      if (byId.size > entries().length) show([...byId.values()]);
+      // One that changed while this page was behind comes after those that followed it.
+      if (byId.size > entries().length) show([...byId.values()].sort((a, b) => a.id - b.id));
     });
   };
 
   const show = (all: WritableEntry[]): void => {
-    const firstAsking = all.findIndex(isAsking);
+    const firstAsking = all.findIndex(requestIn);
     const surplus = Math.min(
       all.length - KEPT_WHILE_FOLLOWING,
       firstAsking === -1 ? all.length : firstAsking,
@@ -170,7 +170,7 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     clearTimeout(timer);
   });
 
-  const pendingApproval = createMemo(() => entries().find(isAsking)?.id);
+  const pendingApproval = createMemo(() => entries().map(requestIn).find(Boolean));
   return {
     entries,
     loaded,

@@ -102,6 +102,8 @@ function threadOn({ key, title, updatedAt }: Task, id: string, cwd: string): Thr
       status: "active",
       activity: "idle",
       attention: null,
+      turn: null,
+      halt: null,
       unread: false,
       setup: null,
       setupProblem: null,

@@ -28,7 +28,7 @@ export const provider: Provider = {
   send: ({ session_id, text }) => driven(session_id).send(text),
   interrupt: ({ session_id }) => driven(session_id).interrupt(),
   stop({ session_id, reason }) {
-    sessions.get(session_id)?.interrupt();
+    sessions.get(session_id)?.stop();
     sessions.delete(session_id);
     if (reason === "destroy") eraseSession(session_id);
   },

@@ -30,19 +30,23 @@ export class Session {
   send(text: string): void {
     if (this.state === "handed-off") throw new RpcError(ErrorCode.handedOff, "The session is in a terminal.");
     this.queue.push(text);
-    if (this.state === "idle") void this.work();
+    // The queue ends with this process, so the text is shown where it can be read and sent again.
+    if (this.state === "busy") this.transcript.add({ kind: "note", text: `Queued: ${text}` });
+    else void this.work();
   }
 
+  /** The queue goes on, so that "queue a correction, then Stop" redirects it. */
   interrupt(): void {
-    if (this.state !== "busy") return;
-    this.turn.abort();
-    this.queue = [];
-    this.transcript.add({ kind: "note", text: "Interrupted" });
-    this.enter("idle");
+    if (this.cutShort()) void this.work();
   }
 
+  stop(): void {
+    if (this.cutShort()) this.enter("idle");
+  }
+
+  /** What is queued is answered after the handback. */
   handOff(): string[] {
-    this.interrupt();
+    this.cutShort();
     this.enter("handed-off");
     return [process.execPath, process.argv[1] ?? "", this.transcript.inbox];
   }
@@ -53,13 +57,21 @@ export class Session {
       this.transcript.add({ kind: "prompt", text });
       this.transcript.add({ kind: "reply", text });
     }
-    this.enter("idle");
+    void this.work();
+  }
+
+  /** Returns false if there was no reply to cut. */
+  private cutShort(): boolean {
+    if (this.state !== "busy") return false;
+    this.turn.abort();
+    this.transcript.add({ kind: "note", text: "Interrupted" });
+    return true;
   }
 
   private async work(): Promise<void> {
     this.turn = new AbortController();
     const { signal } = this.turn;
-    this.enter("busy");
+    if (this.queue.length > 0) this.enter("busy");
     while (!signal.aborted) {
       const text = this.queue.shift();
       if (text === undefined) return this.enter("idle");

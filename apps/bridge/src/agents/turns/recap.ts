@@ -1,6 +1,11 @@
-import type { TranscriptItem } from "@trestle/protocol/transcript";
+import type { Notice, TranscriptItem } from "@trestle/protocol/transcript";
 
 const RECAP_CHARACTERS = 40_000;
+
+export const RECAP_GIVEN: Notice = {
+  level: "info",
+  text: "The agent could not resume its own record of this conversation, so it was given the recent messages.",
+};
 
 /** The latest part of a conversation as plain text, for an agent that has lost its own record of it. */
 export function recapOf(items: TranscriptItem[]): string | null {

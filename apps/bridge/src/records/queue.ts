@@ -7,11 +7,16 @@ import type { Database } from "../storage/database.ts";
 export class MessageQueue {
   constructor(private readonly database: Database) {}
 
-  list(threadId: string): Message[] {
-    const sql = "SELECT queued FROM messages WHERE thread_id = ? AND queued IS NOT NULL ORDER BY position";
+  list(threadId: string, limit: number = LIMITS.queuedMessages + 1): Message[] {
+    const sql =
+      "SELECT queued FROM messages WHERE thread_id = ? AND queued IS NOT NULL ORDER BY position LIMIT ?";
     return this.database
-      .all<{ queued: string }>(sql, threadId)
+      .all<{ queued: string }>(sql, threadId, limit)
       .map((row) => JSON.parse(row.queued) as Message);
+  }
+
+  first(threadId: string): Message | undefined {
+    return this.list(threadId, 1)[0];
   }
 
   /** Returns false for a message that has been seen before. */

@@ -1,0 +1,84 @@
+import { existsSync } from "node:fs";
+import type { Ending } from "@trestle/protocol/plugin-agent";
+import type { Message, Thread } from "@trestle/protocol/thread";
+import type { Access } from "../../access/service.ts";
+import type { Attachments } from "../../attachments/service.ts";
+import type { Config } from "../../home/config.ts";
+import type { Address } from "../../http/address.ts";
+import type { Providers } from "../../providers/service.ts";
+import type { Threads } from "../../threads/service.ts";
+import type { ThreadVariables } from "../../workspace/variables.ts";
+import { type Agent, AgentFailure, type Driver, type Drivers, type Launch, type Prompt } from "../driver.ts";
+
+/** Gives a thread's driver what it needs to start an agent: a token, variables, and prompts with their files. */
+export class AgentLauncher {
+  constructor(
+    readonly drivers: Drivers,
+    readonly providers: Providers,
+    private readonly access: Access,
+    private readonly address: Address,
+    private readonly attachments: Attachments,
+    private readonly config: Config,
+    private readonly threads: Threads,
+    private readonly variables: ThreadVariables,
+  ) {}
+
+  get idleMs(): number {
+    return this.config.current.agent_idle_minutes * 60_000;
+  }
+
+  driverOf({ kind }: Pick<Thread, "kind">): Driver {
+    return this.drivers[kind];
+  }
+
+  promptOf(threadId: string, { text, attachments }: Message): Prompt {
+    const files = attachments.map((file) => ({ ...file, path: this.attachments.pathOf(threadId, file) }));
+    return { text, attachments: files, recap: null };
+  }
+
+  /** Throws for a message that the thread could not take. The thread need not exist yet. */
+  admit(thread: Pick<Thread, "id" | "kind">, message: Message): void {
+    this.attachments.requireUploaded(thread.id, message.attachments);
+    this.driverOf(thread).admit?.(thread.id, this.promptOf(thread.id, message));
+  }
+
+  async release(threadId: string, ending: Ending): Promise<void> {
+    const thread = this.threads.find(threadId);
+    if (thread) await this.driverOf(thread).release?.(thread, ending);
+  }
+
+  /** `opening` is read at the last moment, since a queued message can still be edited. */
+  async start(
+    threadId: string,
+    opening: () => Message | undefined,
+    { listener, signal }: Pick<Launch, "listener" | "signal">,
+  ): Promise<Agent> {
+    const { threads } = this;
+    const { cwd, provider, title, worktree } = threads.require(threadId);
+    if (!existsSync(cwd)) {
+      const fix = worktree ? "Archive and restore the thread to check out its branch again" : "Move it back";
+      throw new AgentFailure("failed", {
+        text: `The folder ${cwd} no longer exists. ${fix}, then try again.`,
+      });
+    }
+    // Its provider may have been redefined since the thread began.
+    threads.update(threadId, { kind: this.providers.require(provider).kind });
+    const { token, revoke } = this.access.lend({ role: "agent", label: title, threadId });
+    try {
+      const env = await this.variables.forAgent(threadId, token);
+      const thread = threads.require(threadId);
+      const message = opening();
+      const agent = await this.driverOf(thread).start({
+        ...{ thread, env, listener, signal },
+        opening: message ? this.promptOf(threadId, message) : null,
+        mcp: { url: `${this.address.localUrl}/mcp`, token },
+        resume: threads.internals(threadId).agentConversation,
+      });
+      void agent.ended.then(revoke);
+      return agent;
+    } catch (error) {
+      revoke();
+      throw error;
+    }
+  }
+}

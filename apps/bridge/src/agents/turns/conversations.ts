@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
+import { Message, type Thread, type ThreadDetail, type ThreadSettings } from "@trestle/protocol/thread";
+import type { PendingRequest } from "@trestle/protocol/turn";
+import type { Changes } from "@trestle/system/changes";
+import type { Logger } from "../../home/log.ts";
+import type { Checkpoints } from "../../review/checkpoints.ts";
+import type { AgentLauncher } from "./agent-launcher.ts";
+import type { Answer } from "./approvals.ts";
+import { awaitsMessage } from "./current-turn.ts";
+import type { TurnJournal } from "./journal.ts";
+import { TurnRunner } from "./runner.ts";
+
+const GO_ON = "Your last turn was cut off. Check what you had done by then, and go on from there.";
+
+/** The one way in for prompts, answers and Stop, whoever sends them. */
+export class Conversations {
+  /** Carries the id of a thread whose `detail` has changed. */
+  readonly changes: Changes<string>;
+  private readonly runners = new Map<string, TurnRunner>();
+  private closed = false;
+
+  constructor(
+    private readonly journal: TurnJournal,
+    private readonly launcher: AgentLauncher,
+    private readonly checkpoints: Checkpoints,
+    private readonly log: Logger,
+  ) {
+    this.changes = journal.changes;
+  }
+
+  /** Throws for a message that the thread could not take. The thread need not exist yet. */
+  admit(thread: Pick<Thread, "id" | "kind">, message: Message): void {
+    this.launcher.admit(thread, message);
+  }
+
+  /** The message is stored when this returns. Sending it again changes nothing. */
+  send(threadId: string, message: Message): void {
+    const { journal } = this;
+    this.admit(journal.threads.requireActive(threadId), message);
+    journal.record(threadId, () => {
+      if (!journal.queue.add(threadId, message)) return;
+      journal.threads.update(threadId, { halt: null, unread: false, updatedAt: Date.now() });
+      if (!this.closed) this.runnerOf(threadId).advance();
+    });
+  }
+
+  /** Starts the agent if need be, and goes on with the queue after a halt. */
+  resume(threadId: string): void {
+    this.journal.threads.requireActive(threadId);
+    this.clearHalt(threadId);
+    if (!this.closed) this.runnerOf(threadId).start();
+  }
+
+  /** As `resume`, but an agent whose turn was cut off is told to go on with it. */
+  retry(threadId: string): void {
+    if (this.journal.threads.require(threadId).halt !== "cut-off") this.resume(threadId);
+    else this.send(threadId, { id: randomUUID(), text: GO_ON, attachments: [] });
+  }
+
+  /** Takes the thread out of Needs you, and starts nothing by itself. */
+  clearHalt(threadId: string): void {
+    this.journal.set(threadId, { halt: null });
+  }
+
+  stop(threadId: string, turn?: number): Promise<void> {
+    return this.runnerOf(threadId).stop(turn);
+  }
+
+  /** Oldest first. */
+  requests(threadId: string): PendingRequest[] {
+    this.journal.threads.require(threadId);
+    return this.journal.requests.pending(threadId).map(({ id, kind, title }) => ({ id, kind, title }));
+  }
+
+  answer(threadId: string, answer: Answer): void {
+    this.runnerOf(threadId).turn.approvals.answer(answer);
+  }
+
+  configure(threadId: string, settings: ThreadSettings): void {
+    this.journal.threads.update(threadId, settings);
+    this.runners.get(threadId)?.slot.applySettings();
+  }
+
+  editQueued(threadId: string, messageId: string, text: string): void {
+    const { queue, threads } = this.journal;
+    const edited = Message.parse({ ...queue.require(threadId, messageId), text });
+    this.admit(threads.require(threadId), edited);
+    queue.put(threadId, edited);
+    this.changes.notify(threadId);
+  }
+
+  removeQueued(threadId: string, messageId: string): void {
+    const { journal } = this;
+    journal.queue.require(threadId, messageId);
+    journal.record(threadId, () => journal.queue.remove(threadId, messageId));
+    this.runners.get(threadId)?.advance();
+  }
+
+  detail(threadId: string): ThreadDetail {
+    const { queue, threads, turns } = this.journal;
+    const slot = this.runners.get(threadId)?.slot;
+    const queued = queue.list(threadId);
+    return {
+      queue: queued,
+      deliveringId: awaitsMessage(turns.current(threadId)) ? (queued[0]?.id ?? null) : null,
+      agent: slot?.state ?? "stopped",
+      offer: slot?.offer ?? this.launcher.providers.lastOffer(threads.require(threadId).provider),
+      usage: threads.internals(threadId).usage,
+    };
+  }
+
+  runnerOf(threadId: string): TurnRunner {
+    if (this.closed) throw new AgentRefusal("not_running", "Trestle is stopping.");
+    const { checkpoints, journal, launcher, log, runners } = this;
+    journal.threads.require(threadId);
+    const runner = runners.get(threadId) ?? new TurnRunner(threadId, journal, launcher, checkpoints, log);
+    runners.set(threadId, runner);
+    return runner;
+  }
+
+  /** Stops the agent of a thread that is no longer active. Its queue is kept. */
+  async end(threadId: string, ending: Ending): Promise<void> {
+    await this.runners.get(threadId)?.close();
+    this.runners.delete(threadId);
+    await this.launcher.release(threadId, ending);
+    this.journal.set(threadId, { halt: null, calling: false, unread: false });
+  }
+
+  /** Makes a thread active again. That must not set an agent to work by surprise. */
+  reopen(threadId: string): void {
+    const { journal } = this;
+    journal.record(threadId, () => {
+      journal.threads.update(threadId, { status: "active", halt: null, updatedAt: Date.now() });
+      const { abilities } = this.launcher.driverOf(journal.threads.require(threadId));
+      const text = "Messages were still queued when this thread stopped. Send or remove them.";
+      if (journal.queue.first(threadId)) journal.halt(threadId, "restored", { level: "warning", text });
+      else if (abilities.takesTyping) this.resume(threadId);
+    });
+  }
+
+  /** Takes up the agents that outlived the last bridge, and ends the other turns that it left. It starts nothing. */
+  recover(): void {
+    const { threads, turns } = this.journal;
+    const open = turns.allCurrent().filter(({ threadId }) => threads.find(threadId));
+    for (const { threadId } of open) this.journal.set(threadId);
+    const survivors = Object.values(this.launcher.drivers).flatMap((driver) => driver.survivors?.() ?? []);
+    for (const survivor of survivors) this.runnerOf(survivor.threadId).slot.adopt(survivor);
+    for (const { threadId } of open) this.runnerOf(threadId).recover();
+  }
+
+  /** Goes on with the queues that the last bridge left. */
+  resumeQueues(): void {
+    this.checkpoints.recover();
+    for (const { id } of this.journal.threads.listBusy()) {
+      this.journal.set(id);
+      this.runnerOf(id).advance();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.runners.values()].map((runner) => runner.leave()));
+  }
+}

@@ -1,0 +1,142 @@
+import { activityOf } from "@trestle/protocol/activity";
+import type { Message } from "@trestle/protocol/thread";
+import type { Notice } from "@trestle/protocol/transcript";
+import type { Halt, Turn } from "@trestle/protocol/turn";
+import { Changes } from "@trestle/system/changes";
+import type { EventStream } from "../../events/stream.ts";
+import type { MessageQueue } from "../../records/queue.ts";
+import type { RequestStore, Settlement, StoredRequest } from "../../records/requests.ts";
+import type { StoredTurn, TurnKey, TurnStore } from "../../records/turns.ts";
+import type { Database } from "../../storage/database.ts";
+import type { Threads } from "../../threads/service.ts";
+import type { ThreadChange } from "../../threads/store.ts";
+import type { Transcripts } from "../../transcript/service.ts";
+import type { UsageLedger } from "../../usage/ledger.ts";
+import type { WorkEnd } from "../driver.ts";
+
+/** Stores each step of a turn in one transaction, together with the thread's activity that follows from it. */
+export class TurnJournal {
+  /** Carries the id of a thread whose turn, queue or agent has changed. */
+  readonly changes = new Changes<string>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly events: EventStream,
+    readonly queue: MessageQueue,
+    readonly requests: RequestStore,
+    readonly threads: Threads,
+    readonly transcripts: Transcripts,
+    readonly turns: TurnStore,
+    readonly usage: UsageLedger,
+  ) {}
+
+  /** The only writer of a thread's activity. */
+  record(threadId: string, write: () => void, change: ThreadChange = {}): void {
+    const { queue, requests, threads, turns } = this;
+    this.database.transaction(() => {
+      write();
+      const thread = threads.find(threadId);
+      // Its project has been removed.
+      if (!thread) return;
+      const current = turns.current(threadId);
+      const turn = current ? { number: current.number, cause: current.cause, state: current.state } : null;
+      const activity = activityOf({
+        ...{ ...thread, ...threads.internals(threadId), ...change, turn },
+        hasRequest: requests.pending(threadId).length > 0,
+        hasQueue: queue.first(threadId) !== undefined,
+      });
+      threads.update(threadId, { ...change, ...activity, turn });
+    });
+    this.changes.notify(threadId);
+  }
+
+  set(threadId: string, change: ThreadChange = {}): void {
+    this.record(threadId, () => {}, change);
+  }
+
+  open(threadId: string, cause: Turn["cause"]): void {
+    const state = cause === "message" ? "starting" : "running";
+    const turn = { threadId, cause, state, firstItem: this.transcripts.nextId(threadId) } as const;
+    // Messages that wait for the user go on waiting through a turn of the agent's own.
+    const goesOn = cause === "message" || !this.queue.first(threadId);
+    this.record(threadId, () => this.turns.open(turn), { calling: false, ...(goesOn && { halt: null }) });
+  }
+
+  enter(turn: TurnKey, state: Turn["state"]): void {
+    this.record(turn.threadId, () => {
+      if (state === "stopping") this.cancelRequests(turn.threadId);
+      this.turns.setState(turn, state);
+    });
+  }
+
+  /** Returns the message's item. A crash leaves the message in the queue or in the transcript, never in both. */
+  deliver(turn: TurnKey, { id, text, attachments }: Message, conversation?: string): number {
+    const { threadId } = turn;
+    let item = 0;
+    this.record(threadId, () => {
+      this.queue.remove(threadId, id);
+      item = this.transcripts.add(threadId, { type: "user", messageId: id, text, attachments });
+      this.turns.setMessage(turn, item);
+      if (conversation === undefined) return;
+      this.usage.beginTurn(turn, conversation);
+      this.threads.update(threadId, { agentConversation: conversation });
+    });
+    return item;
+  }
+
+  /** Takes back a delivery that the agent did nothing with. A message that was queued returns to its place. */
+  withdraw(threadId: string, item: number): void {
+    const body = this.transcripts.item(threadId, item)?.body;
+    if (body?.type !== "user") return;
+    this.record(threadId, () => {
+      this.queue.put(threadId, { id: body.messageId, text: body.text, attachments: body.attachments });
+      this.transcripts.replace(threadId, item, { type: "withdrawn" });
+    });
+  }
+
+  halt(threadId: string, halt: Halt, notice: Notice): void {
+    const change = { halt, unread: true, updatedAt: Date.now() };
+    this.record(threadId, () => this.transcripts.notice(threadId, notice), change);
+  }
+
+  ask(request: StoredRequest): void {
+    const { id: requestId, threadId, item, options } = request;
+    this.record(threadId, () => {
+      this.requests.add(request);
+      this.transcripts.changeTool(threadId, item, { approval: { state: "pending", options, requestId } });
+    });
+  }
+
+  settle(request: StoredRequest, settlement: Settlement): void {
+    this.record(request.threadId, () => this.writeSettlement(request, settlement));
+  }
+
+  /** Does nothing for a turn that has ended. `change` goes to the thread in the same step. */
+  end(turn: StoredTurn, { outcome, notice, tokens }: WorkEnd, change: ThreadChange = {}): void {
+    const { threadId, number } = turn;
+    const stored = outcome === "cut-off" ? "interrupted" : outcome;
+    this.database.transaction(() => {
+      if (!this.turns.end(turn, stored)) return;
+      this.cancelRequests(threadId);
+      this.transcripts.closeFrom(threadId, turn.firstItem);
+      if (notice) this.transcripts.notice(threadId, notice);
+      if (tokens) this.usage.noteTokens(threadId, tokens);
+      // After a cut, whatever is queued says how to go on.
+      const halts = outcome === "failed" || (outcome === "cut-off" && !this.queue.first(threadId));
+      const unread = outcome !== "interrupted";
+      this.set(threadId, { ...(halts && { halt: outcome }), unread, updatedAt: Date.now(), ...change });
+      const thread = this.threads.find(threadId);
+      if (thread) this.events.publish({ type: "turn-ended", thread, turn: number, outcome: stored });
+    });
+  }
+
+  private cancelRequests(threadId: string): void {
+    for (const request of this.requests.pending(threadId))
+      this.writeSettlement(request, { state: "cancelled", optionId: null });
+  }
+
+  private writeSettlement({ id, threadId, item, options }: StoredRequest, settlement: Settlement): void {
+    this.requests.settle(id, settlement);
+    this.transcripts.changeTool(threadId, item, { approval: { state: settlement.state, options } });
+  }
+}

@@ -1,0 +1,258 @@
+import { AgentRefusal } from "@trestle/protocol/plugin-agent";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Message } from "@trestle/protocol/thread";
+import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Logger } from "../../home/log.ts";
+import type { StoredTurn } from "../../records/turns.ts";
+import type { Checkpoints } from "../../review/checkpoints.ts";
+import { explainFullDisk } from "../../storage/full-disk.ts";
+import { type Agent, type AgentActivity, adviceFor, cutOff, type Driver, isUnsent } from "../driver.ts";
+import type { AgentLauncher } from "./agent-launcher.ts";
+import { AgentSlot } from "./agent-slot.ts";
+import { awaitsMessage, CurrentTurn } from "./current-turn.ts";
+import type { TurnJournal } from "./journal.ts";
+import { RECAP_GIVEN, recapOf } from "./recap.ts";
+
+/** An agent that works on for this long after Stop can be told to stop again. */
+const STOP_PATIENCE_MS = 10_000;
+
+type NextMessage = () => Message | undefined;
+
+/** Takes one thread's messages to its agent, whatever its kind, and stops that agent when asked. */
+export class TurnRunner {
+  readonly slot: AgentSlot;
+  readonly turn: CurrentTurn;
+  /** Starts and deliveries, one at a time. */
+  private readonly steps = new KeyedQueue();
+  private closed = false;
+
+  constructor(
+    private readonly threadId: string,
+    private readonly journal: TurnJournal,
+    private readonly launcher: AgentLauncher,
+    private readonly checkpoints: Checkpoints,
+    private readonly log: Logger,
+  ) {
+    this.turn = new CurrentTurn(threadId, journal, checkpoints, () => this.driver, log);
+    this.turn.ended.listen(() => this.advance());
+    const { writer, approvals } = this.turn;
+    this.slot = new AgentSlot(threadId, launcher, journal, {
+      activity: (activity) => this.hear(activity),
+      text: (...chunk) => writer.text(...chunk),
+      plan: (steps) => writer.plan(steps),
+      tool: (id, call) => writer.tool(id, call),
+      notice: (notice) => writer.notice(notice),
+      approval: (...request) => approvals.ask(...request),
+    });
+  }
+
+  /** Goes on with the queue. */
+  advance(): void {
+    void this.inOrder(() => this.deliverQueue());
+    this.turnFor(this.queued());
+  }
+
+  /** Starts the agent even if nothing is queued. */
+  start(): void {
+    if (this.queued()) this.advance();
+    else void this.inOrder(() => this.readyAgent());
+  }
+
+  /** Runs `work` after all that has been asked for so far. Its failure halts the queue, and is told in the transcript. */
+  async inOrder(work: () => Promise<unknown>): Promise<void> {
+    await this.step(work, "report").catch(() => {});
+  }
+
+  /** Runs `work` once the agent is running and has been given the queue. A failure is the caller's to show. */
+  withAgent<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.step(async () => {
+      await this.deliverQueue();
+      return (await this.readyAgent()) ? work() : this.refuseEnded();
+    });
+  }
+
+  /** For a sender who keeps the message until the agent has taken it. So a refusal leaves nothing behind. */
+  deliverNow(message: Message): Promise<void> {
+    return this.withAgent(async () => {
+      this.launcher.admit(this.journal.threads.require(this.threadId), message);
+      if (!(await this.deliver(() => message, "withdraw"))) this.refuseEnded();
+    });
+  }
+
+  /** With a number, it stops that turn or nothing. */
+  async stop(number?: number): Promise<void> {
+    this.requireTurn(number);
+    // Such an agent has its messages at once, and Stop must not overtake them.
+    if (this.isActive && this.driver.abilities.queuesForItself) await this.withAgent(async () => {});
+    const turn = this.requireTurn(number);
+    if (turn && awaitsMessage(turn)) return this.stopBeforeDelivery(turn);
+    // A second Ctrl+C would end many a terminal agent.
+    if (turn?.state === "stopping") return;
+    const cancelled = this.slot.running?.cancel();
+    this.turn.approvals.abandon();
+    if (turn) {
+      this.journal.enter(turn, "stopping");
+      setTimeout(() => this.giveUpStopping(turn), STOP_PATIENCE_MS).unref();
+    }
+    await cancelled;
+    await this.turn.settled();
+  }
+
+  /** For a thread that is no longer active. A message not yet delivered stays in the queue. */
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.turn.letGo(this.slot.stop());
+    await this.steps.drained();
+    const { open } = this.turn;
+    if (open) await this.turn.finish(open, { outcome: "interrupted" });
+  }
+
+  /** For a bridge that is stopping. The next one takes up the turn, or says that it was cut off. */
+  async leave(): Promise<void> {
+    const outlives = Boolean(this.slot.state !== "stopped" && this.driver.survivors);
+    if (outlives) await this.steps.drained();
+    this.closed = true;
+    await this.turn.letGo(outlives ? this.slot.leave() : this.slot.stop());
+    // Now, so that what the user edits while the bridge is down is no part of it.
+    const { open } = this.turn;
+    if (open && !outlives) await this.checkpoints.endTurn(open);
+  }
+
+  /** Settles the turn that the last bridge left open. An agent that has outlived it must be in the slot already. */
+  recover(): void {
+    const { open } = this.turn;
+    if (!open) return;
+    if (awaitsMessage(open)) this.turn.drop(open);
+    else if (this.slot.running) this.journal.enter(open, "running");
+    else this.journal.end(open, cutOff("Trestle stopped"));
+  }
+
+  private get driver(): Driver {
+    return this.launcher.driverOf(this.journal.threads.require(this.threadId));
+  }
+
+  private get isActive(): boolean {
+    return !this.closed && this.journal.threads.find(this.threadId)?.status === "active";
+  }
+
+  private queued(): Message | undefined {
+    const held = !this.isActive || this.journal.threads.require(this.threadId).halt;
+    return held ? undefined : this.journal.queue.first(this.threadId);
+  }
+
+  private hear(activity: AgentActivity): void {
+    if (!this.isActive) return;
+    this.turn.hear(activity);
+    if (!activity.working && this.queued()) this.advance();
+    if (!activity.exited) return;
+    void this.steps.run("", () => this.slot.stop().then(() => this.launcher.release(this.threadId, "exit")));
+  }
+
+  private step<Result>(work: () => Promise<Result>, onFailure?: "report"): Promise<Result> {
+    return this.steps.run("", async () => {
+      if (!this.isActive) this.refuseEnded();
+      let failure: unknown;
+      try {
+        return await work();
+      } catch (error) {
+        // Whoever asked, a message that is still queued now waits for the user.
+        if (onFailure === "report" || this.queued()) failure = explainFullDisk(error);
+        throw error;
+      } finally {
+        await this.turn.whenRoom(() => this.isActive && this.afterStep(failure));
+      }
+    });
+  }
+
+  private afterStep(failure: unknown): void {
+    if (failure) {
+      this.log.warn({ err: failure, threadId: this.threadId }, "turn failed");
+      this.journal.halt(this.threadId, "failed", adviceFor(failure));
+    }
+    const { open } = this.turn;
+    if (open?.state === "starting" && !(open.messageItem === null && this.queued())) this.turn.drop(open);
+    this.turn.followAgent();
+    if (!this.turn.stored) this.slot.release();
+  }
+
+  private async deliverQueue(): Promise<void> {
+    while (await this.deliver(() => this.queued(), "keep"));
+  }
+
+  /** The turn that a message would go into now, which this opens if there is none. */
+  private turnFor(message: Message | undefined): StoredTurn | undefined {
+    if (!message || !this.isActive) return undefined;
+    const accepted = this.slot.running?.accepts(this.launcher.promptOf(this.threadId, message)) ?? true;
+    if (accepted && !this.turn.stored) this.journal.open(this.threadId, "message");
+    const { open } = this.turn;
+    return this.driver.abilities.queuesForItself || awaitsMessage(open) ? open : undefined;
+  }
+
+  /** Resolves with false if there is no message, or if it has to wait. It can be edited or removed until the last. */
+  private async deliver(next: NextMessage, ifRefused: "keep" | "withdraw"): Promise<boolean> {
+    const { journal, threadId } = this;
+    await this.turn.settled();
+    const turn = this.turnFor(next());
+    if (!turn) return false;
+    const isOpen = (): boolean => this.isActive && this.turn.open?.number === turn.number;
+    // Before the agent starts, since some take their first prompt as they do.
+    await this.turn.beginCheckpoint(turn);
+    const agent = isOpen() && (await this.readyAgent(next));
+    if (!agent || !isOpen()) return this.deliver(next, ifRefused);
+    const message = next();
+    const prompt = message && this.launcher.promptOf(threadId, message);
+    if (!prompt || !agent.accepts(prompt)) return false;
+
+    // An agent is given a recap until it has been sent one turn of its own.
+    const known =
+      agent.resumed || journal.threads.internals(threadId).agentConversation === agent.conversation;
+    const recap = known ? null : recapOf(journal.transcripts.page(threadId).items);
+    const item = journal.deliver(turn, message, agent.conversation);
+    if (recap) this.turn.writer.notice(RECAP_GIVEN);
+    await agent.prompt({ ...prompt, recap }).catch((error: unknown) => {
+      if (ifRefused === "keep" && !isUnsent(error))
+        throw new Error(`The message was not delivered. ${adviceFor(error).text}`, { cause: error });
+      journal.withdraw(threadId, item);
+      throw error;
+    });
+    await this.turn.whenRoom(() => this.turn.open?.state === "starting" && journal.enter(turn, "running"));
+    if (this.isActive) this.turn.followAgent();
+    return true;
+  }
+
+  /** Null if it was stopped as it started. */
+  private async readyAgent(opening?: NextMessage): Promise<Agent | null> {
+    const agent = await this.slot.acquire(opening);
+    await agent?.configure?.(this.journal.threads.require(this.threadId));
+    return agent;
+  }
+
+  private requireTurn(number: number | undefined): StoredTurn | undefined {
+    const { open } = this.turn;
+    if (number === undefined || open?.number === number) return open;
+    throw new Refusal("CONFLICT", `Turn ${number} is not running, so nothing was stopped.`);
+  }
+
+  private async stopBeforeDelivery(turn: StoredTurn): Promise<void> {
+    const message = this.queued();
+    // Left in the queue, it would start the agent again at once.
+    if (message) this.journal.deliver(turn, message);
+    const notice = { level: "info", text: "Interrupted before the agent received this message" } as const;
+    await Promise.all([
+      this.slot.state === "starting" && this.slot.stop(),
+      this.turn.finish(this.turn.open ?? turn, { outcome: "interrupted", notice }),
+    ]);
+  }
+
+  private giveUpStopping(turn: StoredTurn): void {
+    const open = this.isActive ? this.turn.open : undefined;
+    if (open?.number === turn.number && open.state === "stopping") this.journal.enter(turn, "running");
+  }
+
+  private refuseEnded(): never {
+    const { status, title } = this.journal.threads.require(this.threadId);
+    const message =
+      status === "active" ? "The agent has stopped." : `"${title}" is ${status}. Restore it first.`;
+    throw new AgentRefusal("not_running", message, true);
+  }
+}

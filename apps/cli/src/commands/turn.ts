@@ -1,0 +1,43 @@
+import type { PendingRequest } from "@trestle/protocol/turn";
+import type { Command } from "commander";
+import { ask } from "../invocation.ts";
+import { table } from "../output.ts";
+import { type TakeStep, turnOption } from "./review.ts";
+
+const ANSWERS = [
+  ["approve", "allow a request, once"],
+  ["reject", "refuse a request"],
+] as const;
+
+/** The commands that act on the turn in progress. */
+export function addTurnCommands(thread: Command, takeStep: TakeStep): void {
+  thread
+    .command("requests <id>")
+    .description("list the requests that wait for an answer, oldest first")
+    .action((threadId: string, _, command: Command) =>
+      ask(command, (api) => api.conversation.requests.query({ threadId }), describeRequests),
+    );
+
+  for (const [choice, description] of ANSWERS) {
+    thread
+      .command(`${choice} <id>`)
+      .description(description)
+      .option("--request <id>", "answer this one or none (default: the oldest)")
+      .action((threadId: string, { request: requestId }: { request?: string }, command: Command) =>
+        takeStep(command, threadId, (api) => api.conversation.answer.mutate({ threadId, requestId, choice })),
+      );
+  }
+
+  thread
+    .command("stop <id>")
+    .description("interrupt the turn")
+    .addOption(turnOption("stop this turn or none (default: whichever is running)"))
+    .action((threadId: string, { turn }: { turn?: number }, command: Command) =>
+      takeStep(command, threadId, (api) => api.conversation.interrupt.mutate({ threadId, turn })),
+    );
+}
+
+function describeRequests(requests: PendingRequest[]): Promise<string> {
+  const rows = requests.map(({ id, kind, title }) => [id, kind, title]);
+  return table(["ID", "KIND", "TITLE"], rows, "Nothing is waiting for an answer.");
+}
