@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { spawn as spawnInTerminal } from "@lydell/node-pty";
 import { expect, onTestFinished, test } from "vitest";
 import { said } from "../support/agent.ts";
-import { isRunning, TEST_AGENT } from "../support/bridge.ts";
+import { CLI, isRunning, TEST_AGENT } from "../support/bridge.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
 const text = expect.any(String);
@@ -21,6 +22,29 @@ test("serve --detach, status and stop", async () => {
   expect(second).toMatchObject(failure("already running"));
   expect((await bridge.cli(["stop"])).exitCode).toBe(0);
   await expect.poll(() => isRunning(status.pid)).toBe(false);
+});
+
+test.for([
+  ["a log", 5],
+  ["a terminal", 24 * 60],
+])("the link that serve prints to %s works for %i minutes", async ([output, minutes]) => {
+  const bridge = scratchBridge();
+  const serve = ["serve", "--detach", "--no-open", "--port", "0"];
+  onTestFinished(() => bridge.cli(["stop"]));
+  const began = Date.now();
+  if (output === "a log") expect((await bridge.cli(serve)).stderr).toContain('"trestle pair"');
+  else
+    await new Promise((end) =>
+      spawnInTerminal(process.execPath, [CLI, ...serve], { env: bridge.env }).onExit(end),
+    );
+  const { url, token } = JSON.parse(readFileSync(join(bridge.home, "bridge.json"), "utf8"));
+  bridge.url = url;
+  const { links } = await new Promise((onData) =>
+    bridge.connect(token).access.watch.subscribe(undefined, { onData }),
+  );
+  const madeAt = links[0].expiresAt - minutes * 60_000;
+  expect(madeAt).toBeGreaterThanOrEqual(began);
+  expect(madeAt).toBeLessThanOrEqual(Date.now());
 });
 
 test("a run file that a crash left stale or empty means not running", async () => {

@@ -35,7 +35,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     keepExpiring(services, shutdown);
     await demo?.populate(services);
     announce(services);
-    const { code } = services.access.createPairing({ role: "owner" });
+    const { code } = services.access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
     const pairingUrl = formatPairingLink({ address: services.address.url, code });
     const warnings = [...services.config.warnings(), ...services.address.warnings()];
     return {

@@ -26,6 +26,8 @@ export interface ServeOptions {
   plugins: boolean;
   /** Replaces `home` with a throwaway one. */
   demo: boolean;
+  /** How long `pairingUrl` works, if not for as long as any link. */
+  linkLifetimeMs?: number;
 }
 
 export interface RunningBridge {

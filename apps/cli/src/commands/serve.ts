@@ -19,9 +19,13 @@ interface ServeFlags extends GlobalOptions {
 }
 
 type Ready = Pick<RunningBridge, "home" | "pairingUrl" | "warnings">;
+/** Where the link is printed. */
+type Output = "terminal" | "log";
 type DetachedReport = Ready | { error: string };
 
 const DETACHED_VARIABLE = "TRESTLE_DETACHED";
+/** Output that is not a terminal may be kept in a log, where others can read the owner's link. */
+const LOGGED_LINK_MINUTES = 5;
 const CONFIRM_SECONDS = 10;
 /** npm passes on the signal that the terminal has already sent to its child. */
 const SAME_INTERRUPT_MS = 200;
@@ -48,20 +52,24 @@ export function addServeCommand(program: Command): void {
 
 async function serve(flags: ServeFlags): Promise<void> {
   if (process.env[DETACHED_VARIABLE]) return serveDetached(flags);
-  const ready = flags.detach ? await detach() : await startBridge(flags);
+  const output: Output = process.stdout.isTTY ? "terminal" : "log";
+  const ready = flags.detach ? await detach(output) : await startBridge(flags, output);
   for (const warning of ready.warnings) console.error(warning);
   console.log(`Trestle is ready: ${ready.pairingUrl}`);
+  if (output === "log")
+    console.error(`That link works for ${LOGGED_LINK_MINUTES} minutes. Run "trestle pair" for a new one.`);
   if (flags.demo)
     console.log(`This is a demo with a scripted agent. Its home, ${ready.home}, is deleted when it stops.`);
   // With no browser to open, the printed link is all that the user needs.
   if (flags.open) await (await import("open")).default(ready.pairingUrl).catch(() => {});
 }
 
-async function startBridge(flags: ServeFlags): Promise<Ready> {
+async function startBridge(flags: ServeFlags, output: Output): Promise<Ready> {
   const { host, port, basePath, publicUrl, plugins, demo = false } = flags;
   const home = resolveHome(flags.home);
   const loaded = loadCachedBridge(new HomePaths(home).cache);
-  const bridge = await loaded.serve({ home, host, port, basePath, publicUrl, plugins, demo });
+  const linkLifetimeMs = output === "log" ? LOGGED_LINK_MINUTES * 60_000 : undefined;
+  const bridge = await loaded.serve({ home, host, port, basePath, publicUrl, plugins, demo, linkLifetimeMs });
   if (!demo) loaded.saveCache();
   for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
   stopOnInterrupt(bridge);
@@ -87,11 +95,11 @@ function stopOnInterrupt(bridge: RunningBridge): void {
 }
 
 /** Runs this same command again in the background, and waits to hear how its start went. */
-function detach(): Promise<Ready> {
+function detach(output: Output): Promise<Ready> {
   const child = spawn(process.execPath, process.argv.slice(1), {
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "ipc"],
-    env: { ...process.env, [DETACHED_VARIABLE]: "1" },
+    env: { ...process.env, [DETACHED_VARIABLE]: output },
   });
   return new Promise((resolve, reject) => {
     child.once("error", reject);
@@ -108,8 +116,9 @@ function detach(): Promise<Ready> {
 }
 
 async function serveDetached(flags: ServeFlags): Promise<void> {
+  const output = process.env[DETACHED_VARIABLE] === "terminal" ? "terminal" : "log";
   delete process.env[DETACHED_VARIABLE];
-  const report: DetachedReport = await startBridge(flags).catch((error: unknown) => ({
+  const report: DetachedReport = await startBridge(flags, output).catch((error: unknown) => ({
     error: messageOf(error),
   }));
   process.send?.(report);
