@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Thread } from "@trestle/protocol/thread";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { appRouter } from "../../apps/bridge/src/router.ts";
-import { ROUTES } from "../../apps/bridge/src/routes.ts";
+import { appRouter } from "../../apps/bridge/src/main/router.ts";
+import { ROUTES } from "../../apps/bridge/src/main/routes.ts";
 import { TestBridge } from "../support/bridge.ts";
 import { callOnce, http } from "../support/wire.ts";
 

@@ -3,7 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { canBothHold, parseWhen } from "@trestle/protocol/when";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { briefFor } from "../../apps/bridge/src/tasks/templates.ts";
+import { briefFor } from "../../apps/bridge/src/features/tasks/templates.ts";
 import { parseTheme } from "../../packages/plugin-host/src/look/theme.ts";
 import { parseManifest as parseSidecarManifest } from "../../packages/plugin-host/src/sidecar/manifest.ts";
 import { rangeAllows } from "../../packages/plugin-host/src/worker/engine-range.ts";

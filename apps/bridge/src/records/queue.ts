@@ -1,7 +1,7 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Message } from "@trestle/protocol/thread";
-import type { Database } from "../storage/database.ts";
+import type { Database } from "../platform/database.ts";
 
 /** Messages waiting for the agent. A message's row outlives its stay in the queue, so that a resend is noticed. */
 export class MessageQueue {

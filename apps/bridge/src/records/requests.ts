@@ -1,6 +1,6 @@
 import type { Approval, ApprovalOption } from "@trestle/protocol/transcript";
 import type { PendingRequest } from "@trestle/protocol/turn";
-import type { Database } from "../storage/database.ts";
+import type { Database } from "../platform/database.ts";
 
 export interface StoredRequest extends PendingRequest {
   threadId: string;

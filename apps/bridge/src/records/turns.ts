@@ -1,5 +1,5 @@
 import type { Turn, TurnOutcome } from "@trestle/protocol/turn";
-import type { Database } from "../storage/database.ts";
+import type { Database } from "../platform/database.ts";
 
 export interface StoredTurn extends Turn {
   threadId: string;

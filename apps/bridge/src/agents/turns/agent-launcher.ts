@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { Ending } from "@trestle/protocol/plugin-agent";
 import type { Message, Thread } from "@trestle/protocol/thread";
-import type { Access } from "../../access/service.ts";
-import type { Attachments } from "../../attachments/service.ts";
-import type { Config } from "../../home/config.ts";
-import type { Address } from "../../http/address.ts";
-import type { Providers } from "../../providers/service.ts";
-import type { Threads } from "../../threads/service.ts";
-import type { ThreadVariables } from "../../workspace/variables.ts";
+import type { Access } from "../../records/sessions/access.ts";
+import type { Attachments } from "../../records/attachments.ts";
+import type { Config } from "../../platform/config.ts";
+import type { Address } from "../../platform/address.ts";
+import type { Providers } from "../providers/providers.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { ThreadVariables } from "../../runtime/variables.ts";
 import { type Agent, AgentFailure, type Driver, type Drivers, type Launch, type Prompt } from "../driver.ts";
 
 /** Gives a thread's driver what it needs to start an agent: a token, variables, and prompts with their files. */

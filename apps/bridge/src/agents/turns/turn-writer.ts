@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ItemBody, Notice, PlanStep, ToolCall } from "@trestle/protocol/transcript";
-import type { Transcripts } from "../../transcript/service.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
 
 // About two frames: streaming looks smooth, and a fast agent writes tens of rows a second, not thousands.
 const FLUSH_MS = 30;

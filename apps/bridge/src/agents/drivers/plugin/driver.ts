@@ -1,0 +1,117 @@
+import type { PluginHost } from "@trestle/plugin-host/host";
+import type { HostedPlugin } from "@trestle/plugin-host/hosted-plugin";
+import { requirePromptFits } from "@trestle/plugin-host/sidecar/prompt-limit";
+import type { ProviderSessions, Session } from "@trestle/plugin-host/sidecar/provider-sessions";
+import type { AgentRecords } from "@trestle/plugin-host/work";
+import { AgentRefusal, type Ending, splitProviderKey } from "@trestle/protocol/plugin-agent";
+import { messageOf } from "@trestle/protocol/refusal";
+import type { Thread } from "@trestle/protocol/thread";
+import { settlesWithin } from "@trestle/system/deadline";
+import type { Abilities, Agent, Driver, Launch, Prompt } from "../../driver.ts";
+import { declaredBy } from "../../providers/plugin-providers.ts";
+import type { Threads } from "../../../records/threads/threads.ts";
+import { PluginAgent, promptText } from "./agent.ts";
+import type { AgentFeeds } from "./feeds.ts";
+import type { Handoffs } from "./handoffs.ts";
+
+/** An archive waits this long for the plugin to stop its agent. The request itself waits on. */
+const STOP_PATIENCE_MS = 10_000;
+
+/** Runs agents that live in plugins' sidecars. */
+export class PluginDriver implements Driver {
+  readonly abilities: Abilities = {
+    queuesForItself: true,
+    keepsTranscript: true,
+    stopsWhenIdle: false,
+    takesTyping: false,
+  };
+  readonly ownTurnLabel = "The agent's work";
+  private readonly agents = new Map<string, PluginAgent>();
+
+  constructor(
+    private readonly plugins: PluginHost,
+    private readonly records: AgentRecords,
+    private readonly feeds: AgentFeeds,
+    private readonly handoffs: Handoffs,
+    private readonly threads: Threads,
+  ) {}
+
+  admit(threadId: string, prompt: Prompt): void {
+    requirePromptFits(promptText(prompt));
+    if (!this.handoffs.find(threadId)) return;
+    throw new AgentRefusal(
+      "handed_off",
+      "This thread continues in a terminal. Type there, or close its tab.",
+    );
+  }
+
+  /** A plugin that is off learns of it from the list of threads that it gets at its next start. */
+  async release({ id, provider }: Thread, ending: Ending): Promise<void> {
+    const pluginId = splitProviderKey(provider)?.pluginId ?? "";
+    // No frame is left to be misled, and a plugin that has lost its count gets a way to be heard again.
+    if (ending !== "exit") this.records.saveSeq(id, 0);
+    if (!this.plugins.find(pluginId)) return;
+    const plugin = this.plugins.require(pluginId);
+    const stopping = sessionsOf(plugin)
+      .then((sessions) => sessions?.stop(id, ending))
+      .catch((error: unknown) => plugin.log.add("warn", `provider.session.stop failed: ${messageOf(error)}`));
+    await settlesWithin(stopping, STOP_PATIENCE_MS);
+  }
+
+  async start({ thread, env, listener, signal, resume, opening }: Launch): Promise<Agent> {
+    const { id, cwd } = thread;
+    const { pluginId = "", providerId = "" } = splitProviderKey(thread.provider) ?? {};
+    const plugin = this.plugins.require(pluginId);
+    const sessions = await sessionsOf(plugin, signal);
+    const declared = declaredBy(plugin, providerId);
+    if (!sessions) throw new AgentRefusal("not_running", `${plugin.record.name} is not running.`, true);
+    const session: Session = {
+      ...{ id, providerId, cwd, env },
+      autoApprove: () => {
+        const { mode, plan } = this.threads.require(id);
+        return mode === "full-access" && !plan && declared.supports.includes("auto_approve");
+      },
+      handedOff: () => this.handoffs.find(id) !== undefined,
+      onEvent: (event) => this.feeds.publish(id, event),
+      onStatus: (status) => agent.hear(status),
+    };
+    const agent = new PluginAgent(sessions, session, declared, listener);
+    await agent.open(resume === null, opening, signal);
+    this.agents.set(id, agent);
+    void agent.ended.then(() => {
+      if (this.agents.get(id) === agent) this.agents.delete(id);
+      // A process that died may have recorded events that it never sent.
+      this.feeds.restart(id);
+    });
+    return agent;
+  }
+
+  /** The thread's agent must be running. */
+  async handOff(threadId: string): Promise<void> {
+    const agent = this.agents.get(threadId);
+    if (!agent || this.handoffs.find(threadId)) return;
+    await this.handoffs
+      .open(threadId, await agent.handOff(), agent.declared.label)
+      .catch(async (error: unknown) => {
+        await agent.handBack();
+        throw error;
+      });
+  }
+
+  /** An agent that is not running hears of it as it resumes. */
+  async handBack(threadId: string): Promise<void> {
+    await this.agents.get(threadId)?.handBack();
+  }
+}
+
+/** Waits out a start, and a death that the supervisor has yet to notice. */
+async function sessionsOf(
+  { supervisor }: HostedPlugin,
+  signal?: AbortSignal,
+): Promise<ProviderSessions | null> {
+  for await (const _ of supervisor.changes.follow(signal)) {
+    const sessions = supervisor.backend?.sessions ?? null;
+    if (supervisor.state !== "starting" && !sessions?.life.aborted) return sessions;
+  }
+  return null;
+}

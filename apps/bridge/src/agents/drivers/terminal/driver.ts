@@ -1,0 +1,98 @@
+import type { Access } from "../../../records/sessions/access.ts";
+import type { Abilities, Agent, AgentListener, Driver, Launch, Survivor } from "../../driver.ts";
+import type { Config } from "../../../platform/config.ts";
+import type { Providers } from "../../providers/providers.ts";
+import type { Terminals } from "../../../runtime/terminals/terminals.ts";
+import type { Threads } from "../../../records/threads/threads.ts";
+import type { Signal } from "./activity.ts";
+import { TerminalAgent } from "./agent.ts";
+import { launchCommand, terminalText } from "../../providers/terminal-command.ts";
+import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
+
+/** Starts agents in terminals, and takes up those that an earlier bridge started. */
+export class TerminalDriver implements Driver {
+  readonly abilities: Abilities = {
+    queuesForItself: false,
+    keepsTranscript: false,
+    stopsWhenIdle: false,
+    takesTyping: true,
+  };
+  readonly ownTurnLabel = "Work in the terminal";
+  private readonly agents = new Map<string, TerminalAgent>();
+
+  constructor(
+    private readonly access: Access,
+    private readonly config: Config,
+    private readonly providers: Providers,
+    private readonly signalSockets: SignalSockets,
+    private readonly terminals: Terminals,
+    private readonly threads: Threads,
+  ) {}
+
+  /** One that has ended meanwhile is among them, and says so once the keeper has been asked. */
+  survivors(): Survivor[] {
+    return this.terminals.list().flatMap(({ id, threadId, purpose, state }) => {
+      const thread = this.threads.find(threadId);
+      if (purpose !== "agent" || state !== "running" || thread?.status !== "active") return [];
+      const adopt = (listener: AgentListener): Agent => {
+        const agent = this.agentFor(threadId, id, listener, null);
+        agent.takeUp(thread);
+        // Without its hooks, its output still tells what it does.
+        this.signalSockets.open(threadId).catch(() => {});
+        return agent;
+      };
+      return { threadId, adopt };
+    });
+  }
+
+  /** Passes on what an agent's hooks say. Other kinds of agent report their activity themselves. */
+  signal(threadId: string, signal: Signal): void {
+    this.agents.get(threadId)?.tracker.signal(signal);
+  }
+
+  async start(launch: Launch): Promise<Agent> {
+    const { access, terminals } = this;
+    const { id: threadId, provider, mode, plan, title } = launch.thread;
+    const { definition, env } = await this.providers.commandOf(provider, launch.env);
+    launch.signal.throwIfAborted();
+    const prompt = launch.opening && terminalText(launch.opening);
+    const { argv, hasPrompt } = launchCommand(definition, {
+      resume: launch.resume !== null,
+      autoApprove: mode === "full-access" && !plan,
+      prompt,
+    });
+    // A stored token, since the agent outlives this bridge. It ends with the terminal.
+    const session = access.createToken({ role: "agent", threadId, label: title });
+    const terminal = await terminals
+      .open({
+        threadId,
+        purpose: "agent",
+        argv,
+        label: definition.label,
+        env: { ...env, TRESTLE_TOKEN: session.token },
+        replaces: terminals.find(threadId, "agent")?.id,
+        sessionId: session.id,
+      })
+      .catch((error: unknown) => {
+        access.revoke(session.id);
+        throw error;
+      });
+    const agent = this.agentFor(threadId, terminal.id, launch.listener, hasPrompt ? prompt : null);
+    if (hasPrompt) agent.tracker.begin();
+    else agent.tracker.start();
+    return agent;
+  }
+
+  private agentFor(
+    threadId: string,
+    terminalId: string,
+    listener: AgentListener,
+    opening: string | null,
+  ): TerminalAgent {
+    const silenceMs = (): number => this.config.current.terminal_silence_seconds * 1000;
+    const agent = new TerminalAgent(this.terminals, terminalId, listener, opening, silenceMs);
+    this.agents.set(threadId, agent);
+    void agent.ended.then(() => this.agents.get(threadId) === agent && this.agents.delete(threadId));
+    return agent;
+  }
+}

@@ -1,0 +1,171 @@
+import { delimiter } from "node:path";
+import { splitCommandLine } from "@trestle/protocol/command-line";
+import type { AgentOffer, ProviderEntry, ProviderInfo } from "@trestle/protocol/provider";
+import { Refusal } from "@trestle/protocol/refusal";
+import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
+import { Changes } from "@trestle/system/changes";
+import { expandHome } from "@trestle/system/files";
+import which from "which";
+import { AgentFailure } from "../driver.ts";
+import type { Config } from "../../platform/config.ts";
+import { programOf } from "./terminal-command.ts";
+import type { ThreadVariables } from "../../runtime/variables.ts";
+import type { OfferStore } from "./offer-store.ts";
+import type { PluginProviders } from "./plugin-providers.ts";
+import { type Definition, defineProviders } from "./presets.ts";
+import type { SearchPath } from "../../runtime/search-path.ts";
+
+export type Provider = Pick<ProviderInfo, "key" | "label" | "kind">;
+
+/** A provider's program, as it is found on this machine. */
+export interface ProviderCommand {
+  definition: Definition;
+  program: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** The ways to run an agent: the presets, the user's own, and those that plugins declare. */
+export class Providers {
+  readonly changes = new Changes();
+  private readonly signedOut = new Set<string>();
+
+  constructor(
+    private readonly config: Config,
+    private readonly offers: OfferStore,
+    private readonly pluginProviders: PluginProviders,
+    private readonly searchPath: SearchPath,
+    private readonly variables: ThreadVariables,
+  ) {
+    pluginProviders.changes.listen(() => this.changes.notify());
+  }
+
+  async list(): Promise<ProviderInfo[]> {
+    const commands = await Promise.all(this.definitions().map((definition) => this.describe(definition)));
+    const infos = [...commands, ...this.pluginProviders.list()];
+    const preferred = infos.find(({ key }) => key === this.config.current.default_provider);
+    const chosen = preferred ?? infos.find(({ key, available }) => available && key !== SHELL_PROVIDER);
+    return infos.map((info) => ({ ...info, isDefault: info === chosen }));
+  }
+
+  async defaultKey(): Promise<string> {
+    const chosen = (await this.list()).find(({ isDefault }) => isDefault);
+    if (chosen) return chosen.key;
+    throw new Refusal(
+      "PRECONDITION_FAILED",
+      "No agent is installed. Settings → Providers shows how to add one.",
+    );
+  }
+
+  require(key: string): Provider {
+    return this.pluginProviders.require(key) ?? this.requireDefinition(key);
+  }
+
+  /** `env` is laid over the provider's own variables. */
+  async commandOf(key: string, env: NodeJS.ProcessEnv): Promise<ProviderCommand> {
+    const definition = this.requireDefinition(key);
+    const { program, path } = await this.locate(definition);
+    if (program === null) throw this.explainMissing(definition, path);
+    return {
+      definition,
+      program,
+      env: { ...definition.env, ...env, PATH: this.variables.withLauncher(path) },
+    };
+  }
+
+  /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */
+  refresh(): void {
+    this.config.reload();
+    this.searchPath.refresh();
+    this.signedOut.clear();
+    this.changes.notify();
+  }
+
+  async add(key: string, entry: ProviderEntry): Promise<ProviderInfo> {
+    this.config.edit(["providers", key], entry);
+    this.changes.notify();
+    return this.describe(this.requireDefinition(key));
+  }
+
+  remove(key: string): void {
+    if (!this.requireDefinition(key).custom) {
+      throw new Refusal("BAD_REQUEST", `"${key}" is built in. Only providers that you added can be removed.`);
+    }
+    this.config.edit(["providers", key], undefined);
+    this.changes.notify();
+  }
+
+  setDefault(key: string): void {
+    this.require(key);
+    this.config.edit(["default_provider"], key);
+    this.changes.notify();
+  }
+
+  lastOffer(key: string): AgentOffer | null {
+    return this.offers.find(key);
+  }
+
+  rememberOffer(key: string, offer: AgentOffer): void {
+    this.offers.save(key, offer);
+    this.changes.notify();
+  }
+
+  noteSignIn(key: string, signedIn: boolean): void {
+    if (signedIn !== this.signedOut.has(key)) return;
+    if (signedIn) this.signedOut.delete(key);
+    else this.signedOut.add(key);
+    this.changes.notify();
+  }
+
+  private definitions(): Definition[] {
+    return defineProviders(this.config.current.providers);
+  }
+
+  private requireDefinition(key: string): Definition {
+    const definitions = this.definitions();
+    const definition = definitions.find((candidate) => candidate.key === key);
+    if (definition) return definition;
+    const keys = [...definitions, ...this.pluginProviders.list()].map((one) => one.key).join(", ");
+    throw new Refusal(
+      "NOT_FOUND",
+      `There is no provider "${key}". Add it in Settings → Providers, or use one of: ${keys}.`,
+    );
+  }
+
+  private async locate(definition: Definition): Promise<{ program: string | null; path: string }> {
+    const path = definition.env?.PATH ?? (await this.searchPath.value());
+    return { path, program: await which(expandHome(programOf(definition)), { path, nothrow: true }) };
+  }
+
+  private async describe(definition: Definition): Promise<ProviderInfo> {
+    const { key, label, kind, custom, command, args = [], install, signIn } = definition;
+    const { program } = await this.locate(definition);
+    return {
+      key,
+      label,
+      kind,
+      available: program !== null,
+      custom,
+      isDefault: false,
+      commandLine: kind === "terminal" && !definition.args ? splitCommandLine(command) : [command, ...args],
+      foundAt: program,
+      install: install ?? null,
+      signIn: signIn ?? null,
+      signedOut: this.signedOut.has(key),
+      offer: this.lastOffer(key),
+    };
+  }
+
+  private explainMissing(definition: Definition, path: string): AgentFailure {
+    const { label, install } = definition;
+    const command = programOf(definition);
+    const fix = install
+      ? "Install it with this command"
+      : "Install it, or correct its command in Settings → Providers";
+    const places = command.includes("/") ? [command] : path.split(delimiter);
+    return new AgentFailure("missing", {
+      text: `${label} is not installed: "${command}" was not found. ${fix}, then try again. Your message is kept.`,
+      command: install,
+      detail: `Looked in:\n${places.join("\n")}\n\nIf it is somewhere else, add that folder to "extra_path_dirs" in ${this.config.path}.`,
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Refusal } from "@trestle/protocol/refusal";
+import sirv, { type RequestHandler } from "sirv";
+import { installedPath } from "../../platform/installation.ts";
+
+const APP_FOLDER = "apps/web/dist";
+
+/** For files whose names carry a hash of their content. */
+export const ASSET_OPTIONS = { brotli: true, gzip: true, maxAge: 31_536_000, immutable: true };
+
+let assets: RequestHandler | undefined;
+/** The web app manifest and its icons, whose names never change. */
+let installFiles: RequestHandler | undefined;
+
+/** The app's own files, which hold nothing private and need no token. Any other path is a route in the app. */
+export async function serveApp(
+  request: IncomingMessage,
+  response: ServerResponse,
+  basePath: string,
+): Promise<void> {
+  if (request.url?.startsWith("/assets/")) {
+    assets ??= sirv(installedPath(APP_FOLDER), ASSET_OPTIONS);
+    return assets(request, response);
+  }
+  if (request.url?.startsWith("/install/")) {
+    installFiles ??= sirv(installedPath(APP_FOLDER), { etag: true });
+    return installFiles(request, response);
+  }
+  const template = await readFile(installedPath(`${APP_FOLDER}/index.html`), "utf8").catch(() => {
+    throw new Refusal("NOT_FOUND", 'The app is not built. Run "npm run build".');
+  });
+  response.writeHead(200, {
+    "content-type": "text/html; charset=utf-8",
+    "cache-control": "no-cache",
+    "content-security-policy": contentPolicy(template),
+  });
+  response.end(template.replace('<base href="/"', `<base href="${basePath}/"`));
+}
+
+/** Nothing remote may load, so neither an agent's Markdown nor a plugin's stylesheet can call out. */
+function contentPolicy(html: string): string {
+  const inlineScripts = [...html.matchAll(/<script>(.*?)<\/script>/gs)].map(
+    ([, script = ""]) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`,
+  );
+  return [
+    "default-src 'self'",
+    `script-src 'self' ${inlineScripts.join(" ")}`,
+    // Only the browser knows which bridges were added. This is for the app's scripts: no markup or CSS can use it.
+    "connect-src 'self' http: https: ws: wss:",
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' blob: data:",
+    "font-src 'self' blob: data:",
+    "object-src 'none'",
+    "base-uri 'self'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  createMcpHandler,
+  isInitializeRequest,
+  type McpHttpHandler,
+  type Server,
+  WebStandardStreamableHTTPServerTransport as Transport,
+} from "@modelcontextprotocol/server";
+import type { Session } from "@trestle/protocol/access";
+import type { Services } from "../../main/services.ts";
+import { createToolServer } from "./tools.ts";
+
+/** Clients often leave without saying so. Past this many for one token, the one unused for longest is closed. */
+const MOST_CONNECTIONS = 32;
+
+/** All of one token's MCP clients. */
+interface Agent {
+  /** Serves the protocol versions that have no sessions, and older clients that never began one. */
+  stateless: McpHttpHandler;
+  /** Older versions need a session to hear of changed tools, and to cancel a call. */
+  connections: Map<string, { server: Server; transport: Transport }>;
+}
+
+/** `/mcp`, over Streamable HTTP. */
+export class McpEndpoint {
+  private readonly agents = new Map<string, Agent>();
+  private announced: string;
+
+  constructor(private readonly services: Services) {
+    this.announced = this.toolsNow();
+    services.plugins.changes.listen(() => this.announceChanges());
+    services.access.revoked.listen((sessionId) => this.disconnect(sessionId));
+  }
+
+  handle(request: IncomingMessage, response: ServerResponse, session: Session): Promise<void> {
+    const onerror = (error: Error): void => this.services.log.warn({ err: error }, "MCP request failed");
+    return toNodeHandler({ fetch: (incoming) => this.route(incoming, session) }, { onerror })(
+      request,
+      response,
+    );
+  }
+
+  private async route(request: Request, session: Session): Promise<Response> {
+    const { stateless, connections } = this.agentFor(session);
+    const connectionId = request.headers.get("mcp-session-id");
+    if (connectionId === null) {
+      const body: unknown = await request
+        .clone()
+        .json()
+        .catch(() => null);
+      return isInitializeRequest(body) ? this.connect(request, session) : stateless.fetch(request);
+    }
+    const connection = connections.get(connectionId);
+    if (!connection) {
+      const error = { code: -32001, message: "This MCP session has ended. Initialize a new one." };
+      return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 404 });
+    }
+    connections.delete(connectionId);
+    connections.set(connectionId, connection);
+    return connection.transport.handleRequest(request);
+  }
+
+  private async connect(request: Request, session: Session): Promise<Response> {
+    const { connections } = this.agentFor(session);
+    const id = randomUUID();
+    const server = createToolServer(this.services, session);
+    const transport = new Transport({ sessionIdGenerator: () => id });
+    server.onclose = () => connections.delete(id);
+    await server.connect(transport);
+    if (connections.size >= MOST_CONNECTIONS) await connections.values().next().value?.server.close();
+    connections.set(id, { server, transport });
+    return transport.handleRequest(request);
+  }
+
+  private agentFor(session: Session): Agent {
+    const agent = this.agents.get(session.id) ?? {
+      stateless: createMcpHandler(() => createToolServer(this.services, session)),
+      connections: new Map(),
+    };
+    this.agents.set(session.id, agent);
+    return agent;
+  }
+
+  private toolsNow(): string {
+    return JSON.stringify(this.services.plugins.tools());
+  }
+
+  private announceChanges(): void {
+    const tools = this.toolsNow();
+    if (tools === this.announced) return;
+    this.announced = tools;
+    for (const { stateless, connections } of this.agents.values()) {
+      stateless.notify.toolsChanged();
+      // One that has left cannot be told.
+      for (const { server } of connections.values()) server.sendToolListChanged().catch(() => {});
+    }
+  }
+
+  /** Closing aborts the calls in flight. */
+  private disconnect(sessionId: string): void {
+    const agent = this.agents.get(sessionId);
+    this.agents.delete(sessionId);
+    if (!agent) return;
+    const servers = [...agent.connections.values()].map(({ server }) => server);
+    void Promise.allSettled([agent.stateless, ...servers].map((server) => server.close()));
+  }
+}

@@ -1,0 +1,51 @@
+import { readFile } from "node:fs/promises";
+import type { PluginFormat } from "@trestle/protocol/plugin";
+import sirv, { type RequestHandler } from "sirv";
+import { ASSET_OPTIONS } from "../http/app-files.ts";
+import type { OpenRoute } from "../http/route.ts";
+import { installedPath } from "../../platform/installation.ts";
+
+const FRAME_FOLDER = "packages/plugin-frame/dist";
+
+/** The sandbox leaves a frame no origin, even opened directly. */
+const EVERY_FRAME = ["sandbox allow-scripts allow-forms", "object-src 'none'", "form-action 'none'"];
+
+/** As in their own hosts, a web half may fetch what it likes, and a PlaneAI-format contribution nothing. */
+const SOURCES: Record<PluginFormat, string> = {
+  t3: "default-src * blob: data: 'unsafe-inline' 'unsafe-eval'",
+  planeai: "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'",
+};
+
+let assets: RequestHandler | undefined;
+
+/** The runtime that a plugin's UI runs on. It is the app's own code, holds nothing private and needs no token. */
+export const frameRoutes: OpenRoute[] = [
+  ...Object.entries(SOURCES).map(
+    ([format, sources]): OpenRoute => ({
+      method: "GET",
+      path: `/frame/${format}`,
+      requires: "nothing",
+      async handle({ response }) {
+        const html = await readFile(installedPath(`${FRAME_FOLDER}/${format}.html`));
+        response.writeHead(200, {
+          "content-type": "text/html; charset=utf-8",
+          "cache-control": "no-cache",
+          "content-security-policy": [...EVERY_FRAME, sources].join("; "),
+        });
+        response.end(html);
+      },
+    }),
+  ),
+  {
+    method: "GET",
+    path: "/frame/assets/:name",
+    requires: "nothing",
+    async handle({ request, response }) {
+      // To a frame with no origin, even its own modules and fonts are another origin's.
+      response.setHeader("access-control-allow-origin", "*");
+      request.url = request.url?.slice("/frame".length);
+      assets ??= sirv(installedPath(FRAME_FOLDER), ASSET_OPTIONS);
+      assets(request, response);
+    },
+  },
+];

@@ -1,0 +1,44 @@
+import type { Creation, CreationStore } from "@trestle/plugin-host/work";
+import type { Database } from "../../platform/database.ts";
+
+const parse = ({ creation }: { creation: string }): Creation => JSON.parse(creation) as Creation;
+
+const toRow = (creation: Creation): object => ({
+  pluginId: creation.pluginId,
+  operationId: creation.operationId,
+  pending: Number(creation.start?.state === "pending"),
+  creation: JSON.stringify(creation),
+});
+
+export class PluginCreations implements CreationStore {
+  constructor(private readonly database: Database) {}
+
+  find(pluginId: string, operationId: string): Creation | undefined {
+    const sql = "SELECT creation FROM plugin_creations WHERE plugin_id = ? AND operation_id = ?";
+    const row = this.database.get<{ creation: string }>(sql, pluginId, operationId);
+    return row && parse(row);
+  }
+
+  pending(): Creation[] {
+    return this.database
+      .all<{ creation: string }>("SELECT creation FROM plugin_creations WHERE pending")
+      .map(parse);
+  }
+
+  insert(creation: Creation): void {
+    const sql = "INSERT INTO plugin_creations VALUES (:pluginId, :operationId, :pending, :creation)";
+    this.database.run(sql, toRow(creation));
+  }
+
+  update(creation: Creation): void {
+    this.database.run(
+      `UPDATE plugin_creations SET pending = :pending, creation = :creation
+       WHERE plugin_id = :pluginId AND operation_id = :operationId`,
+      toRow(creation),
+    );
+  }
+
+  forget(pluginId: string): void {
+    this.database.run("DELETE FROM plugin_creations WHERE plugin_id = ?", pluginId);
+  }
+}

@@ -1,0 +1,186 @@
+import { existsSync } from "node:fs";
+import type { Ending } from "@trestle/protocol/plugin-agent";
+import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Conversations } from "../../agents/turns/conversations.ts";
+import { NOTHING_AT_RISK } from "../../workspace/git/work-at-risk.ts";
+import type { Logger } from "../../platform/log.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { Providers } from "../../agents/providers/providers.ts";
+import type { Database } from "../../platform/database.ts";
+import type { SignalSockets } from "../../runtime/signal-sockets.ts";
+import type { Terminals } from "../../runtime/terminals/terminals.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { ProjectScripts } from "../setup/scripts.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import { titleFrom } from "./title.ts";
+import { savedRef, type ThreadRequest, type Worktrees } from "../../workspace/worktrees/worktrees.ts";
+
+interface Dependencies {
+  conversations: Conversations;
+  database: Database;
+  log: Logger;
+  projects: Projects;
+  providers: Providers;
+  scripts: ProjectScripts;
+  signalSockets: SignalSockets;
+  terminals: Terminals;
+  threads: Threads;
+  transcripts: Transcripts;
+  worktrees: Worktrees;
+}
+
+/** Takes threads from one status to the next, one step at a time for each thread. */
+export class ThreadLifecycle {
+  private readonly perThread = new KeyedQueue();
+
+  constructor(private readonly use: Dependencies) {}
+
+  /** Takes back the worktrees of threads that the last bridge died while starting. */
+  recover(): void {
+    for (const { projectId, threadId } of this.use.worktrees.intents.list())
+      this.takeBack(projectId, threadId);
+  }
+
+  async create(request: ThreadRequest): Promise<Thread> {
+    try {
+      return await this.make(request);
+    } catch (error) {
+      this.takeBack(request.projectId, request.id);
+      throw error;
+    }
+  }
+
+  private takeBack(projectId: string, threadId: string): void {
+    const { log, worktrees } = this.use;
+    this.perThread
+      .run(threadId, () => worktrees.takeBack(projectId, threadId))
+      .catch((error: unknown) => log.warn({ err: error, threadId }, "could not take back a worktree"));
+  }
+
+  private make(request: ThreadRequest): Promise<Thread> {
+    const { conversations, database, projects, providers, threads, transcripts, worktrees } = this.use;
+    const { id, message } = request;
+    return this.perThread.run(id, async () => {
+      const existing = threads.find(id);
+      if (existing) return existing;
+      const project = projects.require(request.projectId);
+      const provider = providers.require(request.provider);
+      if (message) conversations.admit({ id, kind: provider.kind }, message);
+      const title = request.title ?? titleFrom(message);
+      const { explanation, ...workplace } = await worktrees.create(project, request, title);
+      const copyProblem =
+        workplace.worktreeRoot && (await this.use.scripts.copyFiles(project.id, workplace.cwd));
+      const now = Date.now();
+      database.transaction(() => {
+        threads.insert({
+          ...workplace,
+          id,
+          title,
+          projectId: project.id,
+          provider: provider.key,
+          kind: provider.kind,
+          setup: null,
+          setupProblem: null,
+          port: null,
+          status: "active",
+          activity: "idle",
+          attention: null,
+          turn: null,
+          halt: null,
+          unread: false,
+          mode: request.mode ?? "approval-required",
+          plan: request.plan ?? false,
+          model: request.model ?? null,
+          effort: request.effort ?? null,
+          taskKey: request.taskKey ?? null,
+          createdAt: now,
+          updatedAt: now,
+        });
+        worktrees.intents.fulfil(id);
+        if (explanation) transcripts.notice(id, { level: "info", text: explanation });
+        if (message) conversations.send(id, message);
+        else conversations.resume(id);
+      });
+      if (workplace.worktreeRoot) await this.use.scripts.setUp(id, copyProblem);
+      return threads.require(id);
+    });
+  }
+
+  archive(id: string): Promise<Thread> {
+    return this.step(id, (thread) => this.retire(thread, "archive"));
+  }
+
+  async workAtRisk(id: string): Promise<WorkAtRisk> {
+    const { worktreeRoot } = this.use.threads.internals(id);
+    return worktreeRoot ? this.use.worktrees.workAtRisk(worktreeRoot) : NOTHING_AT_RISK;
+  }
+
+  /** Removes the worktree after saving it. The conversation is kept, so that the thread can be restored whole. */
+  destroy(id: string): Promise<Thread> {
+    const { projects, threads, transcripts, worktrees } = this.use;
+    return this.step(id, async (thread) => {
+      if (thread.status === "destroyed") return;
+      const root = threads.internals(id).worktreeRoot;
+      if (root) await worktrees.refuseUnsaveable(root);
+      // The agent must have stopped writing before the snapshot is taken.
+      await this.retire(thread, "destroy");
+      if (root && (await worktrees.save(thread, root))) {
+        transcripts.notice(id, {
+          level: "info",
+          text: `The worktree was removed. Its work is saved in ${savedRef(id)}.`,
+        });
+      }
+      threads.update(id, { status: "destroyed", updatedAt: Date.now() });
+      const ownBranch = thread.branch === threads.internals(id).reusedBranch ? null : thread.branch;
+      if (root) await worktrees.remove(projects.require(thread.projectId), ownBranch, root);
+    });
+  }
+
+  restore(id: string): Promise<Thread> {
+    const { conversations, projects, threads, worktrees } = this.use;
+    return this.step(id, async (thread) => {
+      const root = threads.internals(id).worktreeRoot;
+      const remade = root && (thread.status === "destroyed" || !existsSync(root));
+      if (remade) {
+        threads.update(id, {
+          branch: await worktrees.recreate(projects.require(thread.projectId), thread, root),
+        });
+      }
+      const copyProblem = remade ? await this.use.scripts.copyFiles(thread.projectId, thread.cwd) : null;
+      if (thread.status !== "active") conversations.reopen(id);
+      if (remade) await this.use.scripts.setUp(id, copyProblem);
+    });
+  }
+
+  async removeProject(projectId: string): Promise<void> {
+    const { projects, threads } = this.use;
+    projects.require(projectId);
+    const own = threads.list().filter((thread) => thread.projectId === projectId);
+    await Promise.all(own.map((thread) => this.archive(thread.id)));
+    projects.remove(projectId);
+  }
+
+  /** Lets steps in progress finish, so that shutdown never cuts one between git and the database. */
+  drained(): Promise<void> {
+    return this.perThread.drained();
+  }
+
+  private async retire(thread: Thread, ending: Ending): Promise<void> {
+    const { id, status } = thread;
+    if (status === "archived" && ending === "destroy") await this.use.conversations.end(id, ending);
+    if (status === "archived" || status === "destroyed") return;
+    this.use.threads.update(id, { status: "archived", updatedAt: Date.now() });
+    await this.use.conversations.end(id, ending);
+    await this.use.terminals.endThread(id);
+    this.use.signalSockets.close(id);
+    this.use.threads.update(id, { port: null });
+  }
+
+  private step(id: string, work: (thread: Thread) => Promise<void>): Promise<Thread> {
+    return this.perThread.run(id, async () => {
+      await work(this.use.threads.require(id));
+      return this.use.threads.require(id);
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import { git } from "../../workspace/git/git.ts";
+import { runProgram } from "../../platform/run-program.ts";
+import type { Services } from "../../main/services.ts";
+import { savedRef } from "../../workspace/worktrees/worktrees.ts";
+import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
+
+const DAY_MS = 86_400_000;
+
+/** Lets go of the work and attachments of threads that were destroyed long enough ago. Their transcripts stay. */
+export async function expireDestroyed({ attachments, checkpoints, log, threads }: Services): Promise<void> {
+  const cutoff = Date.now() - LIMITS.destroyedDays * DAY_MS;
+  const due = threads.destroyedBefore(cutoff);
+  for (const { id } of due) await attachments.removeAll(id);
+  for (const folder of new Set(due.map(({ projectPath }) => projectPath))) {
+    try {
+      const refs = (await git(folder, ["for-each-ref", "--format=%(refname)", "refs/trestle"])).split("\n");
+      // Read again, since one may have been restored meanwhile.
+      const ids = threads
+        .destroyedBefore(cutoff)
+        .flatMap(({ id, projectPath }) => (projectPath === folder ? id : []));
+      const isExpired = (ref: string): boolean =>
+        ids.some((id) => ref === savedRef(id) || ref.startsWith(`${CHECKPOINT_REFS}/${id}/`));
+      const commands = refs.filter(isExpired).map((ref) => `delete ${ref}\n`);
+      for (const id of ids) checkpoints.store.removeAll(id);
+      await git(folder, ["update-ref", "--stdin"], { input: Buffer.from(commands.join("")) });
+    } catch (error) {
+      log.warn({ err: error, folder }, "could not expire destroyed threads");
+    }
+  }
+}
+
+/** The size of a thread's worktree in bytes. Null if it has none, or if that takes too long to measure. */
+export async function diskUse(use: Services, threadId: string): Promise<number | null> {
+  const { worktreeRoot } = use.threads.internals(threadId);
+  if (!worktreeRoot) return null;
+  const { stdout } = await runProgram(use, "du", ["-sk", worktreeRoot], { deadlineMs: 60_000 });
+  const kibibytes = Number.parseInt(stdout, 10);
+  return Number.isNaN(kibibytes) ? null : kibibytes * 1024;
+}

@@ -1,0 +1,81 @@
+import { rmSync } from "node:fs";
+import type { Check, RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
+import { formatPairingLink } from "@trestle/protocol/pairing-link";
+import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
+import { HomePaths } from "@trestle/system/home";
+import writeFileAtomic from "write-file-atomic";
+import { lockHome } from "../platform/lock.ts";
+import { listen } from "../api/server.ts";
+import { VERSION, WORKER_SCRIPT } from "../platform/installation.ts";
+import { keepExpiring } from "./review.ts";
+import { createServices, type Services } from "./services.ts";
+import { Shutdown } from "../platform/shutdown.ts";
+import { explainFullDisk, outlastFullDisk } from "../platform/full-disk.ts";
+
+export async function serve(options: ServeOptions): Promise<RunningBridge> {
+  const shutdown = new Shutdown();
+  try {
+    const demo = options.demo ? await (await import("./demo/demo.ts")).prepareDemo(shutdown) : null;
+    const paths = new HomePaths(demo?.home ?? options.home);
+    shutdown.add(lockHome(paths));
+    // The run file outlasts every service, so its removal tells "trestle stop" that the bridge has finished.
+    shutdown.add(() => rmSync(paths.runFile, { force: true }));
+    // A demo takes a free port, so that it runs beside the user's own bridge and shares no browser storage with it.
+    const services = createServices(
+      paths,
+      demo ? { ...options, port: options.port ?? 0 } : options,
+      shutdown,
+    );
+    outlastFullDisk(services.log);
+    services.lifecycle.recover();
+    services.conversations.recover();
+    shutdown.add(await listen(services));
+    await services.terminals.recover();
+    resumeWork(services, shutdown);
+    keepExpiring(services, shutdown);
+    await demo?.populate(services);
+    announce(services);
+    const { code } = services.access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
+    const pairingUrl = formatPairingLink({ address: services.address.url, code });
+    const warnings = [...services.config.warnings(), ...services.address.warnings()];
+    return {
+      home: paths.root,
+      pairingUrl,
+      warnings,
+      threads: () => services.threads.list(),
+      stopped: shutdown.finished,
+      stop: () => shutdown.run(),
+    };
+  } catch (error) {
+    await shutdown.run();
+    throw explainFullDisk(error);
+  }
+}
+
+export async function examineHome(home: string): Promise<Check[]> {
+  return (await import("../features/doctor/doctor.ts")).examine(new HomePaths(home));
+}
+
+export async function testPlugin(test: PluginTest): Promise<TestReport> {
+  return (await import("@trestle/plugin-host/harness/harness")).testPlugin(test, WORKER_SCRIPT);
+}
+
+/** What starts processes comes after listening, since those processes call back. */
+function resumeWork(services: Services, shutdown: Shutdown): void {
+  const { conversations, events, log, plugins, processes, taskFollower } = services;
+  const reaped = processes
+    .reapLeftovers()
+    .catch((error: unknown) => log.warn({ err: error }, "could not reap leftover processes"));
+  shutdown.add(() => reaped);
+  plugins.open();
+  events.catchUp();
+  taskFollower.archiveDue();
+  conversations.resumeQueues();
+}
+
+function announce({ access, address, paths, log }: Services): void {
+  const { token } = access.lend({ role: "owner", label: "Local CLI" });
+  const runFile: RunFile = { pid: process.pid, url: address.localUrl, token };
+  writeFileAtomic.sync(paths.runFile, JSON.stringify(runFile), { mode: 0o600, fsync: false });
+  log.info({ version: VERSION, url: address.url, pid: process.pid }, "listening");
+}

@@ -1,0 +1,98 @@
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
+import type { TurnKey } from "./turns.ts";
+import type { Database } from "../platform/database.ts";
+
+export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
+  threadId: string;
+  /** An undo and a redo have checkpoints too, so that they lose nothing. */
+  kind: Checkpoint["kind"] | "undo" | "redo";
+  before: string;
+  /** Null until it has ended. */
+  after: string | null;
+  endedAt: number | null;
+  /** The number of the undo that has taken it back. */
+  undoneBy: number | null;
+}
+
+export type EndedCheckpoint = StoredCheckpoint & { after: string; endedAt: number };
+export type Beginning = Pick<StoredCheckpoint, "threadId" | "number" | "kind" | "label" | "before" | "at">;
+export type Ending = Pick<EndedCheckpoint, "label" | "after" | "endedAt"> & DiffTotals;
+
+const SELECT = `
+  SELECT thread_id AS threadId, number, kind, label, tree_before AS "before", tree_after AS "after", at,
+    ended_at AS endedAt, file_count AS fileCount, additions, deletions, undone_by AS undoneBy
+  FROM checkpoints`;
+
+export class CheckpointStore {
+  constructor(private readonly database: Database) {}
+
+  /** Newest first. */
+  list(threadId: string): EndedCheckpoint[] {
+    const sql = `${SELECT} WHERE thread_id = ? AND tree_after IS NOT NULL ORDER BY rowid DESC`;
+    return this.database.all(sql, threadId);
+  }
+
+  require(threadId: string, number: number): EndedCheckpoint {
+    const sql = `${SELECT} WHERE thread_id = ? AND number = ? AND tree_after IS NOT NULL`;
+    const checkpoint = this.database.get<EndedCheckpoint>(sql, threadId, number);
+    if (checkpoint) return checkpoint;
+    throw new Refusal(
+      "NOT_FOUND",
+      `This thread has no checkpoint ${number}. "trestle thread turns" lists them.`,
+    );
+  }
+
+  open(turn: TurnKey): StoredCheckpoint | undefined {
+    return this.database.get(
+      `${SELECT} WHERE thread_id = :threadId AND number = :number AND tree_after IS NULL`,
+      turn,
+    );
+  }
+
+  /** Other threads' turns that ran in the same folder at the same time. */
+  alongside({ threadId, at, endedAt }: EndedCheckpoint, cwd: string): StoredCheckpoint[] {
+    const sql = `${SELECT} WHERE thread_id IN (SELECT id FROM threads WHERE cwd = ? AND id != ?)
+      AND kind = 'turn' AND at < ? AND (ended_at IS NULL OR ended_at > ?)`;
+    return this.database.all(sql, cwd, threadId, endedAt, at);
+  }
+
+  /** Those that a crash has left open, though their turns are over. */
+  abandoned(): StoredCheckpoint[] {
+    return this.database.all(
+      `${SELECT} WHERE tree_after IS NULL AND (thread_id, number) NOT IN (SELECT thread_id, number FROM turns WHERE state != 'ended')`,
+    );
+  }
+
+  /** For a discard, an undo or a redo. They count down from -1, which leaves no gap among the turns. */
+  nextOwnNumber(threadId: string): number {
+    const sql = "SELECT min(number) AS last FROM checkpoints WHERE thread_id = ? AND number < 0";
+    return (this.database.get<{ last: number | null }>(sql, threadId)?.last ?? 0) - 1;
+  }
+
+  begin(beginning: Beginning): void {
+    const sql = `INSERT INTO checkpoints (thread_id, number, kind, label, tree_before, at)
+      VALUES (:threadId, :number, :kind, :label, :before, :at)`;
+    this.database.run(sql, beginning);
+  }
+
+  end({ threadId, number }: Beginning, ending: Ending): void {
+    const sql = `UPDATE checkpoints SET label = :label, tree_after = :after, ended_at = :endedAt,
+      file_count = :fileCount, additions = :additions, deletions = :deletions
+      WHERE thread_id = :threadId AND number = :number`;
+    this.database.run(sql, { ...ending, threadId, number });
+  }
+
+  setUndoneBy({ threadId, number }: Beginning, undo: number | null): void {
+    const sql = "UPDATE checkpoints SET undone_by = ? WHERE thread_id = ? AND number = ?";
+    this.database.run(sql, undo, threadId, number);
+  }
+
+  remove({ threadId, number }: TurnKey): void {
+    this.database.run("DELETE FROM checkpoints WHERE thread_id = ? AND number = ?", threadId, number);
+  }
+
+  removeAll(threadId: string): void {
+    this.database.run("DELETE FROM checkpoints WHERE thread_id = ?", threadId);
+  }
+}

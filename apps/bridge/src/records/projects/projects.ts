@@ -1,0 +1,55 @@
+import { basename } from "node:path";
+import type { Project, ProjectBranches } from "@trestle/protocol/project";
+import { Refusal } from "@trestle/protocol/refusal";
+import { Changes } from "@trestle/system/changes";
+import { inspectFolder, listBranches } from "../../workspace/git/repository.ts";
+import { resolveFolder } from "../../platform/folders.ts";
+import type { ProjectStore } from "./store.ts";
+
+export class Projects {
+  readonly changes = new Changes<string>();
+
+  constructor(private readonly store: ProjectStore) {}
+
+  list(): Project[] {
+    return this.store.list();
+  }
+
+  find(id: string): Project | undefined {
+    return this.store.find(id);
+  }
+
+  require(id: string): Project {
+    const project = this.find(id);
+    if (!project)
+      throw new Refusal("NOT_FOUND", `No project has the id ${id}. "trestle project list" shows them.`);
+    return project;
+  }
+
+  async add(path: string): Promise<Project> {
+    const folder = await resolveFolder(path);
+    const id = this.store.add(basename(folder) || folder, folder);
+    this.changes.notify(id);
+    return this.require(id);
+  }
+
+  update(id: string, change: Partial<Pick<Project, "name" | "hidden">>): Project {
+    this.store.save({ ...this.require(id), ...change });
+    this.changes.notify(id);
+    return this.require(id);
+  }
+
+  /** Takes it off the list and touches no file. Adding the folder again brings back its threads. */
+  remove(id: string): void {
+    this.store.remove(id);
+    this.changes.notify(id);
+  }
+
+  async branches(id: string): Promise<ProjectBranches> {
+    const { path } = this.require(id);
+    const folder = await inspectFolder(path);
+    if (folder.kind !== "repository") return folder;
+    const branches = (await listBranches(path)).map((branch) => branch.name);
+    return { kind: "repository", current: folder.current, branches };
+  }
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from "node:crypto";
+import type { Project } from "@trestle/protocol/project";
+import type { Database } from "../../platform/database.ts";
+
+type Row = Omit<Project, "hidden"> & { hidden: number };
+
+const SELECT = "SELECT id, name, path, hidden FROM projects WHERE NOT removed";
+
+const toProject = (row: Row): Project => ({ ...row, hidden: row.hidden === 1 });
+
+export class ProjectStore {
+  constructor(private readonly database: Database) {}
+
+  list(): Project[] {
+    return this.database.all<Row>(`${SELECT} ORDER BY rowid`).map(toProject);
+  }
+
+  find(id: string): Project | undefined {
+    const row = this.database.get<Row>(`${SELECT} AND id = ?`, id);
+    return row && toProject(row);
+  }
+
+  /** Returns the folder's id. A folder that was hidden or removed comes back under the id that it had. */
+  add(name: string, path: string): string {
+    const id =
+      this.database.get<{ id: string }>("SELECT id FROM projects WHERE path = ?", path)?.id ?? randomUUID();
+    this.database.run(
+      "INSERT INTO projects (id, name, path) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET hidden = 0, removed = 0",
+      id,
+      name,
+      path,
+    );
+    return id;
+  }
+
+  save({ id, name, hidden }: Project): void {
+    this.database.run("UPDATE projects SET name = ?, hidden = ? WHERE id = ?", name, Number(hidden), id);
+  }
+
+  remove(id: string): void {
+    this.database.run("UPDATE projects SET removed = 1 WHERE id = ?", id);
+  }
+}

@@ -1,8 +1,0 @@
-import { z } from "zod";
-import { procedure, router } from "../api/trpc.ts";
-
-export const usageRouter = router({
-  since: procedure("owner", "environment")
-    .input(z.object({ time: z.int() }))
-    .query(({ ctx, input }) => ctx.usage.since(input.time)),
-});

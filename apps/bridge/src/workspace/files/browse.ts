@@ -1,0 +1,99 @@
+import { createReadStream } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { LIMITS } from "@trestle/protocol/limits";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { FileContent, FolderContent } from "@trestle/protocol/review";
+import { isInside } from "@trestle/system/files";
+import type { Context } from "../../api/trpc/trpc.ts";
+import { searchFiles } from "./search.ts";
+import { unignoredFiles } from "./ignored.ts";
+import { imageType, imageUrl } from "./images.ts";
+
+type Use = Pick<Context, "checkouts" | "session" | "threads">;
+
+interface Place {
+  folder: string;
+  /** From the folder, with every symlink resolved. */
+  path: string;
+  /** What git lists at or below it, which is everything but ignored files. Null outside a repository. */
+  listed: string[] | null;
+}
+
+// As git does, to tell text from anything else.
+const SNIFFED_BYTES = 8000;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+// A guest gets this for an ignored file too, and so cannot learn which ones exist.
+const notFound = (path: string): Refusal =>
+  new Refusal("NOT_FOUND", `${path} is not among the files of this thread that you can open.`);
+
+async function isRepository({ checkouts, session }: Use, threadId: string): Promise<boolean> {
+  const found = (await checkouts.find(threadId)) !== null;
+  if (found || session.role === "owner") return found;
+  throw new Refusal(
+    "PRECONDITION_FAILED",
+    "Outside a git repository nothing marks a file as private, so guests see none.",
+  );
+}
+
+async function enter(use: Use, threadId: string, requested: string): Promise<Place> {
+  if (isAbsolute(requested) || requested.split("/").includes(".."))
+    throw new Refusal("BAD_REQUEST", `${requested} is not a path within the thread's folder.`);
+  const folder = await realpath(use.checkouts.folderOf(threadId));
+  const repository = await isRepository(use, threadId);
+  const real = await realpath(join(folder, requested)).catch(() => null);
+  if (!real || !isInside(folder, real)) throw notFound(requested);
+  const path = relative(folder, real);
+  if (path.toLowerCase().split("/").includes(".git")) throw notFound(requested);
+  return { folder, path, listed: repository ? await unignoredFiles(folder, path) : null };
+}
+
+export async function listFolder(use: Use, threadId: string, requested: string): Promise<FolderContent> {
+  const { folder, path, listed } = await enter(use, threadId, requested);
+  const isOwner = use.session.role === "owner";
+  const found = await readdir(join(folder, path), { withFileTypes: true }).catch(() => null);
+  if (!found || (!isOwner && path && listed?.length === 0)) throw notFound(requested);
+  const known = listed && new Set(listed.map((file) => file.slice(path ? path.length + 1 : 0).split("/")[0]));
+  const entries = found
+    .map((entry) => ({
+      name: entry.name,
+      folder: entry.isDirectory(),
+      ignored: known?.has(entry.name) === false,
+    }))
+    .filter(({ name, ignored }) => name !== ".git" && (isOwner || !ignored))
+    .sort((a, b) => Number(b.folder) - Number(a.folder) || byName(a.name, b.name));
+  return {
+    entries: entries.slice(0, LIMITS.reviewFiles),
+    omitted: Math.max(0, entries.length - LIMITS.reviewFiles),
+  };
+}
+
+export async function readFile(use: Use, threadId: string, requested: string): Promise<FileContent> {
+  const { folder, path, listed } = await enter(use, threadId, requested);
+  if (use.session.role !== "owner" && !listed?.includes(path)) throw notFound(requested);
+  const stats = await stat(join(folder, path));
+  // Reading a named pipe would never end.
+  if (!stats.isFile()) throw new Refusal("BAD_REQUEST", `${requested} is not a plain file.`);
+  const bytes = stats.size;
+  const type = bytes <= LIMITS.imageBytes ? imageType(path) : null;
+  const limit = type ? LIMITS.imageBytes : LIMITS.viewedFileBytes;
+  const content = await buffer(createReadStream(join(folder, path), { end: limit - 1 }));
+  if (type) return { kind: "image", bytes, url: imageUrl(type, content) };
+  if (content.subarray(0, SNIFFED_BYTES).includes(0)) return { kind: "binary", bytes };
+  return { kind: "text", bytes, text: new TextDecoder().decode(content), cut: bytes > limit };
+}
+
+export async function findFiles(use: Use, threadId: string, query: string): Promise<string[]> {
+  await isRepository(use, threadId);
+  return searchFiles(use.checkouts.folderOf(threadId), query);
+}
+
+/** Turns a path as an agent wrote it into one from the thread's folder. It reads nothing. */
+export function locate({ checkouts, threads }: Use, threadId: string, written: string): string {
+  const folder = checkouts.folderOf(threadId);
+  const path = resolve(threads.require(threadId).cwd, written);
+  if (!isInside(folder, path)) throw new Refusal("NOT_FOUND", `${written} is outside this thread's folder.`);
+  return relative(folder, path);
+}

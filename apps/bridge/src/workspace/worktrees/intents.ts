@@ -1,0 +1,55 @@
+import { rm } from "node:fs/promises";
+import { endProcesses } from "@trestle/system/process-table";
+import { gitOrNull } from "../git/git.ts";
+import type { Database } from "../../platform/database.ts";
+
+/** In the environment of the git that makes a worktree, which outlives a bridge that is killed. */
+export const MAKER_VARIABLE = "TRESTLE_WORKTREE_FOR";
+const GRACE_MS = 2000;
+
+export interface WorktreeIntent {
+  threadId: string;
+  projectId: string;
+  repository: string;
+  root: string;
+  /** Null for a branch that was there before. */
+  newBranch: string | null;
+  startCommit: string;
+}
+
+const SELECT = `SELECT thread_id AS threadId, project_id AS projectId, repository, root, new_branch AS newBranch,
+  start_commit AS startCommit FROM worktree_intents`;
+
+/** A worktree is on record before git makes it, so that one whose thread was never stored can be taken back. */
+export class WorktreeIntents {
+  constructor(private readonly database: Database) {}
+
+  list(): WorktreeIntent[] {
+    return this.database.all(SELECT);
+  }
+
+  record(intent: WorktreeIntent): void {
+    this.database.run(
+      "INSERT OR REPLACE INTO worktree_intents VALUES (:threadId, :projectId, :repository, :root, :newBranch, :startCommit)",
+      intent,
+    );
+  }
+
+  /** Call it in the transaction that stores the thread. */
+  fulfil(threadId: string): void {
+    this.database.run("DELETE FROM worktree_intents WHERE thread_id = ?", threadId);
+  }
+
+  /** No agent has run in such a worktree and no client has been told of it, so it holds no work. */
+  async takeBack(threadId: string): Promise<void> {
+    const intent = this.database.get<WorktreeIntent>(`${SELECT} WHERE thread_id = ?`, threadId);
+    if (!intent) return;
+    const { repository, root, newBranch, startCommit } = intent;
+    await endProcesses(({ environment }) => environment.includes(`${MAKER_VARIABLE}=${threadId}`), GRACE_MS);
+    await rm(root, { recursive: true, force: true });
+    // Twice, since git locks a worktree while it makes it.
+    await gitOrNull(repository, ["worktree", "remove", "--force", "--force", root]);
+    if (newBranch) await gitOrNull(repository, ["update-ref", "-d", `refs/heads/${newBranch}`, startCommit]);
+    this.fulfil(threadId);
+  }
+}
