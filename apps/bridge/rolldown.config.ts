@@ -2,7 +2,7 @@ import { defineConfig } from "rolldown";
 
 export default defineConfig([
   {
-    input: { bridge: "src/serve.ts" },
+    input: { bridge: "src/main/serve.ts" },
     platform: "node",
     external: ["@lydell/node-pty", "better-sqlite3", "bufferutil", "utf-8-validate"],
     // jsonc-parser's CommonJS build loads its parts in a way that no bundler can follow.
@@ -23,14 +23,8 @@ export default defineConfig([
     },
   },
   {
-    input: { "scripted-agent": "src/demo/scripted-agent.ts" },
+    input: { "scripted-agent": "src/main/demo/scripted-agent.ts" },
     platform: "node",
-    output: { dir: "dist", format: "esm" },
-  },
-  {
-    input: { keeper: "src/keeper/main.ts" },
-    platform: "node",
-    external: ["@lydell/node-pty"],
     output: { dir: "dist", format: "esm" },
   },
 ]);

@@ -161,10 +161,15 @@ test("Stop says that it is stopping, and leaves the queued turn alone", async ({
   await button(page, "Stop").dblclick();
   await expect(region(page, "timeline").getByRole("status")).toHaveText("Stopping…");
   await expect(items(page, "agent").last()).toHaveText("Waiting.");
-  expect(await bridge.json("thread", "show", thread.id)).toMatchObject({ turn: { number: 2, state: "running" } });
+  expect(await bridge.json("thread", "show", thread.id)).toMatchObject({
+    turn: { number: 2, state: "running" },
+  });
 });
 
-test("a turn that the bridge stopped in needs you, and can go on or be dismissed", async ({ page, bridge }) => {
+test("a turn that the bridge stopped in needs you, and can go on or be dismissed", async ({
+  page,
+  bridge,
+}) => {
   await openThread(page, bridge);
   const sidebar = region(page, "sidebar");
   for (const [round, answer] of ["Dismiss", "Go on"].entries()) {

@@ -1,11 +1,15 @@
 import { randomUUID } from "node:crypto";
 import type { Thread } from "@trestle/protocol/thread";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { appRouter } from "../../apps/bridge/src/main/router.ts";
-import { ROUTES } from "../../apps/bridge/src/main/routes.ts";
+import { createRouter } from "../../apps/bridge/src/main/router.ts";
+import { createRoutes } from "../../apps/bridge/src/main/routes.ts";
 import { TestBridge } from "../support/bridge.ts";
 import { callOnce, http } from "../support/wire.ts";
 
+// Only what they declare is read, so each service is a stand-in that takes any call.
+const anything = new Proxy(() => {}, { get: () => anything, apply: () => anything });
+const appRouter = createRouter(anything);
+const ROUTES = createRoutes(anything);
 await Promise.all(Object.values(appRouter._def.lazy).map(({ load }) => load()));
 // Both lists come from the bridge's source, so whatever is added there is walked too.
 const PROCEDURES = Object.entries(appRouter._def.procedures).map(([path, { _def }]) => ({

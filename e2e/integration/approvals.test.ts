@@ -44,7 +44,12 @@ test.for([
     "idle",
     ({ bridge, thread }) => bridge.api.conversation.interrupt.mutate({ threadId: thread.id }),
   ],
-  ["a killed bridge", "cancelled", "needs_attention", ({ bridge }) => bridge.stop("SIGKILL").then(() => bridge.start())],
+  [
+    "a killed bridge",
+    "cancelled",
+    "needs_attention",
+    ({ bridge }) => bridge.stop("SIGKILL").then(() => bridge.start()),
+  ],
 ])("after %s, the request is %s and the tool has not run", async ([, state, activity, end]) => {
   const started = await start("edit new.txt");
   const { bridge, thread, lastTool } = started;

@@ -39,6 +39,13 @@ test.for(["handOff", "interrupt"])("a message that Echo has queued is answered a
   await ask(verb);
   await ask("handBack");
   await bridge.settled({ id: threadId });
-  const { events } = await pluginHandle(bridge, "echo").call("transcript", { session_id: threadId, after: 0 });
-  expect(events.flatMap(({ payload }) => payload.text ?? []).slice(-3)).toEqual(["Interrupted", "Second", "Second"]);
+  const { events } = await pluginHandle(bridge, "echo").call("transcript", {
+    session_id: threadId,
+    after: 0,
+  });
+  expect(events.flatMap(({ payload }) => payload.text ?? []).slice(-3)).toEqual([
+    "Interrupted",
+    "Second",
+    "Second",
+  ]);
 });

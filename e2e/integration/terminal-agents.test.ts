@@ -85,7 +85,9 @@ test("a queued prompt is never typed as the answer to an agent that has rung for
 });
 
 test("an agent that crashes leaves its task in progress and needs the user, and one that is stopped does not", async () => {
-  const { bridge, add, start, status } = await taskBoard(await startBridge({ ...terminalConfig(), ...TITLE_AS_PROMPT }));
+  const { bridge, add, start, status } = await taskBoard(
+    await startBridge({ ...terminalConfig(), ...TITLE_AS_PROMPT }),
+  );
   const { key } = await add("echo working; exit 3");
   const { id: threadId } = await start(key, { provider: "cli" });
   const now = () => bridge.api.threads.get.query({ threadId });
@@ -93,7 +95,10 @@ test("an agent that crashes leaves its task in progress and needs the user, and 
   expect(await status(key)).toBe("in_progress");
   expect((await bridge.items({ id: threadId })).at(-1).text).toBe("The agent exited with code 3");
 
-  expect(await bridge.json("thread", "restore", threadId)).toMatchObject({ status: "active", attention: null });
+  expect(await bridge.json("thread", "restore", threadId)).toMatchObject({
+    status: "active",
+    attention: null,
+  });
   const terminal = await terminalFor(bridge, { id: threadId }, "agent");
   await expect.poll(terminal.info).toMatchObject({ state: "running" });
   await bridge.api.terminals.stop.mutate(terminal.target);

@@ -26,7 +26,9 @@ test("Stop names its turn, and does nothing to the one that follows", async () =
   const { bridge, thread, threadId, now } = await start("wait");
   await said(bridge, thread, /Waiting/);
   await bridge.send(thread, "wait");
-  expect(await bridge.json("thread", "show", threadId)).toMatchObject({ turn: { number: 1, state: "running" } });
+  expect(await bridge.json("thread", "show", threadId)).toMatchObject({
+    turn: { number: 1, state: "running" },
+  });
   await bridge.json("thread", "stop", threadId, "--turn", "1");
   await expect.poll(now).toMatchObject({ turn: { number: 2, state: "running" } });
   expect(await bridge.cli(["thread", "stop", threadId, "--turn", "1"])).toMatchObject({
@@ -53,26 +55,32 @@ test("an answer names its request, and does nothing to the one that follows", as
     expect((await bridge.cli(["thread", verb, threadId, "--request", first.id])).exitCode).toBe(1);
   await bridge.json("thread", "reject", threadId, "--request", (await requests())[0].id);
   await bridge.settled(thread);
-  expect(["first.txt", "second.txt"].map((name) => existsSync(join(thread.cwd, name)))).toEqual([true, false]);
+  expect(["first.txt", "second.txt"].map((name) => existsSync(join(thread.cwd, name)))).toEqual([
+    true,
+    false,
+  ]);
   expect(stored(bridge, "SELECT turn, state FROM requests")).toEqual([
     { turn: 1, state: "approved" },
     { turn: 2, state: "rejected" },
   ]);
 });
 
-test.for(["SIGTERM", "SIGKILL"])("a turn that %s cuts off needs the user, who can go on with it", async (signal) => {
-  const { bridge, thread, threadId, now } = await start("run make");
-  await bridge.settled(thread);
-  await bridge.stop(signal);
-  await bridge.start();
-  expect(await now()).toMatchObject({ activity: "needs_attention", attention: "error", halt: "cut-off" });
-  expect((await bridge.cli(["thread", "show", threadId])).stdout).toContain("cut off");
-  expect(await bridge.json("thread", "requests", threadId)).toEqual([]);
+test.for(["SIGTERM", "SIGKILL"])(
+  "a turn that %s cuts off needs the user, who can go on with it",
+  async (signal) => {
+    const { bridge, thread, threadId, now } = await start("run make");
+    await bridge.settled(thread);
+    await bridge.stop(signal);
+    await bridge.start();
+    expect(await now()).toMatchObject({ activity: "needs_attention", attention: "error", halt: "cut-off" });
+    expect((await bridge.cli(["thread", "show", threadId])).stdout).toContain("cut off");
+    expect(await bridge.json("thread", "requests", threadId)).toEqual([]);
 
-  await Promise.all([1, 2].map(() => bridge.api.conversation.retry.mutate({ threadId })));
-  expect(await bridge.settled(thread)).toMatchObject({ activity: "idle", halt: null });
-  expect(await texts(bridge, thread, "user")).toEqual(["run make", expect.stringContaining("was cut off")]);
-});
+    await Promise.all([1, 2].map(() => bridge.api.conversation.retry.mutate({ threadId })));
+    expect(await bridge.settled(thread)).toMatchObject({ activity: "idle", halt: null });
+    expect(await texts(bridge, thread, "user")).toEqual(["run make", expect.stringContaining("was cut off")]);
+  },
+);
 
 test("a slow checkpoint does not count against an agent that obeys Stop", async () => {
   const scratch = scratchBridge({ deadlines: { agent_stop: 300 } });
@@ -125,7 +133,8 @@ test("a follower arrives at the same items, from wherever it resumes", async () 
     const resumed = { threadId, after: events.at(-1)?.seq ?? 0 };
     const rest = await new Promise((onData) => bridge.api.transcript.follow.subscribe(resumed, { onData }));
     const folded = new Map();
-    for (const event of [...events, ...rest.data]) folded.set(event.item, applyEvent(folded.get(event.item), event));
+    for (const event of [...events, ...rest.data])
+      folded.set(event.item, applyEvent(folded.get(event.item), event));
     expect([...folded.values()].sort((a, b) => a.id - b.id)).toEqual(items);
   }
 });

@@ -31,7 +31,9 @@ export async function expectLatestValues({ api }, { asked, acknowledged }) {
 /** A thread whose last turn was cut off waits for the user, and has nothing queued. */
 export function expectAllIdle(bridge) {
   const unsettled = async () =>
-    (await bridge.api.threads.list.query()).filter(({ activity, halt }) => activity !== "idle" && halt !== "cut-off");
+    (await bridge.api.threads.list.query()).filter(
+      ({ activity, halt }) => activity !== "idle" && halt !== "cut-off",
+    );
   return expect.poll(unsettled, { timeout: 120_000 }).toEqual([]);
 }
 

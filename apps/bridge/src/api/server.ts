@@ -4,16 +4,17 @@ import type { AddressInfo } from "node:net";
 import { messageOf, Refusal, type RefusalCode } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
 import { ZodError } from "zod";
-import { authorize } from "./access/policy.ts";
-import { ApiSockets } from "./trpc/socket.ts";
-import { ROUTES } from "../main/routes.ts";
-import type { Services } from "../main/services.ts";
-import { explainFullDisk } from "../platform/full-disk.ts";
 import type { Address } from "../platform/address.ts";
+import { explainFullDisk } from "../platform/full-disk.ts";
+import type { Logger } from "../platform/log.ts";
+import { describeIssues } from "../platform/zod-issues.ts";
+import type { Access } from "../records/sessions/access.ts";
+import { authorize } from "./access/policy.ts";
 import { serveApp } from "./http/app-files.ts";
-import { describeIssues, sendJson } from "./http/body.ts";
+import { sendJson } from "./http/body.ts";
 import { allowOtherOrigins } from "./http/cross-origin.ts";
-import { matchPath } from "./http/route.ts";
+import { matchPath, type OpenRoute, type Route } from "./http/route.ts";
+import type { ApiSockets } from "./trpc/socket.ts";
 
 const STATUS: Record<RefusalCode, number> = {
   BAD_REQUEST: 400,
@@ -26,75 +27,81 @@ const STATUS: Record<RefusalCode, number> = {
   TOO_MANY_REQUESTS: 429,
 };
 
-/** Starts answering, and returns the way to stop. */
-export async function listen(services: Services): Promise<() => void> {
-  const { address } = services;
-  const sockets = new ApiSockets(services);
-  const server = createServer((request, response) => {
-    dispatch(request, response, services).catch((error: unknown) =>
-      sendError(response, explainFullDisk(error), services),
-    );
-  });
-  server.on("upgrade", (request, connection, head) => {
-    connection.on("error", () => connection.destroy());
-    if (!address.answersTo(request.headers.host)) connection.end("HTTP/1.1 403 Forbidden\r\n\r\n");
-    else if (pathOf(address.relative(request.url ?? "/")) === "/trpc")
-      sockets.upgrade(request, connection, head);
-    else connection.end("HTTP/1.1 404 Not Found\r\n\r\n");
-  });
-  await once(server.listen(address.port, address.host), "listening").catch((error: unknown) => {
-    throw explainListenFailure(error, address);
-  });
-  address.port = (server.address() as AddressInfo).port;
-  return () => {
-    server.close();
-    server.closeAllConnections();
-    sockets.close();
-  };
-}
-
 const pathOf = (url: string): string => url.replace(/\?.*/s, "");
 
-async function dispatch(
-  request: IncomingMessage,
-  response: ServerResponse,
-  services: Services,
-): Promise<void> {
-  response.setHeader("x-content-type-options", "nosniff");
-  response.setHeader("referrer-policy", "no-referrer");
-  request.url = services.address.relative(request.url ?? "/");
-  const path = pathOf(request.url);
-  // Before the host's check, so that the page which is adding this bridge can show why it was refused.
-  if (path.startsWith("/api/") && allowOtherOrigins(request, response)) return;
-  if (!services.address.answersTo(request.headers.host)) {
-    throw new Refusal(
-      "FORBIDDEN",
-      'Trestle does not answer to this host name. Add it to "allowed_hosts" in config.json.',
-    );
+/** The one port: the API's socket, the routes, and the app's files. */
+export class HttpServer {
+  constructor(
+    private readonly routes: (Route | OpenRoute)[],
+    private readonly sockets: ApiSockets,
+    private readonly access: Access,
+    private readonly address: Address,
+    private readonly log: Logger,
+  ) {}
+
+  /** Starts answering, and returns the way to stop. */
+  async listen(): Promise<() => void> {
+    const { address, sockets } = this;
+    const server = createServer((request, response) => {
+      this.dispatch(request, response).catch((error: unknown) =>
+        sendError(response, explainFullDisk(error), this.log),
+      );
+    });
+    server.on("upgrade", (request, connection, head) => {
+      connection.on("error", () => connection.destroy());
+      if (!address.answersTo(request.headers.host)) connection.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+      else if (pathOf(address.relative(request.url ?? "/")) === "/trpc")
+        sockets.upgrade(request, connection, head);
+      else connection.end("HTTP/1.1 404 Not Found\r\n\r\n");
+    });
+    await once(server.listen(address.port, address.host), "listening").catch((error: unknown) => {
+      throw explainListenFailure(error, address);
+    });
+    address.port = (server.address() as AddressInfo).port;
+    return () => {
+      server.close();
+      server.closeAllConnections();
+      sockets.close();
+    };
   }
-  for (const route of ROUTES) {
-    const parameters =
-      (route.method === "ANY" || route.method === request.method) && matchPath(route.path, path);
-    if (!parameters) continue;
-    const exchange = { request, response, parameters, services };
-    if (route.requires === "nothing") return route.handle(exchange);
-    const token = /^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    const caller = services.access.authenticate(token, request.headers.origin);
-    const session = authorize(caller, route.requires, parameters.threadId);
-    response.once(
-      "close",
-      services.access.whenOver(session, () => response.destroy()),
-    );
-    response.once("close", services.access.presence.enter(session.id));
-    return route.handle({ ...exchange, session });
+
+  private async dispatch(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeader("x-content-type-options", "nosniff");
+    response.setHeader("referrer-policy", "no-referrer");
+    request.url = this.address.relative(request.url ?? "/");
+    const path = pathOf(request.url);
+    // Before the host's check, so that the page which is adding this bridge can show why it was refused.
+    if (path.startsWith("/api/") && allowOtherOrigins(request, response)) return;
+    if (!this.address.answersTo(request.headers.host)) {
+      throw new Refusal(
+        "FORBIDDEN",
+        'Trestle does not answer to this host name. Add it to "allowed_hosts" in config.json.',
+      );
+    }
+    for (const route of this.routes) {
+      const parameters =
+        (route.method === "ANY" || route.method === request.method) && matchPath(route.path, path);
+      if (!parameters) continue;
+      const exchange = { request, response, parameters };
+      if (route.requires === "nothing") return route.handle(exchange);
+      const token = /^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1];
+      const caller = this.access.authenticate(token, request.headers.origin);
+      const session = authorize(caller, route.requires, parameters.threadId);
+      response.once(
+        "close",
+        this.access.whenOver(session, () => response.destroy()),
+      );
+      response.once("close", this.access.presence.enter(session.id));
+      return route.handle({ ...exchange, session });
+    }
+    if (path.startsWith("/api/") || (request.method !== "GET" && request.method !== "HEAD")) {
+      throw new Refusal("NOT_FOUND", "There is no such route.");
+    }
+    return serveApp(request, response, this.address.basePath);
   }
-  if (path.startsWith("/api/") || (request.method !== "GET" && request.method !== "HEAD")) {
-    throw new Refusal("NOT_FOUND", "There is no such route.");
-  }
-  return serveApp(request, response, services.address.basePath);
 }
 
-function sendError(response: ServerResponse, error: unknown, { log }: Services): void {
+function sendError(response: ServerResponse, error: unknown, log: Logger): void {
   if (response.headersSent) return void response.destroy();
   // The body may be unread, and large.
   response.setHeader("connection", "close");

@@ -1,28 +1,111 @@
 import { lazy } from "@trpc/server";
-import { router } from "../api/trpc/trpc.ts";
 import { threadsRouter } from "../api/routers/threads.ts";
+import { router } from "../api/trpc/trpc.ts";
+import type { Services } from "./services.ts";
 
-/** Building a schema takes time, so a router loads with its first call. Every client begins with the threads. */
-export const appRouter = router({
-  access: lazy(() => import("../api/routers/access.ts")),
-  conversation: lazy(() => import("../api/routers/conversation.ts")),
-  environment: lazy(() => import("../api/routers/environment.ts")),
-  files: lazy(() => import("../api/routers/files.ts")),
-  keybindings: lazy(() => import("../api/routers/keybindings.ts")),
-  pluginAgents: lazy(() => import("../api/routers/plugin-agents.ts")),
-  plugins: lazy(() => import("../api/routers/plugins.ts")),
-  sidecars: lazy(() => import("../api/routers/sidecars.ts")),
-  projects: lazy(() => import("../api/routers/projects.ts")),
-  providers: lazy(() => import("../api/routers/providers.ts")),
-  pulls: lazy(() => import("../api/routers/pulls.ts")),
-  review: lazy(() => import("../api/routers/review.ts")),
-  search: lazy(() => import("../api/routers/search.ts")),
-  tasks: lazy(() => import("../api/routers/tasks.ts")),
-  terminals: lazy(() => import("../api/routers/terminals.ts")),
-  threads: threadsRouter,
-  transcript: lazy(() => import("../api/routers/transcript.ts")),
-  usage: lazy(() => import("../api/routers/usage.ts")),
-  workspace: lazy(() => import("../api/routers/workspace.ts")),
-});
+/**
+ * Building a schema takes time, so a router loads with its first call, and so does what only it uses.
+ * Every client begins with the threads. The return type is inferred, since it is the API.
+ */
+export function createRouter(services: Services) {
+  const { access, address, checkouts, checkpoints, config, conversations, landings, lifecycle } = services;
+  const { plugins, programs, projects, providers, scripts, searchPath, tasks, terminals, threads } = services;
+  const { transcripts, transcriptViews } = services;
+  return router({
+    access: lazy(async () =>
+      (await import("../api/routers/access.ts")).accessRouter(access, address, threads),
+    ),
+    conversation: lazy(async () =>
+      (await import("../api/routers/conversation.ts")).conversationRouter(
+        access,
+        conversations,
+        providers,
+        threads,
+      ),
+    ),
+    environment: lazy(async () =>
+      (await import("../api/routers/environment.ts")).environmentRouter(
+        address,
+        services.environment,
+        services.paths,
+      ),
+    ),
+    files: lazy(async () => (await import("../api/routers/files.ts")).filesRouter(checkouts, threads)),
+    keybindings: lazy(async () =>
+      (await import("../api/routers/keybindings.ts")).keybindingsRouter(services.keybindings),
+    ),
+    pluginAgents: lazy(async () =>
+      (await import("../api/routers/plugin-agents.ts")).pluginAgentsRouter(
+        services.agentFeeds,
+        services.agentFrames,
+        threads,
+      ),
+    ),
+    plugins: lazy(async () => (await import("../api/routers/plugins.ts")).pluginsRouter(plugins, programs)),
+    sidecars: lazy(async () =>
+      (await import("../api/routers/sidecars.ts")).sidecarsRouter(services.pluginNotices, plugins),
+    ),
+    projects: lazy(async () =>
+      (await import("../api/routers/projects.ts")).projectsRouter(lifecycle, projects, threads),
+    ),
+    providers: lazy(async () =>
+      (await import("../api/routers/providers.ts")).providersRouter(config, providers, searchPath),
+    ),
+    pulls: lazy(async () => {
+      const { pullsRouter } = await import("../api/routers/pulls.ts");
+      const { PullRequests } = await import("../features/pulls/pulls.ts");
+      return pullsRouter(
+        new PullRequests(
+          checkouts,
+          conversations,
+          landings,
+          lifecycle,
+          programs,
+          projects,
+          services.pullLinks,
+          threads,
+        ),
+      );
+    }),
+    review: lazy(async () => {
+      const { reviewRouter } = await import("../api/routers/review.ts");
+      const { Diffs } = await import("../features/review/diffs.ts");
+      const { TurnUndo } = await import("../features/review/undo.ts");
+      const { ReviewWatcher } = await import("../features/review/watch.ts");
+      const diffs = new Diffs(checkouts, checkpoints);
+      const undo = new TurnUndo(checkouts, checkpoints, threads, transcripts, services.turns);
+      const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, threads);
+      return reviewRouter(checkouts, checkpoints, diffs, landings, threads, undo, watcher);
+    }),
+    search: lazy(async () => {
+      const { searchRouter } = await import("../api/routers/search.ts");
+      const { TranscriptSearch } = await import("../features/search/transcript-search.ts");
+      return searchRouter(new TranscriptSearch(services.database, transcripts), transcriptViews);
+    }),
+    tasks: lazy(async () => {
+      const { tasksRouter } = await import("../api/routers/tasks.ts");
+      const { TaskCompletions } = await import("../features/tasks/undo.ts");
+      return tasksRouter(
+        new TaskCompletions(lifecycle, tasks, threads),
+        services.taskLauncher,
+        tasks,
+        threads,
+      );
+    }),
+    terminals: lazy(async () =>
+      (await import("../api/routers/terminals.ts")).terminalsRouter(lifecycle, scripts, terminals, threads),
+    ),
+    threads: threadsRouter(conversations, lifecycle, threads),
+    transcript: lazy(async () =>
+      (await import("../api/routers/transcript.ts")).transcriptRouter(threads, transcripts, transcriptViews),
+    ),
+    usage: lazy(async () => (await import("../api/routers/usage.ts")).usageRouter(services.usage)),
+    workspace: lazy(async () => {
+      const { workspaceRouter } = await import("../api/routers/workspace.ts");
+      const { Editor } = await import("../features/editor/editor.ts");
+      return workspaceRouter(new Editor(config, searchPath, terminals, threads), scripts);
+    }),
+  });
+}
 
-export type AppRouter = typeof appRouter;
+export type AppRouter = ReturnType<typeof createRouter>;

@@ -1,14 +1,17 @@
-import { pairRoute } from "../api/routes/pair.ts";
-import { attachmentRoutes } from "../api/routes/attachments.ts";
 import type { OpenRoute, Route } from "../api/http/route.ts";
-import { mcpRoute } from "../api/routes/mcp.ts";
+import { attachmentRoutes } from "../api/routes/attachments.ts";
 import { frameRoutes } from "../api/routes/frames.ts";
+import { mcpRoute } from "../api/routes/mcp.ts";
+import { pairRoute } from "../api/routes/pair.ts";
 import { pluginRoutes } from "../api/routes/plugins.ts";
+import type { Services } from "./services.ts";
 
-export const ROUTES: readonly (Route | OpenRoute)[] = [
-  pairRoute,
-  mcpRoute,
-  ...attachmentRoutes,
-  ...frameRoutes,
-  ...pluginRoutes,
-];
+export function createRoutes(services: Services): (Route | OpenRoute)[] {
+  return [
+    pairRoute(services.access, services.environment),
+    mcpRoute(async () => (await import("./mcp.ts")).createMcpEndpoint(services)),
+    ...attachmentRoutes(services.attachments),
+    ...frameRoutes,
+    ...pluginRoutes(services.plugins),
+  ];
+}

@@ -4,13 +4,18 @@ import { formatPairingLink } from "@trestle/protocol/pairing-link";
 import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
 import { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
-import { lockHome } from "../platform/lock.ts";
-import { listen } from "../api/server.ts";
-import { VERSION, WORKER_SCRIPT } from "../platform/installation.ts";
-import { keepExpiring } from "./review.ts";
-import { createServices, type Services } from "./services.ts";
-import { Shutdown } from "../platform/shutdown.ts";
+import { HttpServer } from "../api/server.ts";
+import { ApiSockets } from "../api/trpc/socket.ts";
 import { explainFullDisk, outlastFullDisk } from "../platform/full-disk.ts";
+import { VERSION, WORKER_SCRIPT } from "../platform/installation.ts";
+import { lockHome } from "../platform/lock.ts";
+import { Shutdown } from "../platform/shutdown.ts";
+import { createRouter } from "./router.ts";
+import { createRoutes } from "./routes.ts";
+import { createServices, type Services } from "./services.ts";
+
+const FIRST_SWEEP_MS = 2000;
+const SWEEP_EVERY_MS = 6 * 3_600_000;
 
 export async function serve(options: ServeOptions): Promise<RunningBridge> {
   const shutdown = new Shutdown();
@@ -26,23 +31,25 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
       demo ? { ...options, port: options.port ?? 0 } : options,
       shutdown,
     );
-    outlastFullDisk(services.log);
+    const { access, address, config, log, providers, threads } = services;
+    outlastFullDisk(log);
     services.lifecycle.recover();
     services.conversations.recover();
-    shutdown.add(await listen(services));
+    const sockets = new ApiSockets(createRouter(services), access, threads, log);
+    shutdown.add(await new HttpServer(createRoutes(services), sockets, access, address, log).listen());
     await services.terminals.recover();
     resumeWork(services, shutdown);
     keepExpiring(services, shutdown);
     await demo?.populate(services);
     announce(services);
-    const { code } = services.access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
-    const pairingUrl = formatPairingLink({ address: services.address.url, code });
-    const warnings = [...services.config.warnings(), ...services.address.warnings()];
+    const { code } = access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
+    const pairingUrl = formatPairingLink({ address: address.url, code });
+    const warnings = [...config.warnings(), ...providers.warnings(), ...address.warnings()];
     return {
       home: paths.root,
       pairingUrl,
       warnings,
-      threads: () => services.threads.list(),
+      threads: () => threads.list(),
       stopped: shutdown.finished,
       stop: () => shutdown.run(),
     };
@@ -71,6 +78,21 @@ function resumeWork(services: Services, shutdown: Shutdown): void {
   events.catchUp();
   taskFollower.archiveDue();
   conversations.resumeQueues();
+}
+
+function keepExpiring({ attachments, checkpoints, log, threads }: Services, shutdown: Shutdown): void {
+  let sweeping: Promise<void> | undefined;
+  const sweep = (): void => {
+    sweeping = import("../features/threads/retention.ts")
+      .then(({ expireDestroyed }) => expireDestroyed(attachments, checkpoints, threads, log))
+      .catch((error: unknown) => log.warn({ err: error }, "could not expire destroyed threads"));
+    timer = setTimeout(sweep, SWEEP_EVERY_MS);
+  };
+  let timer = setTimeout(sweep, FIRST_SWEEP_MS);
+  shutdown.add(() => {
+    clearTimeout(timer);
+    return sweeping;
+  });
 }
 
 function announce({ access, address, paths, log }: Services): void {

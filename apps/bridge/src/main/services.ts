@@ -1,158 +1,195 @@
+import { join } from "node:path";
 import { PluginHost } from "@trestle/plugin-host/host";
 import { findBundled } from "@trestle/plugin-host/packages/bundled";
 import type { ServeOptions } from "@trestle/protocol/environment";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
-import { Access } from "../records/sessions/access.ts";
-import { AccessStore } from "../records/sessions/store.ts";
 import { AcpDriver } from "../agents/drivers/acp/driver.ts";
+import { PluginDriver } from "../agents/drivers/plugin/driver.ts";
+import { AgentFeeds } from "../agents/drivers/plugin/feeds.ts";
+import { Handoffs } from "../agents/drivers/plugin/handoffs.ts";
+import { TerminalDriver } from "../agents/drivers/terminal/driver.ts";
+import { OfferStore } from "../agents/providers/offer-store.ts";
+import { PluginProviders } from "../agents/providers/plugin-providers.ts";
+import { Providers } from "../agents/providers/providers.ts";
 import { AgentLauncher } from "../agents/turns/agent-launcher.ts";
 import { Conversations } from "../agents/turns/conversations.ts";
 import { TurnJournal } from "../agents/turns/journal.ts";
-import { Attachments } from "../records/attachments.ts";
-import { type Environment, readIdentity } from "../records/environment.ts";
-import { EventStream } from "../records/events.ts";
-import { Config } from "../platform/config.ts";
-import { type Logger, openLog } from "../platform/log.ts";
-import { Address } from "../platform/address.ts";
-import { installedPath } from "../platform/installation.ts";
+import { TranscriptViews } from "../api/access/transcript-view.ts";
+import { receiveSignals } from "../api/signals.ts";
 import { Keybindings } from "../features/keybindings/keybindings.ts";
-import { Mcp } from "../api/routes/mcp.ts";
-import { AgentFeeds } from "../agents/drivers/plugin/feeds.ts";
+import { Landings } from "../features/landing/landings.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
-import { Handoffs } from "../agents/drivers/plugin/handoffs.ts";
-import { PluginDriver } from "../agents/drivers/plugin/driver.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
 import { createWork } from "../features/plugins/work.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
-import { Projects } from "../records/projects/projects.ts";
-import { ProjectStore } from "../records/projects/store.ts";
-import { OfferStore } from "../agents/providers/offer-store.ts";
-import { PluginProviders } from "../agents/providers/plugin-providers.ts";
-import { SearchPath } from "../runtime/search-path.ts";
-import { Providers } from "../agents/providers/providers.ts";
-import { MessageQueue } from "../records/queue.ts";
-import { RequestStore } from "../records/requests.ts";
-import { TurnStore } from "../records/turns.ts";
-import { createReviewServices, type ReviewServices } from "./review.ts";
-import type { Shutdown } from "../platform/shutdown.ts";
-import { Database } from "../platform/database.ts";
+import { PullLinks } from "../features/pulls/links.ts";
+import { ProjectScripts } from "../features/setup/scripts.ts";
 import { DueArchives } from "../features/tasks/due-archives.ts";
 import { TaskFollower } from "../features/tasks/follower.ts";
-import { Tasks } from "../features/tasks/tasks.ts";
-import { TaskStore } from "../features/tasks/store.ts";
 import { TaskLauncher } from "../features/tasks/launcher.ts";
-import { TerminalDriver } from "../agents/drivers/terminal/driver.ts";
-import { receiveSignal } from "../api/signals.ts";
-import { createTerminalServices, type TerminalServices } from "./terminals.ts";
+import { TaskStore } from "../features/tasks/store.ts";
+import { Tasks } from "../features/tasks/tasks.ts";
 import { ThreadLifecycle } from "../features/threads/lifecycle.ts";
-import { Threads } from "../records/threads/threads.ts";
+import { Address } from "../platform/address.ts";
+import { Config } from "../platform/config.ts";
+import { Database } from "../platform/database.ts";
+import { installedPath } from "../platform/installation.ts";
+import type { Logger } from "../platform/log.ts";
+import { openLog } from "../platform/log.ts";
+import type { Shutdown } from "../platform/shutdown.ts";
+import { Attachments } from "../records/attachments.ts";
+import { CheckpointStore } from "../records/checkpoints.ts";
+import type { Environment } from "../records/environment.ts";
+import { readIdentity } from "../records/environment.ts";
+import { EventStream } from "../records/events.ts";
+import { MIGRATIONS } from "../records/migrations.ts";
+import { Projects } from "../records/projects/projects.ts";
+import { ProjectStore } from "../records/projects/store.ts";
+import { MessageQueue } from "../records/queue.ts";
+import { RequestStore } from "../records/requests.ts";
+import { Access } from "../records/sessions/access.ts";
+import { AccessStore } from "../records/sessions/store.ts";
 import { ThreadStore } from "../records/threads/store.ts";
+import { Threads } from "../records/threads/threads.ts";
+import { TranscriptStore } from "../records/transcript/store.ts";
+import { Transcripts } from "../records/transcript/transcripts.ts";
+import { TurnStore } from "../records/turns.ts";
+import { UsageLedger } from "../records/usage.ts";
+import { Ports } from "../runtime/ports.ts";
+import { SearchPath } from "../runtime/search-path.ts";
+import { SignalSockets } from "../runtime/signal-sockets.ts";
+import { TerminalStore } from "../runtime/terminals/store.ts";
+import { Terminals } from "../runtime/terminals/terminals.ts";
+import { UserPrograms } from "../runtime/user-programs.ts";
+import { ThreadVariables } from "../runtime/variables.ts";
+import { Checkouts } from "../workspace/checkouts.ts";
+import { Checkpoints } from "../workspace/checkpoints/checkpoints.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
-import { Transcripts } from "../records/transcript/transcripts.ts";
-import { TranscriptStore } from "../records/transcript/store.ts";
 
-/** What routers and routes can reach. */
-export interface Services extends TerminalServices, ReviewServices {
+/** What is built at every start. The routers build the rest when they are first called. */
+export interface Services {
   access: Access;
   address: Address;
   agentFeeds: AgentFeeds;
+  agentFrames: AgentFrameControls;
   attachments: Attachments;
+  checkouts: Checkouts;
+  checkpoints: Checkpoints;
   config: Config;
   conversations: Conversations;
+  database: Database;
   environment: Environment;
   events: EventStream;
-  agentFrames: AgentFrameControls;
-  taskFollower: TaskFollower;
-  turns: TurnStore;
   keybindings: Keybindings;
+  landings: Landings;
   lifecycle: ThreadLifecycle;
   log: Logger;
-  mcp: Mcp;
   paths: HomePaths;
   pluginNotices: PluginNotices;
   plugins: PluginHost;
   processes: ProcessGroups;
+  programs: UserPrograms;
   projects: Projects;
   providers: Providers;
+  pullLinks: PullLinks;
+  scripts: ProjectScripts;
   searchPath: SearchPath;
+  taskFollower: TaskFollower;
+  taskLauncher: TaskLauncher;
   tasks: Tasks;
-  taskWork: TaskLauncher;
+  terminals: Terminals;
   threads: Threads;
   transcripts: Transcripts;
+  transcriptViews: TranscriptViews;
+  turns: TurnStore;
+  usage: UsageLedger;
 }
 
-/** Builds every service, and starts no process. */
+/** Builds the services layer by layer, and starts no process. They stop in the opposite order. */
 export function createServices(paths: HomePaths, options: ServeOptions, shutdown: Shutdown): Services {
   const config = new Config(paths.config);
-  const database = new Database(paths.database);
+  const database = new Database(paths.database, MIGRATIONS);
   const log = openLog(paths.log);
+  const address = new Address(options, config.current);
+  const processes = new ProcessGroups(paths.processes);
   shutdown.add(() => {
     database.close();
     log.info("stopped");
   });
 
+  const access = new Access(new AccessStore(database));
+  const attachments = new Attachments(paths.attachments);
+  const environment = {
+    ...readIdentity(database, config.current.name),
+    demo: options.demo,
+    requestStop: () => void shutdown.run(),
+  };
   const events = new EventStream(database, log);
-  const core = {
-    access: new Access(new AccessStore(database)),
-    address: new Address(options, config.current),
-    attachments: new Attachments(paths.attachments),
+  const projects = new Projects(new ProjectStore(database));
+  const threads = new Threads(database, new ThreadStore(database), events);
+  const transcripts = new Transcripts(new TranscriptStore(database));
+  const turns = new TurnStore(database);
+  const usage = new UsageLedger(database);
+  projects.changes.listen((projectId) => threads.projectChanged(projectId));
+
+  const checkouts = new Checkouts(projects, threads, join(paths.root, "indexes"), events);
+  const checkpoints = new Checkpoints(new CheckpointStore(database), checkouts, transcripts, turns, log);
+  const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database));
+  shutdown.add(() => checkpoints.drained());
+
+  const searchPath = new SearchPath(config);
+  const programs = new UserPrograms(processes, searchPath);
+  const signalSockets = new SignalSockets(paths);
+  const variables = new ThreadVariables(address, paths, new Ports(threads), searchPath, signalSockets);
+  const terminals = new Terminals(access, log, paths, new TerminalStore(database), threads, variables);
+  shutdown.add(async () => {
+    signalSockets.closeAll();
+    // A demo's home is deleted, so nothing may stay behind in it.
+    if (options.demo) await terminals.endAll();
+    await terminals.leave();
+  });
+
+  // Plugins bring providers and also start threads, so their host is built before some of what it calls.
+  const tasks = new Tasks(database, events, projects, new TaskStore(database), threads);
+  const pluginNotices = new PluginNotices(database, events);
+  const work = createWork(database, events, pluginNotices, projects, tasks, threads, transcripts, () => ({
+    conversations,
+    providers,
+    taskLauncher,
+  }));
+  const workbench = createWorkbench(
     config,
-    environment: {
-      ...readIdentity(database, config.current.name),
-      demo: options.demo,
-      requestStop: () => void shutdown.run(),
-    },
-    events,
-    keybindings: new Keybindings(paths.keybindings),
+    database,
+    environment,
     log,
     paths,
-    pluginNotices: new PluginNotices(database, events),
-    processes: new ProcessGroups(paths.processes),
-    projects: new Projects(new ProjectStore(database)),
-    searchPath: new SearchPath(config),
-    threads: new Threads(database, new ThreadStore(database), events),
-    turns: new TurnStore(database),
-    transcripts: new Transcripts(new TranscriptStore(database)),
-  };
-  const base = {
-    ...core,
-    ...createReviewServices(core, database, shutdown),
-    ...createTerminalServices(core, database, shutdown),
-  };
-  base.projects.changes.listen((projectId) => base.threads.projectChanged(projectId));
-
-  const work = createWork(database, () => ({ ...base, conversations, providers, tasks, taskWork }));
-  const bundled = findBundled(installedPath("plugins"));
-  const plugins = new PluginHost(createWorkbench({ ...base, database, work }), options.plugins, bundled);
+    processes,
+    searchPath,
+    threads,
+    work,
+  );
+  const plugins = new PluginHost(workbench, options.plugins, findBundled(installedPath("plugins")));
   shutdown.add(() => plugins.close());
 
-  const { access, address, attachments, threads, variables } = base;
-  const agentFeeds = new AgentFeeds();
-  const handoffs = new Handoffs(base);
   const providers = new Providers(
     config,
     new OfferStore(database),
     new PluginProviders(plugins),
-    base.searchPath,
+    searchPath,
     variables,
   );
+  const agentFeeds = new AgentFeeds();
+  const handoffs = new Handoffs(access, terminals, threads, transcripts, variables, log);
   const drivers = {
-    acp: new AcpDriver(providers, base.processes),
-    terminal: new TerminalDriver(access, config, providers, base.signalSockets, base.terminals, threads),
+    acp: new AcpDriver(providers, processes),
+    terminal: new TerminalDriver(access, config, providers, signalSockets, terminals, threads),
     plugin: new PluginDriver(plugins, work.agents, agentFeeds, handoffs, threads),
   };
-  const journal = new TurnJournal(
-    database,
-    events,
-    new MessageQueue(database),
-    new RequestStore(database),
-    threads,
-    base.transcripts,
-    base.turns,
-    base.usage,
-  );
+  const queue = new MessageQueue(database);
+  const requests = new RequestStore(database);
+  const journal = new TurnJournal(database, events, queue, requests, threads, transcripts, turns, usage);
   const launcher = new AgentLauncher(
     drivers,
     providers,
@@ -163,30 +200,37 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     threads,
     variables,
   );
-  const conversations = new Conversations(journal, launcher, base.checkpoints, log);
+  const conversations = new Conversations(journal, launcher, checkpoints, log);
   shutdown.add(() => conversations.close());
-  base.signalSockets.lines.listen((line) =>
-    receiveSignal({ ...base, conversations, terminalDriver: drivers.terminal }, line),
-  );
+  receiveSignals(signalSockets, conversations, drivers.terminal, threads, log);
 
-  const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database));
-  const lifecycle = new ThreadLifecycle({ ...base, conversations, database, providers, worktrees });
-  shutdown.add(() => lifecycle.drained());
-
-  const tasks = new Tasks({ ...base, database, store: new TaskStore(database) });
-  const taskWork = new TaskLauncher(config, lifecycle, base.projects, providers, tasks, threads);
-
-  return {
-    ...base,
-    agentFeeds,
-    agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
-    taskFollower: new TaskFollower(events, config, new DueArchives(database), lifecycle, tasks, threads, log),
+  const scripts = new ProjectScripts(database, projects, terminals, threads, transcripts);
+  const lifecycle = new ThreadLifecycle(
     conversations,
-    lifecycle,
-    mcp: new Mcp(),
-    plugins,
+    database,
+    log,
+    projects,
     providers,
-    tasks,
-    taskWork,
+    scripts,
+    signalSockets,
+    terminals,
+    threads,
+    transcripts,
+    worktrees,
+  );
+  shutdown.add(() => lifecycle.drained());
+  const taskLauncher = new TaskLauncher(config, lifecycle, projects, providers, tasks, threads);
+  const pullLinks = new PullLinks(database);
+
+  // biome-ignore format: the interface above has them a line each
+  return {
+    access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
+    events, lifecycle, log, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
+    scripts, searchPath, taskLauncher, tasks, terminals, threads, transcripts, turns, usage,
+    agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
+    keybindings: new Keybindings(paths.keybindings),
+    landings: new Landings(checkouts, checkpoints, programs, pullLinks, threads),
+    taskFollower: new TaskFollower(events, config, new DueArchives(database), lifecycle, tasks, threads, log),
+    transcriptViews: new TranscriptViews(checkouts, threads, transcripts),
   };
 }

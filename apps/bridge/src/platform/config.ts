@@ -5,7 +5,6 @@ import { parseJson } from "@trestle/system/json";
 import { saveFile } from "@trestle/system/synced-files";
 import { applyEdits, modify } from "jsonc-parser";
 import { z } from "zod";
-import { defineProviders } from "../agents/providers/presets.ts";
 import { TaskSettings } from "./task-settings.ts";
 
 const DEFAULT_PORT = 4747;
@@ -59,16 +58,9 @@ export class Config {
 
   /** A misspelt key does nothing, and is not refused: the file may come from PlaneAI or a newer Trestle. */
   warnings(): string[] {
-    const warnings = Object.keys(parseJson(this.path, this.readText(), "jsonc") ?? {})
+    return Object.keys(parseJson(this.path, this.readText(), "jsonc") ?? {})
       .filter((key) => !Object.hasOwn(Settings.shape, key) && key !== "$schema")
       .map((key) => `${this.path}: Trestle has no setting ${JSON.stringify(key)}, and ignores it.`);
-    const { default_provider: wanted, providers } = this.current;
-    // A plugin's provider has a colon in its key, and is not known until that plugin has started.
-    if (wanted && !wanted.includes(":") && !defineProviders(providers).some(({ key }) => key === wanted)) {
-      const fix = '"trestle provider list" shows the keys.';
-      warnings.push(`${this.path}: the default_provider ${JSON.stringify(wanted)} does not exist. ${fix}`);
-    }
-    return warnings;
   }
 
   private readText(): string {

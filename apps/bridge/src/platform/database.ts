@@ -1,7 +1,6 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
 import Sqlite from "better-sqlite3";
-import { MIGRATIONS } from "../records/migrations.ts";
 
 type Parameters = (string | number | null | object)[];
 
@@ -15,10 +14,13 @@ export class Database {
   private readonly awaitingCommit: (() => void)[] = [];
   private runningCommitted = false;
 
-  constructor(private readonly path: string) {
+  constructor(
+    private readonly path: string,
+    migrations: readonly string[],
+  ) {
     this.sqlite = new Sqlite(path);
     try {
-      this.migrate();
+      this.migrate(migrations);
     } catch (error) {
       this.sqlite.close();
       if (errorCode(error) !== "SQLITE_NOTADB" && errorCode(error) !== "SQLITE_CORRUPT") throw error;
@@ -107,9 +109,9 @@ export class Database {
     return statement;
   }
 
-  private migrate(): void {
+  private migrate(migrations: readonly string[]): void {
     const version = Number(this.sqlite.pragma("user_version", { simple: true }));
-    if (version > MIGRATIONS.length) {
+    if (version > migrations.length) {
       throw new Refusal(
         "PRECONDITION_FAILED",
         `${this.path} was written by a newer Trestle and is left untouched. Update Trestle, or pass --home to use another folder.`,
@@ -118,10 +120,10 @@ export class Database {
     // On macOS, only `fullfsync` gets past the drive's own cache.
     this.sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
     this.sqlite.exec("PRAGMA foreign_keys = ON");
-    if (version === MIGRATIONS.length) return;
+    if (version === migrations.length) return;
     this.transaction(() => {
-      for (const migration of MIGRATIONS.slice(version)) this.sqlite.exec(migration);
-      this.sqlite.pragma(`user_version = ${MIGRATIONS.length}`);
+      for (const migration of migrations.slice(version)) this.sqlite.exec(migration);
+      this.sqlite.pragma(`user_version = ${migrations.length}`);
     });
     // Gives back to the disk what the migrations have freed.
     if (version > 0) this.sqlite.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");

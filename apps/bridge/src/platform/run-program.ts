@@ -1,59 +1,82 @@
+import { type SpawnOptions, spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { MiB } from "@trestle/protocol/limits";
 import { settlesWithin } from "@trestle/system/deadline";
-import { GIT_LOCATION_UNSET } from "../workspace/git/git.ts";
-import type { Services } from "../main/services.ts";
+import type { ProcessGroups } from "@trestle/system/process-groups";
 
-export type Runner = Pick<Services, "processes" | "searchPath">;
-
-export interface RunOptions {
-  cwd?: string;
-  input?: string;
+export interface RunOptions extends Pick<SpawnOptions, "cwd" | "detached"> {
+  /** Laid over the bridge's own. */
   env?: NodeJS.ProcessEnv;
-  deadlineMs: number;
+  input?: string | Buffer;
+  deadlineMs?: number;
+  /** For a program that may start others, which then end with it, even after a crash. */
+  groups?: ProcessGroups;
 }
 
-export interface Ran {
+export interface ProgramResult {
   /** Null if it was killed, or never started. */
   code: number | null;
   started: boolean;
-  stdout: string;
+  stdout: Buffer;
+  /** The end of it. */
+  stderr: string;
   /** The end of both streams as a terminal would have mixed them, without escape codes. */
-  output: string;
+  readonly output: string;
 }
 
-const KEPT_STDOUT = 16 * MiB;
-const KEPT_OUTPUT = 16_000;
+const MOST_STDOUT = 256 * MiB;
+const KEPT_TEXT = 16_000;
 const GRACE_MS = 2000;
 
-/** Runs one of the user's own programs to its end, with their PATH and no terminal on which to ask questions. */
+const withEnd = (kept: Buffer, chunk: Buffer): Buffer =>
+  Buffer.concat([kept, chunk.subarray(-KEPT_TEXT)]).subarray(-KEPT_TEXT);
+
+/** Runs a short program to its end. However that fails, the result says so. */
 export async function runProgram(
-  use: Runner,
   command: string,
   args: string[],
-  options: RunOptions,
-): Promise<Ran> {
-  const PATH = await use.searchPath.value();
-  const env = { ...process.env, ...GIT_LOCATION_UNSET, GIT_TERMINAL_PROMPT: "0", PATH, ...options.env };
-  const { child, ended, end } = use.processes.spawn(command, args, { cwd: options.cwd, env });
-  const closed = new Promise((resolve) => child.once("close", resolve));
-  let stdout = "";
-  let output = "";
-  const note = (text: string): void => {
-    output = (output + text).slice(-KEPT_OUTPUT);
+  options: RunOptions = {},
+): Promise<ProgramResult> {
+  const { input, deadlineMs, groups, cwd, detached } = options;
+  const spawning = { cwd, detached, env: { ...process.env, ...options.env } };
+  const group = groups?.spawn(command, args, spawning);
+  const child = group?.child ?? spawn(command, args, spawning);
+  const closed = new Promise((resolve) => child.once("close", resolve).on("error", resolve));
+  const exited = new Promise((resolve) => child.once("exit", resolve).on("error", resolve));
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let stderr: Buffer = Buffer.alloc(0);
+  let mixed = stderr;
+  let stopped = "";
+  const stop = (reason: string): void => {
+    stopped ||= `\n${command} was stopped ${reason}.`;
+    void (group?.end(GRACE_MS) ?? child.kill("SIGKILL"));
   };
-  child.stderr?.setEncoding("utf8").on("data", note);
-  child.stdout?.setEncoding("utf8").on("data", (text: string) => {
-    stdout += text;
-    if (stdout.length > 2 * KEPT_STDOUT) stdout = stdout.slice(-KEPT_STDOUT);
-    note(text);
+  child.stderr?.on("data", (chunk: Buffer) => {
+    stderr = withEnd(stderr, chunk);
+    mixed = withEnd(mixed, chunk);
+  });
+  child.stdout?.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    mixed = withEnd(mixed, chunk);
+    if (size <= MOST_STDOUT) chunks.push(chunk);
+    else if (!stopped) stop(`after ${MOST_STDOUT / MiB} MiB of output`);
   });
   // If it exits without reading, its exit code says why.
-  child.stdin?.on("error", () => {}).end(options.input);
-  const inTime = await settlesWithin(ended, options.deadlineMs);
-  const { code } = await (inTime ? ended : end(GRACE_MS));
-  // A daemon that it started may hold the pipes open.
-  await settlesWithin(closed, GRACE_MS);
-  if (!inTime) note(`\n${command} was stopped after ${options.deadlineMs / 1000} seconds.`);
-  return { code, started: child.pid !== undefined, stdout, output: stripVTControlCharacters(output).trim() };
+  child.stdin?.on("error", () => {}).end(input);
+  const timer = deadlineMs && setTimeout(stop, deadlineMs, `after ${deadlineMs / 1000} seconds`);
+  await exited;
+  clearTimeout(timer);
+  // A daemon that it started may hold the pipes open. One with no deadline is known to start none.
+  await (deadlineMs ? settlesWithin(closed, GRACE_MS) : closed);
+  const started = child.pid !== undefined;
+  return {
+    code: started && !stopped ? child.exitCode : null,
+    started,
+    stdout: Buffer.concat(chunks),
+    stderr: (stderr.toString() + stopped).trim(),
+    get output() {
+      return stripVTControlCharacters(mixed.toString() + stopped).trim();
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
-import type { TurnKey } from "./turns.ts";
 import type { Database } from "../platform/database.ts";
+import type { TurnKey } from "./turns.ts";
 
 export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
   threadId: string;

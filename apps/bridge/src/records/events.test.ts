@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Database } from "../platform/database.ts";
 import { EventStream } from "./events.ts";
+import { MIGRATIONS } from "./migrations.ts";
 
 const change = (name) => ({ type: "tasks", origin: name, events: [] });
 
 function openStream(path, follow) {
-  const database = new Database(path);
+  const database = new Database(path, MIGRATIONS);
   const events = new EventStream(database, { error() {} });
   events.follow("test", follow);
   return { database, events };

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Change, Published } from "@trestle/protocol/events";
-import type { Logger } from "../platform/log.ts";
 import type { Database } from "../platform/database.ts";
 import { isDiskFull } from "../platform/full-disk.ts";
+import type { Logger } from "../platform/log.ts";
 
 type Follow = (change: Published) => void;
 

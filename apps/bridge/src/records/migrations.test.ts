@@ -29,13 +29,20 @@ test("each transcript item becomes one row that reads the same, however its text
     const events = [];
     for (const [index, { type, text, pick }] of steps.entries()) {
       const isNew = type === "new" || index === 0;
-      const change = type === "append" && !isNew ? { type, text } : { type: "set", body: { type: "agent", text } };
-      events.push({ seq: index + 1, item: isNew ? index + 1 : events[pick % index].item, at: 100 + index, change });
+      const change =
+        type === "append" && !isNew ? { type, text } : { type: "set", body: { type: "agent", text } };
+      events.push({
+        seq: index + 1,
+        item: isNew ? index + 1 : events[pick % index].item,
+        at: 100 + index,
+        change,
+      });
     }
     const database = migrated((old) => {
       const insert = old.prepare("INSERT INTO transcript VALUES (?, ?, ?, ?, ?)");
       for (const thread of ["one", "other"])
-        for (const { seq, item, at, change } of events) insert.run(thread, seq, item, at, JSON.stringify(change));
+        for (const { seq, item, at, change } of events)
+          insert.run(thread, seq, item, at, JSON.stringify(change));
     });
     const rows = database.prepare("SELECT * FROM transcript WHERE thread_id = 'one' ORDER BY seq").all();
     expect(fold(rows.map((row) => ({ ...row, change: JSON.parse(row.change) })))).toEqual(fold(events));

@@ -1,7 +1,7 @@
 import type { ContextUsage } from "@trestle/protocol/thread";
 import type { TurnTokens, UsageSlice } from "@trestle/protocol/usage";
-import type { TurnKey } from "./turns.ts";
 import type { Database } from "../platform/database.ts";
+import type { TurnKey } from "./turns.ts";
 
 // Every time zone's midnight falls on a quarter of an hour, so clients can add slices up to their own days.
 const SLICE_MS = 15 * 60_000;

@@ -1,8 +1,7 @@
-import { execFile } from "node:child_process";
 import { delimiter } from "node:path";
-import { promisify } from "node:util";
 import { expandHome } from "@trestle/system/files";
 import type { Config } from "../platform/config.ts";
+import { runProgram } from "../platform/run-program.ts";
 
 const USUAL_FOLDERS = ["~/.local/bin", "~/.cargo/bin", "~/go/bin", "/opt/homebrew/bin", "/usr/local/bin"];
 const LOGIN_SHELL_DEADLINE_MS = 4000;
@@ -31,10 +30,8 @@ export class SearchPath {
 async function askLoginShell(): Promise<string> {
   // Interactive, because version managers set themselves up in .bashrc and .zshrc. Detached, or the shell
   // would take over the bridge's terminal.
-  const options = { timeout: LOGIN_SHELL_DEADLINE_MS, killSignal: "SIGKILL" as const, detached: true };
+  const options = { deadlineMs: LOGIN_SHELL_DEADLINE_MS, detached: true };
   const shell = process.env.SHELL || "/bin/sh";
-  const running = promisify(execFile)(shell, ["-ilc", `echo ${MARK}; printenv PATH`], options);
-  running.child.stdin?.end();
-  const output = await running.catch(() => null);
-  return new RegExp(`${MARK}\n(.*)`).exec(output?.stdout ?? "")?.[1] ?? "";
+  const { stdout } = await runProgram(shell, ["-ilc", `echo ${MARK}; printenv PATH`], options);
+  return new RegExp(`${MARK}\n(.*)`).exec(stdout.toString())?.[1] ?? "";
 }

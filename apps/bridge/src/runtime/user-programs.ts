@@ -1,4 +1,7 @@
-import { type Ran, type Runner, runProgram } from "../platform/run-program.ts";
+import type { ProcessGroups } from "@trestle/system/process-groups";
+import { type ProgramResult, type RunOptions, runProgram } from "../platform/run-program.ts";
+import { GIT_LOCATION_UNSET } from "../workspace/git/git.ts";
+import type { SearchPath } from "./search-path.ts";
 
 // Hooks may run a whole test suite.
 const DEADLINE_MS = 15 * 60_000;
@@ -11,20 +14,39 @@ const OVERRIDDEN = [
   "color.ui=false",
 ];
 
-interface Options {
+interface GitOptions {
   input?: string;
   config?: string[];
   deadlineMs?: number;
 }
 
-/** Runs git for something that the user asked for, so with their hooks, identity, signing and credentials. */
-export function gitAsUser(use: Runner, cwd: string, args: string[], options: Options = {}): Promise<Ran> {
-  const { input, config = [], deadlineMs = DEADLINE_MS } = options;
-  const settings = [...OVERRIDDEN, ...config].flatMap((setting) => ["-c", setting]);
-  return runProgram(use, "git", [...settings, ...args], {
-    cwd,
-    input,
-    deadlineMs,
-    env: { GIT_EDITOR: "true" },
-  });
+/** Runs the user's own programs, with their PATH and no terminal on which to ask questions. */
+export class UserPrograms {
+  constructor(
+    private readonly groups: ProcessGroups,
+    private readonly searchPath: SearchPath,
+  ) {}
+
+  async run(
+    command: string,
+    args: string[],
+    options: RunOptions & { deadlineMs: number },
+  ): Promise<ProgramResult> {
+    const PATH = await this.searchPath.value();
+    const env = { ...GIT_LOCATION_UNSET, GIT_TERMINAL_PROMPT: "0", PATH, ...options.env };
+    const result = await runProgram(command, args, { ...options, env, groups: this.groups });
+    // The user may install it before they try again.
+    if (!result.started) this.searchPath.refresh();
+    return result;
+  }
+
+  /** For something that the user asked for, so with their hooks, identity, signing and credentials. */
+  git(
+    cwd: string,
+    args: string[],
+    { input, config = [], deadlineMs = DEADLINE_MS }: GitOptions = {},
+  ): Promise<ProgramResult> {
+    const settings = [...OVERRIDDEN, ...config].flatMap((setting) => ["-c", setting]);
+    return this.run("git", [...settings, ...args], { cwd, input, deadlineMs, env: { GIT_EDITOR: "true" } });
+  }
 }

@@ -5,29 +5,27 @@ import type { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
 import type { Address } from "../platform/address.ts";
 import { installedPath } from "../platform/installation.ts";
+import type { Ports } from "./ports.ts";
 import type { SearchPath } from "./search-path.ts";
 import type { SignalSockets } from "./signal-sockets.ts";
-import type { Ports } from "./ports.ts";
-
-interface Dependencies {
-  address: Address;
-  paths: HomePaths;
-  ports: Ports;
-  searchPath: SearchPath;
-  signalSockets: SignalSockets;
-}
 
 /** The variables that a thread's programs are given, to lay over the bridge's own. Undefined removes one. */
 export class ThreadVariables {
   private launcherFolder: string | undefined;
 
-  constructor(private readonly use: Dependencies) {}
+  constructor(
+    private readonly address: Address,
+    private readonly paths: HomePaths,
+    private readonly ports: Ports,
+    private readonly searchPath: SearchPath,
+    private readonly signalSockets: SignalSockets,
+  ) {}
 
   /** For what the user starts, where `trestle` acts as the owner. */
   async forOwner(threadId: string): Promise<NodeJS.ProcessEnv> {
     return {
       ...(await this.common(threadId)),
-      TRESTLE_HOME: this.use.paths.root,
+      TRESTLE_HOME: this.paths.root,
       TRESTLE_URL: undefined,
       TRESTLE_TOKEN: undefined,
       PLANEAI_SOCKET: undefined,
@@ -39,24 +37,24 @@ export class ThreadVariables {
     return {
       ...(await this.common(threadId)),
       TRESTLE_HOME: undefined,
-      TRESTLE_URL: this.use.address.localUrl,
+      TRESTLE_URL: this.address.localUrl,
       TRESTLE_TOKEN: token,
-      PLANEAI_SOCKET: await this.use.signalSockets.open(threadId),
+      PLANEAI_SOCKET: await this.signalSockets.open(threadId),
     };
   }
 
   /** A search path that also finds `trestle`, however Trestle was installed. */
   withLauncher(path: string): string {
-    this.launcherFolder ??= writeLauncher(join(this.use.paths.root, "bin"));
+    this.launcherFolder ??= writeLauncher(join(this.paths.root, "bin"));
     return path + delimiter + this.launcherFolder;
   }
 
   private async common(threadId: string): Promise<NodeJS.ProcessEnv> {
     return {
-      PATH: this.withLauncher(await this.use.searchPath.value()),
+      PATH: this.withLauncher(await this.searchPath.value()),
       PLANEAI_SESSION_ID: threadId,
       TRESTLE_THREAD_ID: threadId,
-      TRESTLE_PORT: String(await this.use.ports.of(threadId)),
+      TRESTLE_PORT: String(await this.ports.of(threadId)),
     };
   }
 }

@@ -7,9 +7,13 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { EventStream } from "../records/events.ts";
+import type { Projects } from "../records/projects/projects.ts";
+import type { Threads } from "../records/threads/threads.ts";
+import { findBase } from "./git/base.ts";
 import { type Checkout, FileIndex } from "./git/file-index.ts";
 import { gitOrNull } from "./git/git.ts";
-import type { Threads } from "../records/threads/threads.ts";
+import { resolveCommit } from "./git/repository.ts";
+import { subtree } from "./git/trees.ts";
 
 export interface Indexes {
   exact: FileIndex;
@@ -25,6 +29,7 @@ export class Checkouts {
   private cleared: Promise<void> | undefined;
 
   constructor(
+    private readonly projects: Projects,
     private readonly threads: Threads,
     private readonly scratch: string,
     events: EventStream,
@@ -77,6 +82,24 @@ export class Checkouts {
     if (isAtWork(this.threads.require(threadId)))
       throw new Refusal("CONFLICT", "The agent is still at work. Stop it, or wait for its turn to end.");
     return this.require(threadId);
+  }
+
+  /** What a thread's work is compared with: where it left its base, or in the project's own folder the last commit. */
+  async baseTree(threadId: string, checkout: Checkout): Promise<string> {
+    const { projects, threads } = this;
+    const { root, prefix } = checkout;
+    const { worktree, baseBranch, projectId } = threads.require(threadId);
+    if (!worktree) return subtree(root, "HEAD", prefix);
+    const base = await findBase(root, baseBranch);
+    const tips = base
+      ? [base.commit, base.upstream?.commit ?? base.commit]
+      : [(await resolveCommit(projects.require(projectId).path, "HEAD")) ?? "HEAD"];
+    // In the middle of a merge from the base, the files already hold the base's newer work.
+    const merging = await resolveCommit(root, "MERGE_HEAD");
+    const fromBase =
+      merging && (await gitOrNull(root, ["rev-list", "-1", merging, "--not", ...tips, "--"])) === "";
+    const fork = fromBase ? merging : await gitOrNull(root, ["merge-base", "HEAD", ...tips]);
+    return subtree(root, fork ?? "HEAD", prefix);
   }
 
   withIndexes<Result>(checkout: Checkout, work: (indexes: Indexes) => Promise<Result>): Promise<Result> {

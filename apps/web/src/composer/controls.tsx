@@ -1,6 +1,6 @@
-import type { Turn } from "@trestle/protocol/turn";
 import type { AgentOffer, ChoiceList, ProviderKind } from "@trestle/protocol/provider";
 import type { Thread, ThreadSettings } from "@trestle/protocol/thread";
+import type { Turn } from "@trestle/protocol/turn";
 import ArrowUp from "lucide-solid/icons/arrow-up";
 import Gauge from "lucide-solid/icons/gauge";
 import ListChecks from "lucide-solid/icons/list-checks";

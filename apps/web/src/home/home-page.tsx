@@ -26,7 +26,14 @@ import { EmptyState, Loading } from "../ui/states.tsx";
 import { NewThread } from "./new-thread.tsx";
 import { Welcome } from "./welcome.tsx";
 
-const STUCK: ThreadState[] = ["Needs approval", "Waiting for you", "Failed", "Cut off", "Crashed", "Setup failed"];
+const STUCK: ThreadState[] = [
+  "Needs approval",
+  "Waiting for you",
+  "Failed",
+  "Cut off",
+  "Crashed",
+  "Setup failed",
+];
 
 /** With `owned`, a group has only the threads that this browser owns, or only those that it is a guest of. */
 const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: boolean }[] = [

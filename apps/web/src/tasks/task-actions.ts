@@ -1,5 +1,5 @@
-import type { TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
 import { isAtWork } from "@trestle/protocol/activity";
+import type { TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { attempt, toast } from "../ui/toasts.tsx";
 import type { Board } from "./board-state.ts";

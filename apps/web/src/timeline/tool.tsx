@@ -45,7 +45,11 @@ interface ToolProps {
 export function ToolItem(props: ToolProps): JSX.Element {
   return (
     // Keyed, so that a second request about one call gets a card of its own.
-    <Show when={props.approval?.state === "pending" && (props.approval.requestId ?? true)} keyed fallback={<ToolRow {...props} />}>
+    <Show
+      when={props.approval?.state === "pending" && (props.approval.requestId ?? true)}
+      keyed
+      fallback={<ToolRow {...props} />}
+    >
       {(_) => <ApprovalCard {...props} />}
     </Show>
   );
@@ -98,7 +102,11 @@ function ApprovalCard(props: ToolProps): JSX.Element {
   );
   const answer = ({ id: optionId }: ApprovalOption): Promise<boolean> =>
     attempt("Could not answer", () =>
-      api.conversation.answer.mutate({ threadId: thread.id, requestId: props.approval?.requestId, choice: { optionId } }),
+      api.conversation.answer.mutate({
+        threadId: thread.id,
+        requestId: props.approval?.requestId,
+        choice: { optionId },
+      }),
     );
   return (
     <section

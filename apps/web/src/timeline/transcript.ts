@@ -76,7 +76,8 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
         const entry = byId.get(event.item);
         const item = applyEvent(entry?.item(), event);
         if (item && entry) entry.setItem(item);
-        else if (item && !hasNewer() && (!hasOlder() || item.id > (entries()[0]?.id ?? 0))) byId.set(item.id, createEntry(item));
+        else if (item && !hasNewer() && (!hasOlder() || item.id > (entries()[0]?.id ?? 0)))
+          byId.set(item.id, createEntry(item));
       }
       waiting = [];
       // One that changed while this page was behind comes after those that followed it.

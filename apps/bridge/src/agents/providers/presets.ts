@@ -1,13 +1,6 @@
 import type { ProviderEntry } from "@trestle/protocol/provider";
+import type { Definition } from "./definition.ts";
 import { TERMINAL_PRESETS } from "./terminal-presets.ts";
-
-export interface Definition extends ProviderEntry {
-  key: string;
-  label: string;
-  custom: boolean;
-  install?: string;
-  signIn?: string;
-}
 
 // Left alone, opencode edits and runs without asking. As patterns, these keep the user's exceptions to "*".
 // It never passes on what a subagent asks, so a turn that started one would wait for ever.

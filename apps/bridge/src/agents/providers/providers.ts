@@ -6,14 +6,15 @@ import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
 import { Changes } from "@trestle/system/changes";
 import { expandHome } from "@trestle/system/files";
 import which from "which";
-import { AgentFailure } from "../driver.ts";
 import type { Config } from "../../platform/config.ts";
-import { programOf } from "./terminal-command.ts";
+import type { SearchPath } from "../../runtime/search-path.ts";
 import type { ThreadVariables } from "../../runtime/variables.ts";
+import { AgentFailure } from "../driver.ts";
+import type { Definition } from "./definition.ts";
 import type { OfferStore } from "./offer-store.ts";
 import type { PluginProviders } from "./plugin-providers.ts";
-import { type Definition, defineProviders } from "./presets.ts";
-import type { SearchPath } from "../../runtime/search-path.ts";
+import { defineProviders } from "./presets.ts";
+import { programOf } from "./terminal-command.ts";
 
 export type Provider = Pick<ProviderInfo, "key" | "label" | "kind">;
 
@@ -70,6 +71,14 @@ export class Providers {
       program,
       env: { ...definition.env, ...env, PATH: this.variables.withLauncher(path) },
     };
+  }
+
+  warnings(): string[] {
+    const wanted = this.config.current.default_provider;
+    // A plugin's provider has a colon in its key, and is not known until that plugin has started.
+    if (!wanted || wanted.includes(":") || this.definitions().some(({ key }) => key === wanted)) return [];
+    const fix = '"trestle provider list" shows the keys.';
+    return [`${this.config.path}: the default_provider ${JSON.stringify(wanted)} does not exist. ${fix}`];
   }
 
   /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */

@@ -1,5 +1,5 @@
-import type { Definition } from "./presets.ts";
 import { userShell } from "../../runtime/terminals/shell.ts";
+import type { Definition } from "./definition.ts";
 
 const [shell = "", ...shellArgs] = userShell();
 

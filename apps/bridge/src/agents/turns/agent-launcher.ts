@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import type { Ending } from "@trestle/protocol/plugin-agent";
 import type { Message, Thread } from "@trestle/protocol/thread";
-import type { Access } from "../../records/sessions/access.ts";
-import type { Attachments } from "../../records/attachments.ts";
-import type { Config } from "../../platform/config.ts";
 import type { Address } from "../../platform/address.ts";
-import type { Providers } from "../providers/providers.ts";
+import type { Config } from "../../platform/config.ts";
+import type { Attachments } from "../../records/attachments.ts";
+import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { ThreadVariables } from "../../runtime/variables.ts";
 import { type Agent, AgentFailure, type Driver, type Drivers, type Launch, type Prompt } from "../driver.ts";
+import type { Providers } from "../providers/providers.ts";
 
 /** Gives a thread's driver what it needs to start an agent: a token, variables, and prompts with their files. */
 export class AgentLauncher {

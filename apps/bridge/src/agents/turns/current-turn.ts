@@ -1,9 +1,9 @@
 import { Changes } from "@trestle/system/changes";
+import { explainFullDisk, writeWhenRoom } from "../../platform/full-disk.ts";
 import type { Logger } from "../../platform/log.ts";
+import type { ThreadChange } from "../../records/threads/store.ts";
 import type { StoredTurn } from "../../records/turns.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
-import { explainFullDisk, writeWhenRoom } from "../../platform/full-disk.ts";
-import type { ThreadChange } from "../../records/threads/store.ts";
 import { type AgentActivity, adviceFor, type Driver, isUnsent, type WorkEnd } from "../driver.ts";
 import { Approvals } from "./approvals.ts";
 import type { TurnJournal } from "./journal.ts";

@@ -3,14 +3,14 @@ import type { Message } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import type { Halt, Turn } from "@trestle/protocol/turn";
 import { Changes } from "@trestle/system/changes";
+import type { Database } from "../../platform/database.ts";
 import type { EventStream } from "../../records/events.ts";
 import type { MessageQueue } from "../../records/queue.ts";
 import type { RequestStore, Settlement, StoredRequest } from "../../records/requests.ts";
-import type { StoredTurn, TurnKey, TurnStore } from "../../records/turns.ts";
-import type { Database } from "../../platform/database.ts";
-import type { Threads } from "../../records/threads/threads.ts";
 import type { ThreadChange } from "../../records/threads/store.ts";
+import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { StoredTurn, TurnKey, TurnStore } from "../../records/turns.ts";
 import type { UsageLedger } from "../../records/usage.ts";
 import type { WorkEnd } from "../driver.ts";
 

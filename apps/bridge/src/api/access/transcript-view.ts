@@ -1,43 +1,61 @@
 import type { Session } from "@trestle/protocol/access";
 import type { SearchHit } from "@trestle/protocol/search";
 import type { ItemBody, TranscriptEvent, TranscriptItem } from "@trestle/protocol/transcript";
-import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import { type Sharing, sharingOf } from "../../workspace/files/shared-files.ts";
 import { maySeeIgnoredFiles } from "./policy.ts";
 import { noticeFor } from "./redact.ts";
-import { type Sharing, sharingOf } from "../../workspace/files/shared-files.ts";
 import { pathsOf, sharedCall } from "./tool-calls.ts";
 
-interface Reader {
-  session: Session;
-  checkouts: Checkouts;
-  threads: Threads;
-  transcripts: Transcripts;
+/** Makes the view that a session has of a transcript. */
+export class TranscriptViews {
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly threads: Threads,
+    private readonly transcripts: Transcripts,
+  ) {}
+
+  of(session: Session, threadId: string): TranscriptView {
+    return new TranscriptView(this.checkouts, this.threads, this.transcripts, session, threadId);
+  }
+
+  /** A hit in something hidden is left out whole, since that it matched would tell what it holds. */
+  async hitsFor(session: Session, hits: SearchHit[]): Promise<SearchHit[]> {
+    if (maySeeIgnoredFiles(session)) return hits;
+    const shown = await Promise.all(
+      hits.map(({ threadId, item }) => this.of(session, threadId).showsWhole(item)),
+    );
+    return hits.filter((_, index) => shown[index]);
+  }
 }
 
 /**
  * A thread's transcript as one session may see it. All of a transcript that leaves the bridge passes through here.
  * It is judged as it is read, so a file that has become ignored is hidden in earlier turns too.
  */
-export class TranscriptView {
+class TranscriptView {
   /** For each item that has been followed, whether what is added to it may be sent. */
   private readonly open = new Map<number, boolean>();
 
   constructor(
-    private readonly reader: Reader,
+    private readonly checkouts: Checkouts,
+    private readonly threads: Threads,
+    private readonly transcripts: Transcripts,
+    private readonly session: Session,
     private readonly threadId: string,
   ) {}
 
   async page<Page extends { items: TranscriptItem[] }>(page: Page): Promise<Page> {
-    if (maySeeIgnoredFiles(this.reader.session)) return page;
+    if (maySeeIgnoredFiles(this.session)) return page;
     const redact = await this.redactorFor(page.items.map(({ body }) => body));
     return { ...page, items: page.items.map((item) => ({ ...item, body: redact(item.body) })) };
   }
 
   /** Takes one follower's batches in order. */
   async events(events: TranscriptEvent[]): Promise<TranscriptEvent[]> {
-    if (maySeeIgnoredFiles(this.reader.session)) return events;
+    if (maySeeIgnoredFiles(this.session)) return events;
     const redact = await this.redactorFor(
       events.flatMap(({ change }) => (change.type === "set" ? change.body : [])),
     );
@@ -57,7 +75,7 @@ export class TranscriptView {
   }
 
   async showsWhole(item: number): Promise<boolean> {
-    const body = this.reader.transcripts.item(this.threadId, item)?.body;
+    const body = this.transcripts.item(this.threadId, item)?.body;
     return body !== undefined && (await this.redactorFor([body]))(body) === body;
   }
 
@@ -67,7 +85,7 @@ export class TranscriptView {
     // A path that cannot be judged, as when the worktree is gone, counts as private.
     const sharing = await this.sharing([...paths]).catch(() => new Map<string, Sharing>());
     return (body) => {
-      if (body.type === "notice") return noticeFor(this.reader.session, body);
+      if (body.type === "notice") return noticeFor(this.session, body);
       if (body.type !== "tool") return body;
       const call = sharedCall(body.call, sharing);
       if (call === body.call) return body;
@@ -78,16 +96,7 @@ export class TranscriptView {
 
   private async sharing(paths: string[]): Promise<Map<string, Sharing>> {
     if (paths.length === 0) return new Map();
-    const { checkouts, threads } = this.reader;
+    const { checkouts, threads } = this;
     return sharingOf(await checkouts.require(this.threadId), threads.require(this.threadId).cwd, paths);
   }
-}
-
-/** A hit in something hidden is left out whole, since that it matched would tell what it holds. */
-export async function hitsFor(reader: Reader, hits: SearchHit[]): Promise<SearchHit[]> {
-  if (maySeeIgnoredFiles(reader.session)) return hits;
-  const shown = await Promise.all(
-    hits.map(({ threadId, item }) => new TranscriptView(reader, threadId).showsWhole(item)),
-  );
-  return hits.filter((_, index) => shown[index]);
 }

@@ -2,13 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { KiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { ZodError, ZodType } from "zod";
-
-export function describeIssues(error: ZodError): string {
-  return error.issues
-    .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message))
-    .join("\n");
-}
+import type { ZodType } from "zod";
 
 /** Refuses a large body before any of it is read. Node holds a body to its declared length. */
 export function limitBody(request: IncomingMessage, maxBytes: number): void {

@@ -1,14 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Session } from "@trestle/protocol/access";
 import type { Requirement } from "../access/policy.ts";
-import type { Services } from "../../main/services.ts";
 
 interface Exchange {
   request: IncomingMessage;
   response: ServerResponse;
   /** The decoded values of the path's `:name` segments. */
   parameters: Record<string, string>;
-  services: Services;
 }
 
 interface RouteAddress {

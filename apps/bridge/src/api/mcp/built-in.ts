@@ -3,10 +3,9 @@ import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { z } from "zod";
-import { describeIssues } from "../http/body.ts";
-import type { Services } from "../../main/services.ts";
+import { describeIssues } from "../../platform/zod-issues.ts";
 
-export interface Call extends Services {
+interface Call {
   /** The thread that the calling agent works in. An outside agent has none. */
   caller: Thread | undefined;
   session: Session;
@@ -18,20 +17,19 @@ interface Definition<Shape extends z.ZodRawShape> extends Pick<Tool, "name" | "d
   run(input: z.infer<z.ZodObject<Shape>>, call: Call): object | Promise<object>;
 }
 
-export type BuiltIn = (services: Services, session: Session) => Tool;
+export type BuiltIn = (session: Session, caller: Thread | undefined) => Tool;
 
 /** Unknown arguments are refused, so that a model which misspells one is told. */
 export function builtIn<Shape extends z.ZodRawShape>({ input, run, ...tool }: Definition<Shape>): BuiltIn {
   const schema = z.strictObject(input);
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { io: "input" });
-  return (services, session) => ({
+  return (session, caller) => ({
     ...tool,
     inputSchema,
-    async call(given, { threadId, signal }) {
+    async call(given, { signal }) {
       const parsed = schema.safeParse(given);
       if (!parsed.success) throw new Refusal("BAD_REQUEST", describeIssues(parsed.error));
-      const caller = services.threads.find(threadId ?? "");
-      return run(parsed.data, { ...services, caller, session, signal });
+      return run(parsed.data, { caller, session, signal });
     },
   });
 }

@@ -8,8 +8,12 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport as Transport,
 } from "@modelcontextprotocol/server";
+import type { PluginHost } from "@trestle/plugin-host/host";
 import type { Session } from "@trestle/protocol/access";
-import type { Services } from "../../main/services.ts";
+import type { Logger } from "../../platform/log.ts";
+import type { Access } from "../../records/sessions/access.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { BuiltIn } from "./built-in.ts";
 import { createToolServer } from "./tools.ts";
 
 /** Clients often leave without saying so. Past this many for one token, the one unused for longest is closed. */
@@ -28,14 +32,20 @@ export class McpEndpoint {
   private readonly agents = new Map<string, Agent>();
   private announced: string;
 
-  constructor(private readonly services: Services) {
+  constructor(
+    private readonly builtIns: BuiltIn[],
+    access: Access,
+    private readonly plugins: PluginHost,
+    private readonly threads: Threads,
+    private readonly log: Logger,
+  ) {
     this.announced = this.toolsNow();
-    services.plugins.changes.listen(() => this.announceChanges());
-    services.access.revoked.listen((sessionId) => this.disconnect(sessionId));
+    plugins.changes.listen(() => this.announceChanges());
+    access.revoked.listen((sessionId) => this.disconnect(sessionId));
   }
 
   handle(request: IncomingMessage, response: ServerResponse, session: Session): Promise<void> {
-    const onerror = (error: Error): void => this.services.log.warn({ err: error }, "MCP request failed");
+    const onerror = (error: Error): void => this.log.warn({ err: error }, "MCP request failed");
     return toNodeHandler({ fetch: (incoming) => this.route(incoming, session) }, { onerror })(
       request,
       response,
@@ -65,7 +75,7 @@ export class McpEndpoint {
   private async connect(request: Request, session: Session): Promise<Response> {
     const { connections } = this.agentFor(session);
     const id = randomUUID();
-    const server = createToolServer(this.services, session);
+    const server = this.serverFor(session);
     const transport = new Transport({ sessionIdGenerator: () => id });
     server.onclose = () => connections.delete(id);
     await server.connect(transport);
@@ -76,15 +86,19 @@ export class McpEndpoint {
 
   private agentFor(session: Session): Agent {
     const agent = this.agents.get(session.id) ?? {
-      stateless: createMcpHandler(() => createToolServer(this.services, session)),
+      stateless: createMcpHandler(() => this.serverFor(session)),
       connections: new Map(),
     };
     this.agents.set(session.id, agent);
     return agent;
   }
 
+  private serverFor(session: Session): Server {
+    return createToolServer(this.builtIns, this.plugins, this.threads, session);
+  }
+
   private toolsNow(): string {
-    return JSON.stringify(this.services.plugins.tools());
+    return JSON.stringify(this.plugins.tools());
   }
 
   private announceChanges(): void {

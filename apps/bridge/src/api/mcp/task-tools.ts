@@ -1,4 +1,8 @@
 import { NewTask, type Task, TaskFilter, TaskKey, TaskStart, TaskStatus } from "@trestle/protocol/task";
+import type { TaskLauncher } from "../../features/tasks/launcher.ts";
+import type { Tasks } from "../../features/tasks/tasks.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { Threads } from "../../records/threads/threads.ts";
 import { type BuiltIn, builtIn, Offset, OwnProject, OwnProvider, pageOf, projectFor } from "./built-in.ts";
 import { outlineThread } from "./thread-tools.ts";
 
@@ -6,20 +10,25 @@ function outline({ key, title, status, priority, tags, parentKey, blockedBy, pro
   return { key, title, status, priority, tags, parentKey, blockedBy, projectId };
 }
 
-export const TASK_TOOLS: BuiltIn[] = [
+export const taskTools = (
+  launcher: TaskLauncher,
+  projects: Projects,
+  tasks: Tasks,
+  threads: Threads,
+): BuiltIn[] => [
   builtIn({
     name: "project_list",
     access: "read",
     description: "List the projects in Trestle. Every task and thread belongs to one.",
     input: {},
-    run: (_, { projects }) => ({ projects: projects.list() }),
+    run: () => ({ projects: projects.list() }),
   }),
   builtIn({
     name: "task_list",
     access: "read",
     description: "List the tasks on Trestle's board, oldest first, without their descriptions.",
     input: { ...TaskFilter.shape, offset: Offset },
-    run({ offset, ...filter }, { tasks }) {
+    run({ offset, ...filter }) {
       const found = tasks.list(filter);
       return { total: found.length, tasks: pageOf(found, offset).map(outline) };
     },
@@ -29,7 +38,7 @@ export const TASK_TOOLS: BuiltIn[] = [
     access: "read",
     description: "Read one task with its description, its subtasks and the threads that have worked on it.",
     input: { key: TaskKey },
-    run: ({ key }, { tasks, threads }) => ({
+    run: ({ key }) => ({
       ...tasks.require(key),
       subtasks: pageOf(tasks.list({ parentKey: key }), 0).map(outline),
       threads: threads.listFor(key).map(outlineThread),
@@ -41,9 +50,9 @@ export const TASK_TOOLS: BuiltIn[] = [
     description: "Add a task to the board. No agent works on it until it is started.",
     input: { ...NewTask.shape, projectId: OwnProject },
     run(task, call) {
-      const parent = task.parentKey ? call.tasks.require(task.parentKey) : undefined;
+      const parent = task.parentKey ? tasks.require(task.parentKey) : undefined;
       const projectId = projectFor(task.projectId ?? parent?.projectId ?? undefined, call);
-      return call.tasks.create({ ...task, projectId }, "agent");
+      return tasks.create({ ...task, projectId }, "agent");
     },
   }),
   builtIn({
@@ -52,7 +61,7 @@ export const TASK_TOOLS: BuiltIn[] = [
     description:
       "Change a task's status. Done archives its thread once that thread's turn has ended, and completes a parent whose subtasks are all done.",
     input: { key: TaskKey, status: TaskStatus },
-    run: (move, { tasks }) => tasks.move(move, "agent"),
+    run: (move) => tasks.move(move, "agent"),
   }),
   builtIn({
     name: "task_start",
@@ -60,8 +69,8 @@ export const TASK_TOOLS: BuiltIn[] = [
     description:
       "Start an agent on a task, in a new thread with its own worktree, and return at once. A task that has an open thread returns that one. Follow it with thread_wait.",
     input: { ...TaskStart.shape, provider: OwnProvider },
-    async run({ provider, ...start }, { caller, taskWork }) {
-      return outlineThread(await taskWork.start({ ...start, provider }, caller?.provider));
+    async run({ provider, ...start }, { caller }) {
+      return outlineThread(await launcher.start({ ...start, provider }, caller?.provider));
     },
   }),
 ];

@@ -3,7 +3,13 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { Message, NewThread, PromptText, type Thread, ThreadId } from "@trestle/protocol/thread";
 import { type Entry, toEntry } from "@trestle/protocol/transcript-text";
 import { z } from "zod";
-import { TranscriptView } from "../access/transcript-view.ts";
+import type { Providers } from "../../agents/providers/providers.ts";
+import type { Conversations } from "../../agents/turns/conversations.ts";
+import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { TranscriptViews } from "../access/transcript-view.ts";
 import { type BuiltIn, builtIn, Offset, OwnProject, OwnProvider, pageOf, projectFor } from "./built-in.ts";
 
 // Under the minute after which most MCP clients give up on a call.
@@ -28,7 +34,15 @@ function shorten({ role, text }: Entry): Entry {
   return { role, text: `${text.slice(0, half)}\n[${omitted} characters left out]\n${text.slice(-half)}` };
 }
 
-export const THREAD_TOOLS: BuiltIn[] = [
+export const threadTools = (
+  conversations: Conversations,
+  lifecycle: ThreadLifecycle,
+  projects: Projects,
+  providers: Providers,
+  threads: Threads,
+  transcripts: Transcripts,
+  views: TranscriptViews,
+): BuiltIn[] => [
   builtIn({
     name: "thread_list",
     access: "read",
@@ -39,7 +53,7 @@ export const THREAD_TOOLS: BuiltIn[] = [
       all: z.boolean().default(false).describe("Include archived and destroyed threads"),
       offset: Offset,
     },
-    run({ projectId, all, offset }, { caller, projects, threads }) {
+    run({ projectId, all, offset }, { caller }) {
       if (projectId !== undefined) projects.require(projectId);
       const found = threads
         .list()
@@ -60,9 +74,9 @@ export const THREAD_TOOLS: BuiltIn[] = [
       "Read a thread's state and the latest part of its conversation. For the part before that, pass the result's `before`, which is null at the beginning.",
     input: { threadId: ThreadId, before: z.int().optional() },
     async run({ threadId, before }, call) {
-      const thread = outlineThread(call.threads.require(threadId));
-      const page = call.transcripts.page(threadId, before);
-      const { items, hasOlder } = await new TranscriptView(call, threadId).page(page);
+      const thread = outlineThread(threads.require(threadId));
+      const page = transcripts.page(threadId, before);
+      const { items, hasOlder } = await views.of(call.session, threadId).page(page);
       const messages: Entry[] = [];
       let characters = 0;
       for (const { id, body } of items.toReversed()) {
@@ -82,7 +96,7 @@ export const THREAD_TOOLS: BuiltIn[] = [
     description:
       "Wait until another thread is no longer busy: it has finished, failed or needs the user's approval. If `timedOut` is true, call again.",
     input: { threadId: ThreadId, timeoutSeconds: z.number().min(0).max(3600).default(DEFAULT_WAIT_SECONDS) },
-    async run({ threadId, timeoutSeconds }, { caller, signal, threads }) {
+    async run({ threadId, timeoutSeconds }, { caller, signal }) {
       if (threadId === caller?.id)
         throw new Refusal("BAD_REQUEST", "That is your own thread, which is busy for as long as you wait.");
       const isBusy = (): boolean => {
@@ -114,11 +128,11 @@ export const THREAD_TOOLS: BuiltIn[] = [
       prompt: Prompt.optional(),
     },
     async run({ prompt, ...request }, call) {
-      const thread = await call.lifecycle.create({
+      const thread = await lifecycle.create({
         ...request,
         id: randomUUID(),
         projectId: projectFor(request.projectId, call),
-        provider: request.provider ?? call.caller?.provider ?? (await call.providers.defaultKey()),
+        provider: request.provider ?? call.caller?.provider ?? (await providers.defaultKey()),
         message: prompt === undefined ? undefined : newMessage(prompt),
       });
       return outlineThread(thread);
@@ -130,7 +144,7 @@ export const THREAD_TOOLS: BuiltIn[] = [
     description:
       "Send a message to a thread's agent, and return at once. It is queued while that agent is busy.",
     input: { threadId: ThreadId, text: Prompt },
-    run({ threadId, text }, { conversations, threads }) {
+    run({ threadId, text }) {
       conversations.send(threadId, newMessage(text));
       return outlineThread(threads.require(threadId));
     },

@@ -1,39 +1,40 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import type { Tool } from "@trestle/plugin-host/backend";
+import type { PluginHost } from "@trestle/plugin-host/host";
 import type { Session } from "@trestle/protocol/access";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf } from "@trestle/protocol/refusal";
-import { mayWrite } from "../access/policy.ts";
 import { VERSION } from "../../platform/installation.ts";
-import type { Services } from "../../main/services.ts";
-import { TASK_TOOLS } from "./task-tools.ts";
-import { THREAD_TOOLS } from "./thread-tools.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import { mayWrite } from "../access/policy.ts";
+import type { BuiltIn } from "./built-in.ts";
 
 /** Most agents list tools once, so one that starts with the bridge waits this long for plugins to. */
 const PLUGINS_START_MS = 5000;
 
-/** Every tool there is now. A plugin's id can make its tool's name the same as another's, and then the first has it. */
-function allTools(services: Services, session: Session): Tool[] {
-  const all = [
-    ...[...TASK_TOOLS, ...THREAD_TOOLS].map((tool) => tool(services, session)),
-    ...services.plugins.tools(),
-  ];
-  return all.filter((tool) => tool === all.find(({ name }) => name === tool.name));
-}
-
 /** The tools as one agent sees them. Its mode is read at each call, since the user can change it at any time. */
-export function createToolServer(services: Services, session: Session): Server {
+export function createToolServer(
+  builtIns: BuiltIn[],
+  plugins: PluginHost,
+  threads: Threads,
+  session: Session,
+): Server {
+  // A plugin's id can make its tool's name the same as another's, and then the first has it.
+  const allTools = (): Tool[] => {
+    const caller = threads.find(session.threadId ?? "");
+    const all = [...builtIns.map((tool) => tool(session, caller)), ...plugins.tools()];
+    return all.filter((tool) => tool === all.find(({ name }) => name === tool.name));
+  };
   const server = new Server(
     { name: "trestle", version: VERSION },
     { capabilities: { tools: { listChanged: true } } },
   );
-  const findTool = (name: string): Tool | undefined =>
-    allTools(services, session).find((tool) => tool.name === name);
-  const pluginsStarted = (): Promise<void> => services.plugins.settled(AbortSignal.timeout(PLUGINS_START_MS));
+  const findTool = (name: string): Tool | undefined => allTools().find((tool) => tool.name === name);
+  const pluginsStarted = (): Promise<void> => plugins.settled(AbortSignal.timeout(PLUGINS_START_MS));
 
   server.setRequestHandler("tools/list", async () => {
     await pluginsStarted();
-    const tools = allTools(services, session).map(({ name, description, inputSchema, access, hints }) => ({
+    const tools = allTools().map(({ name, description, inputSchema, access, hints }) => ({
       name,
       description,
       inputSchema: { ...inputSchema, type: "object" as const },
@@ -53,7 +54,7 @@ export function createToolServer(services: Services, session: Session): Server {
     }
     const { threadId } = session;
     try {
-      if (tool.access === "write" && !mayWrite(session, services.threads.find(threadId ?? "")))
+      if (tool.access === "write" && !mayWrite(session, threads.find(threadId ?? "")))
         throw new Error(explainRefusal(tool, session));
       const result = await tool.call(params.arguments ?? {}, { threadId, signal: mcpReq.signal });
       return {

@@ -1,45 +1,54 @@
 import { Message, PromptText } from "@trestle/protocol/thread";
 import { z } from "zod";
-import { procedure, router } from "../trpc/trpc.ts";
-import { ByThread } from "./threads.ts";
+import type { Providers } from "../../agents/providers/providers.ts";
+import type { Conversations } from "../../agents/turns/conversations.ts";
+import type { Access } from "../../records/sessions/access.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
 const owner = procedure("owner", "thread").input(ByThread);
 const Choice = z.union([z.enum(["approve", "reject"]), z.object({ optionId: z.string() })]);
 
-export const conversationRouter = router({
-  watch: procedure("read", "thread")
-    .input(ByThread)
-    .subscription(async function* ({ ctx, input: { threadId }, signal }) {
-      const leave = ctx.access.presence.enter(ctx.session.id, threadId);
-      try {
-        for await (const _ of ctx.conversations.changes.follow(signal, threadId))
-          yield ctx.conversations.detail(threadId);
-      } finally {
-        leave();
-      }
+export const conversationRouter = (
+  access: Access,
+  conversations: Conversations,
+  providers: Providers,
+  threads: Threads,
+) =>
+  router({
+    watch: procedure("read", "thread")
+      .input(ByThread)
+      .subscription(async function* ({ ctx, input: { threadId }, signal }) {
+        const leave = access.presence.enter(ctx.session.id, threadId);
+        try {
+          for await (const _ of conversations.changes.follow(signal, threadId))
+            yield conversations.detail(threadId);
+        } finally {
+          leave();
+        }
+      }),
+    send: procedure("write", "thread")
+      .input(ByThread.extend({ message: Message }))
+      .mutation(({ input }) => conversations.send(input.threadId, input.message)),
+    retry: owner.mutation(({ input }) => {
+      providers.refresh();
+      conversations.retry(input.threadId);
     }),
-  send: procedure("write", "thread")
-    .input(ByThread.extend({ message: Message }))
-    .mutation(({ ctx, input }) => ctx.conversations.send(input.threadId, input.message)),
-  retry: owner.mutation(({ ctx, input }) => {
-    ctx.providers.refresh();
-    ctx.conversations.retry(input.threadId);
-  }),
-  /** The user will not go on with a turn that was cut off. */
-  dismiss: owner.mutation(({ ctx, input: { threadId } }) => {
-    if (ctx.threads.require(threadId).halt === "cut-off") ctx.conversations.clearHalt(threadId);
-  }),
-  interrupt: owner
-    .input(z.object({ turn: z.int().optional() }))
-    .mutation(({ ctx, input }) => ctx.conversations.stop(input.threadId, input.turn)),
-  requests: owner.query(({ ctx, input }) => ctx.conversations.requests(input.threadId)),
-  answer: owner
-    .input(z.object({ requestId: z.string().optional(), choice: Choice }))
-    .mutation(({ ctx, input }) => ctx.conversations.answer(input.threadId, input)),
-  editQueued: owner
-    .input(z.object({ messageId: z.string(), text: PromptText }))
-    .mutation(({ ctx, input }) => ctx.conversations.editQueued(input.threadId, input.messageId, input.text)),
-  removeQueued: owner
-    .input(z.object({ messageId: z.string() }))
-    .mutation(({ ctx, input }) => ctx.conversations.removeQueued(input.threadId, input.messageId)),
-});
+    /** The user will not go on with a turn that was cut off. */
+    dismiss: owner.mutation(({ input: { threadId } }) => {
+      if (threads.require(threadId).halt === "cut-off") conversations.clearHalt(threadId);
+    }),
+    interrupt: owner
+      .input(z.object({ turn: z.int().optional() }))
+      .mutation(({ input }) => conversations.stop(input.threadId, input.turn)),
+    requests: owner.query(({ input }) => conversations.requests(input.threadId)),
+    answer: owner
+      .input(z.object({ requestId: z.string().optional(), choice: Choice }))
+      .mutation(({ input }) => conversations.answer(input.threadId, input)),
+    editQueued: owner
+      .input(z.object({ messageId: z.string(), text: PromptText }))
+      .mutation(({ input }) => conversations.editQueued(input.threadId, input.messageId, input.text)),
+    removeQueued: owner
+      .input(z.object({ messageId: z.string() }))
+      .mutation(({ input }) => conversations.removeQueued(input.threadId, input.messageId)),
+  });

@@ -1,17 +1,22 @@
 import { FilePath } from "@trestle/protocol/review";
 import { z } from "zod";
-import { procedure, router } from "../trpc/trpc.ts";
-import { ByThread } from "./threads.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import { ThreadFiles } from "../../workspace/files/browse.ts";
+import { ByThread, type Context, procedure, router } from "../trpc/trpc.ts";
 
 const reader = procedure("read", "thread").input(ByThread);
 const byPath = reader.input(z.object({ path: FilePath }));
-const browse = (): Promise<typeof import("../../workspace/files/browse.ts")> => import("../../workspace/files/browse.ts");
 
-export const filesRouter = router({
-  list: byPath.query(async ({ ctx, input }) => (await browse()).listFolder(ctx, input.threadId, input.path)),
-  read: byPath.query(async ({ ctx, input }) => (await browse()).readFile(ctx, input.threadId, input.path)),
-  locate: byPath.query(async ({ ctx, input }) => (await browse()).locate(ctx, input.threadId, input.path)),
-  search: reader
-    .input(z.object({ query: z.string().max(200) }))
-    .query(async ({ ctx, input }) => (await browse()).findFiles(ctx, input.threadId, input.query)),
-});
+export function filesRouter(checkouts: Checkouts, threads: Threads) {
+  const filesFor = ({ session }: Context): ThreadFiles =>
+    new ThreadFiles(checkouts, threads, session.role === "owner");
+  return router({
+    list: byPath.query(({ ctx, input }) => filesFor(ctx).list(input.threadId, input.path)),
+    read: byPath.query(({ ctx, input }) => filesFor(ctx).read(input.threadId, input.path)),
+    locate: byPath.query(({ ctx, input }) => filesFor(ctx).locate(input.threadId, input.path)),
+    search: reader
+      .input(z.object({ query: z.string().max(200) }))
+      .query(({ ctx, input }) => filesFor(ctx).find(input.threadId, input.query)),
+  });
+}

@@ -2,8 +2,10 @@ import { type AgentAnswer, AgentRefusal } from "@trestle/protocol/plugin-agent";
 import { messageOf } from "@trestle/protocol/refusal";
 import { tracked } from "@trpc/server";
 import { z } from "zod";
-import { procedure, router } from "../trpc/trpc.ts";
-import { ByThread } from "./threads.ts";
+import type { AgentFeeds } from "../../agents/drivers/plugin/feeds.ts";
+import type { AgentFrameControls } from "../../features/plugins/agent-frames.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
 // A frame reads its transcript through its sidecar's methods, which only an owner may call.
 const owner = procedure("owner", "thread").input(ByThread);
@@ -19,19 +21,24 @@ async function answer(work: () => Promise<unknown>): Promise<AgentAnswer> {
 }
 
 /** What the page of a thread needs whose agent is a plugin's. */
-export const pluginAgentsRouter = router({
-  open: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.open(input.threadId))),
-  send: owner
-    .input(z.object({ text: z.string() }))
-    .mutation(({ ctx, input }) => answer(() => ctx.agentFrames.send(input.threadId, input.text))),
-  interrupt: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.interrupt(input.threadId))),
-  handOff: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.handOff(input.threadId))),
-  handBack: owner.mutation(({ ctx, input }) => answer(() => ctx.agentFrames.handBack(input.threadId))),
-  follow: owner
-    .input(z.object({ lastEventId: z.string().max(100).nullish() }))
-    .subscription(async function* ({ ctx, input: { threadId, lastEventId = null }, signal }) {
-      ctx.threads.require(threadId);
-      for await (const { place, ...batch } of ctx.agentFeeds.follow(threadId, lastEventId, signal))
-        yield tracked(place, batch);
-    }),
-});
+export const pluginAgentsRouter = (
+  agentFeeds: AgentFeeds,
+  agentFrames: AgentFrameControls,
+  threads: Threads,
+) =>
+  router({
+    open: owner.mutation(({ input }) => answer(() => agentFrames.open(input.threadId))),
+    send: owner
+      .input(z.object({ text: z.string() }))
+      .mutation(({ input }) => answer(() => agentFrames.send(input.threadId, input.text))),
+    interrupt: owner.mutation(({ input }) => answer(() => agentFrames.interrupt(input.threadId))),
+    handOff: owner.mutation(({ input }) => answer(() => agentFrames.handOff(input.threadId))),
+    handBack: owner.mutation(({ input }) => answer(() => agentFrames.handBack(input.threadId))),
+    follow: owner
+      .input(z.object({ lastEventId: z.string().max(100).nullish() }))
+      .subscription(async function* ({ input: { threadId, lastEventId = null }, signal }) {
+        threads.require(threadId);
+        for await (const { place, ...batch } of agentFeeds.follow(threadId, lastEventId, signal))
+          yield tracked(place, batch);
+      }),
+  });

@@ -1,10 +1,13 @@
+import type { PluginHost } from "@trestle/plugin-host/host";
+import type { Session } from "@trestle/protocol/access";
 import type { PluginLook, PluginSettings } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import { z } from "zod";
+import { resolveFolder } from "../../platform/folders.ts";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
 import { pluginFor } from "../access/redact.ts";
 import { liveList } from "../trpc/live-list.ts";
-import { type Context, procedure, router } from "../trpc/trpc.ts";
-import { resolveFolder } from "../../platform/folders.ts";
+import { procedure, router } from "../trpc/trpc.ts";
 
 const ById = z.object({ id: z.string().max(100) });
 const ByPath = z.object({ path: z.string().max(4096) });
@@ -17,83 +20,80 @@ const anyOwner = procedure("owner", "environment");
 const reader = anyReader.input(ById);
 const owner = anyOwner.input(ById);
 
-export const pluginsRouter = router({
-  list: anyReader.query(({ ctx }) => ctx.plugins.list().map((row) => pluginFor(ctx.session, row))),
-  watch: procedure("read", "filtered").subscription(async function* ({ ctx: { plugins, session }, signal }) {
-    for await (const update of liveList(plugins, () => session.threadId === null, signal))
-      yield { ...update, rows: update.rows.map((row) => pluginFor(session, row)) };
-  }),
-
-  discover: anyOwner.query(async ({ ctx }) => (await import("../../features/plugins/discover.ts")).discover(ctx)),
-  /** `path` may also be a git URL. */
-  install: anyOwner
-    .input(ByPath)
-    .mutation(async ({ ctx, input }) => (await import("../../features/plugins/sources.ts")).installFrom(ctx, input.path)),
-  link: anyOwner
-    .input(ByPath)
-    .mutation(async ({ ctx, input }) => ctx.plugins.link(await resolveFolder(input.path))),
-  beginUpload: anyOwner
-    .input(
-      z.object({ name: Name, files: z.array(z.object({ path: z.string(), size: z.int().nonnegative() })) }),
-    )
-    .mutation(({ ctx, input }) => ctx.plugins.uploads.begin(input.name, input.files)),
-  finishUpload: anyOwner
-    .input(ByUpload)
-    .mutation(({ ctx: { plugins }, input }) =>
-      plugins.uploads.finish(input.uploadId, (source) => plugins.install(source)),
-    ),
-  cancelUpload: anyOwner
-    .input(ByUpload)
-    .mutation(({ ctx, input }) => ctx.plugins.uploads.cancel(input.uploadId)),
-
-  enable: owner.mutation(({ ctx, input }) => ctx.plugins.enable(input.id)),
-  disable: owner.mutation(({ ctx, input }) => ctx.plugins.disable(input.id)),
-  reload: owner.mutation(({ ctx, input }) => ctx.plugins.reload(input.id)),
-  rollBack: owner
-    .input(z.object({ to: Name.optional() }))
-    .mutation(({ ctx, input }) => ctx.plugins.rollBack(input.id, input.to)),
-  reportUiStart: owner
-    .input(z.object({ revision: Name, failure: z.string().nullable() }))
-    .mutation(({ ctx, input }) => ctx.plugins.reportUiStart(input.id, input.revision, input.failure)),
-  remove: owner.mutation(({ ctx, input }) => ctx.plugins.remove(input.id)),
-
-  log: owner.query(({ ctx, input }) => ctx.plugins.require(input.id).log.list()),
-  followLog: owner.subscription(({ ctx, input, signal }) => ctx.plugins.require(input.id).log.follow(signal)),
-  /** For what goes wrong in a plugin's UI, which only a browser sees. */
-  addToLog: owner
-    .input(z.object({ level: z.enum(["info", "warn", "error"]), text: z.string().max(20_000) }))
-    .mutation(({ ctx, input }) => ctx.plugins.require(input.id).log.add(input.level, input.text)),
-
-  settings: reader.query(({ ctx, input }) => readSettings(ctx, input.id)),
-  watchSettings: reader.subscription(async function* ({ ctx, input, signal }) {
-    for await (const _ of ctx.plugins.require(input.id).settings.changes.follow(signal))
-      yield await readSettings(ctx, input.id);
-  }),
-  saveSettings: owner
-    .input(z.object({ patch: z.record(z.string(), z.unknown()) }))
-    .mutation(async ({ ctx, input }) => {
-      await readSettings(ctx, input.id);
-      ctx.plugins.require(input.id).settings.save(input.patch);
-      return readSettings(ctx, input.id);
+export const pluginsRouter = (plugins: PluginHost, programs: UserPrograms) =>
+  router({
+    list: anyReader.query(({ ctx }) => plugins.list().map((row) => pluginFor(ctx.session, row))),
+    watch: procedure("read", "filtered").subscription(async function* ({ ctx: { session }, signal }) {
+      for await (const update of liveList(plugins, () => session.threadId === null, signal))
+        yield { ...update, rows: update.rows.map((row) => pluginFor(session, row)) };
     }),
 
-  look: reader.query(({ ctx, input }): PluginLook => ctx.plugins.require(input.id).whileRunning().look),
-  invoke: reader
-    .input(z.object({ method: Name, input: z.unknown().optional() }))
-    .mutation(({ ctx, input }) => {
-      const access = ctx.session.role === "owner" ? "write" : "read";
-      return ctx.plugins.require(input.id).call(input.method, input.input, { access, signal: ctx.peer.gone });
-    }),
-  /** Batches of values, each as JSON text. */
-  follow: reader
-    .input(z.object({ channel: Name }))
-    .subscription(({ ctx, input, signal }) =>
-      ctx.plugins.require(input.id).channels.follow(input.channel, signal),
+    discover: anyOwner.query(async () =>
+      (await import("../../features/plugins/discover.ts")).discover(programs),
     ),
-});
+    /** `path` may also be a git URL. */
+    install: anyOwner
+      .input(ByPath)
+      .mutation(async ({ input }) =>
+        (await import("../../features/plugins/sources.ts")).installFrom(plugins, programs, input.path),
+      ),
+    link: anyOwner.input(ByPath).mutation(async ({ input }) => plugins.link(await resolveFolder(input.path))),
+    beginUpload: anyOwner
+      .input(
+        z.object({ name: Name, files: z.array(z.object({ path: z.string(), size: z.int().nonnegative() })) }),
+      )
+      .mutation(({ input }) => plugins.uploads.begin(input.name, input.files)),
+    finishUpload: anyOwner
+      .input(ByUpload)
+      .mutation(({ input }) => plugins.uploads.finish(input.uploadId, (source) => plugins.install(source))),
+    cancelUpload: anyOwner.input(ByUpload).mutation(({ input }) => plugins.uploads.cancel(input.uploadId)),
+
+    enable: owner.mutation(({ input }) => plugins.enable(input.id)),
+    disable: owner.mutation(({ input }) => plugins.disable(input.id)),
+    reload: owner.mutation(({ input }) => plugins.reload(input.id)),
+    rollBack: owner
+      .input(z.object({ to: Name.optional() }))
+      .mutation(({ input }) => plugins.rollBack(input.id, input.to)),
+    reportUiStart: owner
+      .input(z.object({ revision: Name, failure: z.string().nullable() }))
+      .mutation(({ input }) => plugins.reportUiStart(input.id, input.revision, input.failure)),
+    remove: owner.mutation(({ input }) => plugins.remove(input.id)),
+
+    log: owner.query(({ input }) => plugins.require(input.id).log.list()),
+    followLog: owner.subscription(({ input, signal }) => plugins.require(input.id).log.follow(signal)),
+    /** For what goes wrong in a plugin's UI, which only a browser sees. */
+    addToLog: owner
+      .input(z.object({ level: z.enum(["info", "warn", "error"]), text: z.string().max(20_000) }))
+      .mutation(({ input }) => plugins.require(input.id).log.add(input.level, input.text)),
+
+    settings: reader.query(({ ctx, input }) => readSettings(plugins, ctx.session, input.id)),
+    watchSettings: reader.subscription(async function* ({ ctx, input, signal }) {
+      for await (const _ of plugins.require(input.id).settings.changes.follow(signal))
+        yield await readSettings(plugins, ctx.session, input.id);
+    }),
+    saveSettings: owner
+      .input(z.object({ patch: z.record(z.string(), z.unknown()) }))
+      .mutation(async ({ ctx, input }) => {
+        await readSettings(plugins, ctx.session, input.id);
+        plugins.require(input.id).settings.save(input.patch);
+        return readSettings(plugins, ctx.session, input.id);
+      }),
+
+    look: reader.query(({ input }): PluginLook => plugins.require(input.id).whileRunning().look),
+    invoke: reader
+      .input(z.object({ method: Name, input: z.unknown().optional() }))
+      .mutation(({ ctx, input }) => {
+        const access = ctx.session.role === "owner" ? "write" : "read";
+        return plugins.require(input.id).call(input.method, input.input, { access, signal: ctx.peer.gone });
+      }),
+    /** Batches of values, each as JSON text. */
+    follow: reader
+      .input(z.object({ channel: Name }))
+      .subscription(({ input, signal }) => plugins.require(input.id).channels.follow(input.channel, signal)),
+  });
 
 /** Only the schema says which settings are secret, so there are none to see or change without it. */
-async function readSettings({ plugins, session }: Context, id: string): Promise<PluginSettings> {
+async function readSettings(plugins: PluginHost, session: Session, id: string): Promise<PluginSettings> {
   const plugin = plugins.require(id);
   if (plugin.row.format === "planeai" && session.role !== "owner")
     throw new Refusal("FORBIDDEN", "This format marks no setting as secret, so a guest can read none.");

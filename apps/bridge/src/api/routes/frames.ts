@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import type { PluginFormat } from "@trestle/protocol/plugin";
 import sirv, { type RequestHandler } from "sirv";
+import { installedPath } from "../../platform/installation.ts";
 import { ASSET_OPTIONS } from "../http/app-files.ts";
 import type { OpenRoute } from "../http/route.ts";
-import { installedPath } from "../../platform/installation.ts";
 
 const FRAME_FOLDER = "packages/plugin-frame/dist";
 

@@ -1,22 +1,16 @@
 import type { Route } from "../http/route.ts";
-import type { Services } from "../../main/services.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 
-/** Holds the MCP endpoint, which is loaded by its first request because the library is large. */
-export class Mcp {
-  private endpoint: Promise<McpEndpoint> | undefined;
-
-  open(services: Services): Promise<McpEndpoint> {
-    this.endpoint ??= import("../mcp/endpoint.ts").then(({ McpEndpoint }) => new McpEndpoint(services));
-    return this.endpoint;
-  }
+/** The endpoint is loaded by its first request, because the library is large. */
+export function mcpRoute(load: () => Promise<McpEndpoint>): Route {
+  let endpoint: Promise<McpEndpoint> | undefined;
+  return {
+    method: "ANY",
+    path: "/mcp",
+    requires: { access: "agent", concerns: "environment" },
+    async handle({ request, response, session }) {
+      endpoint ??= load();
+      await (await endpoint).handle(request, response, session);
+    },
+  };
 }
-
-export const mcpRoute: Route = {
-  method: "ANY",
-  path: "/mcp",
-  requires: { access: "agent", concerns: "environment" },
-  async handle({ request, response, services, session }) {
-    await (await services.mcp.open(services)).handle(request, response, session);
-  },
-};

@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import type { ServerResponse } from "node:http";
 import { join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { PluginHost } from "@trestle/plugin-host/host";
 import { locate } from "@trestle/plugin-host/paths";
 import { Refusal } from "@trestle/protocol/refusal";
 import { lookup } from "mrmime";
@@ -10,14 +11,14 @@ import type { Route } from "../http/route.ts";
 
 const reader = { access: "read", concerns: "environment" } as const;
 
-export const pluginRoutes: Route[] = [
+export const pluginRoutes = (plugins: PluginHost): Route[] => [
   {
     method: "PUT",
     path: "/api/plugin-uploads/:uploadId/:index",
     requires: { access: "owner", concerns: "environment" },
-    async handle({ request, response, parameters: { uploadId = "", index }, services }) {
+    async handle({ request, response, parameters: { uploadId = "", index } }) {
       const size = Number(request.headers["content-length"]);
-      await services.plugins.uploads.receive(uploadId, Number(index), size, request);
+      await plugins.uploads.receive(uploadId, Number(index), size, request);
       response.writeHead(204).end();
     },
   },
@@ -25,8 +26,8 @@ export const pluginRoutes: Route[] = [
     method: "GET",
     path: "/api/plugins/:id/web.js",
     requires: reader,
-    async handle({ response, parameters: { id = "" }, services }) {
-      const { root, web, name } = services.plugins.require(id).whileRunning();
+    async handle({ response, parameters: { id = "" } }) {
+      const { root, web, name } = plugins.require(id).whileRunning();
       if (web === null) throw new Refusal("NOT_FOUND", `${name} has no web half.`);
       await sendFile(response, root, relative(root, web));
     },
@@ -35,8 +36,8 @@ export const pluginRoutes: Route[] = [
     method: "GET",
     path: "/api/plugins/:id/ui/*entrypoint",
     requires: { access: "owner", concerns: "environment" },
-    async handle({ response, parameters: { id = "", entrypoint = "" }, services }) {
-      const { root, entries, sidecar, name } = services.plugins.require(id).whileRunning();
+    async handle({ response, parameters: { id = "", entrypoint = "" } }) {
+      const { root, entries, sidecar, name } = plugins.require(id).whileRunning();
       if (!sidecar || !entries.includes(join(root, entrypoint), 1))
         throw new Refusal("NOT_FOUND", `${name} declares no UI at "${entrypoint}".`);
       await sendFile(response, root, entrypoint);
@@ -46,8 +47,8 @@ export const pluginRoutes: Route[] = [
     method: "GET",
     path: "/api/plugins/:id/assets/*name",
     requires: reader,
-    async handle({ response, parameters: { id = "", name = "" }, services }) {
-      const { root, web } = services.plugins.require(id).whileRunning();
+    async handle({ response, parameters: { id = "", name = "" } }) {
+      const { root, web } = plugins.require(id).whileRunning();
       const assets = await locate(root, "assets");
       if (web === null || "problem" in assets)
         throw new Refusal("NOT_FOUND", "This plugin serves no assets.");

@@ -4,12 +4,15 @@ import type { Session } from "@trestle/protocol/access";
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import { SIGNED_OUT_CLOSE_CODE } from "@trestle/protocol/socket";
-import { TRPCError } from "@trpc/server";
+import { type AnyTRPCRouter, TRPCError } from "@trpc/server";
 import { applyWSSHandler } from "@trpc/server/adapters/ws";
 import { type WebSocket, WebSocketServer } from "ws";
-import { appRouter } from "../../main/router.ts";
-import type { Services } from "../../main/services.ts";
+import type { Logger } from "../../platform/log.ts";
+import type { Access } from "../../records/sessions/access.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import { requireWriteAccess } from "../access/write-rule.ts";
 import { Peer } from "./peer.ts";
+import type { Context } from "./trpc.ts";
 
 const SIGN_IN_DEADLINE_MS = 10_000;
 
@@ -18,23 +21,29 @@ export class ApiSockets {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: LIMITS.socketMessageBytes });
   private readonly admitted = new WeakSet<WebSocket>();
 
-  constructor(private readonly services: Services) {
+  constructor(
+    router: AnyTRPCRouter,
+    private readonly access: Access,
+    threads: Threads,
+    log: Logger,
+  ) {
     applyWSSHandler({
       wss: this.server,
-      router: appRouter,
+      router,
       keepAlive: { enabled: true, pingMs: 30_000, pongWaitMs: 30_000 },
-      createContext: ({ req, res: socket, info }) => {
-        const session = services.access.authenticate(info.connectionParams?.token, req.headers.origin);
+      createContext: ({ req, res: socket, info }): Context => {
+        const session = access.authenticate(info.connectionParams?.token, req.headers.origin);
         if (!session) {
           signOut(socket);
           throw new TRPCError({ code: "UNAUTHORIZED" });
         }
         this.admit(socket, session);
-        return { ...services, session, peer: new Peer(req.socket, socket) };
+        const peer = new Peer(req.socket, socket);
+        return { session, peer, requireWriteAccess: () => requireWriteAccess(session, threads) };
       },
       onError: ({ error, path }) => {
         if (error.code !== "INTERNAL_SERVER_ERROR" || error.cause instanceof Refusal) return;
-        services.log.error({ err: error.cause ?? error, path }, "procedure failed");
+        log.error({ err: error.cause ?? error, path }, "procedure failed");
       },
     });
   }
@@ -52,7 +61,7 @@ export class ApiSockets {
   }
 
   private admit(socket: WebSocket, session: Session): void {
-    const { access } = this.services;
+    const { access } = this;
     this.admitted.add(socket);
     const leave = access.presence.enter(session.id);
     socket.once("close", leave);

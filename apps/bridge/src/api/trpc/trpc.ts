@@ -1,17 +1,17 @@
 import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
+import { ThreadId } from "@trestle/protocol/thread";
 import { initTRPC, TRPCError } from "@trpc/server";
-import { ZodError } from "zod";
-import { authorize, type Requirement } from "../access/policy.ts";
-import { requireWriteAccess } from "../access/write-rule.ts";
-import { describeIssues } from "../http/body.ts";
-import type { Services } from "../../main/services.ts";
+import { ZodError, z } from "zod";
 import { explainFullDisk } from "../../platform/full-disk.ts";
+import { describeIssues } from "../../platform/zod-issues.ts";
+import { authorize, type Requirement } from "../access/policy.ts";
 import type { Peer } from "./peer.ts";
 
-export interface Context extends Services {
+export interface Context {
   session: Session;
   peer: Peer;
+  requireWriteAccess(): void;
 }
 
 const trpc = initTRPC
@@ -40,7 +40,7 @@ const paced = withRefusalCodes.use(async ({ ctx, type, next }) => {
 const guarded = paced.use(async ({ ctx, meta, getRawInput, next }) => {
   const input = await getRawInput();
   authorize(ctx.session, meta, input instanceof Object && "threadId" in input ? input.threadId : null);
-  if (meta?.access === "write") requireWriteAccess(ctx.session, ctx.threads);
+  if (meta?.access === "write") ctx.requireWriteAccess();
   return next();
 });
 
@@ -50,3 +50,5 @@ export function procedure(access: Requirement["access"], concerns: Requirement["
 }
 
 export const router = trpc.router;
+
+export const ByThread = z.object({ threadId: ThreadId });

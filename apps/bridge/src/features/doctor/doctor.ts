@@ -1,6 +1,5 @@
-import { execFile } from "node:child_process";
 import { access, constants } from "node:fs/promises";
-import { promisify } from "node:util";
+import { KEEPER_VERSION } from "@trestle/keeper/protocol";
 import type { Check } from "@trestle/protocol/environment";
 import { messageOf } from "@trestle/protocol/refusal";
 import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
@@ -9,11 +8,11 @@ import type { HomePaths } from "@trestle/system/home";
 import { findKeeper } from "@trestle/system/keeper";
 import Sqlite from "better-sqlite3";
 import which from "which";
-import { Config } from "../../platform/config.ts";
-import { KEEPER_VERSION } from "../../../../keeper/src/protocol.ts";
 import { defineProviders } from "../../agents/providers/presets.ts";
-import { SearchPath } from "../../runtime/search-path.ts";
 import { programOf } from "../../agents/providers/terminal-command.ts";
+import { Config } from "../../platform/config.ts";
+import { runProgram } from "../../platform/run-program.ts";
+import { SearchPath } from "../../runtime/search-path.ts";
 import { editorAdvice, findEditor } from "../editor/editor.ts";
 
 const REINSTALL =
@@ -52,8 +51,9 @@ function nodeVersion(): string {
 }
 
 async function gitVersion(): Promise<string> {
-  if (!(await which("git", { nothrow: true }))) throw new Error("not found");
-  return (await promisify(execFile)("git", ["--version"])).stdout.trim();
+  const { code, started, output } = await runProgram("git", ["--version"]);
+  if (code !== 0) throw new Error(started ? output : "not found");
+  return output;
 }
 
 function sqliteVersion(): string {

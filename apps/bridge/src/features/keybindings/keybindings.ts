@@ -5,7 +5,7 @@ import { Changes } from "@trestle/system/changes";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
 import { saveFile } from "@trestle/system/synced-files";
-import { describeIssues } from "../../api/http/body.ts";
+import { describeIssues } from "../../platform/zod-issues.ts";
 import { appendItem, removeItem } from "./list-text.ts";
 
 const POLL_MS = 400;

@@ -1,25 +1,24 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import { type BranchState, conflictHandoff, type LandOutcome } from "@trestle/protocol/review";
-import { KeyedQueue } from "@trestle/system/keyed-queue";
-import { gitAsUser } from "../../runtime/user-programs.ts";
+import type { Thread } from "@trestle/protocol/thread";
+import type { ProgramResult } from "../../platform/run-program.ts";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
+import { type Base, findBase, isAncestor, newestOf, type Ref } from "../../workspace/git/base.ts";
+import { readBranchState, remoteFor } from "../../workspace/git/branch-state.ts";
 import type { Checkout } from "../../workspace/git/file-index.ts";
 import { git, gitList, gitOrNull } from "../../workspace/git/git.ts";
 import { currentBranch } from "../../workspace/git/repository.ts";
-import type { Ran } from "../../platform/run-program.ts";
-import type { Services } from "../../main/services.ts";
-import { type Base, findBase, isAncestor, newestOf, type Ref } from "../../workspace/git/base.ts";
-import { readBranchState, remoteFor } from "../../workspace/git/branch-state.ts";
+import type { PullLinks } from "../pulls/links.ts";
 
 const FETCH_DEADLINE_MS = 60_000;
 // Left alone, git would replace an ignored file such as .env with one that the other side tracks.
 const MERGE = ["merge", "--no-edit", "--no-stat", "--no-overwrite-ignore"];
 
-// Two threads must not move one base at once.
-const perProject = new KeyedQueue();
-
 const done = (summary: string): LandOutcome => ({ ok: true, summary });
 
-function failed(summary: string, { output }: Ran, request: string | null): LandOutcome {
+function failed(summary: string, { output }: ProgramResult, request: string | null): LandOutcome {
   return {
     ok: false,
     conflict: false,
@@ -31,29 +30,15 @@ function failed(summary: string, { output }: Ran, request: string | null): LandO
 
 /** The steps that take one thread's work to its base or to a remote. None of them is ever forced. */
 export class Landing {
-  private constructor(
-    private readonly use: Services,
-    private readonly threadId: string,
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly checkpoints: Checkpoints,
+    private readonly programs: UserPrograms,
+    private readonly pullLinks: PullLinks,
+    private readonly thread: Thread,
     private readonly checkout: Checkout,
     private readonly state: BranchState,
   ) {}
-
-  static run(
-    use: Services,
-    threadId: string,
-    step: (landing: Landing) => Promise<LandOutcome>,
-  ): Promise<LandOutcome> {
-    const { projectId, baseBranch } = use.threads.require(threadId);
-    return perProject.run(projectId, async () => {
-      const checkout = await use.checkouts.require(threadId);
-      try {
-        return await step(new Landing(use, threadId, checkout, await readBranchState(checkout, baseBranch)));
-      } finally {
-        for (const thread of use.threads.list())
-          if (thread.projectId === projectId) use.checkouts.changes.notify(thread.id);
-      }
-    });
-  }
 
   /** Commits every change, and with that finishes a merge whose conflicts are resolved. */
   async commit(message: string): Promise<LandOutcome> {
@@ -112,10 +97,11 @@ export class Landing {
   }
 
   async abortMerge(): Promise<LandOutcome> {
-    const { threadId, checkout, use } = this;
-    await use.checkouts.requireAtRest(threadId);
+    const { checkout } = this;
+    const threadId = this.thread.id;
+    await this.checkouts.requireAtRest(threadId);
     if (this.state.operation !== "merge") throw new Refusal("CONFLICT", "No merge is in progress.");
-    await use.checkpoints.around(
+    await this.checkpoints.around(
       checkout,
       { threadId, kind: "discard", label: "Abort the merge" },
       async () => {
@@ -128,7 +114,7 @@ export class Landing {
 
   async push(which: "branch" | "base"): Promise<LandOutcome> {
     const branch = which === "base" ? (await this.requireBase()).name : this.requireBranch();
-    const source = which === "branch" ? this.use.pullLinks.sourceOf(this.threadId) : undefined;
+    const source = which === "branch" ? this.pullLinks.sourceOf(this.thread.id) : undefined;
     const remote = source?.remote ?? (await remoteFor(this.checkout.root, branch));
     if (!remote) {
       const fix =
@@ -138,7 +124,7 @@ export class Landing {
     const tracks = await gitOrNull(this.checkout.root, ["config", "--get", `branch.${branch}.remote`]);
     const flags = ["--no-follow-tags", "--recurse-submodules=no", ...(tracks ? [] : ["--set-upstream"])];
     const refspec = `refs/heads/${branch}:refs/heads/${source?.branch ?? branch}`;
-    const pushed = await gitAsUser(this.use, this.checkout.root, ["push", ...flags, "--", remote, refspec], {
+    const pushed = await this.programs.git(this.checkout.root, ["push", ...flags, "--", remote, refspec], {
       config: [`remote.${remote}.mirror=false`],
     });
     if (pushed.code === 0) return done(`Pushed ${branch} to ${remote}`);
@@ -151,7 +137,7 @@ export class Landing {
     const branch = this.requireBranch();
     const args = [...MERGE, "--ff", "--message", `Merge ${name} into ${branch}`, commit];
     const config = [`branch.${branch}.mergeOptions=`, "pull.twohead=recursive"];
-    const merged = await gitAsUser(this.use, this.checkout.root, args, { config });
+    const merged = await this.programs.git(this.checkout.root, args, { config });
     if (merged.code === 0) return null;
     const { conflicts } = await readBranchState(this.checkout, null);
     if (conflicts.length === 0) {
@@ -172,7 +158,7 @@ export class Landing {
     const args = ["commit-tree", ...(signs ? ["-S"] : []), "-p", base.commit, "-p", work, "HEAD^{tree}"];
     const made = await this.git(args, `Merge branch '${this.requireBranch()}'\n`);
     if (made.code !== 0) return failed("The merge could not be committed.", made, null);
-    await git(root, ["reset", "--soft", made.stdout.trim()]);
+    await git(root, ["reset", "--soft", made.stdout.toString().trim()]);
     return null;
   }
 
@@ -184,7 +170,7 @@ export class Landing {
     // Both refuse anything but a fast-forward, and the merge also refuses to overwrite the user's edits.
     const moved =
       home && (await currentBranch(home)) === base.name
-        ? await gitAsUser(this.use, home, [...MERGE, "--ff-only", tip], { config })
+        ? await this.programs.git(home, [...MERGE, "--ff-only", tip], { config })
         : await this.git(["fetch", "--quiet", "--no-tags", "--no-prune", ".", `HEAD:${base.ref}`]);
     if (moved.code === 0) return done(`Merged into ${base.name}`);
     return failed(
@@ -202,7 +188,7 @@ export class Landing {
     if (!tracking || !remote) return null;
     const refspec = `+${tracking.replace(`refs/remotes/${remote}/`, "refs/heads/")}:${tracking}`;
     const args = ["fetch", "--quiet", "--no-tags", "--no-prune", "--", remote, refspec];
-    const { code } = await gitAsUser(this.use, this.checkout.root, args, { deadlineMs: FETCH_DEADLINE_MS });
+    const { code } = await this.programs.git(this.checkout.root, args, { deadlineMs: FETCH_DEADLINE_MS });
     return code === 0 ? null : remote;
   }
 
@@ -231,7 +217,7 @@ export class Landing {
   }
 
   private async readyToMerge(): Promise<Base> {
-    await this.use.checkouts.requireAtRest(this.threadId);
+    await this.checkouts.requireAtRest(this.thread.id);
     if (this.state.operation) this.refuseUnfinished();
     this.requireBranch();
     const base = await this.requireBase();
@@ -241,7 +227,7 @@ export class Landing {
   }
 
   private async requireBase(): Promise<Base> {
-    const { baseBranch } = this.use.threads.require(this.threadId);
+    const { baseBranch } = this.thread;
     const base = await findBase(this.checkout.root, baseBranch);
     if (base) return base;
     const why = baseBranch ? `Its base, ${baseBranch}, no longer exists.` : "This thread has no base branch.";
@@ -257,7 +243,7 @@ export class Landing {
     throw new Refusal("CONFLICT", `A ${this.state.operation} is in progress. Finish or abort it first.`);
   }
 
-  private git(args: string[], input?: string): Promise<Ran> {
-    return gitAsUser(this.use, this.checkout.folder, args, { input });
+  private git(args: string[], input?: string): Promise<ProgramResult> {
+    return this.programs.git(this.checkout.folder, args, { input });
   }
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { AgentRefusal } from "@trestle/protocol/plugin-agent";
+import type { PluginDriver } from "../../agents/drivers/plugin/driver.ts";
+import type { Handoffs } from "../../agents/drivers/plugin/handoffs.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { TurnRunner } from "../../agents/turns/runner.ts";
 import type { Threads } from "../../records/threads/threads.ts";
-import type { Handoffs } from "../../agents/drivers/plugin/handoffs.ts";
-import type { PluginDriver } from "../../agents/drivers/plugin/driver.ts";
 
 /** What the frame of a plugin's agent can ask for. Each call resolves once the plugin has answered. */
 export class AgentFrameControls {

@@ -1,7 +1,7 @@
 import type { DiscoveredRepository } from "@trestle/protocol/plugin";
 import { z } from "zod";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
 import { ghRows } from "../pulls/gh.ts";
-import type { Runner } from "../../platform/run-program.ts";
 
 // biome-ignore format: a flag to a line
 const SEARCH = [
@@ -23,8 +23,8 @@ const Row = z.object({
 });
 
 /** Repositories whose authors have tagged them as plugins. Nothing about them is checked, fetched or kept. */
-export async function discover(use: Runner): Promise<DiscoveredRepository[]> {
-  return (await ghRows(use, SEARCH, Row))
+export async function discover(programs: UserPrograms): Promise<DiscoveredRepository[]> {
+  return (await ghRows(programs, SEARCH, Row))
     .filter(({ url }) => url.startsWith("https://"))
     .map(({ fullName, description, url, stargazersCount }) => ({
       name: fullName,

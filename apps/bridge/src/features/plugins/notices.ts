@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { NoticeBody, PluginNotice } from "@trestle/protocol/plugin-requests";
 import { Changes } from "@trestle/system/changes";
-import type { EventStream } from "../../records/events.ts";
 import type { Database } from "../../platform/database.ts";
+import type { EventStream } from "../../records/events.ts";
 
 const completionId = (threadId: string): string => `completion:${threadId}`;
 

@@ -1,12 +1,12 @@
 import { mkdir, stat, writeFile } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
+import type { PluginHost } from "@trestle/plugin-host/host";
 import { unpackArchive } from "@trestle/plugin-host/packages/archive";
 import { isArchiveName, isGitUrl, type Plugin } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import { expandHome } from "@trestle/system/files";
-import { runProgram } from "../../platform/run-program.ts";
 import { resolveFolder } from "../../platform/folders.ts";
-import type { Services } from "../../main/services.ts";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
 
 const FETCH_DEADLINE_MS = 5 * 60_000;
 
@@ -16,12 +16,15 @@ const FILES_AS_THEY_ARE = "* -text -filter -ident\n";
 const GIT_ALLOW_PROTOCOL = "https:http:ssh:git:file";
 
 /** Installs from a folder, a `.tgz` or a git URL. Each is only copied: no script, hook or build of it runs. */
-export async function installFrom(use: Services, source: string): Promise<Plugin> {
-  const { plugins } = use;
+export async function installFrom(
+  plugins: PluginHost,
+  programs: UserPrograms,
+  source: string,
+): Promise<Plugin> {
   if (isGitUrl(source)) {
     const shownAs = withoutCredentials(source);
     return plugins.packages.inScratch(async (root) => {
-      await checkOut(use, source, root);
+      await checkOut(programs, source, root);
       return plugins.install({ root, shownAs });
     });
   }
@@ -42,7 +45,7 @@ export async function installFrom(use: Services, source: string): Promise<Plugin
 
 const withoutCredentials = (text: string): string => text.replace(/(https?:\/\/)[^/\s]*@/gi, "$1");
 
-async function checkOut(use: Services, source: string, cwd: string): Promise<void> {
+async function checkOut(programs: UserPrograms, source: string, cwd: string): Promise<void> {
   const [url = "", ref = "HEAD"] = source.replace(/^git\+/, "").split(/#(.+)/);
   const refuse = (problem: string): never => {
     throw new Refusal("BAD_REQUEST", withoutCredentials(problem));
@@ -52,7 +55,7 @@ async function checkOut(use: Services, source: string, cwd: string): Promise<voi
   const git = async (...args: string[]): Promise<void> => {
     const settings = NOTHING_RUNS.flatMap((setting) => ["-c", setting]);
     const options = { cwd, env: { GIT_ALLOW_PROTOCOL }, deadlineMs: FETCH_DEADLINE_MS };
-    const { code, started, output } = await runProgram(use, "git", [...settings, ...args], options);
+    const { code, started, output } = await programs.run("git", [...settings, ...args], options);
     if (code !== 0) refuse(`${source} could not be fetched. ${started ? output : "Git is not installed."}`);
   };
   await git("init", "--quiet", "--template=");

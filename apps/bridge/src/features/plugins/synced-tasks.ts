@@ -6,7 +6,7 @@ import type { Tasks } from "../tasks/tasks.ts";
 export class PluginSyncedTasks implements SyncedTasks {
   constructor(
     private readonly database: Database,
-    private readonly tasks: () => Tasks,
+    private readonly tasks: Tasks,
   ) {}
 
   ownerOf(key: string): string | null | undefined {
@@ -15,7 +15,7 @@ export class PluginSyncedTasks implements SyncedTasks {
   }
 
   save(pluginId: string, key: string, { status, ...edit }: SyncedChange): Task {
-    const tasks = this.tasks();
+    const { tasks } = this;
     return this.database.transaction(() => {
       if (tasks.find(key)) {
         const edited = tasks.edit(key, edit, "plugin");

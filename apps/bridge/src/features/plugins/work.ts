@@ -1,37 +1,47 @@
 import { randomUUID } from "node:crypto";
 import type { Work } from "@trestle/plugin-host/work";
-import type { Services } from "../../main/services.ts";
+import type { Providers } from "../../agents/providers/providers.ts";
+import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
+import type { EventStream } from "../../records/events.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { TaskLauncher } from "../tasks/launcher.ts";
+import type { Tasks } from "../tasks/tasks.ts";
 import { PluginAgentRecords } from "./agent-records.ts";
 import { PluginCreations } from "./creations.ts";
+import type { PluginNotices } from "./notices.ts";
 import { PluginSyncedTasks } from "./synced-tasks.ts";
 
-type Dependencies = Pick<
-  Services,
-  | "conversations"
-  | "events"
-  | "pluginNotices"
-  | "projects"
-  | "providers"
-  | "tasks"
-  | "taskWork"
-  | "threads"
-  | "transcripts"
->;
+/** These run the providers that plugins bring, so they are built after the plugin host. */
+interface BuiltLater {
+  conversations: Conversations;
+  providers: Providers;
+  taskLauncher: TaskLauncher;
+}
 
-/** `use` is a function, because these services are built after the plugin host, whose providers they run. */
-export function createWork(database: Database, use: () => Dependencies): Work {
+export function createWork(
+  database: Database,
+  events: EventStream,
+  notices: PluginNotices,
+  projects: Projects,
+  tasks: Tasks,
+  threads: Threads,
+  transcripts: Transcripts,
+  later: () => BuiltLater,
+): Work {
   const creations = new PluginCreations(database);
   const agents = new PluginAgentRecords(database);
   return {
     agents,
     creations,
-    synced: new PluginSyncedTasks(database, () => use().tasks),
-    projects: () => use().projects.list(),
-    threads: () => use().threads.list(),
-    findThread: (id) => use().threads.find(id),
+    synced: new PluginSyncedTasks(database, tasks),
+    projects: () => projects.list(),
+    threads: () => threads.list(),
+    findThread: (id) => threads.find(id),
     providers: async () =>
-      (await use().providers.list()).map(({ key, label, available, custom, isDefault, plugin }) => ({
+      (await later().providers.list()).map(({ key, label, available, custom, isDefault, plugin }) => ({
         key,
         label,
         isDefault,
@@ -39,30 +49,29 @@ export function createWork(database: Database, use: () => Dependencies): Work {
         autoApprove: plugin?.autoApprove ?? true,
       })),
     prompt: (threadId, text) =>
-      use().conversations.send(threadId, { id: randomUUID(), text, attachments: [] }),
+      later().conversations.send(threadId, { id: randomUUID(), text, attachments: [] }),
     advise(threadId, notice) {
-      const { transcripts } = use();
       // A plugin that polls may say the same thing on every round.
       const last = transcripts.page(threadId).items.at(-1)?.body;
       const repeated = last?.type === "notice" && last.text === notice.text && last.level === notice.level;
       if (!repeated) transcripts.notice(threadId, { ...notice, advisory: true });
     },
-    tellOwner: (pluginId, notice) => use().pluginNotices.add(pluginId, notice),
-    findTask: (key) => use().tasks.find(key),
-    hasThread: (taskKey) => use().threads.listFor(taskKey).length > 0,
+    tellOwner: (pluginId, notice) => notices.add(pluginId, notice),
+    findTask: (key) => tasks.find(key),
+    hasThread: (taskKey) => threads.listFor(taskKey).length > 0,
     createTask: (task, request) =>
       database.transaction(() => {
-        const creation = { ...request, task: use().tasks.create(task, "plugin") };
+        const creation = { ...request, task: tasks.create(task, "plugin") };
         creations.insert(creation);
         return creation;
       }),
-    moveTask: (key, status) => use().tasks.move({ key, status }, "plugin"),
-    startTask: (start) => use().taskWork.start(start),
+    moveTask: (key, status) => tasks.move({ key, status }, "plugin"),
+    startTask: (start) => later().taskLauncher.start(start),
     forget(pluginId) {
       agents.forget(pluginId);
       creations.forget(pluginId);
-      use().pluginNotices.forget(pluginId);
+      notices.forget(pluginId);
     },
-    listen: (listener) => use().events.listen(listener),
+    listen: (listener) => events.listen(listener),
   };
 }

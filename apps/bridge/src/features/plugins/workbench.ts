@@ -1,26 +1,36 @@
 import type { Workbench } from "@trestle/plugin-host/workbench";
 import { expandHome } from "@trestle/system/files";
-import { unignoredFiles } from "../../workspace/files/ignored.ts";
-import { WORKER_SCRIPT } from "../../platform/installation.ts";
-import type { Services } from "../../main/services.ts";
+import type { HomePaths } from "@trestle/system/home";
+import type { ProcessGroups } from "@trestle/system/process-groups";
+import type { Config } from "../../platform/config.ts";
 import type { Database } from "../../platform/database.ts";
+import { WORKER_SCRIPT } from "../../platform/installation.ts";
+import type { Logger } from "../../platform/log.ts";
+import type { Environment } from "../../records/environment.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { SearchPath } from "../../runtime/search-path.ts";
+import { unignoredFiles } from "../../workspace/files/ignored.ts";
 import { PluginRecords, PluginStorage } from "./store.ts";
 
-type Dependencies = Pick<
-  Services,
-  "config" | "environment" | "log" | "paths" | "processes" | "searchPath" | "threads"
-> & { database: Database; work: Workbench["work"] };
-
 /** The bridge, as the plugin host sees it. */
-export function createWorkbench(use: Dependencies): Workbench {
-  const { config, database, log, searchPath, threads } = use;
+export function createWorkbench(
+  config: Config,
+  database: Database,
+  environment: Environment,
+  log: Logger,
+  paths: HomePaths,
+  processes: ProcessGroups,
+  searchPath: SearchPath,
+  threads: Threads,
+  work: Workbench["work"],
+): Workbench {
   return {
-    environmentId: use.environment.id,
-    folder: use.paths.plugins,
-    processes: use.processes,
+    environmentId: environment.id,
+    folder: paths.plugins,
+    processes,
     records: new PluginRecords(database),
     storage: new PluginStorage(database),
-    work: use.work,
+    work,
     workerScript: WORKER_SCRIPT,
     workerNode() {
       // Read afresh, so that following an error's advice takes a reload of the plugin and not of the bridge.

@@ -1,7 +1,8 @@
 import type { GhProblem } from "@trestle/protocol/pull-request";
 import { Refusal } from "@trestle/protocol/refusal";
 import { z } from "zod";
-import { type Ran, type Runner, runProgram } from "../../platform/run-program.ts";
+import type { ProgramResult } from "../../platform/run-program.ts";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
 
 interface GhOptions {
   /** The repository that it is about. */
@@ -33,38 +34,41 @@ export class GhFailure extends Refusal {
 }
 
 /** Runs the user's GitHub CLI, under their own login. Trestle never sees a token. */
-export async function gh(use: Runner, args: string[], options: GhOptions = {}): Promise<string> {
-  const ran = await runProgram(use, "gh", args, { ...options, env: ENVIRONMENT, deadlineMs: DEADLINE_MS });
-  if (ran.code === 0) return ran.stdout;
-  // The user may install it before they try again.
-  if (!ran.started) use.searchPath.refresh();
+export async function gh(programs: UserPrograms, args: string[], options: GhOptions = {}): Promise<string> {
+  const ran = await programs.run("gh", args, { ...options, env: ENVIRONMENT, deadlineMs: DEADLINE_MS });
+  if (ran.code === 0) return ran.stdout.toString();
   throw new GhFailure(diagnose(ran));
 }
 
 /** Asks for exactly the fields that `row` has. */
 export async function ghRows<Row extends z.ZodObject>(
-  use: Runner,
+  programs: UserPrograms,
   args: string[],
   row: Row,
   options?: GhOptions,
 ): Promise<z.infer<Row>[]> {
-  return z.array(row).parse(await ghJson(use, args, row, options));
+  return z.array(row).parse(await ghJson(programs, args, row, options));
 }
 
 export async function ghRow<Row extends z.ZodObject>(
-  use: Runner,
+  programs: UserPrograms,
   args: string[],
   row: Row,
   options?: GhOptions,
 ): Promise<z.infer<Row>> {
-  return row.parse(await ghJson(use, args, row, options));
+  return row.parse(await ghJson(programs, args, row, options));
 }
 
-async function ghJson(use: Runner, args: string[], row: z.ZodObject, options?: GhOptions): Promise<unknown> {
-  return JSON.parse(await gh(use, [...args, "--json", Object.keys(row.shape).join()], options));
+async function ghJson(
+  programs: UserPrograms,
+  args: string[],
+  row: z.ZodObject,
+  options?: GhOptions,
+): Promise<unknown> {
+  return JSON.parse(await gh(programs, [...args, "--json", Object.keys(row.shape).join()], options));
 }
 
-function diagnose({ started, code, output }: Ran): GhProblem {
+function diagnose({ started, code, output }: ProgramResult): GhProblem {
   if (!started) {
     const text = "The GitHub CLI, gh, is not installed. Get it from https://cli.github.com, then sign in.";
     return { reason: "missing", text, command: "gh auth login" };

@@ -2,8 +2,11 @@ import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { ChangedFile, Diff, FileChange } from "@trestle/protocol/review";
 import type { DiffHunk } from "@trestle/protocol/transcript";
-import { sharedChanges } from "../../workspace/files/shared-files.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
+import { totalsOf } from "../../workspace/checkpoints/checkpoints.ts";
 import { imageType, imageUrl } from "../../workspace/files/images.ts";
+import { sharedChanges } from "../../workspace/files/shared-files.ts";
 import type { Checkout } from "../../workspace/git/file-index.ts";
 import { git } from "../../workspace/git/git.ts";
 import {
@@ -16,11 +19,6 @@ import {
   type TreeChange,
   writeBlob,
 } from "../../workspace/git/trees.ts";
-import type { Services } from "../../main/services.ts";
-import { baseTree } from "../../workspace/git/base.ts";
-import { totalsOf } from "../../workspace/checkpoints/checkpoints.ts";
-
-type Use = Pick<Services, "checkouts" | "checkpoints" | "projects" | "threads">;
 
 export interface DiffRequest {
   threadId: string;
@@ -41,40 +39,60 @@ const MODES: Record<string, string> = {
 const remembered = new Map<string, { trees: string; changes: TreeChange[] }>();
 const keyOf = ({ threadId, turn }: DiffRequest): string => `${threadId} ${turn}`;
 
-async function compare(use: Use, request: DiffRequest, checkout: Checkout): Promise<TreeChange[]> {
-  const { threadId, turn } = request;
-  const { before, after } = turn
-    ? use.checkpoints.store.require(threadId, turn)
-    : {
-        before: await baseTree(use, threadId, checkout),
-        after: await use.checkouts.withIndexes(checkout, ({ converted }) => converted.read()),
-      };
-  const trees = `${before} ${after}`;
-  const known = remembered.get(keyOf(request));
-  const changes =
-    known?.trees === trees ? known.changes : await compareTrees(checkout.root, before, after, "find-renames");
-  remembered.delete(keyOf(request));
-  remembered.set(keyOf(request), { trees, changes });
-  for (const key of [...remembered.keys()].slice(0, -REMEMBERED_DIFFS)) remembered.delete(key);
-  return changes;
-}
+/** What a thread, or one of its turns, has changed. */
+export class Diffs {
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly checkpoints: Checkpoints,
+  ) {}
 
-async function visible(
-  use: Use,
-  changes: TreeChange[],
-  { threadId, turn, hideIgnored }: DiffRequest,
-  checkout: Checkout,
-): Promise<TreeChange[]> {
-  if (!hideIgnored) return changes;
-  const base = await baseTree(use, threadId, checkout);
-  const before = turn ? use.checkpoints.store.require(threadId, turn).before : base;
-  return sharedChanges(checkout, changes, { base, before });
-}
+  async read(request: DiffRequest, limit: number): Promise<Diff> {
+    const checkout = await this.checkouts.require(request.threadId);
+    const changes = await this.visible(await this.compare(request, checkout), request, checkout);
+    return { ...totalsOf(changes), files: mostTelling(changes, limit).map(describe) };
+  }
 
-export async function readDiff(use: Use, request: DiffRequest, limit: number): Promise<Diff> {
-  const checkout = await use.checkouts.require(request.threadId);
-  const changes = await visible(use, await compare(use, request, checkout), request, checkout);
-  return { ...totalsOf(changes), files: mostTelling(changes, limit).map(describe) };
+  async readFile(request: DiffRequest, path: string, whole: boolean): Promise<FileChange> {
+    const checkout = await this.checkouts.require(request.threadId);
+    const matching = (changes: TreeChange[] = []): TreeChange[] =>
+      changes.filter((change) => shownPath(change.path) === path);
+    const known = matching(remembered.get(keyOf(request))?.changes);
+    const found = known.length > 0 ? known : matching(await this.compare(request, checkout));
+    const [change] = await this.visible(found, request, checkout);
+    if (!change) throw new Refusal("NOT_FOUND", `${path} is not among these changes.`);
+    return contentOf(checkout.root, change, whole);
+  }
+
+  private async compare(request: DiffRequest, checkout: Checkout): Promise<TreeChange[]> {
+    const { threadId, turn } = request;
+    const { before, after } = turn
+      ? this.checkpoints.store.require(threadId, turn)
+      : {
+          before: await this.checkouts.baseTree(threadId, checkout),
+          after: await this.checkouts.withIndexes(checkout, ({ converted }) => converted.read()),
+        };
+    const trees = `${before} ${after}`;
+    const known = remembered.get(keyOf(request));
+    const changes =
+      known?.trees === trees
+        ? known.changes
+        : await compareTrees(checkout.root, before, after, "find-renames");
+    remembered.delete(keyOf(request));
+    remembered.set(keyOf(request), { trees, changes });
+    for (const key of [...remembered.keys()].slice(0, -REMEMBERED_DIFFS)) remembered.delete(key);
+    return changes;
+  }
+
+  private async visible(
+    changes: TreeChange[],
+    { threadId, turn, hideIgnored }: DiffRequest,
+    checkout: Checkout,
+  ): Promise<TreeChange[]> {
+    if (!hideIgnored) return changes;
+    const base = await this.checkouts.baseTree(threadId, checkout);
+    const before = turn ? this.checkpoints.store.require(threadId, turn).before : base;
+    return sharedChanges(checkout, changes, { base, before });
+  }
 }
 
 /** When there are too many, it is nearly always a folder of generated files. So new files in crowded folders go first. */
@@ -101,22 +119,6 @@ function describe({ path, oldPath, before, after, lines }: TreeChange): ChangedF
     binary: lines === null,
     version: [before?.blob.slice(0, 12), after?.blob.slice(0, 12), after?.mode].join("-"),
   };
-}
-
-export async function readFileChange(
-  use: Use,
-  request: DiffRequest,
-  path: string,
-  whole: boolean,
-): Promise<FileChange> {
-  const checkout = await use.checkouts.require(request.threadId);
-  const matching = (changes: TreeChange[] = []): TreeChange[] =>
-    changes.filter((change) => shownPath(change.path) === path);
-  const known = matching(remembered.get(keyOf(request))?.changes);
-  const found = known.length > 0 ? known : matching(await compare(use, request, checkout));
-  const [change] = await visible(use, found, request, checkout);
-  if (!change) throw new Refusal("NOT_FOUND", `${path} is not among these changes.`);
-  return contentOf(checkout.root, change, whole);
 }
 
 async function contentOf(

@@ -2,24 +2,16 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Terminal } from "@trestle/protocol/terminal";
 import { RECIPE_FILE, type Recipe, type Script, type ScriptName } from "@trestle/protocol/workspace";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { Projects } from "../../records/projects/projects.ts";
 import type { Database } from "../../platform/database.ts";
-import type { TerminalEnd, Terminals } from "../../runtime/terminals/terminals.ts";
+import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { TerminalEnd, Terminals } from "../../runtime/terminals/terminals.ts";
 import { copyIgnored } from "./copy-ignored.ts";
 import { fingerprintOf, readRecipe, writeRecipe } from "./recipe.ts";
 
 const LABELS: Record<ScriptName, string> = { setup: "Setup", run: "Run" };
 const FAILURE_LINES = 30;
-
-interface Dependencies {
-  database: Database;
-  projects: Projects;
-  terminals: Terminals;
-  threads: Threads;
-  transcripts: Transcripts;
-}
 
 interface StartOptions {
   /** The fingerprint of the script that the user was shown. */
@@ -32,17 +24,23 @@ interface StartOptions {
 export class ProjectScripts {
   private readonly perThread = new KeyedQueue();
 
-  constructor(private readonly use: Dependencies) {
-    use.terminals.ended.listen((end) => end.purpose === "setup" && this.setupEnded(end));
+  constructor(
+    private readonly database: Database,
+    private readonly projects: Projects,
+    private readonly terminals: Terminals,
+    private readonly threads: Threads,
+    private readonly transcripts: Transcripts,
+  ) {
+    terminals.ended.listen((end) => end.purpose === "setup" && this.setupEnded(end));
   }
 
   recipe(projectId: string): Recipe {
-    return readRecipe(this.use.projects.require(projectId).path);
+    return readRecipe(this.projects.require(projectId).path);
   }
 
   /** The owner has just read and saved these commands, which is consent to them. */
   async save(projectId: string, recipe: Recipe): Promise<void> {
-    const { path } = this.use.projects.require(projectId);
+    const { path } = this.projects.require(projectId);
     writeRecipe(path, recipe);
     for (const name of ["setup", "run"] as const) {
       const command = recipe[name];
@@ -51,7 +49,7 @@ export class ProjectScripts {
   }
 
   async find(threadId: string, name: ScriptName): Promise<Script | null> {
-    const { projectId, cwd } = this.use.threads.require(threadId);
+    const { projectId, cwd } = this.threads.require(threadId);
     const command = this.recipe(projectId)[name];
     if (!command) return null;
     const fingerprint = await fingerprintOf(name, command, cwd);
@@ -59,12 +57,12 @@ export class ProjectScripts {
     return {
       command,
       fingerprint,
-      allowed: this.use.database.get(sql, projectId, fingerprint) !== undefined,
+      allowed: this.database.get(sql, projectId, fingerprint) !== undefined,
     };
   }
 
   start(threadId: string, name: ScriptName, { consent, again }: StartOptions = {}): Promise<Terminal> {
-    const { projects, terminals, threads } = this.use;
+    const { projects, terminals, threads } = this;
     return this.perThread.run(threadId, async () => {
       const { projectId } = threads.requireOpen(threadId);
       const previous = terminals.find(threadId, name);
@@ -97,7 +95,7 @@ export class ProjectScripts {
   /** Comes before the agent starts. Returns what went wrong, for `setUp` to report once the thread exists. */
   async copyFiles(projectId: string, cwd: string): Promise<string | null> {
     try {
-      await copyIgnored(this.use.projects.require(projectId).path, cwd, this.recipe(projectId).copy);
+      await copyIgnored(this.projects.require(projectId).path, cwd, this.recipe(projectId).copy);
       return null;
     } catch (error) {
       return messageOf(error);
@@ -110,7 +108,7 @@ export class ProjectScripts {
     try {
       const script = await this.find(threadId, "setup");
       if (script?.allowed) await this.start(threadId, "setup");
-      else if (script) this.use.threads.update(threadId, { setup: "needs-consent" });
+      else if (script) this.threads.update(threadId, { setup: "needs-consent" });
     } catch (error) {
       this.fail(threadId, `Setup failed. ${messageOf(error)}`);
     }
@@ -118,34 +116,34 @@ export class ProjectScripts {
 
   /** Goes through all of it again, after a failure. */
   async retry(threadId: string): Promise<void> {
-    const { projectId, cwd, worktree } = this.use.threads.requireOpen(threadId);
+    const { projectId, cwd, worktree } = this.threads.requireOpen(threadId);
     this.dismiss(threadId);
     await this.setUp(threadId, worktree ? await this.copyFiles(projectId, cwd) : null);
   }
 
   dismiss(threadId: string): void {
-    if (this.use.threads.require(threadId).setup !== "running")
-      this.use.threads.update(threadId, { setup: null, setupProblem: null });
+    if (this.threads.require(threadId).setup !== "running")
+      this.threads.update(threadId, { setup: null, setupProblem: null });
   }
 
   private allow(projectId: string, fingerprint: string): void {
-    this.use.database.run("INSERT OR IGNORE INTO script_consents VALUES (?, ?)", projectId, fingerprint);
+    this.database.run("INSERT OR IGNORE INTO script_consents VALUES (?, ?)", projectId, fingerprint);
   }
 
   private setupEnded({ id, threadId, closed, exitCode }: TerminalEnd): void {
     if (closed || exitCode === 0) {
-      this.use.threads.update(threadId, { setup: null, setupProblem: null });
+      this.threads.update(threadId, { setup: null, setupProblem: null });
       return;
     }
     const text =
       exitCode === null
         ? "Setup was cut short: its terminal was lost."
         : `Setup failed with exit code ${exitCode}.`;
-    this.fail(threadId, text, this.use.terminals.screens.readEnded(id, FAILURE_LINES));
+    this.fail(threadId, text, this.terminals.screens.readEnded(id, FAILURE_LINES));
   }
 
   private fail(threadId: string, text: string, detail?: string): void {
-    this.use.transcripts.notice(threadId, { level: "error", text, detail: detail || undefined });
-    this.use.threads.update(threadId, { setup: "failed", setupProblem: text });
+    this.transcripts.notice(threadId, { level: "error", text, detail: detail || undefined });
+    this.threads.update(threadId, { setup: "failed", setupProblem: text });
   }
 }

@@ -2,14 +2,14 @@ import { isAtWork } from "@trestle/protocol/activity";
 import type { Origin, Published, TaskEvent } from "@trestle/protocol/events";
 import type { Task } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
-import type { EventStream } from "../../records/events.ts";
 import type { Config } from "../../platform/config.ts";
 import type { Logger } from "../../platform/log.ts";
-import type { ThreadLifecycle } from "../threads/lifecycle.ts";
+import { type Moment, moveFor } from "../../platform/task-settings.ts";
+import type { EventStream } from "../../records/events.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import type { DueArchives } from "./due-archives.ts";
 import type { Tasks } from "./tasks.ts";
-import { type Moment, moveFor } from "../../platform/task-settings.ts";
 
 type ThreadEvent = Extract<Published, { type: "thread" }>;
 

@@ -3,14 +3,15 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { TaskBrief, TaskCompletion, TaskStart } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { Config } from "../../platform/config.ts";
-import type { Projects } from "../../records/projects/projects.ts";
 import type { Providers } from "../../agents/providers/providers.ts";
-import type { ThreadLifecycle } from "../threads/lifecycle.ts";
+import type { Config } from "../../platform/config.ts";
+import { moveFor } from "../../platform/task-settings.ts";
+import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import { branchesIn } from "../../workspace/git/repository.ts";
+import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import { isOpen } from "./follower.ts";
 import type { Tasks } from "./tasks.ts";
-import { moveFor } from "../../platform/task-settings.ts";
 import { briefFor } from "./templates.ts";
 
 const DEFAULT_BASE = "main";
@@ -79,7 +80,7 @@ export class TaskLauncher {
   }
 
   private async defaultBase(projectId: string): Promise<string | undefined> {
-    const folder = await this.projects.branches(projectId);
+    const folder = await branchesIn(this.projects.require(projectId).path);
     return folder.kind === "repository" && folder.branches.includes(DEFAULT_BASE) ? DEFAULT_BASE : undefined;
   }
 }

@@ -1,24 +1,25 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Database } from "../../platform/database.ts";
 import { EventStream } from "../../records/events.ts";
+import { MIGRATIONS } from "../../records/migrations.ts";
 import { Projects } from "../../records/projects/projects.ts";
 import { ProjectStore } from "../../records/projects/store.ts";
-import { Database } from "../../platform/database.ts";
-import { Threads } from "../../records/threads/threads.ts";
 import { ThreadStore } from "../../records/threads/store.ts";
-import { Tasks } from "./tasks.ts";
+import { Threads } from "../../records/threads/threads.ts";
 import { TaskStore } from "./store.ts";
+import { Tasks } from "./tasks.ts";
 
 function setUp() {
-  const database = new Database(":memory:");
+  const database = new Database(":memory:", MIGRATIONS);
   const failures = [];
   const events = new EventStream(database, { error: ({ err }) => failures.push(err.message) });
   const projectStore = new ProjectStore(database);
   const projectId = projectStore.add("app", "/app");
   const threads = new Threads(database, new ThreadStore(database), events);
   const store = new TaskStore(database);
-  const tasks = new Tasks({ database, events, projects: new Projects(projectStore), store, threads });
+  const tasks = new Tasks(database, events, new Projects(projectStore), store, threads);
   const heard = [];
   events.listen((change) => heard.push(change));
   const add = (more = {}) => tasks.create({ projectId, title: "Task", ...more }, "ui");

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { MoveCause, Origin, TaskEvent } from "@trestle/protocol/events";
 import { rankBetween } from "@trestle/protocol/rank";
 import { Refusal } from "@trestle/protocol/refusal";
 import type {
@@ -12,21 +13,12 @@ import type {
   TaskUndo,
 } from "@trestle/protocol/task";
 import { Changes } from "@trestle/system/changes";
-import type { MoveCause, Origin, TaskEvent } from "@trestle/protocol/events";
+import type { Database } from "../../platform/database.ts";
 import type { EventStream } from "../../records/events.ts";
 import type { Projects } from "../../records/projects/projects.ts";
-import type { Database } from "../../platform/database.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { keyPrefix } from "./keys.ts";
 import type { TaskStore } from "./store.ts";
-
-interface Dependencies {
-  database: Database;
-  events: EventStream;
-  projects: Projects;
-  store: TaskStore;
-  threads: Threads;
-}
 
 type Details = Omit<NewTask, "projectId">;
 
@@ -34,14 +26,20 @@ type Details = Omit<NewTask, "projectId">;
 export class Tasks {
   readonly changes = new Changes<string>();
 
-  constructor(private readonly use: Dependencies) {
-    use.projects.changes.listen((projectId) => this.notify(use.store.keysIn(projectId)));
+  constructor(
+    private readonly database: Database,
+    private readonly events: EventStream,
+    private readonly projects: Projects,
+    private readonly store: TaskStore,
+    private readonly threads: Threads,
+  ) {
+    projects.changes.listen((projectId) => this.notify(store.keysIn(projectId)));
   }
 
   list({ projectId, status, tag, parentKey, search }: TaskFilter = {}): Task[] {
-    if (projectId !== undefined) this.use.projects.require(projectId);
+    if (projectId !== undefined) this.projects.require(projectId);
     const wanted = search?.toLowerCase();
-    return this.use.store
+    return this.store
       .list()
       .filter(
         (task) =>
@@ -54,11 +52,11 @@ export class Tasks {
   }
 
   summaries(): TaskSummary[] {
-    return this.use.store.summaries();
+    return this.store.summaries();
   }
 
   find(key: string): Task | undefined {
-    return this.use.store.find(key);
+    return this.store.find(key);
   }
 
   require(key: string): Task {
@@ -67,12 +65,12 @@ export class Tasks {
 
   /** The task, then each one above it. */
   lineage(key: string): Task[] {
-    return this.use.store.lineage(key).map((one) => this.require(one));
+    return this.store.lineage(key).map((one) => this.require(one));
   }
 
   create({ projectId, ...details }: NewTask, origin: Origin): Task {
-    const { name } = this.use.projects.require(projectId);
-    return this.insert(() => ({ key: this.use.store.nextKey(keyPrefix(name)), projectId }), details, origin);
+    const { name } = this.projects.require(projectId);
+    return this.insert(() => ({ key: this.store.nextKey(keyPrefix(name)), projectId }), details, origin);
   }
 
   /** Creates the copy of a task in an outside tracker, under the key that it has there. */
@@ -133,7 +131,7 @@ export class Tasks {
   putBack(moves: TaskUndo["moves"], origin: Origin): void {
     this.commit(origin, (events) => {
       for (const { key, from } of moves) {
-        const holder = this.use.store.keyAt(from.status, from.rank) ?? key;
+        const holder = this.store.keyAt(from.status, from.rank) ?? key;
         const rank = holder === key ? from.rank : this.rankFor(from.status, holder);
         this.place(this.require(key), { ...from, rank }, "direct", events);
       }
@@ -142,7 +140,7 @@ export class Tasks {
 
   /** Its subtasks and threads stay, on their own. */
   remove(key: string, origin: Origin): Task {
-    const { store, threads } = this.use;
+    const { store, threads } = this;
     const removed = this.require(key);
     return this.commit(origin, (events) => {
       for (const previous of store.dependents(key)) {
@@ -166,7 +164,7 @@ export class Tasks {
     cause: MoveCause,
     events: TaskEvent[],
   ): void {
-    const { store } = this.use;
+    const { store } = this;
     const stays = status === previous.status;
     const task = { ...previous, status, rank, updatedAt: stays ? previous.updatedAt : Date.now() };
     store.save(task);
@@ -186,7 +184,7 @@ export class Tasks {
   }
 
   private rankFor(status: TaskStatus, before: TaskMove["before"]): number {
-    const { store } = this.use;
+    const { store } = this;
     if (before === null) return rankBetween(store.rankAbove(status), undefined);
     const below = before === undefined ? undefined : store.find(before);
     // The neighbour may have been moved or deleted since the client saw it.
@@ -199,7 +197,7 @@ export class Tasks {
   }
 
   private saveWithRelations(task: Task, previous: Task, events: TaskEvent[]): void {
-    const { store } = this.use;
+    const { store } = this;
     const { key, parentKey } = task;
     const added = task.blockedBy.filter((blocker) => !previous.blockedBy.includes(blocker));
     const waiting = added.length > 0 ? store.waitingFor(key) : [];
@@ -224,10 +222,10 @@ export class Tasks {
   }
 
   private commit<Result>(origin: Origin, work: (events: TaskEvent[]) => Result): Result {
-    return this.use.database.transaction(() => {
+    return this.database.transaction(() => {
       const events: TaskEvent[] = [];
       const result = work(events);
-      if (events.length > 0) this.use.events.publish({ type: "tasks", origin, events });
+      if (events.length > 0) this.events.publish({ type: "tasks", origin, events });
       this.notify(events.map((event) => event.task.key));
       return result;
     });

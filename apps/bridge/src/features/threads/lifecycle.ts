@@ -2,44 +2,41 @@ import { existsSync } from "node:fs";
 import type { Ending } from "@trestle/protocol/plugin-agent";
 import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
-import { NOTHING_AT_RISK } from "../../workspace/git/work-at-risk.ts";
+import type { Database } from "../../platform/database.ts";
 import type { Logger } from "../../platform/log.ts";
 import type { Projects } from "../../records/projects/projects.ts";
-import type { Providers } from "../../agents/providers/providers.ts";
-import type { Database } from "../../platform/database.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { SignalSockets } from "../../runtime/signal-sockets.ts";
 import type { Terminals } from "../../runtime/terminals/terminals.ts";
-import type { Transcripts } from "../../records/transcript/transcripts.ts";
-import type { ProjectScripts } from "../setup/scripts.ts";
-import type { Threads } from "../../records/threads/threads.ts";
-import { titleFrom } from "./title.ts";
+import { NOTHING_AT_RISK } from "../../workspace/git/work-at-risk.ts";
 import { savedRef, type ThreadRequest, type Worktrees } from "../../workspace/worktrees/worktrees.ts";
-
-interface Dependencies {
-  conversations: Conversations;
-  database: Database;
-  log: Logger;
-  projects: Projects;
-  providers: Providers;
-  scripts: ProjectScripts;
-  signalSockets: SignalSockets;
-  terminals: Terminals;
-  threads: Threads;
-  transcripts: Transcripts;
-  worktrees: Worktrees;
-}
+import type { ProjectScripts } from "../setup/scripts.ts";
+import { titleFrom } from "./title.ts";
 
 /** Takes threads from one status to the next, one step at a time for each thread. */
 export class ThreadLifecycle {
   private readonly perThread = new KeyedQueue();
 
-  constructor(private readonly use: Dependencies) {}
+  constructor(
+    private readonly conversations: Conversations,
+    private readonly database: Database,
+    private readonly log: Logger,
+    private readonly projects: Projects,
+    private readonly providers: Providers,
+    private readonly scripts: ProjectScripts,
+    private readonly signalSockets: SignalSockets,
+    private readonly terminals: Terminals,
+    private readonly threads: Threads,
+    private readonly transcripts: Transcripts,
+    private readonly worktrees: Worktrees,
+  ) {}
 
   /** Takes back the worktrees of threads that the last bridge died while starting. */
   recover(): void {
-    for (const { projectId, threadId } of this.use.worktrees.intents.list())
-      this.takeBack(projectId, threadId);
+    for (const { projectId, threadId } of this.worktrees.intents.list()) this.takeBack(projectId, threadId);
   }
 
   async create(request: ThreadRequest): Promise<Thread> {
@@ -52,14 +49,14 @@ export class ThreadLifecycle {
   }
 
   private takeBack(projectId: string, threadId: string): void {
-    const { log, worktrees } = this.use;
+    const { log, worktrees } = this;
     this.perThread
       .run(threadId, () => worktrees.takeBack(projectId, threadId))
       .catch((error: unknown) => log.warn({ err: error, threadId }, "could not take back a worktree"));
   }
 
   private make(request: ThreadRequest): Promise<Thread> {
-    const { conversations, database, projects, providers, threads, transcripts, worktrees } = this.use;
+    const { conversations, database, projects, providers, threads, transcripts, worktrees } = this;
     const { id, message } = request;
     return this.perThread.run(id, async () => {
       const existing = threads.find(id);
@@ -69,8 +66,7 @@ export class ThreadLifecycle {
       if (message) conversations.admit({ id, kind: provider.kind }, message);
       const title = request.title ?? titleFrom(message);
       const { explanation, ...workplace } = await worktrees.create(project, request, title);
-      const copyProblem =
-        workplace.worktreeRoot && (await this.use.scripts.copyFiles(project.id, workplace.cwd));
+      const copyProblem = workplace.worktreeRoot && (await this.scripts.copyFiles(project.id, workplace.cwd));
       const now = Date.now();
       database.transaction(() => {
         threads.insert({
@@ -102,7 +98,7 @@ export class ThreadLifecycle {
         if (message) conversations.send(id, message);
         else conversations.resume(id);
       });
-      if (workplace.worktreeRoot) await this.use.scripts.setUp(id, copyProblem);
+      if (workplace.worktreeRoot) await this.scripts.setUp(id, copyProblem);
       return threads.require(id);
     });
   }
@@ -112,13 +108,13 @@ export class ThreadLifecycle {
   }
 
   async workAtRisk(id: string): Promise<WorkAtRisk> {
-    const { worktreeRoot } = this.use.threads.internals(id);
-    return worktreeRoot ? this.use.worktrees.workAtRisk(worktreeRoot) : NOTHING_AT_RISK;
+    const { worktreeRoot } = this.threads.internals(id);
+    return worktreeRoot ? this.worktrees.workAtRisk(worktreeRoot) : NOTHING_AT_RISK;
   }
 
   /** Removes the worktree after saving it. The conversation is kept, so that the thread can be restored whole. */
   destroy(id: string): Promise<Thread> {
-    const { projects, threads, transcripts, worktrees } = this.use;
+    const { projects, threads, transcripts, worktrees } = this;
     return this.step(id, async (thread) => {
       if (thread.status === "destroyed") return;
       const root = threads.internals(id).worktreeRoot;
@@ -138,7 +134,7 @@ export class ThreadLifecycle {
   }
 
   restore(id: string): Promise<Thread> {
-    const { conversations, projects, threads, worktrees } = this.use;
+    const { conversations, projects, threads, worktrees } = this;
     return this.step(id, async (thread) => {
       const root = threads.internals(id).worktreeRoot;
       const remade = root && (thread.status === "destroyed" || !existsSync(root));
@@ -147,14 +143,14 @@ export class ThreadLifecycle {
           branch: await worktrees.recreate(projects.require(thread.projectId), thread, root),
         });
       }
-      const copyProblem = remade ? await this.use.scripts.copyFiles(thread.projectId, thread.cwd) : null;
+      const copyProblem = remade ? await this.scripts.copyFiles(thread.projectId, thread.cwd) : null;
       if (thread.status !== "active") conversations.reopen(id);
-      if (remade) await this.use.scripts.setUp(id, copyProblem);
+      if (remade) await this.scripts.setUp(id, copyProblem);
     });
   }
 
   async removeProject(projectId: string): Promise<void> {
-    const { projects, threads } = this.use;
+    const { projects, threads } = this;
     projects.require(projectId);
     const own = threads.list().filter((thread) => thread.projectId === projectId);
     await Promise.all(own.map((thread) => this.archive(thread.id)));
@@ -168,19 +164,19 @@ export class ThreadLifecycle {
 
   private async retire(thread: Thread, ending: Ending): Promise<void> {
     const { id, status } = thread;
-    if (status === "archived" && ending === "destroy") await this.use.conversations.end(id, ending);
+    if (status === "archived" && ending === "destroy") await this.conversations.end(id, ending);
     if (status === "archived" || status === "destroyed") return;
-    this.use.threads.update(id, { status: "archived", updatedAt: Date.now() });
-    await this.use.conversations.end(id, ending);
-    await this.use.terminals.endThread(id);
-    this.use.signalSockets.close(id);
-    this.use.threads.update(id, { port: null });
+    this.threads.update(id, { status: "archived", updatedAt: Date.now() });
+    await this.conversations.end(id, ending);
+    await this.terminals.endThread(id);
+    this.signalSockets.close(id);
+    this.threads.update(id, { port: null });
   }
 
   private step(id: string, work: (thread: Thread) => Promise<void>): Promise<Thread> {
     return this.perThread.run(id, async () => {
-      await work(this.use.threads.require(id));
-      return this.use.threads.require(id);
+      await work(this.threads.require(id));
+      return this.threads.require(id);
     });
   }
 }

@@ -1,14 +1,22 @@
 import { LIMITS } from "@trestle/protocol/limits";
-import { git } from "../../workspace/git/git.ts";
+import type { Logger } from "../../platform/log.ts";
 import { runProgram } from "../../platform/run-program.ts";
-import type { Services } from "../../main/services.ts";
-import { savedRef } from "../../workspace/worktrees/worktrees.ts";
+import type { Attachments } from "../../records/attachments.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
+import { git } from "../../workspace/git/git.ts";
+import { savedRef } from "../../workspace/worktrees/worktrees.ts";
 
 const DAY_MS = 86_400_000;
 
 /** Lets go of the work and attachments of threads that were destroyed long enough ago. Their transcripts stay. */
-export async function expireDestroyed({ attachments, checkpoints, log, threads }: Services): Promise<void> {
+export async function expireDestroyed(
+  attachments: Attachments,
+  checkpoints: Checkpoints,
+  threads: Threads,
+  log: Logger,
+): Promise<void> {
   const cutoff = Date.now() - LIMITS.destroyedDays * DAY_MS;
   const due = threads.destroyedBefore(cutoff);
   for (const { id } of due) await attachments.removeAll(id);
@@ -31,10 +39,10 @@ export async function expireDestroyed({ attachments, checkpoints, log, threads }
 }
 
 /** The size of a thread's worktree in bytes. Null if it has none, or if that takes too long to measure. */
-export async function diskUse(use: Services, threadId: string): Promise<number | null> {
-  const { worktreeRoot } = use.threads.internals(threadId);
+export async function diskUse(threads: Threads, threadId: string): Promise<number | null> {
+  const { worktreeRoot } = threads.internals(threadId);
   if (!worktreeRoot) return null;
-  const { stdout } = await runProgram(use, "du", ["-sk", worktreeRoot], { deadlineMs: 60_000 });
-  const kibibytes = Number.parseInt(stdout, 10);
+  const { stdout } = await runProgram("du", ["-sk", worktreeRoot], { deadlineMs: 60_000 });
+  const kibibytes = Number.parseInt(stdout.toString(), 10);
   return Number.isNaN(kibibytes) ? null : kibibytes * 1024;
 }

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { git } from "../../workspace/git/git.ts";
 import { installedPath } from "../../platform/installation.ts";
-import type { Services } from "../services.ts";
 import type { Shutdown } from "../../platform/shutdown.ts";
+import { git } from "../../workspace/git/git.ts";
+import type { Services } from "../services.ts";
 import { SAMPLE_FILES, SAMPLE_TASKS, TOUR_PROMPT, TOUR_TASK } from "./sample.ts";
 
 const PROVIDER = "scripted";

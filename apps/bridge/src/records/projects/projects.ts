@@ -1,8 +1,7 @@
 import { basename } from "node:path";
-import type { Project, ProjectBranches } from "@trestle/protocol/project";
+import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
-import { inspectFolder, listBranches } from "../../workspace/git/repository.ts";
 import { resolveFolder } from "../../platform/folders.ts";
 import type { ProjectStore } from "./store.ts";
 
@@ -43,13 +42,5 @@ export class Projects {
   remove(id: string): void {
     this.store.remove(id);
     this.changes.notify(id);
-  }
-
-  async branches(id: string): Promise<ProjectBranches> {
-    const { path } = this.require(id);
-    const folder = await inspectFolder(path);
-    if (folder.kind !== "repository") return folder;
-    const branches = (await listBranches(path)).map((branch) => branch.name);
-    return { kind: "repository", current: folder.current, branches };
   }
 }

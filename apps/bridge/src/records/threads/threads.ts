@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
-import type { EventStream } from "../events.ts";
 import type { Database } from "../../platform/database.ts";
+import type { EventStream } from "../events.ts";
 import type { ThreadChange, ThreadInternals, ThreadStore } from "./store.ts";
 
 /** The threads' records. Whatever changes one does it here, so that followers hear of it. */

@@ -1,12 +1,6 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Refusal } from "@trestle/protocol/refusal";
-import type { TerminalEvent } from "@trestle/protocol/terminal";
-import type { HomePaths } from "@trestle/system/home";
-import { findKeeper, type KeeperConnection, keeperSocket } from "@trestle/system/keeper";
-import { secureSocketFolder } from "@trestle/system/sockets";
-import { installedPath } from "../../platform/installation.ts";
 import {
   type Input,
   KEEPER_VERSION,
@@ -14,7 +8,13 @@ import {
   type Method,
   type Output,
   type Report,
-} from "../../../../keeper/src/protocol.ts";
+} from "@trestle/keeper/protocol";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { TerminalEvent } from "@trestle/protocol/terminal";
+import type { HomePaths } from "@trestle/system/home";
+import { findKeeper, type KeeperConnection, keeperSocket } from "@trestle/system/keeper";
+import { secureSocketFolder } from "@trestle/system/sockets";
+import { installedPath } from "../../platform/installation.ts";
 
 interface KeeperListener {
   report(report: Report): void;
@@ -122,7 +122,7 @@ function startKeeper(socket: string, log: string): Promise<void> {
   secureSocketFolder(socket);
   const errors = openSync(log, "a", 0o600);
   // In a session of its own, with nothing of the bridge's, so that whatever ends the bridge passes it by.
-  const child = spawn(process.execPath, [installedPath("apps/bridge/dist/keeper.js"), socket], {
+  const child = spawn(process.execPath, [installedPath("apps/keeper/dist/keeper.js"), socket], {
     cwd: "/",
     env: {},
     detached: true,

@@ -1,7 +1,7 @@
+import type { Sign } from "@trestle/keeper/protocol";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Terminal, TerminalEvent, TerminalLook, TerminalPurpose } from "@trestle/protocol/terminal";
 import { Changes } from "@trestle/system/changes";
-import type { Sign } from "../../../../keeper/src/protocol.ts";
 import type { KeeperClient } from "./keeper-client.ts";
 import type { TerminalStore } from "./store.ts";
 

@@ -1,5 +1,5 @@
+import type { Remains } from "@trestle/keeper/protocol";
 import type { Terminal } from "@trestle/protocol/terminal";
-import type { Remains } from "../../../../keeper/src/protocol.ts";
 import type { Database } from "../../platform/database.ts";
 
 export interface StoredTerminal extends Terminal {

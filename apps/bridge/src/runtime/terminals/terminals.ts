@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import type { Remains, Report } from "@trestle/keeper/protocol";
 import { TERMINAL_LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Terminal, TerminalLook, TerminalPlace, TerminalPurpose } from "@trestle/protocol/terminal";
@@ -8,9 +9,8 @@ import { Changes } from "@trestle/system/changes";
 import type { HomePaths } from "@trestle/system/home";
 import { stopKeeper } from "@trestle/system/keeper";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { Access } from "../../records/sessions/access.ts";
 import type { Logger } from "../../platform/log.ts";
-import type { Remains, Report } from "../../../../keeper/src/protocol.ts";
+import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { ThreadVariables } from "../variables.ts";
 import { KeeperClient } from "./keeper-client.ts";
@@ -18,15 +18,6 @@ import { Screens } from "./screens.ts";
 import { terminalEnvironment, userShell } from "./shell.ts";
 import type { StoredTerminal, TerminalStore } from "./store.ts";
 import { endPrograms, endStragglers } from "./stragglers.ts";
-
-interface Dependencies {
-  access: Access;
-  log: Logger;
-  paths: HomePaths;
-  store: TerminalStore;
-  threads: Threads;
-  variables: ThreadVariables;
-}
 
 export interface NewTerminal {
   threadId: string;
@@ -67,16 +58,23 @@ export class Terminals {
   private readonly toldToEnd = new Set<string>();
   private stopped = false;
 
-  constructor(private readonly use: Dependencies) {
-    this.keeper = new KeeperClient(use.paths, {
+  constructor(
+    private readonly access: Access,
+    private readonly log: Logger,
+    private readonly paths: HomePaths,
+    private readonly store: TerminalStore,
+    private readonly threads: Threads,
+    private readonly variables: ThreadVariables,
+  ) {
+    this.keeper = new KeeperClient(paths, {
       report: (report) => this.receive(report),
       lost: () => void this.recover(),
     });
-    this.screens = new Screens(this.keeper, use.store, this.changes, () => this.reach());
+    this.screens = new Screens(this.keeper, store, this.changes, () => this.reach());
   }
 
   list(threadId?: string): Terminal[] {
-    return this.use.store.list(threadId).map(shown);
+    return this.store.list(threadId).map(shown);
   }
 
   find(threadId: string, purpose: TerminalPurpose): Terminal | undefined {
@@ -91,10 +89,10 @@ export class Terminals {
   async open(request: NewTerminal): Promise<Terminal> {
     const { threadId, purpose, argv = userShell(), replaces, sessionId = null } = request;
     this.refuseUnfit(request);
-    const variables = await this.use.variables.forOwner(threadId);
+    const variables = await this.variables.forOwner(threadId);
     return this.step(async () => {
       const cwd = this.refuseUnfit(request);
-      const previous = replaces === undefined ? undefined : this.use.store.find(replaces);
+      const previous = replaces === undefined ? undefined : this.store.find(replaces);
       const id = previous?.id ?? randomUUID();
       await this.synchronize();
       await this.keeper.connectOrStart();
@@ -116,7 +114,7 @@ export class Terminals {
         sessionId,
       };
       this.revokeSession(previous);
-      this.use.store.saveRemains(id, null);
+      this.store.saveRemains(id, null);
       this.save(terminal);
       return shown(terminal);
     });
@@ -171,8 +169,8 @@ export class Terminals {
   endAll(): Promise<void> {
     return this.step(async () => {
       this.keeper.disconnect();
-      await stopKeeper(this.use.paths);
-      for (const { id, purpose } of this.use.store.running()) {
+      await stopKeeper(this.paths);
+      for (const { id, purpose } of this.store.running()) {
         if (purpose === "agent") this.finish(id, { state: "exited", exitCode: null }, null);
         else this.forget(id);
       }
@@ -181,8 +179,8 @@ export class Terminals {
 
   /** Learns what became of the terminals while this bridge was not connected. It starts nothing. */
   async recover(): Promise<void> {
-    if (this.use.store.running().length === 0) return;
-    await this.reach().catch((error: unknown) => this.use.log.warn({ err: error }, "keeper unreachable"));
+    if (this.store.running().length === 0) return;
+    await this.reach().catch((error: unknown) => this.log.warn({ err: error }, "keeper unreachable"));
   }
 
   /** Leaves the terminals running. */
@@ -202,7 +200,7 @@ export class Terminals {
       try {
         return await work();
       } finally {
-        if (this.use.store.running().length === 0) this.keeper.disconnect();
+        if (this.store.running().length === 0) this.keeper.disconnect();
       }
     });
   }
@@ -210,11 +208,11 @@ export class Terminals {
   private async synchronize(): Promise<void> {
     if (this.keeper.pid !== null) return;
     const held = (await this.keeper.connect()) ? await this.keeper.call("list", {}) : [];
-    const lost = this.use.store.running().filter(({ id }) => !held.some((kept) => kept.id === id));
+    const lost = this.store.running().filter(({ id }) => !held.some((kept) => kept.id === id));
     if (lost.length > 0) await endPrograms(lost);
     for (const { id } of lost) this.finish(id, { state: "lost", exitCode: null }, null);
     for (const { id, program, exitCode } of held) {
-      if (this.use.store.find(id)?.state !== "running") await this.discard(id);
+      if (this.store.find(id)?.state !== "running") await this.discard(id);
       else if (exitCode !== null) await this.collect(id, exitCode);
       else if (program !== "") this.receive({ type: "program", id, program });
     }
@@ -224,7 +222,7 @@ export class Terminals {
     if (report.type === "sign") this.screens.signs.notify(report);
     else if (report.type === "exit") this.recordExit(report);
     else {
-      const terminal = this.use.store.find(report.id);
+      const terminal = this.store.find(report.id);
       if (terminal) this.save({ ...terminal, program: report.program });
     }
   }
@@ -235,7 +233,7 @@ export class Terminals {
       const held = this.keeper.pid === null ? [] : await this.keeper.call("list", {});
       if (held.some(({ id, exitCode }) => id === report.id && exitCode !== null))
         await this.collect(report.id, report.exitCode);
-    }).catch((error: unknown) => this.use.log.warn({ err: error }, "could not record a terminal's exit"));
+    }).catch((error: unknown) => this.log.warn({ err: error }, "could not record a terminal's exit"));
   }
 
   private async collect(id: string, exitCode: number): Promise<void> {
@@ -250,38 +248,38 @@ export class Terminals {
   }
 
   private finish(id: string, end: Pick<Terminal, "state" | "exitCode">, remains: Remains | null): void {
-    const terminal = this.use.store.find(id);
+    const terminal = this.store.find(id);
     if (!terminal) return;
     this.revokeSession(terminal);
-    this.use.store.saveRemains(id, remains);
+    this.store.saveRemains(id, remains);
     this.save({ ...terminal, ...end, sessionId: null });
     this.ended.notify({ ...shown(terminal), ...end, closed: false, stopped: this.toldToEnd.delete(id) });
   }
 
   private forget(id: string): void {
-    const terminal = this.use.store.find(id);
+    const terminal = this.store.find(id);
     if (!terminal) return;
     this.revokeSession(terminal);
-    this.use.store.remove(id);
+    this.store.remove(id);
     this.changes.notify(terminal.threadId);
     if (terminal.state === "running")
       this.ended.notify({ ...shown(terminal), state: "exited", closed: true, stopped: true });
   }
 
   private revokeSession(terminal: StoredTerminal | undefined): void {
-    const { access } = this.use;
+    const { access } = this;
     const session = terminal?.sessionId && access.list().find(({ id }) => id === terminal.sessionId);
     if (session) access.revoke(session.id);
   }
 
   private save(terminal: StoredTerminal): void {
-    this.use.store.save(terminal);
+    this.store.save(terminal);
     this.changes.notify(terminal.threadId);
   }
 
   /** Returns the folder to start in. */
   private refuseUnfit({ threadId, purpose, replaces }: NewTerminal): string {
-    const { cwd } = this.use.threads.requireOpen(threadId);
+    const { cwd } = this.threads.requireOpen(threadId);
     if (!existsSync(cwd)) throw new Refusal("NOT_FOUND", `The folder ${cwd} no longer exists.`);
     const { perThread } = TERMINAL_LIMITS;
     if (!replaces && purpose !== "agent" && this.list(threadId).length >= perThread)
@@ -290,7 +288,7 @@ export class Terminals {
   }
 
   private requireStored(id: string, threadId?: string): StoredTerminal {
-    const terminal = this.use.store.find(id);
+    const terminal = this.store.find(id);
     if (terminal && terminal.threadId === (threadId ?? terminal.threadId)) return terminal;
     throw new Refusal("NOT_FOUND", `No terminal has the id ${id}. "trestle terminal list" shows them.`);
   }

@@ -1,15 +1,15 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Logger } from "../../platform/log.ts";
+import type { Beginning, CheckpointStore, StoredCheckpoint } from "../../records/checkpoints.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { TurnKey, TurnStore } from "../../records/turns.ts";
+import type { Checkouts, Indexes } from "../checkouts.ts";
 import type { Checkout } from "../git/file-index.ts";
 import { git } from "../git/git.ts";
 import { commitPrivately } from "../git/snapshot.ts";
 import { compareTrees, type TreeChange } from "../git/trees.ts";
-import type { Logger } from "../../platform/log.ts";
-import type { TurnKey, TurnStore } from "../../records/turns.ts";
-import type { Transcripts } from "../../records/transcript/transcripts.ts";
-import type { Checkouts, Indexes } from "../checkouts.ts";
-import type { Beginning, CheckpointStore, StoredCheckpoint } from "../../records/checkpoints.ts";
 
 const LABEL_CHARACTERS = 80;
 

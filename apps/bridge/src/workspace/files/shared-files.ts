@@ -1,9 +1,9 @@
 import { lstat, realpath } from "node:fs/promises";
 import { isAbsolute, relative, resolve } from "node:path";
 import { errorCode, isInside } from "@trestle/system/files";
-import { ignoredAmong, unignoredFiles } from "./ignored.ts";
 import type { Checkout } from "../git/file-index.ts";
 import { compareTrees, listRaw, rawPath, type TreeChange } from "../git/trees.ts";
+import { ignoredAmong, unignoredFiles } from "./ignored.ts";
 
 // Which of a thread's files are shared with those who may not see ignored ones. A file is shared only while it is in
 // the thread's repository and git lists it. One that is gone may have been renamed to an ignored name.

@@ -1,10 +1,5 @@
-import type { Checkout } from "./file-index.ts";
 import { git, gitOrNull } from "./git.ts";
 import { resolveCommit } from "./repository.ts";
-import { subtree } from "./trees.ts";
-import type { Services } from "../../main/services.ts";
-
-type Use = Pick<Services, "projects" | "threads">;
 
 export interface Ref {
   /** In full, so that a tag of the same name cannot be taken for it. */
@@ -55,25 +50,4 @@ export async function newestOf(root: string, base: Base): Promise<Ref> {
   return upstream && upstream.commit !== commit && (await isAncestor(root, commit, upstream.commit))
     ? upstream
     : base;
-}
-
-/** What a thread's work is compared with: where it left its base, or in the project's own folder the last commit. */
-export async function baseTree(
-  { projects, threads }: Use,
-  threadId: string,
-  checkout: Checkout,
-): Promise<string> {
-  const { root, prefix } = checkout;
-  const { worktree, baseBranch, projectId } = threads.require(threadId);
-  if (!worktree) return subtree(root, "HEAD", prefix);
-  const base = await findBase(root, baseBranch);
-  const tips = base
-    ? [base.commit, base.upstream?.commit ?? base.commit]
-    : [(await resolveCommit(projects.require(projectId).path, "HEAD")) ?? "HEAD"];
-  // In the middle of a merge from the base, the files already hold the base's newer work.
-  const merging = await resolveCommit(root, "MERGE_HEAD");
-  const fromBase =
-    merging && (await gitOrNull(root, ["rev-list", "-1", merging, "--not", ...tips, "--"])) === "";
-  const fork = fromBase ? merging : await gitOrNull(root, ["merge-base", "HEAD", ...tips]);
-  return subtree(root, fork ?? "HEAD", prefix);
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { BranchState } from "@trestle/protocol/review";
+import { findBase, newestOf } from "./base.ts";
 import type { Checkout } from "./file-index.ts";
 import { git, gitList, gitOrNull } from "./git.ts";
 import { currentBranch } from "./repository.ts";
-import { findBase, newestOf } from "./base.ts";
 
 const OPERATIONS: [marker: string, operation: BranchState["operation"]][] = [
   ["rebase-merge", "rebase"],

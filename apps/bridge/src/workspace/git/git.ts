@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { MiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
+import { runProgram } from "../../platform/run-program.ts";
 
 interface GitOptions {
   input?: Buffer;
@@ -51,27 +50,17 @@ export class GitFailure extends Refusal {
   }
 }
 
-export function gitBytes(cwd: string, args: string[], { input, env }: GitOptions = {}): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const child = execFile(
-      "git",
-      [...FIXED_CONFIG.flatMap((setting) => ["-c", setting]), ...args],
-      {
-        cwd,
-        encoding: "buffer",
-        maxBuffer: 256 * MiB,
-        env: { ...process.env, ...FIXED_ENVIRONMENT, ...env },
-      },
-      (error, stdout, stderr) => {
-        if (!error) resolve(stdout);
-        else if (error.code === "ENOENT") reject(explainMissing(cwd));
-        else
-          reject(typeof error.code === "number" ? new GitFailure(args[0], stderr.toString().trim()) : error);
-      },
-    );
-    // If git exits without reading, its exit code says why.
-    child.stdin?.on("error", () => {}).end(input);
-  });
+export async function gitBytes(
+  cwd: string,
+  args: string[],
+  { input, env }: GitOptions = {},
+): Promise<Buffer> {
+  const settings = FIXED_CONFIG.flatMap((setting) => ["-c", setting]);
+  const options = { cwd, input, env: { ...FIXED_ENVIRONMENT, ...env } };
+  const { code, started, stdout, stderr } = await runProgram("git", [...settings, ...args], options);
+  if (code === 0) return stdout;
+  if (!started) throw explainMissing(cwd);
+  throw code === null ? new Error(`git ${args[0]} was killed. ${stderr}`) : new GitFailure(args[0], stderr);
 }
 
 /** The output without its final newline. */

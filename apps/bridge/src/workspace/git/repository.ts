@@ -1,3 +1,4 @@
+import type { ProjectBranches } from "@trestle/protocol/project";
 import { GitFailure, git, gitOrNull } from "./git.ts";
 
 export type FolderKind =
@@ -51,4 +52,11 @@ export async function listBranches(folder: string): Promise<Branch[]> {
     return [{ commit, name: ref.replace(/^refs\/\w+\//, ""), remote: ref.startsWith("refs/remotes/") }];
   });
   return branches.toSorted((a, b) => Number(a.remote) - Number(b.remote));
+}
+
+export async function branchesIn(path: string): Promise<ProjectBranches> {
+  const folder = await inspectFolder(path);
+  if (folder.kind !== "repository") return folder;
+  const branches = (await listBranches(path)).map((branch) => branch.name);
+  return { kind: "repository", current: folder.current, branches };
 }

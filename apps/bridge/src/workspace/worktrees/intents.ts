@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { endProcesses } from "@trestle/system/process-table";
-import { gitOrNull } from "../git/git.ts";
 import type { Database } from "../../platform/database.ts";
+import { gitOrNull } from "../git/git.ts";
 
 /** In the environment of the git that makes a worktree, which outlives a bridge that is killed. */
 export const MAKER_VARIABLE = "TRESTLE_WORKTREE_FOR";

@@ -5,7 +5,7 @@ import { settlesWithin } from "@trestle/system/deadline";
 import type { ProcessGroup } from "@trestle/system/process-groups";
 import { ZodError, z } from "zod";
 import { AgentFailure } from "../../driver.ts";
-import type { Definition } from "../../providers/presets.ts";
+import type { Definition } from "../../providers/definition.ts";
 
 const AUTH_REQUIRED = -32000;
 // Gemini passes on the HTTP status of its model service.

@@ -7,9 +7,9 @@ import { AgentRefusal, type Ending, splitProviderKey } from "@trestle/protocol/p
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { settlesWithin } from "@trestle/system/deadline";
+import type { Threads } from "../../../records/threads/threads.ts";
 import type { Abilities, Agent, Driver, Launch, Prompt } from "../../driver.ts";
 import { declaredBy } from "../../providers/plugin-providers.ts";
-import type { Threads } from "../../../records/threads/threads.ts";
 import { PluginAgent, promptText } from "./agent.ts";
 import type { AgentFeeds } from "./feeds.ts";
 import type { Handoffs } from "./handoffs.ts";

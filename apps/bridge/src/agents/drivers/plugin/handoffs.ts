@@ -1,28 +1,37 @@
 import type { Terminal } from "@trestle/protocol/terminal";
 import { Changes } from "@trestle/system/changes";
-import type { Services } from "../../../main/services.ts";
-import type { TerminalEnd } from "../../../runtime/terminals/terminals.ts";
+import type { Logger } from "../../../platform/log.ts";
+import type { Access } from "../../../records/sessions/access.ts";
+import type { Threads } from "../../../records/threads/threads.ts";
+import type { Transcripts } from "../../../records/transcript/transcripts.ts";
+import type { TerminalEnd, Terminals } from "../../../runtime/terminals/terminals.ts";
+import type { ThreadVariables } from "../../../runtime/variables.ts";
 
 const LAST_LINES = 20;
 const ENDED_BY_CTRL_C = 130;
-
-type Dependencies = Pick<Services, "access" | "log" | "terminals" | "threads" | "transcripts" | "variables">;
 
 /** A thread is handed off for as long as this terminal of its runs, so that state outlives the bridge with it. */
 export class Handoffs {
   /** Carries the id of a thread whose terminal has ended. */
   readonly returned = new Changes<string>();
 
-  constructor(private readonly use: Dependencies) {
-    use.terminals.ended.listen((end) => end.purpose === "handoff" && this.takeBack(end));
+  constructor(
+    private readonly access: Access,
+    private readonly terminals: Terminals,
+    private readonly threads: Threads,
+    private readonly transcripts: Transcripts,
+    private readonly variables: ThreadVariables,
+    private readonly log: Logger,
+  ) {
+    terminals.ended.listen((end) => end.purpose === "handoff" && this.takeBack(end));
   }
 
   find(threadId: string): Terminal | undefined {
-    return this.use.terminals.list(threadId).find(isHandoff);
+    return this.terminals.list(threadId).find(isHandoff);
   }
 
   async open(threadId: string, argv: string[], label: string): Promise<Terminal> {
-    const { access, terminals, threads, variables } = this.use;
+    const { access, terminals, threads, variables } = this;
     // It is still the agent, with the agent's rights. The token is a stored one, and ends with the terminal.
     const session = access.createToken({ role: "agent", threadId, label: threads.require(threadId).title });
     try {
@@ -36,11 +45,11 @@ export class Handoffs {
 
   async close(threadId: string): Promise<void> {
     const terminal = this.find(threadId);
-    if (terminal) await this.use.terminals.close(terminal.id);
+    if (terminal) await this.terminals.close(terminal.id);
   }
 
   private takeBack({ id, threadId, closed, exitCode, program }: TerminalEnd): void {
-    const { log, terminals, transcripts } = this.use;
+    const { log, terminals, transcripts } = this;
     this.returned.notify(threadId);
     if (closed) return;
     // The tab is about to close, and with it the only word of what went wrong.

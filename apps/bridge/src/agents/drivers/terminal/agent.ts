@@ -1,8 +1,8 @@
 import type { Thread } from "@trestle/protocol/thread";
-import type { Agent, AgentListener, Prompt, WorkEnd } from "../../driver.ts";
 import type { TerminalEnd, Terminals } from "../../../runtime/terminals/terminals.ts";
-import { ActivityTracker } from "./activity.ts";
+import type { Agent, AgentListener, Prompt, WorkEnd } from "../../driver.ts";
 import { terminalText } from "../../providers/terminal-command.ts";
+import { ActivityTracker } from "./activity.ts";
 
 const REPLY_LINES = 60;
 const ENDED_BY_CTRL_C = 130;

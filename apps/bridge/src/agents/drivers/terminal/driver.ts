@@ -1,13 +1,13 @@
-import type { Access } from "../../../records/sessions/access.ts";
-import type { Abilities, Agent, AgentListener, Driver, Launch, Survivor } from "../../driver.ts";
 import type { Config } from "../../../platform/config.ts";
-import type { Providers } from "../../providers/providers.ts";
-import type { Terminals } from "../../../runtime/terminals/terminals.ts";
+import type { Access } from "../../../records/sessions/access.ts";
 import type { Threads } from "../../../records/threads/threads.ts";
+import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
+import type { Terminals } from "../../../runtime/terminals/terminals.ts";
+import type { Abilities, Agent, AgentListener, Driver, Launch, Survivor } from "../../driver.ts";
+import type { Providers } from "../../providers/providers.ts";
+import { launchCommand, terminalText } from "../../providers/terminal-command.ts";
 import type { Signal } from "./activity.ts";
 import { TerminalAgent } from "./agent.ts";
-import { launchCommand, terminalText } from "../../providers/terminal-command.ts";
-import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
 
 /** Starts agents in terminals, and takes up those that an earlier bridge started. */
 export class TerminalDriver implements Driver {

@@ -1,0 +1,10 @@
+import type { ProviderEntry } from "@trestle/protocol/provider";
+
+/** A provider that is a program on this machine. */
+export interface Definition extends ProviderEntry {
+  key: string;
+  label: string;
+  custom: boolean;
+  install?: string;
+  signIn?: string;
+}

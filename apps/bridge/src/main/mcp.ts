@@ -1,0 +1,13 @@
+import { McpEndpoint } from "../api/mcp/endpoint.ts";
+import { taskTools } from "../api/mcp/task-tools.ts";
+import { threadTools } from "../api/mcp/thread-tools.ts";
+import type { Services } from "./services.ts";
+
+export function createMcpEndpoint(services: Services): McpEndpoint {
+  const { conversations, lifecycle, projects, providers, threads, transcripts, transcriptViews } = services;
+  const builtIns = [
+    ...taskTools(services.taskLauncher, projects, services.tasks, threads),
+    ...threadTools(conversations, lifecycle, projects, providers, threads, transcripts, transcriptViews),
+  ];
+  return new McpEndpoint(builtIns, services.access, services.plugins, threads, services.log);
+}
