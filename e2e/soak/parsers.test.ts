@@ -4,10 +4,10 @@ import { canBothHold, parseWhen } from "@trestle/protocol/when";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { briefFor } from "../../apps/bridge/src/features/tasks/templates.ts";
-import { parseTheme } from "../../packages/plugin-host/src/look/theme.ts";
-import { parseManifest as parseSidecarManifest } from "../../packages/plugin-host/src/sidecar/manifest.ts";
-import { rangeAllows } from "../../packages/plugin-host/src/worker/engine-range.ts";
-import { parseManifest } from "../../packages/plugin-host/src/worker/manifest.ts";
+import { parseManifest as parseSidecarManifest } from "../../packages/plugin-host/src/formats/planeai/manifest.ts";
+import { rangeAllows } from "../../packages/plugin-host/src/formats/t3/engine-range.ts";
+import { parseTheme } from "../../packages/plugin-host/src/formats/t3/look/theme.ts";
+import { parseManifest } from "../../packages/plugin-host/src/formats/t3/manifest.ts";
 import { manifest } from "../support/plugins.ts";
 import { api, sidecarManifest } from "../support/sidecars.ts";
 

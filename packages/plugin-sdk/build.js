@@ -24,7 +24,11 @@ for (const input of Object.values(manifest.exports).flatMap((entry) => entry["tr
 }
 run("tsc", "--project", "tsconfig.build.json");
 
-await build({ ...forNode, input: "../plugin-host/src/json-schemas.ts", output: { file: "dist/schemas.js" } });
+await build({
+  ...forNode,
+  input: "../plugin-host/src/formats/json-schemas.ts",
+  output: { file: "dist/schemas.js" },
+});
 const { JSON_SCHEMAS } = await import("./dist/schemas.js");
 rmSync("dist/schemas.js");
 mkdirSync("dist/schemas");

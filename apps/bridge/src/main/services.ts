@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { PluginHost } from "@trestle/plugin-host/host";
-import { findBundled } from "@trestle/plugin-host/packages/bundled";
+import { PluginHost } from "@trestle/plugin-host/host/host";
+import { findBundled } from "@trestle/plugin-host/host/packages/bundled";
 import type { ServeOptions } from "@trestle/protocol/environment";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
@@ -21,7 +21,7 @@ import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
-import { createWork } from "../features/plugins/work.ts";
+import { createWork } from "../features/plugins/threads-and-tasks.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
 import { PullLinks } from "../features/pulls/links.ts";
 import { ProjectScripts } from "../features/setup/scripts.ts";

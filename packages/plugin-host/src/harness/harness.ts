@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
 import { expandHome } from "@trestle/system/files";
-import type { Description } from "../description.ts";
-import { describeFolder, manifestNames } from "../formats.ts";
+import { describeFolder, manifestNames } from "../formats/formats.ts";
+import type { Description } from "../model/description.ts";
 import { blame, Checks, Failed } from "./checks.ts";
+import { type Stage, setStage } from "./plugin-under-test.ts";
 import { readScenario, type Step } from "./scenario.ts";
 import { checkSidecar } from "./sidecar-checks.ts";
-import { type Stage, setStage } from "./stage.ts";
 import { checkWorker } from "./worker-checks.ts";
 
 const LOG_LINES = 15;

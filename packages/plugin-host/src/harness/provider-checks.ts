@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { DeclaredProvider } from "@trestle/protocol/plugin-agent";
 import { settlesWithin } from "@trestle/system/deadline";
-import type { Sidecar } from "../sidecar/backend.ts";
-import { type Session, UNKNOWN_SESSION } from "../sidecar/provider-sessions.ts";
-import { SidecarError } from "../sidecar/requests.ts";
+import type { Sidecar } from "../formats/planeai/backend.ts";
+import { type Session, UNKNOWN_SESSION } from "../formats/planeai/provider-sessions.ts";
+import { SidecarError } from "../formats/planeai/requests.ts";
+import type { Trial } from "./check-context.ts";
 import { Broken, type Check } from "./checks.ts";
-import type { Trial } from "./trial.ts";
 
 const TURN_SECONDS = 30;
 

@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
 import type { Change } from "@trestle/protocol/events";
 import { messageOf } from "@trestle/protocol/refusal";
-import { type Sidecar, spawnSidecar } from "../sidecar/backend.ts";
-import { type Delivery, deliveryOf } from "../sidecar/events.ts";
-import { Violation } from "../sidecar/frames.ts";
-import type { Topic } from "../sidecar/handshake.ts";
-import { DEADLINE_MS } from "../sidecar/limits.ts";
-import type { Manifest } from "../sidecar/manifest.ts";
-import { CANCELLED, TimedOut } from "../sidecar/requests.ts";
+import { type Sidecar, spawnSidecar } from "../formats/planeai/backend.ts";
+import { type Delivery, deliveryOf } from "../formats/planeai/events.ts";
+import { Violation } from "../formats/planeai/frames.ts";
+import type { Topic } from "../formats/planeai/handshake.ts";
+import { DEADLINE_MS } from "../formats/planeai/limits.ts";
+import type { Manifest } from "../formats/planeai/manifest.ts";
+import { CANCELLED, TimedOut } from "../formats/planeai/requests.ts";
+import type { Trial } from "./check-context.ts";
 import { Broken, type Check } from "./checks.ts";
-import type { MemoryWork } from "./memory-work.ts";
+import type { MemoryWork } from "./memory-threads-and-tasks.ts";
 import { checkProvider } from "./provider-checks.ts";
 import type { Step } from "./scenario.ts";
-import type { Trial } from "./trial.ts";
 
 export async function checkSidecar(trial: Trial, manifest: Manifest): Promise<void> {
   const { checks, context, description, steps, work } = trial;

@@ -1,10 +1,10 @@
 import { isJsonObject } from "@trestle/protocol/json";
-import type { Backend } from "../backend.ts";
-import { STOPPED } from "../worker/backend.ts";
-import { fullToolName, UNCLEAN } from "../worker/limits.ts";
+import { STOPPED } from "../formats/t3/backend.ts";
+import { fullToolName, UNCLEAN } from "../formats/t3/limits.ts";
+import type { Backend } from "../model/backend.ts";
+import type { Trial } from "./check-context.ts";
 import { blame, type Check } from "./checks.ts";
 import type { Step } from "./scenario.ts";
-import type { Trial } from "./trial.ts";
 import { checkWebHalf } from "./web-check.ts";
 
 export async function checkWorker(trial: Trial): Promise<void> {

@@ -1,10 +1,10 @@
 import type { ThreadAction } from "@trestle/protocol/plugin-requests";
 import { Refusal, type RefusalCode } from "@trestle/protocol/refusal";
 import type { z } from "zod";
-import type { Settings } from "../settings/settings.ts";
-import type { Work } from "../work.ts";
-import type { Capability } from "./capabilities.ts";
-import type { Starts } from "./starts.ts";
+import type { Capability } from "../model/capabilities.ts";
+import type { Settings } from "../model/settings.ts";
+import type { Work } from "../model/threads-and-tasks.ts";
+import type { Starts } from "./thread-starter.ts";
 
 /** The plugin that asks for an operation, and what the operation can reach. */
 export interface Asker {

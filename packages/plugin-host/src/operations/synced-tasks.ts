@@ -1,8 +1,8 @@
 import type { JsonObject } from "@trestle/protocol/json";
 import { TaskStatus } from "@trestle/protocol/task";
+import { eitherCase, text } from "../formats/planeai/calls/params.ts";
+import { taskShape } from "../formats/planeai/calls/shapes.ts";
 import { type Asker, type Operation, OperationError, operation } from "./operation.ts";
-import { eitherCase, text } from "./params.ts";
-import { taskShape } from "./shapes.ts";
 import { TASK_FIELDS } from "./tasks.ts";
 
 const FIELDS = {

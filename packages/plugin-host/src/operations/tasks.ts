@@ -2,10 +2,10 @@ import type { JsonObject } from "@trestle/protocol/json";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { NewTask } from "@trestle/protocol/task";
 import { z } from "zod";
-import type { Creation, RequestedStart, Work } from "../work.ts";
+import { eitherCase, filledText, text } from "../formats/planeai/calls/params.ts";
+import { taskShape } from "../formats/planeai/calls/shapes.ts";
+import type { Creation, RequestedStart, Work } from "../model/threads-and-tasks.ts";
 import { type Asker, type Operation, OperationError, operation, requireGrant } from "./operation.ts";
-import { eitherCase, filledText, text } from "./params.ts";
-import { taskShape } from "./shapes.ts";
 import { visibleProjects } from "./threads.ts";
 
 export const TASK_FIELDS = {

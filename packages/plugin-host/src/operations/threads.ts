@@ -3,10 +3,10 @@ import type { Project } from "@trestle/protocol/project";
 import { TaskStatus } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
 import { z } from "zod";
-import type { Work } from "../work.ts";
+import { eitherCase, filledText, isDistinct, NoParams, Slug } from "../formats/planeai/calls/params.ts";
+import { providerOwner, sessionShape, taskShape } from "../formats/planeai/calls/shapes.ts";
+import type { Work } from "../model/threads-and-tasks.ts";
 import { backendOnly, type Operation, OperationError, operation } from "./operation.ts";
-import { eitherCase, filledText, isDistinct, NoParams, Slug } from "./params.ts";
-import { providerOwner, sessionShape, taskShape } from "./shapes.ts";
 
 const ACCEPTED = { accepted: true };
 

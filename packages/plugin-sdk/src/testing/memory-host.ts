@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
 import { Writable } from "node:stream";
-import type { PluginApiError } from "@trestle/plugin-host/worker/api-error";
-import type { Invocation, ToolSummary, WorkerMessage } from "@trestle/plugin-host/worker/messages";
-import { perform, type Reach } from "@trestle/plugin-host/worker/operations";
-import { ServerHalf } from "@trestle/plugin-host/worker/process/api";
-import { Outbox } from "@trestle/plugin-host/worker/process/outbox";
+import type { PluginApiError } from "@trestle/plugin-host/formats/t3/api-error";
+import type { Invocation, ToolSummary, WorkerMessage } from "@trestle/plugin-host/formats/t3/messages";
+import { ServerHalf } from "@trestle/plugin-host/formats/t3/process/api";
+import { Outbox } from "@trestle/plugin-host/formats/t3/process/outbox";
+import { perform, type Reach } from "@trestle/plugin-host/formats/t3/worker-requests";
 import { answer, overTheWire } from "./operations.ts";
 import type { ServerOptions } from "./server.ts";
 

@@ -1,5 +1,5 @@
-import type { PluginHost } from "@trestle/plugin-host/host";
-import type { HostedPlugin } from "@trestle/plugin-host/hosted-plugin";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
+import type { HostedPlugin } from "@trestle/plugin-host/host/hosted-plugin";
 import { AgentRefusal, type DeclaredProvider, splitProviderKey } from "@trestle/protocol/plugin-agent";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";

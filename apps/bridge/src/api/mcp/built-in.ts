@@ -1,4 +1,4 @@
-import type { Tool } from "@trestle/plugin-host/backend";
+import type { Tool } from "@trestle/plugin-host/model/backend";
 import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";

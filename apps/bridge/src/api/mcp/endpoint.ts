@@ -8,7 +8,7 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport as Transport,
 } from "@modelcontextprotocol/server";
-import type { PluginHost } from "@trestle/plugin-host/host";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
 import type { Session } from "@trestle/protocol/access";
 import type { Logger } from "../../platform/log.ts";
 import type { Access } from "../../records/sessions/access.ts";

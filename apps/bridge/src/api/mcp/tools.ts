@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
-import type { Tool } from "@trestle/plugin-host/backend";
-import type { PluginHost } from "@trestle/plugin-host/host";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
+import type { Tool } from "@trestle/plugin-host/model/backend";
 import type { Session } from "@trestle/protocol/access";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf } from "@trestle/protocol/refusal";

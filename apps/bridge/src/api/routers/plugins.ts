@@ -1,4 +1,4 @@
-import type { PluginHost } from "@trestle/plugin-host/host";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
 import type { Session } from "@trestle/protocol/access";
 import type { PluginLook, PluginSettings } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";

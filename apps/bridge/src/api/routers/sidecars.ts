@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import type { PluginHost } from "@trestle/plugin-host/host";
-import type { HostedPlugin } from "@trestle/plugin-host/hosted-plugin";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
+import type { HostedPlugin } from "@trestle/plugin-host/host/hosted-plugin";
 import type { JsonObject } from "@trestle/protocol/json";
 import { DATA_CHANGED } from "@trestle/protocol/planeai";
 import { Refusal } from "@trestle/protocol/refusal";

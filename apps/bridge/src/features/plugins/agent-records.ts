@@ -1,4 +1,4 @@
-import type { AgentRecords } from "@trestle/plugin-host/work";
+import type { AgentRecords } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Thread } from "@trestle/protocol/thread";
 import type { Database } from "../../platform/database.ts";
 

@@ -1,4 +1,4 @@
-import type { Creation, CreationStore } from "@trestle/plugin-host/work";
+import type { Creation, CreationStore } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Database } from "../../platform/database.ts";
 
 const parse = ({ creation }: { creation: string }): Creation => JSON.parse(creation) as Creation;

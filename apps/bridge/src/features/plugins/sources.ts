@@ -1,7 +1,7 @@
 import { mkdir, stat, writeFile } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
-import type { PluginHost } from "@trestle/plugin-host/host";
-import { unpackArchive } from "@trestle/plugin-host/packages/archive";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
+import { unpackArchive } from "@trestle/plugin-host/host/packages/archive";
 import { isArchiveName, isGitUrl, type Plugin } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import { expandHome } from "@trestle/system/files";

@@ -1,4 +1,4 @@
-import type { PluginRecord, RecordStore, ValueStore } from "@trestle/plugin-host/workbench";
+import type { PluginRecord, RecordStore, ValueStore } from "@trestle/plugin-host/model/workbench";
 import type { Database } from "../../platform/database.ts";
 
 type History = Pick<PluginRecord, "previous" | "snapshot" | "unproven" | "failedVersion">;

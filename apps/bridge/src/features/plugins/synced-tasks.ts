@@ -1,4 +1,4 @@
-import type { SyncedChange, SyncedTasks } from "@trestle/plugin-host/work";
+import type { SyncedChange, SyncedTasks } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Task } from "@trestle/protocol/task";
 import type { Database } from "../../platform/database.ts";
 import type { Tasks } from "../tasks/tasks.ts";

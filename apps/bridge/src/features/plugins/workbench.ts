@@ -1,4 +1,4 @@
-import type { Workbench } from "@trestle/plugin-host/workbench";
+import type { Workbench } from "@trestle/plugin-host/model/workbench";
 import { expandHome } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
 import type { ProcessGroups } from "@trestle/system/process-groups";

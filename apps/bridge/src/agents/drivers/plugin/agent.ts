@@ -1,4 +1,4 @@
-import type { ProviderSessions, Session } from "@trestle/plugin-host/sidecar/provider-sessions";
+import type { ProviderSessions, Session } from "@trestle/plugin-host/formats/planeai/provider-sessions";
 import { AgentRefusal, type AgentStatus, type DeclaredProvider } from "@trestle/protocol/plugin-agent";
 import { type Agent, type AgentListener, cutOff, type Prompt } from "../../driver.ts";
 

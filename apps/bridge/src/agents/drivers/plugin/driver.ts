@@ -1,8 +1,8 @@
-import type { PluginHost } from "@trestle/plugin-host/host";
-import type { HostedPlugin } from "@trestle/plugin-host/hosted-plugin";
-import { requirePromptFits } from "@trestle/plugin-host/sidecar/prompt-limit";
-import type { ProviderSessions, Session } from "@trestle/plugin-host/sidecar/provider-sessions";
-import type { AgentRecords } from "@trestle/plugin-host/work";
+import { requirePromptFits } from "@trestle/plugin-host/formats/planeai/prompt-limit";
+import type { ProviderSessions, Session } from "@trestle/plugin-host/formats/planeai/provider-sessions";
+import type { PluginHost } from "@trestle/plugin-host/host/host";
+import type { HostedPlugin } from "@trestle/plugin-host/host/hosted-plugin";
+import type { AgentRecords } from "@trestle/plugin-host/model/threads-and-tasks";
 import { AgentRefusal, type Ending, splitProviderKey } from "@trestle/protocol/plugin-agent";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";

@@ -1,0 +1,185 @@
+import { setMaxListeners } from "node:events";
+import { mkdir } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import { isJsonObject } from "@trestle/protocol/json";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import { settlesWithin } from "@trestle/system/deadline";
+import type { Backend, BackendContext, Caller, Tool } from "../../model/backend.ts";
+import { Callbacks } from "./callbacks.ts";
+import { deliverEvents, signalTaskChanges } from "./events.ts";
+import { type Frame, Violation } from "./frames.ts";
+import { acceptHandshake, handshakeParams, type Topic } from "./handshake.ts";
+import { DEADLINE_MS, isReserved } from "./limits.ts";
+import type { Manifest } from "./manifest.ts";
+import { ProviderSessions } from "./provider-sessions.ts";
+import { Requests, SidecarError } from "./requests.ts";
+import { SidecarProcess } from "./sidecar-process.ts";
+import { runTicks, tickDeadline } from "./ticks.ts";
+import { declaredTools } from "./tools.ts";
+
+const STOPPED = "The plugin was stopped.";
+
+export async function startSidecar(
+  program: string,
+  manifest: Manifest,
+  context: BackendContext,
+): Promise<Sidecar> {
+  const sidecar = await spawnSidecar(program, manifest, context);
+  await sidecar.open();
+  return sidecar;
+}
+
+/** Its process runs, and has been told nothing yet. */
+export async function spawnSidecar(
+  program: string,
+  manifest: Manifest,
+  context: BackendContext,
+): Promise<Sidecar> {
+  // A folder of its own, so that no file that the sidecar keeps there is ever read as settings.
+  const secrets = join(context.secretsFolder, "sidecar");
+  await mkdir(secrets, { recursive: true, mode: 0o700 });
+  const variables = await context.workbench.variables();
+  // The Node that runs the bridge comes last, for a sidecar that is a script on a machine with no other.
+  const path = new Set([...(variables.PATH?.split(delimiter) ?? []), dirname(process.execPath)]);
+  context.signal.throwIfAborted();
+  return new Sidecar(program, manifest, context, {
+    ...variables,
+    PATH: [...path].join(delimiter),
+    PLANEAI_PLUGIN_DATA_DIR: context.dataFolder,
+    PLANEAI_PLUGIN_SECRETS_DIR: secrets,
+  });
+}
+
+/** A PlaneAI-format backend, as the bridge sees it. */
+export class Sidecar implements Backend {
+  readonly ended: Promise<string>;
+  readonly requests: Requests;
+  readonly sessions: ProviderSessions;
+  readonly process: SidecarProcess;
+  private readonly callbacks: Callbacks;
+  /** Aborts when it begins to stop, or dies. */
+  private readonly life = new AbortController();
+
+  constructor(
+    program: string,
+    private readonly manifest: Manifest,
+    private readonly context: BackendContext,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.process = new SidecarProcess(program, env, context, (frame) => this.receive(frame));
+    this.requests = new Requests(this.process);
+    // Each thread that it drives listens.
+    setMaxListeners(0, this.life.signal);
+    this.sessions = new ProviderSessions(manifest.id, this.requests, context, this.life.signal);
+    this.sessions.faults.listen(({ message }) =>
+      context.log.add("warn", `Dropped a notification. ${message}`),
+    );
+    this.callbacks = new Callbacks(context.perform, (line) => this.process.write(line));
+    this.ended = this.process.ended.then(async (reason) => {
+      this.life.abort();
+      await this.callbacks.close();
+      this.requests.close(reason);
+      return reason;
+    });
+  }
+
+  get brokeProtocol(): boolean {
+    return this.process.verdict !== null;
+  }
+
+  async open(): Promise<void> {
+    const { context, manifest, requests } = this;
+    const giveUp = (): void => this.process.kill(STOPPED);
+    context.signal.addEventListener("abort", giveUp);
+    try {
+      const topics = await this.handshake();
+      const { signal } = this.life;
+      if (manifest.providers.length > 0) await this.reconcile();
+      if (topics.length > 0 && !signal.aborted) deliverEvents(topics, requests, context, signal);
+      if (manifest.capabilities.includes("tasks.sync") && !signal.aborted) signalTaskChanges(context, signal);
+      if (manifest.background_service)
+        runTicks(manifest.background_service, requests, context, signal).catch(context.workbench.reportError);
+    } catch (error) {
+      const reason =
+        error instanceof SidecarError ? `It refused the handshake: ${error.detail}` : messageOf(error);
+      this.process.kill(reason);
+      await this.ended;
+      throw new Error(context.log.errorText(reason));
+    } finally {
+      context.signal.removeEventListener("abort", giveUp);
+    }
+  }
+
+  /** Resolves with the topics that it is to hear of. */
+  async handshake(): Promise<Topic[]> {
+    const answer = await this.requests.make("plugin.handshake", handshakeParams(this.manifest));
+    return acceptHandshake(answer, this.manifest);
+  }
+
+  tools(): Tool[] {
+    return declaredTools(this.manifest, this.requests, this.context);
+  }
+
+  loadedFiles(): string[] {
+    return [];
+  }
+
+  async call(method: string, params: unknown, { access, signal }: Caller): Promise<unknown> {
+    if (access !== "write")
+      throw new Refusal(
+        "FORBIDDEN",
+        "A sidecar does not say which methods only read, so only an owner may call any.",
+      );
+    if (isReserved(method)) throw new Refusal("FORBIDDEN", `"${method}" is reserved: only Trestle sends it.`);
+    return this.requests.make(method, params ?? null, {
+      deadlineMs: this.deadlineOf(method, params),
+      signal,
+    });
+  }
+
+  deadlineOf(method: string, params: unknown): number {
+    const { background_service: service, tools } = this.manifest;
+    if (method === service?.method) return tickDeadline(service);
+    if (method !== "tool.call" || !isJsonObject(params)) return DEADLINE_MS.call;
+    return tools.find(({ name }) => name === params.tool)?.timeoutMs ?? DEADLINE_MS.tool;
+  }
+
+  async stop(): Promise<void> {
+    if (!this.life.signal.aborted && !this.brokeProtocol) await this.shutDown().catch(() => {});
+    const reason = await this.ended;
+    if (!this.brokeProtocol) return;
+    this.context.log.add("warn", reason);
+    this.context.onError(reason);
+  }
+
+  /** Settles once it is gone, and rejects if it did not acknowledge the request. */
+  async shutDown(): Promise<void> {
+    this.life.abort();
+    await this.requests.finish(STOPPED);
+    const shutdown = this.requests.makeLast("plugin.shutdown");
+    // Some sidecars leave their loop only at the end of their input.
+    void shutdown.catch(() => {}).then(() => this.process.closeInput());
+    if (!(await settlesWithin(this.process.ended, DEADLINE_MS.shutdown)))
+      this.process.kill('It did not exit within 3 s of "plugin.shutdown", and was killed.');
+    await this.ended;
+    await shutdown;
+  }
+
+  /** A plugin can do without it: it only keeps what it could have dropped. */
+  private async reconcile(): Promise<void> {
+    await this.sessions.reconcile().catch((error: unknown) => {
+      if (this.life.signal.aborted) throw error;
+      this.context.log.add("warn", `provider.sessions.reconcile failed: ${messageOf(error)}`);
+    });
+  }
+
+  private receive(frame: Frame): Promise<void> | undefined {
+    if (frame.kind === "request") return this.callbacks.take(frame);
+    if (frame.kind === "response") this.requests.answer(frame);
+    else if (!frame.method.startsWith("host."))
+      throw new Violation('It sent a notification whose name does not start with "host.".', frame.text);
+    else if (!this.sessions.receive(frame))
+      this.context.log.add("debug", `Ignored the notification "${frame.method}".`);
+    return undefined;
+  }
+}

@@ -1,0 +1,64 @@
+import type { Plugin, PluginUi } from "@trestle/protocol/plugin";
+import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { Tool } from "../model/backend.ts";
+import { beyond, explainCapability } from "../model/capabilities.ts";
+import type { Description } from "../model/description.ts";
+import type { PluginRecord } from "../model/workbench.ts";
+import type { BundledPlugin } from "./packages/bundled.ts";
+
+interface Facts extends Pick<Plugin, "state" | "error" | "notes"> {
+  record: PluginRecord;
+  description: Description | null;
+  bundled: BundledPlugin | undefined;
+  actions: ThreadAction[];
+  tools: Tool[];
+}
+
+/** A plugin as clients see it. */
+export function rowOf(facts: Facts): Plugin {
+  const { record, description, bundled, state, error } = facts;
+  const { id, format, enabled, linked, location, granted, failedVersion } = record;
+  const { name, version } = bundled ?? record;
+  const { capabilities = [] } = description ?? bundled ?? {};
+  const cameBack = failedVersion
+    ? [`Version ${failedVersion} could not start, so ${version} is back with its settings. The log says why.`]
+    : [];
+  return {
+    id,
+    name,
+    version,
+    format,
+    state,
+    error,
+    description: (bundled ?? description)?.description ?? null,
+    enabled,
+    linkedPath: linked ? location : null,
+    bundled: bundled !== undefined,
+    permissions: [...capabilities.map(explainCapability), ...(description?.permissions ?? [])],
+    capabilities,
+    newPermissions: beyond(granted, capabilities).map(explainCapability),
+    previousVersion: record.previous?.version ?? null,
+    notes: [...facts.notes, ...cameBack, ...(description?.notes ?? [])],
+    hasSettings: Boolean(description?.settings),
+    tools: facts.tools.map((tool) => ({ name: tool.name, access: tool.access })),
+    ui: state === "running" ? uiOf(facts) : null,
+  };
+}
+
+function uiOf({ record: { revision, unproven }, description, actions }: Facts): PluginUi {
+  const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
+  const { sidecar } = description ?? {};
+  const planeai = sidecar && {
+    apiVersion: sidecar.apiVersion,
+    contributions: sidecar.ui_contributions,
+    providers: sidecar.providers,
+  };
+  return {
+    revision,
+    onTrial: unproven.includes("ui"),
+    web: Boolean(description?.web),
+    look,
+    actions,
+    planeai,
+  };
+}

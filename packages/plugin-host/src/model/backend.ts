@@ -1,0 +1,61 @@
+import type { JsonObject } from "@trestle/protocol/json";
+import type { PluginAccess } from "@trestle/protocol/plugin";
+import type { ProviderSessions } from "../formats/planeai/provider-sessions.ts";
+import type { Channels } from "./channels.ts";
+import type { PluginLog } from "./log.ts";
+import type { Settings } from "./settings.ts";
+import type { Workbench } from "./workbench.ts";
+
+/** A plugin's running process, of either format. */
+export interface Backend {
+  /** Resolves once it is gone, with the reason as a sentence. */
+  readonly ended: Promise<string>;
+  /** It was ended for that, and a restart would only repeat it. */
+  readonly brokeProtocol?: boolean;
+  /** For one that runs the agents of threads. */
+  readonly sessions?: ProviderSessions;
+  tools(): Tool[];
+  /** The source files that it has loaded, as far as it has said. */
+  loadedFiles(): string[];
+  call(method: string, input: unknown, caller: Caller): Promise<unknown>;
+  /** Lets it clean up, within a deadline, and then ends it. */
+  stop(): Promise<void>;
+}
+
+export interface Caller {
+  access: PluginAccess;
+  signal: AbortSignal;
+}
+
+/** Something that agents can call over MCP. */
+export interface Tool {
+  /** As agents see it. */
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+  access: PluginAccess;
+  /** MCP's annotations. `access` alone decides who may call it. */
+  hints?: { destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint?: boolean };
+  /** Its result is a string that the agent reads as it is, and not as JSON. */
+  answersInText?: true;
+  /** Resolves with a JSON value. The agent reads the message of a rejection. */
+  call(input: JsonObject, caller: { threadId: string | null; signal: AbortSignal }): Promise<unknown>;
+}
+
+export interface BackendContext {
+  workbench: Workbench;
+  dataFolder: string;
+  /** Neither this folder nor the next file exists until the backend makes it. */
+  secretsFolder: string;
+  stderrFile: string;
+  log: PluginLog;
+  settings: Settings;
+  channels: Channels;
+  /** Gives up a start that is still in progress. */
+  signal: AbortSignal;
+  /** Something went wrong that the backend survives. */
+  onError(message: string): void;
+  onToolsChanged(): void;
+  /** Runs a host operation, as far as the plugin's capabilities allow. */
+  perform(operation: string, params: unknown): Promise<unknown>;
+}
