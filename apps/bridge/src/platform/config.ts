@@ -1,3 +1,4 @@
+import { Deadlines } from "@trestle/protocol/deadlines";
 import { ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { readTextFile } from "@trestle/system/files";
@@ -28,6 +29,7 @@ const Settings = z.object({
   terminal_silence_seconds: z.number().positive().max(3600).default(5),
   editor: z.string().trim().min(1).optional(),
   agent_idle_minutes: z.number().positive().max(10_080).default(15),
+  deadlines: Deadlines,
 });
 export type Settings = z.infer<typeof Settings>;
 
