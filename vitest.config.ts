@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: [
       "{apps,packages,plugins}/*/src/**/*.test.{ts,tsx}",
+      "scripts/*.test.ts",
       "e2e/{integration,releases,soak}/**/*.test.ts",
     ],
     // Generous, because tests start real processes and a few wait out real deadlines.

@@ -10,6 +10,7 @@ await ensureChromium();
 await ensureNginx();
 await build();
 await run(["biome", "ci", "--error-on-warnings"]);
+await run(["node", "scripts/layers.js"]);
 await run(["turbo", "run", "typecheck", "--output-logs=errors-only"]);
 await run(["tsc", "--project", "scripts"]);
 const isolated = await loopbackOnly();
