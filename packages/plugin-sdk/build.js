@@ -1,5 +1,4 @@
 // The test helpers and the JSON Schemas are built from the host's own sources, so that they cannot drift from it.
-// Those packages use this one's types, so turbo.json names them as inputs in place of a circular dependency.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
@@ -22,6 +21,7 @@ for (const input of Object.values(manifest.exports).flatMap((entry) => entry["tr
     output: { dir: "dist", codeSplitting: false, comments: { jsdoc: false } },
   });
 }
+run("tsc", "--project", "tsconfig.contract.json");
 run("tsc", "--project", "tsconfig.build.json");
 
 await build({

@@ -1,5 +1,5 @@
 // Types for a sidecar that runs the agents of threads.
-import type { SessionStatus } from "./sidecar-types.ts";
+import type { SessionStatus } from "#contract/sidecar-types";
 
 export type AgentStatus = "busy" | "idle" | "needs_attention" | "exited";
 

@@ -1,7 +1,7 @@
 // Types for the UI of a plugin in PlaneAI's format.
-import type { HostCall, SessionStatus, Settings, SharedOperations } from "./sidecar-types.ts";
+import type { HostCall, SessionStatus, Settings, SharedOperations } from "#contract/sidecar-types";
 
-export type * from "./sidecar-types.ts";
+export type * from "#contract/sidecar-types";
 
 /** What a UI module exports as its default. */
 export interface Entrypoint<Given extends Context = Context> {

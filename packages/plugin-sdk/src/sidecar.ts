@@ -1,7 +1,7 @@
 // For the backend of a plugin in PlaneAI's format. It speaks only that protocol, so it runs on either host.
 import { Console } from "node:console";
+import type { HostCall } from "#contract/sidecar-types";
 import { type AgentStatus, type Provider, providerMethods } from "./sidecar-provider.ts";
-import type { HostCall } from "./sidecar-types.ts";
 
 export type { AgentStatus, Provider, SessionLaunch } from "./sidecar-provider.ts";
 export type * from "./sidecar-ui.ts";

@@ -1,5 +1,5 @@
-import type { TrestleEvents } from "@trestle/plugin-sdk/server";
 import type { Published } from "@trestle/protocol/events";
+import type { TrestleEvents } from "@trestle/protocol/plugin-api/server";
 import type { Thread } from "@trestle/protocol/thread";
 
 type Name = Exclude<keyof TrestleEvents, "action">;

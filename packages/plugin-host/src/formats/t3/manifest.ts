@@ -1,5 +1,5 @@
-import type { TrestleCapability } from "@trestle/plugin-sdk/server";
 import { isJsonObject } from "@trestle/protocol/json";
+import type { TrestleCapability } from "@trestle/protocol/plugin-api/server";
 import { Refusal } from "@trestle/protocol/refusal";
 import parseVersion from "semver/functions/parse.js";
 import { z } from "zod";

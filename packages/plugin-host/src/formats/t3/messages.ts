@@ -1,6 +1,6 @@
-import type { TrestleCapability } from "@trestle/plugin-sdk/server";
 import type { JsonObject } from "@trestle/protocol/json";
 import type { PluginAccess } from "@trestle/protocol/plugin";
+import type { TrestleCapability } from "@trestle/protocol/plugin-api/server";
 import { z } from "zod";
 import type { WorkerEvent } from "./events.ts";
 

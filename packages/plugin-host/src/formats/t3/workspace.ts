@@ -2,7 +2,7 @@ import { createReadStream, type Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { posix, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import type { WorkspaceEntry, WorkspaceFile } from "@trestle/plugin-sdk/server";
+import type { WorkspaceEntry, WorkspaceFile } from "@trestle/protocol/plugin-api/server";
 import { locate } from "../common/paths.ts";
 import { PluginApiError } from "./api-error.ts";
 import { WORKER_LIMITS } from "./limits.ts";

@@ -1,7 +1,7 @@
 import { EventEmitter, on } from "node:events";
-import type { PluginApi } from "@trestle/plugin-sdk/server";
 import type { JsonObject } from "@trestle/protocol/json";
 import type { LogEntry } from "@trestle/protocol/plugin";
+import type { PluginApi } from "@trestle/protocol/plugin-api/server";
 import { PluginApiError } from "../api-error.ts";
 import { UNCLEAN, WORKER_LIMITS } from "../limits.ts";
 import type { Activation } from "../messages.ts";

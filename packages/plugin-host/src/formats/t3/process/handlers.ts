@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Access, CallContext, ToolDefinition, ToolHandler } from "@trestle/plugin-sdk/server";
+import type { Access, CallContext, ToolDefinition, ToolHandler } from "@trestle/protocol/plugin-api/server";
 import { Refusal } from "@trestle/protocol/refusal";
 import { WORKER_LIMITS } from "../limits.ts";
 import type { Invocation, ToolSummary, WorkerMessage } from "../messages.ts";

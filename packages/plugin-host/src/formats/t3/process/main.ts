@@ -1,7 +1,7 @@
 // The process that runs one T3-format server half. It imports little, since every plugin pays for it in memory.
 import { createRequire } from "node:module";
 import { Socket } from "node:net";
-import type { PluginDefinition } from "@trestle/plugin-sdk/server";
+import type { PluginDefinition } from "@trestle/protocol/plugin-api/server";
 import { readLines } from "@trestle/system/lines";
 import type { Activation, HostMessage } from "../messages.ts";
 import { ServerHalf } from "./api.ts";

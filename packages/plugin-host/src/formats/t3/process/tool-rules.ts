@@ -1,5 +1,5 @@
-import type { ToolDefinition } from "@trestle/plugin-sdk/server";
 import { isJsonObject } from "@trestle/protocol/json";
+import type { ToolDefinition } from "@trestle/protocol/plugin-api/server";
 import { mendProperties } from "../../common/tool-schema.ts";
 import { fullToolName, WORKER_LIMITS } from "../limits.ts";
 import type { ToolSummary } from "../messages.ts";

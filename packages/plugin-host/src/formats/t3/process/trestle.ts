@@ -1,4 +1,4 @@
-import type { TrestleApi, TrestleCapability, TrestleEvents } from "@trestle/plugin-sdk/server";
+import type { TrestleApi, TrestleCapability, TrestleEvents } from "@trestle/protocol/plugin-api/server";
 import { PluginApiError } from "../api-error.ts";
 import { EVENT_CAPABILITIES, WORKER_LIMITS } from "../limits.ts";
 import { checkFunction, type Handlers, isForGuest } from "./handlers.ts";
