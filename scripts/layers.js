@@ -8,8 +8,6 @@ import { fail, ROOT } from "./run.js";
 const NOT_ENFORCED = [
   // The app
   "apps/web",
-  // The plugin host
-  "packages/plugin-host",
   // The rest
   "apps/bridge/src/features/pulls",
   "apps/cli",

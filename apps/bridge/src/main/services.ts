@@ -21,7 +21,7 @@ import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
-import { createWork } from "../features/plugins/threads-and-tasks.ts";
+import { createThreadsAndTasks } from "../features/plugins/threads-and-tasks.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
 import { PullLinks } from "../features/pulls/links.ts";
 import { ProjectScripts } from "../features/setup/scripts.ts";
@@ -154,11 +154,20 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   // Plugins bring providers and also start threads, so their host is built before some of what it calls.
   const tasks = new Tasks(database, events, projects, new TaskStore(database), threads);
   const pluginNotices = new PluginNotices(database, events);
-  const work = createWork(database, events, pluginNotices, projects, tasks, threads, transcripts, () => ({
-    conversations,
-    providers,
-    taskLauncher,
-  }));
+  const threadsAndTasks = createThreadsAndTasks(
+    database,
+    events,
+    pluginNotices,
+    projects,
+    tasks,
+    threads,
+    transcripts,
+    () => ({
+      conversations,
+      providers,
+      taskLauncher,
+    }),
+  );
   const workbench = createWorkbench(
     config,
     database,
@@ -168,7 +177,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     processes,
     searchPath,
     threads,
-    work,
+    threadsAndTasks,
   );
   const plugins = new PluginHost(workbench, options.plugins, findBundled(installedPath("plugins")));
   shutdown.add(() => plugins.close());
@@ -185,7 +194,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const drivers = {
     acp: new AcpDriver(providers, processes),
     terminal: new TerminalDriver(access, config, providers, signalSockets, terminals, threads),
-    plugin: new PluginDriver(plugins, work.agents, agentFeeds, handoffs, threads),
+    plugin: new PluginDriver(plugins, workbench.agents, agentFeeds, handoffs, threads),
   };
   const queue = new MessageQueue(database);
   const requests = new RequestStore(database);

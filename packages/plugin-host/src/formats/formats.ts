@@ -3,6 +3,12 @@ import { join } from "node:path";
 import { MiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Description, Source } from "../model/description.ts";
+import type { Manifest } from "./planeai/manifest.ts";
+
+export interface DescribedFolder extends Description {
+  /** For a plugin with a sidecar, whose program is then the first of `entries`. */
+  sidecar?: Manifest;
+}
 
 export interface PackageLimits {
   files: number;
@@ -12,7 +18,7 @@ export interface PackageLimits {
 export interface Format {
   manifest: string;
   limits: PackageLimits;
-  describe(source: Source, manifest: string): Promise<Description>;
+  describe(source: Source, manifest: string): Promise<DescribedFolder>;
   /** Makes executable what has to be, in a folder that came without file modes. */
   restoreModes?(source: Source, manifest: string): Promise<void>;
 }
@@ -50,7 +56,7 @@ export function formatOf({ root, shownAs }: Source): Format {
   return formatWith((name) => existsSync(join(root, name)), shownAs);
 }
 
-export async function describeFolder(source: Source): Promise<Description> {
+export async function describeFolder(source: Source): Promise<DescribedFolder> {
   const format = formatOf(source);
   return format.describe(source, format.manifest);
 }

@@ -1,14 +1,14 @@
+import type { DescribedFolder } from "../formats/formats.ts";
 import type { BackendContext } from "../model/backend.ts";
-import type { Description } from "../model/description.ts";
 import type { Checks } from "./checks.ts";
-import type { Stage } from "./plugin-under-test.ts";
+import type { PluginUnderTest } from "./plugin-under-test.ts";
 import type { Step } from "./scenario.ts";
 
 /** What the checks of either format work with. */
-export interface Trial extends Stage {
+export interface CheckContext extends PluginUnderTest {
   checks: Checks;
   context: BackendContext;
-  description: Description;
+  description: DescribedFolder;
   steps: Step[];
   providerTurn: string | null;
 }

@@ -3,10 +3,10 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { RULES, type Rule } from "./rules.ts";
 
 /** Ends a test. Its check has been recorded. */
-export class Failed extends Error {}
+export class CheckFailed extends Error {}
 
 /** A failure of another rule than the one being checked, such as a bad notification during a request. */
-export class Broken extends Error {
+export class RuleBroken extends Error {
   constructor(
     readonly rule: Rule,
     detail: string,
@@ -38,8 +38,8 @@ export class Checks {
       return await work();
     } catch (error) {
       if (this.signal.aborted) throw new Error("The test was interrupted.");
-      this.record(error instanceof Broken ? error.rule : rule, subject, false, messageOf(error));
-      throw new Failed();
+      this.record(error instanceof RuleBroken ? error.rule : rule, subject, false, messageOf(error));
+      throw new CheckFailed();
     }
   }
 
@@ -57,6 +57,6 @@ export class Checks {
 /** For a step that checks two rules at once: an error that fits the pattern is of this one. */
 export function blame(rule: Rule, pattern: RegExp): (error: unknown) => never {
   return (error) => {
-    throw pattern.test(messageOf(error)) ? new Broken(rule, messageOf(error)) : error;
+    throw pattern.test(messageOf(error)) ? new RuleBroken(rule, messageOf(error)) : error;
   };
 }

@@ -4,10 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
 import { expandHome } from "@trestle/system/files";
-import { describeFolder, manifestNames } from "../formats/formats.ts";
-import type { Description } from "../model/description.ts";
-import { blame, Checks, Failed } from "./checks.ts";
-import { type Stage, setStage } from "./plugin-under-test.ts";
+import { type DescribedFolder, describeFolder, manifestNames } from "../formats/formats.ts";
+import { blame, CheckFailed, Checks } from "./checks.ts";
+import { type PluginUnderTest, prepareUnderTest } from "./plugin-under-test.ts";
 import { readScenario, type Step } from "./scenario.ts";
 import { checkSidecar } from "./sidecar-checks.ts";
 import { checkWorker } from "./worker-checks.ts";
@@ -20,33 +19,33 @@ export async function testPlugin(test: PluginTest, workerScript: string): Promis
   const checks = new Checks(test.onCheck, interrupt.signal);
   const folder = await realpath(await mkdtemp(join(tmpdir(), "trestle-plugin-test-")));
   const report: TestReport = { ok: false, plugin: null, checks: checks.done, log: [] };
-  let stage: Stage | undefined;
+  let underTest: PluginUnderTest | undefined;
   void test.interrupted.then(() => {
     interrupt.abort();
-    return stage?.clear();
+    return underTest?.clear();
   });
   try {
     const description = await checkManifest(checks, expandHome(test.folder));
     const { id, name, version, format, sidecar } = description;
     report.plugin = { id, name, version, format };
     const steps = await readRequests(checks, test, description);
-    stage = await setStage(description, folder, workerScript);
-    const context = await stage.plugin.prepareBackend(interrupt.signal);
-    const trial = { ...stage, checks, context, description, steps, providerTurn: test.providerTurn };
-    await (sidecar ? checkSidecar(trial, sidecar) : checkWorker(trial));
+    underTest = await prepareUnderTest(description, folder, workerScript);
+    const context = await underTest.plugin.prepareBackend(interrupt.signal);
+    const run = { ...underTest, checks, context, description, steps, providerTurn: test.providerTurn };
+    await (sidecar ? checkSidecar(run, sidecar) : checkWorker(run));
     report.ok = true;
   } catch (error) {
-    if (!(error instanceof Failed)) throw error;
+    if (!(error instanceof CheckFailed)) throw error;
   } finally {
-    await stage?.clear();
-    await stage?.plugin.close();
+    await underTest?.clear();
+    await underTest?.plugin.close();
     await rm(folder, { recursive: true, force: true });
   }
-  const log = stage?.plugin.log.list().slice(-LOG_LINES) ?? [];
+  const log = underTest?.plugin.log.list().slice(-LOG_LINES) ?? [];
   return { ...report, log: log.map(({ text }) => text) };
 }
 
-async function checkManifest(checks: Checks, folder: string): Promise<Description> {
+async function checkManifest(checks: Checks, folder: string): Promise<DescribedFolder> {
   const holdsManifest = (place: string): boolean =>
     manifestNames().some((name) => existsSync(join(place, name)));
   // A project whose build puts the manifest beside its output.
@@ -65,9 +64,9 @@ async function checkManifest(checks: Checks, folder: string): Promise<Descriptio
 }
 
 /** Before any of the plugin's code runs. */
-async function readRequests(checks: Checks, test: PluginTest, description: Description): Promise<Step[]> {
+async function readRequests(checks: Checks, test: PluginTest, description: DescribedFolder): Promise<Step[]> {
   await checks.require("turn", "", async () => {
-    if (test.providerTurn !== null && !description.sidecar?.providers.length)
+    if (test.providerTurn !== null && !description.providers?.length)
       throw new Error("--provider-turn needs a plugin that declares a provider.");
   });
   return checks.require("scenario file", "", async () =>

@@ -1,24 +1,27 @@
 import type { Project } from "@trestle/protocol/project";
 import type { Task } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
-import type { Creation, Work } from "../model/threads-and-tasks.ts";
+import type { TaskCreation, ThreadsAndTasks } from "../model/threads-and-tasks.ts";
 
 // Fixed, so that a scenario can name them.
 const PROJECT_ID = "00000000-0000-4000-8000-000000000000";
 const threadId = (number: number): string => `00000000-0000-4000-8000-${String(number).padStart(12, "0")}`;
 const PROVIDER = { key: "test", label: "test", offered: true, isDefault: true, autoApprove: true };
 
-export interface MemoryWork extends Work {
+export interface MemoryThreadsAndTasks extends ThreadsAndTasks {
   /** What is there from the start. */
   sample: { task: Task; thread: Thread };
 }
 
 /** One project in `folder`, with a task and a thread on it. What a user would see goes to `tell`. */
-export function createMemoryWork(folder: string, tell: (text: string) => void): MemoryWork {
+export function createMemoryThreadsAndTasks(
+  folder: string,
+  tell: (text: string) => void,
+): MemoryThreadsAndTasks {
   const project: Project = { id: PROJECT_ID, name: "test", path: folder, hidden: false };
   const tasks = new Map<string, Task>();
   const threads: Thread[] = [];
-  const creations = new Map<string, Creation>();
+  const creations = new Map<string, TaskCreation>();
   const syncedBy = new Map<string, string>();
   const seqs = new Map<string, number>();
 

@@ -3,33 +3,34 @@ import { join } from "node:path";
 import type { DeclaredProvider } from "@trestle/protocol/plugin-agent";
 import { settlesWithin } from "@trestle/system/deadline";
 import type { Sidecar } from "../formats/planeai/backend.ts";
-import { type Session, UNKNOWN_SESSION } from "../formats/planeai/provider-sessions.ts";
+import { UNKNOWN_SESSION } from "../formats/planeai/provider-sessions.ts";
 import { SidecarError } from "../formats/planeai/requests.ts";
-import type { Trial } from "./check-context.ts";
-import { Broken, type Check } from "./checks.ts";
+import type { DrivenThread } from "../model/plugin-agents.ts";
+import type { CheckContext } from "./check-context.ts";
+import { type Check, RuleBroken } from "./checks.ts";
 
 const TURN_SECONDS = 30;
 
 export async function checkProvider(
-  trial: Trial,
+  run: CheckContext,
   sidecar: Sidecar,
   { id, supports }: DeclaredProvider,
   check: Check,
 ): Promise<void> {
-  const { sessions, requests } = sidecar;
-  const { providerTurn } = trial;
-  const session = newSession(trial, id);
+  const { agents, requests } = sidecar;
+  const { providerTurn } = run;
+  const session = newSession(run, id);
   const twice = (work: () => Promise<unknown>) => () => work().then(work);
 
-  await check("start", id, () => sessions.start(session, null));
+  await check("start", id, () => agents.start(session, null));
   if (providerTurn !== null) await check("turn", id, () => takeTurn(sidecar, session, providerTurn));
   if (supports.includes("handoff")) {
-    const handOff = async (): Promise<string> => JSON.stringify(await sessions.handoff(session));
-    const handBack = (): Promise<void> => sessions.handback(session);
+    const handOff = async (): Promise<string> => JSON.stringify(await agents.handoff(session));
+    const handBack = (): Promise<void> => agents.handback(session);
     await check("handoff", id, twice(handOff));
     await check("handback", id, twice(handBack));
   }
-  const stop = (): Promise<void> => sessions.stop(session.id, "destroy");
+  const stop = (): Promise<void> => agents.stop(session.id, "destroy");
   await check("stop", id, twice(stop));
   await check("interrupt after stop", id, async () => {
     try {
@@ -40,21 +41,21 @@ export async function checkProvider(
     }
     throw new Error("It answered with a result.");
   });
-  const stranger = newSession(trial, id);
+  const stranger = newSession(run, id);
   await check("resume unknown", id, async () => {
-    await sessions.resume(stranger);
-    await sessions.stop(stranger.id, "destroy");
+    await agents.resume(stranger);
+    await agents.stop(stranger.id, "destroy");
   });
-  await check("stop unknown", id, () => sessions.stop(randomUUID(), "archive"));
+  await check("stop unknown", id, () => agents.stop(randomUUID(), "archive"));
 }
 
-function newSession({ context, work }: Trial, providerId: string): Session {
+function newSession({ context, sample }: CheckContext, providerId: string): DrivenThread {
   const id = randomUUID();
   const socket = join(context.workbench.folder, "notify.sock");
   return {
     id,
     providerId,
-    cwd: work.sample.thread.cwd,
+    cwd: sample.thread.cwd,
     env: { PLANEAI_SESSION_ID: id, PLANEAI_SOCKET: socket, PATH: process.env.PATH },
     autoApprove: () => false,
     handedOff: () => false,
@@ -63,7 +64,7 @@ function newSession({ context, work }: Trial, providerId: string): Session {
   };
 }
 
-async function takeTurn({ sessions, ended }: Sidecar, session: Session, text: string): Promise<string> {
+async function takeTurn({ agents, ended }: Sidecar, session: DrivenThread, text: string): Promise<string> {
   const statuses: string[] = [];
   let events = 0;
   const over = new Promise<number>((resolve) => {
@@ -72,14 +73,14 @@ async function takeTurn({ sessions, ended }: Sidecar, session: Session, text: st
       statuses.push(status);
       if (status === "exited" || (status === "idle" && statuses.includes("busy"))) resolve(events);
     };
-    sessions.faults.listen(() => resolve(0));
+    agents.faults.listen(() => resolve(0));
   });
-  await sessions.send(session, text);
+  await agents.send(session, text);
   const outcome = Promise.race([over, ended]);
   const inTime = await settlesWithin(outcome, TURN_SECONDS * 1000);
   const count = inTime ? await outcome : events;
-  if (typeof count === "string") throw new Broken("turn", count);
+  if (typeof count === "string") throw new RuleBroken("turn", count);
   const story = `${count} ${count === 1 ? "event" : "events"}, and the statuses ${JSON.stringify(statuses)}`;
   if (inTime && count > 0 && !statuses.includes("exited")) return story;
-  throw new Broken("turn", `${inTime ? "It sent" : `In ${TURN_SECONDS} s it sent`} ${story}.`);
+  throw new RuleBroken("turn", `${inTime ? "It sent" : `In ${TURN_SECONDS} s it sent`} ${story}.`);
 }

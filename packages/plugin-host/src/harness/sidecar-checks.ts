@@ -8,14 +8,13 @@ import type { Topic } from "../formats/planeai/handshake.ts";
 import { DEADLINE_MS } from "../formats/planeai/limits.ts";
 import type { Manifest } from "../formats/planeai/manifest.ts";
 import { CANCELLED, TimedOut } from "../formats/planeai/requests.ts";
-import type { Trial } from "./check-context.ts";
-import { Broken, type Check } from "./checks.ts";
-import type { MemoryWork } from "./memory-threads-and-tasks.ts";
+import type { CheckContext } from "./check-context.ts";
+import { type Check, RuleBroken } from "./checks.ts";
 import { checkProvider } from "./provider-checks.ts";
 import type { Step } from "./scenario.ts";
 
-export async function checkSidecar(trial: Trial, manifest: Manifest): Promise<void> {
-  const { checks, context, description, steps, work } = trial;
+export async function checkSidecar(run: CheckContext, manifest: Manifest): Promise<void> {
+  const { checks, context, description, steps, sample } = run;
   const sidecar = await spawnSidecar(description.entries[0] ?? "", manifest, context);
   const check = watching(sidecar, checks.run);
 
@@ -24,8 +23,8 @@ export async function checkSidecar(trial: Trial, manifest: Manifest): Promise<vo
     topics = await sidecar.handshake();
     return manifest.host_api_version;
   });
-  if (manifest.providers.length > 0) await check("reconcile", "", () => sidecar.sessions.reconcile());
-  for (const { topic, method, params } of sampleEvents(work).filter((event) =>
+  if (manifest.providers.length > 0) await check("reconcile", "", () => sidecar.agents.reconcile());
+  for (const { topic, method, params } of sampleEvents(sample).filter((event) =>
     topics.includes(event.topic),
   )) {
     await check("events", topic, async () => {
@@ -34,7 +33,7 @@ export async function checkSidecar(trial: Trial, manifest: Manifest): Promise<vo
   }
   for (const step of steps)
     await check(step.timeout_ms ? "cancellation" : "scenario", step.title, () => call(sidecar, step));
-  for (const provider of manifest.providers) await checkProvider(trial, sidecar, provider, check);
+  for (const provider of manifest.providers) await checkProvider(run, sidecar, provider, check);
   if (manifest.providers.length > 0) checks.pass("notifications", "", "");
 
   await check("shutdown", "", async () => {
@@ -44,17 +43,17 @@ export async function checkSidecar(trial: Trial, manifest: Manifest): Promise<vo
 }
 
 /** A check also fails for a bad notification, and a failure shows the sidecar's answer. */
-function watching({ sessions, requests, process }: Sidecar, check: Check): Check {
+function watching({ agents, requests, process }: Sidecar, check: Check): Check {
   const faults: Violation[] = [];
-  sessions.faults.listen((fault) => faults.push(fault));
+  agents.faults.listen((fault) => faults.push(fault));
   return (rule, subject, work) =>
     check(rule, subject, async () => {
       const [outcome] = await Promise.allSettled([work()]);
-      if (faults[0]) throw new Broken("notifications", faults[0].message);
+      if (faults[0]) throw new RuleBroken("notifications", faults[0].message);
       if (process.verdict) throw new Error(process.verdict);
       if (outcome.status === "fulfilled") return outcome.value;
       const detail = messageOf(outcome.reason);
-      if (outcome.reason instanceof Broken || Violation.quotes(detail)) throw outcome.reason;
+      if (outcome.reason instanceof RuleBroken || Violation.quotes(detail)) throw outcome.reason;
       throw new Violation(detail.replace(/[^.!?]$/, "$&."), requests.lastAnswer);
     });
 }
@@ -70,7 +69,7 @@ async function call(sidecar: Sidecar, { method, params = null, timeout_ms }: Ste
   }
 }
 
-function sampleEvents({ sample: { task, thread } }: MemoryWork): Delivery[] {
+function sampleEvents({ task, thread }: CheckContext["sample"]): Delivery[] {
   const changes: Change[] = [
     {
       type: "tasks",

@@ -1,14 +1,13 @@
 import { isJsonObject } from "@trestle/protocol/json";
-import { STOPPED } from "../formats/t3/backend.ts";
 import { fullToolName, UNCLEAN } from "../formats/t3/limits.ts";
-import type { Backend } from "../model/backend.ts";
-import type { Trial } from "./check-context.ts";
+import { type Backend, STOPPED } from "../model/backend.ts";
+import type { CheckContext } from "./check-context.ts";
 import { blame, type Check } from "./checks.ts";
 import type { Step } from "./scenario.ts";
 import { checkWebHalf } from "./web-check.ts";
 
-export async function checkWorker(trial: Trial): Promise<void> {
-  const { checks, context, description, plugin, steps } = trial;
+export async function checkWorker(run: CheckContext): Promise<void> {
+  const { checks, context, description, plugin, steps } = run;
   const { startBackend, web } = description;
   if (web) await checks.run("web half", "", () => checkWebHalf(web));
   if (!startBackend) {
@@ -31,7 +30,7 @@ export async function checkWorker(trial: Trial): Promise<void> {
   checks.pass("activation", "", "");
   const tools = backend.tools().map(({ name }) => name);
   if (tools.length > 0) checks.pass("tools", "", tools.join(", "));
-  for (const step of steps) await check("scenario", step.title, () => call(trial, backend, step));
+  for (const step of steps) await check("scenario", step.title, () => call(run, backend, step));
 
   await check("deactivation", "", async () => {
     await backend.stop();
@@ -44,14 +43,18 @@ export async function checkWorker(trial: Trial): Promise<void> {
 }
 
 /** The format has no answer to a cancellation, so a timeout only aborts the handler's signal. */
-async function call(trial: Trial, backend: Backend, { method, params, timeout_ms }: Step): Promise<string> {
-  const signal = timeout_ms ? AbortSignal.timeout(timeout_ms) : trial.context.signal;
+async function call(
+  run: CheckContext,
+  backend: Backend,
+  { method, params, timeout_ms }: Step,
+): Promise<string> {
+  const signal = timeout_ms ? AbortSignal.timeout(timeout_ms) : run.context.signal;
   const { tool: name, arguments: input } = method === "tool.call" && isJsonObject(params) ? params : {};
-  const tool = backend.tools().find((one) => one.name === fullToolName(trial.description.id, String(name)));
+  const tool = backend.tools().find((one) => one.name === fullToolName(run.description.id, String(name)));
   if (name !== undefined && !tool) throw new Error(`It has no tool ${JSON.stringify(name)}.`);
   try {
     const result = tool
-      ? tool.call(isJsonObject(input) ? input : {}, { threadId: trial.work.sample.thread.id, signal })
+      ? tool.call(isJsonObject(input) ? input : {}, { threadId: run.sample.thread.id, signal })
       : backend.call(method, params, { access: "write", signal });
     return JSON.stringify(await result);
   } catch (error) {

@@ -4,12 +4,12 @@ import type { Plugin } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import { describeFolder } from "../formats/formats.ts";
+import { type DescribedFolder, describeFolder } from "../formats/formats.ts";
 import type { Tool } from "../model/backend.ts";
-import type { Description, Source } from "../model/description.ts";
+import type { Source } from "../model/description.ts";
 import type { PluginRecord, Workbench } from "../model/workbench.ts";
-import { Starts } from "../operations/thread-starter.ts";
-import { HostedPlugin, type Surroundings } from "./hosted-plugin.ts";
+import { ThreadStarter } from "../operations/thread-starter.ts";
+import { type HostContext, HostedPlugin } from "./hosted-plugin.ts";
 import { BUNDLED, type BundledPlugin, newRecord } from "./packages/bundled.ts";
 import { PackageStore } from "./packages/store.ts";
 import { Uploads } from "./packages/uploads.ts";
@@ -26,7 +26,7 @@ export class PluginHost {
   readonly packages: PackageStore;
   private readonly plugins = new Map<string, HostedPlugin>();
   private readonly perPlugin = new KeyedQueue();
-  private readonly surroundings: Surroundings;
+  private readonly context: HostContext;
   private swept: Promise<void> = Promise.resolve();
   private closed = false;
 
@@ -38,18 +38,18 @@ export class PluginHost {
   ) {
     this.packages = new PackageStore(workbench.folder);
     this.uploads = new Uploads(this.packages);
-    this.surroundings = {
+    this.context = {
       workbench,
       mayRun,
       packages: this.packages,
       bundled: new Map(bundled.map((plugin) => [plugin.id, plugin])),
-      starts: new Starts(workbench, (id) => this.plugins.get(id)),
+      threadStarter: new ThreadStarter(workbench, (id) => this.plugins.get(id)),
       refuseClash: (description) => this.refuseClash(description),
       onChange: (id) => this.changes.notify(id),
       onEdit: (id) => this.reload(id).catch(workbench.reportError),
     };
     for (const record of [...bundled.map((plugin) => newRecord(plugin)), ...workbench.records.list()])
-      this.plugins.set(record.id, new HostedPlugin(record, this.surroundings));
+      this.plugins.set(record.id, new HostedPlugin(record, this.context));
   }
 
   open(): void {
@@ -67,7 +67,7 @@ export class PluginHost {
         await this.settle(plugin, () => finishTrial(plugin));
       }).catch(reportError);
     }
-    if (this.surroundings.mayRun) this.surroundings.starts.resume();
+    if (this.context.mayRun) this.context.threadStarter.resume();
   }
 
   list(): Plugin[] {
@@ -181,8 +181,8 @@ export class PluginHost {
       await plugin.close();
       if (!linked) await plugin.eraseData();
       this.workbench.records.remove(id);
-      const bundled = this.surroundings.bundled.get(id);
-      if (bundled) this.plugins.set(id, new HostedPlugin(newRecord(bundled), this.surroundings));
+      const bundled = this.context.bundled.get(id);
+      if (bundled) this.plugins.set(id, new HostedPlugin(newRecord(bundled), this.context));
       else this.plugins.delete(id);
       this.changes.notify(id);
       for (const hash of copiesOf(plugin.record)) await this.packages.remove(hash);
@@ -191,7 +191,7 @@ export class PluginHost {
 
   async close(): Promise<void> {
     this.closed = true;
-    const starting = this.surroundings.starts.close();
+    const starting = this.context.threadStarter.close();
     const closing = [...this.plugins].map(([id, plugin]) => {
       plugin.supervisor.retire();
       return this.perPlugin.run(id, () => plugin.close());
@@ -208,12 +208,12 @@ export class PluginHost {
   }
 
   private async add(
-    description: Description,
+    description: DescribedFolder,
     place: Pick<PluginRecord, "linked" | "location">,
   ): Promise<Plugin> {
     const { id } = description;
     await this.plugins.get(id)?.close();
-    const plugin = new HostedPlugin(newRecord(description, place), this.surroundings);
+    const plugin = new HostedPlugin(newRecord(description, place), this.context);
     await plugin.log.load();
     await plugin.load();
     plugin.save();
@@ -222,8 +222,8 @@ export class PluginHost {
     return plugin.row;
   }
 
-  private refuseClash(wanted: Description): void {
-    const shortcutsOf = (description: Description | null): string[] =>
+  private refuseClash(wanted: DescribedFolder): void {
+    const shortcutsOf = (description: DescribedFolder | null): string[] =>
       description?.sidecar?.ui_contributions.flatMap(({ shortcut }) => shortcut ?? []) ?? [];
     for (const { record, description, isOnOffer } of this.plugins.values()) {
       const taken = shortcutsOf(description).find((shortcut) => shortcutsOf(wanted).includes(shortcut));

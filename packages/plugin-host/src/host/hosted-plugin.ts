@@ -5,16 +5,15 @@ import { join } from "node:path";
 import type { Plugin } from "@trestle/protocol/plugin";
 import type { ThreadAction } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
-import { describeFolder, manifestNames } from "../formats/formats.ts";
+import { type DescribedFolder, describeFolder, manifestNames } from "../formats/formats.ts";
 import type { Backend, BackendContext, Caller, Tool } from "../model/backend.ts";
-import { beyond } from "../model/capabilities.ts";
+import { ungranted } from "../model/capabilities.ts";
 import { Channels } from "../model/channels.ts";
-import type { Description } from "../model/description.ts";
 import { PluginLog } from "../model/log.ts";
 import { Redactor } from "../model/redactor.ts";
 import { Settings } from "../model/settings.ts";
 import type { PluginRecord, Workbench } from "../model/workbench.ts";
-import type { Starts } from "../operations/thread-starter.ts";
+import type { ThreadStarter } from "../operations/thread-starter.ts";
 import { BUNDLED, type BundledPlugin } from "./packages/bundled.ts";
 import type { PackageStore } from "./packages/store.ts";
 import { rowOf } from "./row.ts";
@@ -27,13 +26,13 @@ const CHANGE_PACE_MS = 100;
 
 const HELD_BACK = "It stays off, because Trestle was started with --no-plugins.";
 
-export interface Surroundings {
+export interface HostContext {
   workbench: Workbench;
   packages: PackageStore;
   bundled: Map<string, BundledPlugin>;
-  starts: Starts;
+  threadStarter: ThreadStarter;
   /** Throws if another plugin has something that this one asks for. */
-  refuseClash(description: Description): void;
+  refuseClash(description: DescribedFolder): void;
   /** False with `--no-plugins`. */
   mayRun: boolean;
   onChange(id: string): void;
@@ -49,19 +48,19 @@ export class HostedPlugin {
   readonly snapshots: Snapshots;
   readonly supervisor: Supervisor;
   /** Null until it has been read, and when it cannot be. */
-  description: Description | null = null;
+  description: DescribedFolder | null = null;
   private error: string | null = null;
   private watcher: SourceWatcher | null = null;
   private changeTimer: NodeJS.Timeout | undefined;
   private actions: ThreadAction[] = [];
-  private readonly own: { data: string; secrets: string; snapshots: string; log: string; output: string };
+  private readonly paths: { data: string; secrets: string; snapshots: string; log: string; output: string };
 
   constructor(
     public record: PluginRecord,
-    private readonly around: Surroundings,
+    private readonly host: HostContext,
   ) {
-    const { folder } = around.workbench;
-    this.own = {
+    const { folder } = host.workbench;
+    this.paths = {
       data: join(folder, "data", record.id),
       secrets: join(folder, "secrets", record.id),
       snapshots: join(folder, "secrets", ".snapshots", record.id),
@@ -69,10 +68,10 @@ export class HostedPlugin {
       output: join(folder, "logs", record.id),
     };
     const redactor = new Redactor();
-    this.log = new PluginLog(this.own.log, redactor);
-    const plain = join(this.own.data, "settings.json");
-    this.settings = new Settings({ plain, secrets: join(this.own.secrets, "settings.json") }, redactor);
-    this.snapshots = new Snapshots(this.own.snapshots, { settings: plain, secrets: this.own.secrets });
+    this.log = new PluginLog(this.paths.log, redactor);
+    const plain = join(this.paths.data, "settings.json");
+    this.settings = new Settings({ plain, secrets: join(this.paths.secrets, "settings.json") }, redactor);
+    this.snapshots = new Snapshots(this.paths.snapshots, { settings: plain, secrets: this.paths.secrets });
     this.supervisor = new Supervisor({
       launch: (signal) => this.launch(signal),
       onFailure: (reason) => this.fail(reason),
@@ -82,12 +81,12 @@ export class HostedPlugin {
       },
     });
     if (this.shouldRun) this.supervisor.state = "starting";
-    this.supervisor.changes.listen(() => around.onChange(record.id));
+    this.supervisor.changes.listen(() => host.onChange(record.id));
   }
 
   get row(): Plugin {
     const { record, description, bundled, error, actions } = this;
-    const notes = record.enabled && !this.around.mayRun ? [HELD_BACK] : [];
+    const notes = record.enabled && !this.host.mayRun ? [HELD_BACK] : [];
     const { state } = this.supervisor;
     return rowOf({ record, description, bundled, state, error, notes, actions, tools: this.tools() });
   }
@@ -102,11 +101,11 @@ export class HostedPlugin {
   }
 
   get shouldRun(): boolean {
-    return this.record.enabled && this.record.halted === null && this.around.mayRun;
+    return this.record.enabled && this.record.halted === null && this.host.mayRun;
   }
 
   get stderrFile(): string {
-    return join(this.own.output, "stderr.log");
+    return join(this.paths.output, "stderr.log");
   }
 
   tools(): Tool[] {
@@ -121,7 +120,7 @@ export class HostedPlugin {
     this.error = this.record.halted;
     await this.stop();
     const { linked, location } = this.record;
-    const root = linked ? location : (this.bundled?.root ?? this.around.packages.pathOf(location));
+    const root = linked ? location : (this.bundled?.root ?? this.host.packages.pathOf(location));
     const watcher = linked ? new SourceWatcher(this.watcher?.writtenDuringStart) : null;
     this.watcher = watcher;
     // What is about to be read is noted first, so that an edit made meanwhile counts.
@@ -149,7 +148,7 @@ export class HostedPlugin {
 
   save(change: Partial<PluginRecord> = {}): void {
     this.record = { ...this.record, ...change };
-    this.around.workbench.records.save(this.record);
+    this.host.workbench.records.save(this.record);
   }
 
   /** A call waits out a start, so that a restart or a reload loses only the calls in flight. */
@@ -162,15 +161,15 @@ export class HostedPlugin {
   }
 
   async perform(operation: string, params: unknown, via: "backend" | "ui"): Promise<unknown> {
-    const { performOperation } = await import("../operations/table.ts");
-    return performOperation(operation, params, {
+    const { answerCall } = await import("../formats/planeai/calls/table.ts");
+    return answerCall(operation, params, {
       via,
       id: this.record.id,
       name: this.record.name,
       capabilities: this.description?.capabilities ?? [],
       settings: this.settings,
-      starts: this.around.starts,
-      work: this.around.workbench.work,
+      threadStarter: this.host.threadStarter,
+      workbench: this.host.workbench,
       setActions: (actions) => {
         this.actions = actions;
         this.changedSoon();
@@ -179,7 +178,7 @@ export class HostedPlugin {
   }
 
   /** Its description, for what only a plugin that is on may offer. That includes one that is restarting. */
-  whileRunning(): Description {
+  whileRunning(): DescribedFolder {
     const { state } = this.supervisor;
     if (this.description && (state === "running" || state === "starting")) return this.description;
     const reason = this.error ?? this.row.notes.find((note) => note === HELD_BACK) ?? "Turn it on first.";
@@ -194,18 +193,18 @@ export class HostedPlugin {
   }
 
   async eraseData(): Promise<void> {
-    this.around.workbench.storage.clear(this.record.id);
-    this.around.workbench.work.forget(this.record.id);
-    for (const path of Object.values(this.own)) await rm(path, { recursive: true, force: true });
+    this.host.workbench.storage.clear(this.record.id);
+    this.host.workbench.forget(this.record.id);
+    for (const path of Object.values(this.paths)) await rm(path, { recursive: true, force: true });
   }
 
   /** Makes the data folder, and gives what a backend starts with. */
   async prepareBackend(signal: AbortSignal): Promise<BackendContext> {
-    await mkdir(this.own.data, { recursive: true, mode: 0o700 });
+    await mkdir(this.paths.data, { recursive: true, mode: 0o700 });
     return {
-      workbench: this.around.workbench,
-      dataFolder: this.own.data,
-      secretsFolder: this.own.secrets,
+      workbench: this.host.workbench,
+      dataFolder: this.paths.data,
+      secretsFolder: this.paths.secrets,
       stderrFile: this.stderrFile,
       log: this.log,
       settings: this.settings,
@@ -221,16 +220,16 @@ export class HostedPlugin {
   }
 
   private get bundled(): BundledPlugin | undefined {
-    return this.isBundled ? this.around.bundled.get(this.record.id) : undefined;
+    return this.isBundled ? this.host.bundled.get(this.record.id) : undefined;
   }
 
   /** Turning it on agreed to what it asked for then. To ask for more, it has to be turned on again. */
-  private grant({ capabilities = [] }: Description): void {
-    const asksForMore = beyond(this.record.granted, capabilities).length > 0;
+  private grant({ capabilities = [] }: DescribedFolder): void {
+    const asksForMore = ungranted(this.record.granted, capabilities).length > 0;
     this.record = { ...this.record, ...(asksForMore ? { enabled: false } : { granted: capabilities }) };
   }
 
-  private async describe(root: string): Promise<Description> {
+  private async describe(root: string): Promise<DescribedFolder> {
     const { id, format, linked } = this.record;
     if (this.isBundled && !this.bundled) throw new Error("It no longer comes with Trestle.");
     const fix = linked ? "unlink it" : "install it again";
@@ -239,7 +238,7 @@ export class HostedPlugin {
     if (description.id !== id || description.format !== format) {
       throw new Error(`${root} now holds another plugin, "${description.id}". Unlink it and link it again.`);
     }
-    this.around.refuseClash(description);
+    this.host.refuseClash(description);
     if (this.record.snapshot) {
       this.snapshots.restore(this.record.snapshot);
       this.save({ snapshot: null });
@@ -268,8 +267,8 @@ export class HostedPlugin {
     await watcher.includeAfterStart(codeFiles().then((code) => [...content, ...code]));
     watcher
       .edited(codeFiles)
-      .then((edited) => edited && this.around.onEdit(this.record.id))
-      .catch(this.around.workbench.reportError);
+      .then((edited) => edited && this.host.onEdit(this.record.id))
+      .catch(this.host.workbench.reportError);
   }
 
   private fail(reason: string): void {
@@ -280,7 +279,7 @@ export class HostedPlugin {
   private changedSoon(): void {
     this.changeTimer ??= setTimeout(() => {
       this.changeTimer = undefined;
-      this.around.onChange(this.record.id);
+      this.host.onChange(this.record.id);
     }, CHANGE_PACE_MS);
   }
 }

@@ -1,22 +1,22 @@
 import type { Plugin, PluginUi } from "@trestle/protocol/plugin";
 import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { DescribedFolder } from "../formats/formats.ts";
 import type { Tool } from "../model/backend.ts";
-import { beyond, explainCapability } from "../model/capabilities.ts";
-import type { Description } from "../model/description.ts";
+import { explainCapability, ungranted } from "../model/capabilities.ts";
 import type { PluginRecord } from "../model/workbench.ts";
 import type { BundledPlugin } from "./packages/bundled.ts";
 
-interface Facts extends Pick<Plugin, "state" | "error" | "notes"> {
+interface RowSources extends Pick<Plugin, "state" | "error" | "notes"> {
   record: PluginRecord;
-  description: Description | null;
+  description: DescribedFolder | null;
   bundled: BundledPlugin | undefined;
   actions: ThreadAction[];
   tools: Tool[];
 }
 
 /** A plugin as clients see it. */
-export function rowOf(facts: Facts): Plugin {
-  const { record, description, bundled, state, error } = facts;
+export function rowOf(sources: RowSources): Plugin {
+  const { record, description, bundled, state, error } = sources;
   const { id, format, enabled, linked, location, granted, failedVersion } = record;
   const { name, version } = bundled ?? record;
   const { capabilities = [] } = description ?? bundled ?? {};
@@ -36,16 +36,16 @@ export function rowOf(facts: Facts): Plugin {
     bundled: bundled !== undefined,
     permissions: [...capabilities.map(explainCapability), ...(description?.permissions ?? [])],
     capabilities,
-    newPermissions: beyond(granted, capabilities).map(explainCapability),
+    newPermissions: ungranted(granted, capabilities).map(explainCapability),
     previousVersion: record.previous?.version ?? null,
-    notes: [...facts.notes, ...cameBack, ...(description?.notes ?? [])],
+    notes: [...sources.notes, ...cameBack, ...(description?.notes ?? [])],
     hasSettings: Boolean(description?.settings),
-    tools: facts.tools.map((tool) => ({ name: tool.name, access: tool.access })),
-    ui: state === "running" ? uiOf(facts) : null,
+    tools: sources.tools.map((tool) => ({ name: tool.name, access: tool.access })),
+    ui: state === "running" ? uiOf(sources) : null,
   };
 }
 
-function uiOf({ record: { revision, unproven }, description, actions }: Facts): PluginUi {
+function uiOf({ record: { revision, unproven }, description, actions }: RowSources): PluginUi {
   const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
   const { sidecar } = description ?? {};
   const planeai = sidecar && {

@@ -9,7 +9,7 @@ const CRASH_WINDOW_MS = 5 * 60_000;
 /** The wait before each restart. A crash beyond these is the last. */
 const BACKOFF_MS = [500, 2000];
 
-interface Charge {
+interface SupervisedPlugin {
   /** Null for a plugin that has no backend to run. */
   launch(signal: AbortSignal): Promise<Backend | null>;
   onFailure(reason: string): void;
@@ -26,7 +26,7 @@ export class Supervisor {
 
   private retired = false;
 
-  constructor(private readonly charge: Charge) {}
+  constructor(private readonly plugin: SupervisedPlugin) {}
 
   /** Resolves once it is running or has failed. It must be stopped first. */
   start(): Promise<void> {
@@ -68,7 +68,7 @@ export class Supervisor {
     let crashes: number[] = [];
     try {
       while (true) {
-        const backend = await this.charge.launch(signal);
+        const backend = await this.plugin.launch(signal);
         if (!signal.aborted) this.enter("running", backend);
         const reason = await Promise.race([stopped, backend?.ended ?? stopped]);
         if (reason === null) return await backend?.stop();
@@ -76,18 +76,18 @@ export class Supervisor {
         crashes = [...crashes.filter((at) => Date.now() - at < CRASH_WINDOW_MS), Date.now()];
         const backoff = BACKOFF_MS[crashes.length - 1];
         if (backoff === undefined) {
-          this.charge.onGiveUp(
+          this.plugin.onGiveUp(
             `It crashed three times in five minutes, and stays off until you reload it. ${reason}`,
           );
           return this.enter("failed");
         }
-        this.charge.onFailure(reason);
+        this.plugin.onFailure(reason);
         this.enter("starting");
         await delay(backoff, undefined, { signal });
       }
     } catch (error) {
       if (signal.aborted) return;
-      this.charge.onFailure(messageOf(error));
+      this.plugin.onFailure(messageOf(error));
       this.enter("failed");
     }
   }

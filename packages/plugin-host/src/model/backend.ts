@@ -1,10 +1,12 @@
 import type { JsonObject } from "@trestle/protocol/json";
 import type { PluginAccess } from "@trestle/protocol/plugin";
-import type { ProviderSessions } from "../formats/planeai/provider-sessions.ts";
 import type { Channels } from "./channels.ts";
 import type { PluginLog } from "./log.ts";
+import type { PluginAgents } from "./plugin-agents.ts";
 import type { Settings } from "./settings.ts";
 import type { Workbench } from "./workbench.ts";
+
+export const STOPPED = "The plugin was stopped.";
 
 /** A plugin's running process, of either format. */
 export interface Backend {
@@ -13,7 +15,7 @@ export interface Backend {
   /** It was ended for that, and a restart would only repeat it. */
   readonly brokeProtocol?: boolean;
   /** For one that runs the agents of threads. */
-  readonly sessions?: ProviderSessions;
+  readonly agents?: PluginAgents;
   tools(): Tool[];
   /** The source files that it has loaded, as far as it has said. */
   loadedFiles(): string[];

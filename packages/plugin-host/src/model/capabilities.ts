@@ -1,4 +1,7 @@
-/** What a plugin can be granted, each in the words that the user is shown before turning it on. */
+/**
+ * What a plugin can be granted, each in the words that the user is shown before turning it on.
+ * The keys are as the manifests of both formats spell them, and as grants are stored.
+ */
 export const CAPABILITIES = {
   settings: "Keep settings of its own",
   "projects.read": "See your projects and their folders",
@@ -22,7 +25,7 @@ export const CAPABILITIES = {
 export type Capability = keyof typeof CAPABILITIES;
 
 /** What is wanted and was not granted. Before a plugin has ever been on, there is nothing to compare. */
-export const beyond = (granted: Capability[] | null, wanted: Capability[]): Capability[] =>
+export const ungranted = (granted: Capability[] | null, wanted: Capability[]): Capability[] =>
   wanted.filter((capability) => granted?.includes(capability) === false);
 
 export const explainCapability = (capability: Capability): string =>

@@ -1,8 +1,8 @@
-import type { JsonObject } from "@trestle/protocol/json";
 import type { PluginFormat, PluginLook } from "@trestle/protocol/plugin";
-import type { Manifest } from "../formats/planeai/manifest.ts";
+import type { DeclaredProvider } from "@trestle/protocol/plugin-agent";
 import type { Backend, BackendContext } from "./backend.ts";
 import type { Capability } from "./capabilities.ts";
+import type { SettingsSchema } from "./settings.ts";
 
 /** A plugin folder, read and checked, in terms that no format owns. */
 export interface Description {
@@ -26,16 +26,9 @@ export interface Description {
   settings: SettingsSchema | null;
   /** The host operations that it may use. */
   capabilities?: Capability[];
-  /** For a plugin with a sidecar, whose program is then the first of `entries`. */
-  sidecar?: Manifest;
+  providers?: DeclaredProvider[];
   /** Resolves once the backend is ready. Null for a plugin that has none. */
   startBackend: ((context: BackendContext) => Promise<Backend>) | null;
-}
-
-export interface SettingsSchema {
-  json: JsonObject;
-  /** What is wrong with these settings, a line each. */
-  check(settings: JsonObject): string[];
 }
 
 /** A folder, and what to call it in a message: an author knows their own folder, not our copy of it. */

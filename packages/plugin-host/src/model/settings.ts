@@ -9,10 +9,15 @@ import { Changes } from "@trestle/system/changes";
 import { readTextFile } from "@trestle/system/files";
 import { parseJson } from "@trestle/system/json";
 import { makeSyncedFolder, syncFolder } from "@trestle/system/synced-files";
-import type { SettingsSchema } from "./description.ts";
 import type { Redactor } from "./redactor.ts";
 
 const LARGEST_BYTES = 256 * KiB;
+
+export interface SettingsSchema {
+  json: JsonObject;
+  /** What is wrong with these settings, a line each. */
+  check(settings: JsonObject): string[];
+}
 
 type Values = Map<string, unknown>;
 

@@ -9,7 +9,7 @@ import type { Notice } from "@trestle/protocol/transcript";
  * The projects, threads and tasks that host operations act on. None of these may wait for a plugin's backend,
  * because that backend may be waiting for the answer.
  */
-export interface Work {
+export interface ThreadsAndTasks {
   projects(): Project[];
   threads(): Thread[];
   findThread(id: string): Thread | undefined;
@@ -24,10 +24,10 @@ export interface Work {
   /** Whatever its status. */
   hasThread(taskKey: string): boolean;
   /** Creates the task and stores its creation, both or neither. */
-  createTask(task: NewTask, creation: Omit<Creation, "task">): Creation;
+  createTask(task: NewTask, creation: Omit<TaskCreation, "task">): TaskCreation;
   moveTask(key: string, status: TaskStatus): Task;
   startTask(start: TaskStart): Promise<Thread>;
-  creations: CreationStore;
+  creations: TaskCreationStore;
   synced: SyncedTasks;
   agents: AgentRecords;
 
@@ -69,7 +69,7 @@ export interface ProviderChoice {
 }
 
 /** A task that a plugin asked for, kept so that asking again makes no second one. */
-export interface Creation {
+export interface TaskCreation {
   pluginId: string;
   operationId: string;
   /** As it was created. */
@@ -86,10 +86,10 @@ export interface RequestedStart {
   error: string | null;
 }
 
-export interface CreationStore {
-  find(pluginId: string, operationId: string): Creation | undefined;
+export interface TaskCreationStore {
+  find(pluginId: string, operationId: string): TaskCreation | undefined;
   /** Those whose start is pending. */
-  pending(): Creation[];
+  pending(): TaskCreation[];
   /** Does nothing for one that has been forgotten. */
-  update(creation: Creation): void;
+  update(creation: TaskCreation): void;
 }

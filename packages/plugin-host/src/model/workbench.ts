@@ -1,10 +1,10 @@
 import type { PluginFormat } from "@trestle/protocol/plugin";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Capability } from "./capabilities.ts";
-import type { Work } from "./threads-and-tasks.ts";
+import type { ThreadsAndTasks } from "./threads-and-tasks.ts";
 
 /** All that the host knows of the program around it. */
-export interface Workbench {
+export interface Workbench extends ThreadsAndTasks {
   environmentId: string;
   /** The host's own folder, for packages, data, secrets and logs. */
   folder: string;
@@ -17,7 +17,6 @@ export interface Workbench {
   variables(): Promise<NodeJS.ProcessEnv>;
   records: RecordStore;
   storage: ValueStore;
-  work: Work;
   /** Where a thread works. A destroyed one is unknown. */
   locateThread(threadId: string): { folder: string } | "unknown" | "project-removed";
   /** The files at or below `path` that a guest may read, as paths from `folder`. Without it, there are none. */

@@ -1,26 +1,33 @@
+import type { PluginState } from "@trestle/protocol/plugin";
+import { splitProviderKey } from "@trestle/protocol/plugin-agent";
 import { messageOf } from "@trestle/protocol/refusal";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import { providerOwner } from "../formats/planeai/calls/shapes.ts";
-import type { HostedPlugin } from "../host/hosted-plugin.ts";
-import type { Creation, ProviderChoice, RequestedStart } from "../model/threads-and-tasks.ts";
+import type { Description } from "../model/description.ts";
+import type { ProviderChoice, RequestedStart, TaskCreation } from "../model/threads-and-tasks.ts";
 import type { Workbench } from "../model/workbench.ts";
-import { OperationError } from "./operation.ts";
+import { OperationError } from "./errors.ts";
+
+interface KnownPlugin {
+  record: { id: string; name: string };
+  description: Description | null;
+  supervisor: { state: PluginState; settled(): Promise<void> };
+}
 
 /** Starts the threads that plugins ask for with their tasks. A request is stored until it has an outcome. */
-export class Starts {
+export class ThreadStarter {
   private readonly perTask = new KeyedQueue();
   private closed = false;
 
   constructor(
     private readonly workbench: Workbench,
-    private readonly findPlugin: (id: string) => HostedPlugin | undefined,
+    private readonly findPlugin: (id: string) => KnownPlugin | undefined,
   ) {}
 
   requireProvider(key: string, providers: ProviderChoice[]): void {
     if (providers.some((provider) => provider.key === key)) return;
     const owner = this.ownerOf(key);
     // Just after launch its manifest has not been read, and it may well declare this one.
-    const declared = owner?.description?.sidecar?.providers.map(({ id }) => `${owner.record.id}:${id}`);
+    const declared = owner?.description?.providers?.map(({ id }) => `${owner.record.id}:${id}`);
     if (owner && owner.supervisor.state !== "running" && (!owner.description || declared?.includes(key)))
       throw new OperationError("notYet", `${owner.record.name}, which provides "${key}", is not running.`);
     throw new OperationError("invalid", `There is no provider "${key}".`);
@@ -28,10 +35,10 @@ export class Starts {
 
   /** Goes on with what the last run left pending. */
   resume(): void {
-    for (const creation of this.workbench.work.creations.pending()) this.begin(creation);
+    for (const creation of this.workbench.creations.pending()) this.begin(creation);
   }
 
-  begin(creation: Creation): void {
+  begin(creation: TaskCreation): void {
     this.perTask.run(creation.task.key, () => this.settle(creation)).catch(this.workbench.reportError);
   }
 
@@ -41,15 +48,15 @@ export class Starts {
     return this.perTask.drained();
   }
 
-  private async settle(creation: Creation): Promise<void> {
-    const { work } = this.workbench;
+  private async settle(creation: TaskCreation): Promise<void> {
+    const { workbench } = this;
     const { pluginId, task, start } = creation;
     if (!start) return;
     await this.ownerOf(start.provider ?? "")?.supervisor.settled();
     if (this.closed) return;
     const tell = (level: "warning" | "error", problem: string): void => {
       const name = this.findPlugin(pluginId)?.record.name ?? pluginId;
-      work.tellOwner(pluginId, {
+      workbench.tellOwner(pluginId, {
         kind: "message",
         level,
         text: `${name} created ${task.key}, but ${problem}`,
@@ -57,11 +64,14 @@ export class Starts {
     };
     try {
       // The last run may have died between making the thread and noting that it had.
-      const warning = work.hasThread(task.key) ? null : await this.launch(task.key, start);
-      work.creations.update({ ...creation, start: { ...start, state: "started" } });
+      const warning = workbench.hasThread(task.key) ? null : await this.launch(task.key, start);
+      workbench.creations.update({ ...creation, start: { ...start, state: "started" } });
       if (warning) tell("warning", warning);
     } catch (error) {
-      work.creations.update({ ...creation, start: { ...start, state: "failed", error: messageOf(error) } });
+      workbench.creations.update({
+        ...creation,
+        start: { ...start, state: "failed", error: messageOf(error) },
+      });
       tell("error", `its thread could not start: ${messageOf(error)}`);
     }
   }
@@ -71,18 +81,18 @@ export class Starts {
     key: string,
     { provider, worktree, autoApprove }: RequestedStart,
   ): Promise<string | null> {
-    const { work } = this.workbench;
-    const chosen = (await work.providers()).find((choice) =>
+    const { workbench } = this;
+    const chosen = (await workbench.providers()).find((choice) =>
       provider === null ? choice.isDefault : choice.key === provider,
     );
     const mode = autoApprove && chosen?.autoApprove ? "full-access" : "approval-required";
-    const thread = await work.startTask({ key, provider: provider ?? chosen?.key, worktree, mode });
+    const thread = await workbench.startTask({ key, provider: provider ?? chosen?.key, worktree, mode });
     return worktree && !thread.worktree
       ? "its thread has no worktree, and runs in the project's folder."
       : null;
   }
 
-  private ownerOf(providerKey: string): HostedPlugin | undefined {
-    return this.findPlugin(providerOwner(providerKey) ?? "");
+  private ownerOf(providerKey: string): KnownPlugin | undefined {
+    return this.findPlugin(splitProviderKey(providerKey)?.pluginId ?? "");
   }
 }

@@ -4,7 +4,8 @@ import type { PluginApiError } from "@trestle/plugin-host/formats/t3/api-error";
 import type { Invocation, ToolSummary, WorkerMessage } from "@trestle/plugin-host/formats/t3/messages";
 import { ServerHalf } from "@trestle/plugin-host/formats/t3/process/api";
 import { Outbox } from "@trestle/plugin-host/formats/t3/process/outbox";
-import { perform, type Reach } from "@trestle/plugin-host/formats/t3/worker-requests";
+import { answerWorker, type WorkerRequestContext } from "@trestle/plugin-host/formats/t3/worker-requests";
+import { memoryStorage } from "@trestle/plugin-host/model/memory-storage";
 import { answer, overTheWire } from "./operations.ts";
 import type { ServerOptions } from "./server.ts";
 
@@ -17,7 +18,7 @@ export class MemoryHost {
   readonly log: { level: string; text: string }[] = [];
   readonly channels = new EventEmitter().setMaxListeners(0);
   private readonly calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
-  private readonly reach: Reach;
+  private readonly context: WorkerRequestContext;
   private lastCall = 0;
 
   constructor(
@@ -27,17 +28,11 @@ export class MemoryHost {
     const values = new Map(Object.entries(storage).map(([key, value]) => [key, JSON.stringify(value)]));
     const folders = new Map(Object.entries(threads).map(([threadId, folder]) => [threadId, { folder }]));
     this.storage = values;
-    this.reach = {
+    this.context = {
       perform: (name, params) => answer(trestle?.operations ?? {}, "trestle.operations", name, params),
       workbench: {
         locateThread: (threadId) => folders.get(threadId) ?? "unknown",
-        storage: {
-          get: (_, key) => values.get(key) ?? null,
-          set: (_, key, json) => void values.set(key, json),
-          delete: (_, key) => void values.delete(key),
-          keys: (_, prefix) => [...values.keys()].filter((key) => key.startsWith(prefix)).sort(),
-          clear: () => values.clear(),
-        },
+        storage: memoryStorage(values),
       },
     };
     const line = new Writable({
@@ -78,7 +73,7 @@ export class MemoryHost {
         this.tools.set(message.tool.name, message.tool);
         break;
       case "request":
-        perform(this.reach, "", message.operation).then(
+        answerWorker(this.context, "", message.operation).then(
           (value) => this.half.requests.receive({ type: "reply", id: message.id, value }),
           (error: PluginApiError) => this.half.requests.receive({ type: "reply", id: message.id, error }),
         );

@@ -61,7 +61,7 @@ export class PluginProviders {
 export function declaredBy(plugin: HostedPlugin, providerId: string): DeclaredProvider {
   let declared: DeclaredProvider[];
   try {
-    declared = plugin.whileRunning().sidecar?.providers ?? [];
+    declared = plugin.whileRunning().providers ?? [];
   } catch (error) {
     throw new AgentRefusal("not_running", messageOf(error), true);
   }

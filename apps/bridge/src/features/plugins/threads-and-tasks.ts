@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Work } from "@trestle/plugin-host/model/threads-and-tasks";
+import type { ThreadsAndTasks } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
@@ -21,7 +21,7 @@ interface BuiltLater {
   taskLauncher: TaskLauncher;
 }
 
-export function createWork(
+export function createThreadsAndTasks(
   database: Database,
   events: EventStream,
   notices: PluginNotices,
@@ -30,7 +30,7 @@ export function createWork(
   threads: Threads,
   transcripts: Transcripts,
   later: () => BuiltLater,
-): Work {
+): ThreadsAndTasks {
   const creations = new PluginCreations(database);
   const agents = new PluginAgentRecords(database);
   return {

@@ -1,3 +1,4 @@
+import type { ThreadsAndTasks } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Workbench } from "@trestle/plugin-host/model/workbench";
 import { expandHome } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
@@ -22,15 +23,15 @@ export function createWorkbench(
   processes: ProcessGroups,
   searchPath: SearchPath,
   threads: Threads,
-  work: Workbench["work"],
+  threadsAndTasks: ThreadsAndTasks,
 ): Workbench {
   return {
+    ...threadsAndTasks,
     environmentId: environment.id,
     folder: paths.plugins,
     processes,
     records: new PluginRecords(database),
     storage: new PluginStorage(database),
-    work,
     workerScript: WORKER_SCRIPT,
     workerNode() {
       // Read afresh, so that following an error's advice takes a reload of the plugin and not of the bridge.

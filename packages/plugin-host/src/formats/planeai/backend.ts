@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
-import type { Backend, BackendContext, Caller, Tool } from "../../model/backend.ts";
+import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
 import { Callbacks } from "./callbacks.ts";
 import { deliverEvents, signalTaskChanges } from "./events.ts";
 import { type Frame, Violation } from "./frames.ts";
@@ -16,8 +16,6 @@ import { Requests, SidecarError } from "./requests.ts";
 import { SidecarProcess } from "./sidecar-process.ts";
 import { runTicks, tickDeadline } from "./ticks.ts";
 import { declaredTools } from "./tools.ts";
-
-const STOPPED = "The plugin was stopped.";
 
 export async function startSidecar(
   program: string,
@@ -54,7 +52,7 @@ export async function spawnSidecar(
 export class Sidecar implements Backend {
   readonly ended: Promise<string>;
   readonly requests: Requests;
-  readonly sessions: ProviderSessions;
+  readonly agents: ProviderSessions;
   readonly process: SidecarProcess;
   private readonly callbacks: Callbacks;
   /** Aborts when it begins to stop, or dies. */
@@ -70,10 +68,8 @@ export class Sidecar implements Backend {
     this.requests = new Requests(this.process);
     // Each thread that it drives listens.
     setMaxListeners(0, this.life.signal);
-    this.sessions = new ProviderSessions(manifest.id, this.requests, context, this.life.signal);
-    this.sessions.faults.listen(({ message }) =>
-      context.log.add("warn", `Dropped a notification. ${message}`),
-    );
+    this.agents = new ProviderSessions(manifest.id, this.requests, context, this.life.signal);
+    this.agents.faults.listen(({ message }) => context.log.add("warn", `Dropped a notification. ${message}`));
     this.callbacks = new Callbacks(context.perform, (line) => this.process.write(line));
     this.ended = this.process.ended.then(async (reason) => {
       this.life.abort();
@@ -167,7 +163,7 @@ export class Sidecar implements Backend {
 
   /** A plugin can do without it: it only keeps what it could have dropped. */
   private async reconcile(): Promise<void> {
-    await this.sessions.reconcile().catch((error: unknown) => {
+    await this.agents.reconcile().catch((error: unknown) => {
       if (this.life.signal.aborted) throw error;
       this.context.log.add("warn", `provider.sessions.reconcile failed: ${messageOf(error)}`);
     });
@@ -178,7 +174,7 @@ export class Sidecar implements Backend {
     if (frame.kind === "response") this.requests.answer(frame);
     else if (!frame.method.startsWith("host."))
       throw new Violation('It sent a notification whose name does not start with "host.".', frame.text);
-    else if (!this.sessions.receive(frame))
+    else if (!this.agents.receive(frame))
       this.context.log.add("debug", `Ignored the notification "${frame.method}".`);
     return undefined;
   }

@@ -1,12 +1,21 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { BackendContext } from "../../model/backend.ts";
-import { OperationError } from "../../operations/operation.ts";
+import { type Failure, OperationError } from "../../operations/errors.ts";
 import { encodeFrame, type Frame, type Outcome } from "./frames.ts";
 
 const PREFIX = "host.";
 const MOST_WAITING = 256;
 const TOO_LARGE = { error: { code: -32000, message: "The result does not fit a frame of 64 KiB." } };
+
+const RPC_CODES: Record<Failure, number> = {
+  unknown: -32601,
+  notGranted: -32003,
+  invalid: -32602,
+  notYet: -32004,
+  taken: -32005,
+  failed: -32603,
+};
 
 type Callback = Extract<Frame, { kind: "request" }>;
 
@@ -46,7 +55,7 @@ export class Callbacks {
         throw new OperationError("unknown", `The name of a host method starts with "${PREFIX}".`);
       return frame({ result: await this.perform(method.slice(PREFIX.length), params) });
     } catch (error) {
-      const code = error instanceof OperationError ? error.rpcCode : -32603;
+      const code = RPC_CODES[error instanceof OperationError ? error.failure : "failed"];
       return frame({ error: { code, message: messageOf(error) } });
     }
   }

@@ -22,7 +22,10 @@ interface Package {
 }
 
 /** Reads a folder in PlaneAI's format. */
-export async function describe(source: Source, manifestName: string): Promise<Description> {
+export async function describe(
+  source: Source,
+  manifestName: string,
+): Promise<Description & { sidecar: Manifest }> {
   const found = await readPackage(source, manifestName);
   const { root, file, manifest } = found;
   const { id, name, version, capabilities } = manifest;
@@ -53,6 +56,7 @@ export async function describe(source: Source, manifestName: string): Promise<De
     look: { styles: [], themes: [] },
     settings: null,
     capabilities,
+    providers: manifest.providers,
     sidecar: manifest,
     startBackend: (context) => startSidecar(program, manifest, context),
   };

@@ -45,7 +45,7 @@ export function deliverEvents(
     if (dropped > 0) log.add("warn", `It fell too far behind, and missed ${dropped} events.`);
     dropped = 0;
   };
-  const stopListening = workbench.work.listen((change) => {
+  const stopListening = workbench.listen((change) => {
     const delivery = deliveryOf(change);
     if (!delivery || !topics.includes(delivery.topic)) return;
     if (waiting.length >= SIDECAR_LIMITS.waitingEvents) dropped++;
@@ -56,7 +56,7 @@ export function deliverEvents(
 
 /** Tells a plugin's frames of each change to tasks, until the signal aborts. */
 export function signalTaskChanges({ workbench, channels }: BackendContext, signal: AbortSignal): void {
-  const stopListening = workbench.work.listen(
+  const stopListening = workbench.listen(
     ({ type }) => type === "tasks" && channels.publish(TASKS_CHANGED, "null"),
   );
   signal.addEventListener("abort", stopListening);

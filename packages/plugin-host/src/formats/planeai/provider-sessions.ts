@@ -1,9 +1,7 @@
 import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
 import {
-  type AgentEvent,
   AgentRefusal,
   type AgentRefusalCode,
-  type AgentStatus,
   type Ending,
   splitProviderKey,
 } from "@trestle/protocol/plugin-agent";
@@ -11,9 +9,9 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import { z } from "zod";
 import type { BackendContext } from "../../model/backend.ts";
+import { type DrivenThread, type PluginAgents, requirePromptFits } from "../../model/plugin-agents.ts";
 import { type Frame, Violation } from "./frames.ts";
 import { DEADLINE_MS } from "./limits.ts";
-import { requirePromptFits } from "./prompt-limit.ts";
 import { type RequestOptions, type Requests, SidecarError, Unsent } from "./requests.ts";
 
 export const UNKNOWN_SESSION = -32010;
@@ -37,36 +35,23 @@ const Handoff = z.object({
     .max(64),
 });
 
-/** A thread that a sidecar drives. What can change is asked for at each start or resume. */
-export interface Session {
-  id: string;
-  providerId: string;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  autoApprove(): boolean;
-  handedOff(): boolean;
-  onStatus(status: AgentStatus): void;
-  onEvent(event: AgentEvent): void;
-}
-
-/** The provider contract with one run of a sidecar. What a user asks for rejects only with an `AgentRefusal`. */
-export class ProviderSessions {
+/** The provider contract with one run of a sidecar, which calls a thread a session. */
+export class ProviderSessions implements PluginAgents {
   /** Carries each notification that was dropped for breaking a rule. */
   readonly faults = new Changes<Violation>();
   /** Null for one that has been let go of, whose last words are no fault. */
-  private readonly sessions = new Map<string, Session | null>();
+  private readonly sessions = new Map<string, DrivenThread | null>();
 
   constructor(
     private readonly pluginId: string,
     private readonly requests: Requests,
     private readonly context: Pick<BackendContext, "log" | "workbench">,
-    /** Aborts when the sidecar begins to stop, or dies. */
     readonly life: AbortSignal,
   ) {}
 
   /** A plugin deletes what it keeps for any thread that is left out, so the list goes whole or not at all. */
   async reconcile(): Promise<void> {
-    const sessions = this.context.workbench.work.agents.threadsOf(this.pluginId).map((thread) => ({
+    const sessions = this.context.workbench.agents.threadsOf(this.pluginId).map((thread) => ({
       session_id: thread.id,
       provider_id: splitProviderKey(thread.provider)?.providerId,
       status: thread.status,
@@ -79,26 +64,25 @@ export class ProviderSessions {
     });
   }
 
-  async start(session: Session, prompt: string | null, signal?: AbortSignal): Promise<void> {
+  async start(session: DrivenThread, prompt: string | null, signal?: AbortSignal): Promise<void> {
     if (prompt !== null) requirePromptFits(prompt);
     return this.drive(session, "start", prompt === null ? {} : { initial_prompt: prompt }, signal);
   }
 
-  resume(session: Session, signal?: AbortSignal): Promise<void> {
+  resume(session: DrivenThread, signal?: AbortSignal): Promise<void> {
     return this.drive(session, "resume", { handed_off: session.handedOff() }, signal);
   }
 
-  async send(session: Session, text: string): Promise<void> {
+  async send(session: DrivenThread, text: string): Promise<void> {
     requirePromptFits(text);
     await this.ask(session, "send", { text });
   }
 
-  async interrupt(session: Session): Promise<void> {
+  async interrupt(session: DrivenThread): Promise<void> {
     await this.ask(session, "interrupt");
   }
 
-  /** Resolves with the command that continues the session in a terminal. */
-  async handoff(session: Session): Promise<string[]> {
+  async handoff(session: DrivenThread): Promise<string[]> {
     const answer = await this.ask(session, "handoff", {}, DEADLINE_MS.launch);
     const argv = Handoff.safeParse(answer).data?.argv;
     if (argv) return argv;
@@ -108,12 +92,11 @@ export class ProviderSessions {
     throw new AgentRefusal("plugin_error", new Violation(rule, JSON.stringify(answer)).message);
   }
 
-  async handback(session: Session): Promise<void> {
+  async handback(session: DrivenThread): Promise<void> {
     await this.ask(session, "handback", {}, DEADLINE_MS.launch);
   }
 
-  /** Stops listening to a session, and tells the sidecar nothing. */
-  letGo(session: Session): void {
+  letGo(session: DrivenThread): void {
     if (this.sessions.get(session.id) === session) this.sessions.set(session.id, null);
   }
 
@@ -134,10 +117,10 @@ export class ProviderSessions {
   /** One at a time, so that the user's requests get in between. */
   private async stopDestroyed(): Promise<void> {
     const { log, workbench } = this.context;
-    for (const id of workbench.work.agents.destroyedOf(this.pluginId)) {
+    for (const id of workbench.agents.destroyedOf(this.pluginId)) {
       if (this.life.aborted) return;
       // It may have been restored meanwhile. One of a removed project is not found.
-      if ((workbench.work.findThread(id)?.status ?? "destroyed") !== "destroyed") continue;
+      if ((workbench.findThread(id)?.status ?? "destroyed") !== "destroyed") continue;
       await this.stop(id, "destroy").catch((error: unknown) => {
         if (!this.life.aborted) log.add("warn", `provider.session.stop failed: ${messageOf(error)}`);
       });
@@ -157,7 +140,7 @@ export class ProviderSessions {
     const seq = Seq.safeParse(params.seq).data;
     if (seq === undefined) return 'It sent an event whose "seq" is not a whole number from 1 to 2^53 - 1.';
     if (!session) return null;
-    const { agents } = this.context.workbench.work;
+    const { agents } = this.context.workbench;
     const last = agents.lastSeq(session.id);
     if (seq <= last) return `It sent an event whose "seq" is not above the session's last, ${last}.`;
     agents.saveSeq(session.id, seq);
@@ -166,7 +149,7 @@ export class ProviderSessions {
   }
 
   private async drive(
-    session: Session,
+    session: DrivenThread,
     verb: "start" | "resume",
     more: JsonObject,
     signal?: AbortSignal,
@@ -179,7 +162,7 @@ export class ProviderSessions {
   }
 
   private ask(
-    session: Session,
+    session: DrivenThread,
     verb: string,
     params: JsonObject = {},
     deadlineMs?: number,

@@ -2,7 +2,7 @@ import type { JsonObject } from "@trestle/protocol/json";
 import { DATA_CHANGED } from "@trestle/protocol/planeai";
 import { z } from "zod";
 import type { BackendContext, Tool } from "../../model/backend.ts";
-import type { Work } from "../../model/threads-and-tasks.ts";
+import type { ThreadsAndTasks } from "../../model/threads-and-tasks.ts";
 import { Violation } from "./frames.ts";
 import { DEADLINE_MS } from "./limits.ts";
 import type { Manifest } from "./manifest.ts";
@@ -24,7 +24,7 @@ export function declaredTools(
     hints: annotations ?? undefined,
     answersInText: true,
     async call(input, { threadId, signal }) {
-      const params = { tool: name, arguments: input, caller: callerShape(workbench.work, threadId) };
+      const params = { tool: name, arguments: input, caller: callerShape(workbench, threadId) };
       const answer = await requests
         .make("tool.call", params, { deadlineMs: timeoutMs ?? DEADLINE_MS.tool, signal })
         // One that failed may still have changed something.
@@ -38,13 +38,13 @@ export function declaredTools(
 }
 
 /** An outside agent has no thread, and so no project. */
-function callerShape(work: Work, threadId: string | null): JsonObject {
-  const thread = work.findThread(threadId ?? "");
+function callerShape(workbench: ThreadsAndTasks, threadId: string | null): JsonObject {
+  const thread = workbench.findThread(threadId ?? "");
   const project = (id: string | null | undefined): JsonObject | null => {
-    const found = work.projects().find((candidate) => candidate.id === id);
+    const found = workbench.projects().find((candidate) => candidate.id === id);
     return found ? { id: found.id, name: found.name } : null;
   };
-  const task = work.findTask(thread?.taskKey ?? "");
+  const task = workbench.findTask(thread?.taskKey ?? "");
   return {
     session_id: thread?.id ?? null,
     project: project(thread?.projectId),

@@ -1,6 +1,6 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
-import type { Backend, BackendContext, Caller, Tool } from "../../model/backend.ts";
+import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
 import type { PluginApiError } from "./api-error.ts";
 import { Calls } from "./calls.ts";
 import { eventsOf } from "./events.ts";
@@ -9,9 +9,7 @@ import { DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN } from "./limits
 import type { Activation, Failure, ToolSummary, WorkerMessage } from "./messages.ts";
 import { nodeAdvice } from "./newer-node.ts";
 import { WorkerProcess } from "./worker-process.ts";
-import { perform } from "./worker-requests.ts";
-
-export const STOPPED = "The plugin was stopped.";
+import { answerWorker } from "./worker-requests.ts";
 
 type ServerHalf = Pick<Activation, "id" | "root" | "entry" | "capabilities">;
 
@@ -49,7 +47,7 @@ class Worker implements Backend {
     const stopListening = settings.changes.listen(() =>
       this.process.send({ type: "settings", settings: settings.forPlugin() }),
     );
-    const stopEvents = context.workbench.work.listen((change) => {
+    const stopEvents = context.workbench.listen((change) => {
       for (const event of eventsOf(change)) {
         if (half.capabilities?.includes(EVENT_CAPABILITIES[event.name]))
           this.process.send({ type: "event", ...event });
@@ -151,7 +149,7 @@ class Worker implements Backend {
         this.register(message.tool);
         break;
       case "request":
-        perform(this.context, this.half.id, message.operation).then(
+        answerWorker(this.context, this.half.id, message.operation).then(
           (value) => this.process.send({ type: "reply", id: message.id, value }),
           ({ code, message: text }: PluginApiError) =>
             this.process.send({ type: "reply", id: message.id, error: { code, message: text } }),

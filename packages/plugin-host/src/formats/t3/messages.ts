@@ -10,7 +10,7 @@ import type { WorkerEvent } from "./events.ts";
 const Failure = z.object({ message: z.string(), stack: z.string() });
 export type Failure = z.infer<typeof Failure>;
 
-export const Operation = z.discriminatedUnion("name", [
+export const WorkerRequest = z.discriminatedUnion("name", [
   z.object({ name: z.enum(["storage.get", "storage.delete", "storage.list"]), key: z.string() }),
   z.object({ name: z.literal("storage.set"), key: z.string(), json: z.string() }),
   z.object({
@@ -21,7 +21,7 @@ export const Operation = z.discriminatedUnion("name", [
   }),
   z.object({ name: z.literal("trestle"), operation: z.string(), json: z.string() }),
 ]);
-export type Operation = z.infer<typeof Operation>;
+export type WorkerRequest = z.infer<typeof WorkerRequest>;
 
 const ToolSummary = z.object({
   name: z.string(),
@@ -39,7 +39,7 @@ export const WorkerMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("log"), level: z.enum(["debug", "info", "warn", "error"]), text: z.string() }),
   z.object({ type: z.literal("publish"), channel: z.string(), json: z.string() }),
   z.object({ type: z.literal("tool"), tool: ToolSummary }),
-  z.object({ type: z.literal("request"), id: z.int(), operation: Operation }),
+  z.object({ type: z.literal("request"), id: z.int(), operation: WorkerRequest }),
   z.object({ type: z.literal("result"), id: z.int(), json: z.string() }),
   z.object({
     type: z.literal("refusal"),

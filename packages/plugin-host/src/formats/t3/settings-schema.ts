@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import type { JsonObject } from "@trestle/protocol/json";
 import { Ajv2020, type ErrorObject } from "ajv/dist/2020.js";
-import type { SettingsSchema } from "../../model/description.ts";
+import type { SettingsSchema } from "../../model/settings.ts";
 
 const COMPILE_DEADLINE_MS = 5000;
 const CHECK_DEADLINE_MS = 1000;

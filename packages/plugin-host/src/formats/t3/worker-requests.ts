@@ -1,12 +1,12 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import type { BackendContext } from "../../model/backend.ts";
 import type { Workbench } from "../../model/workbench.ts";
-import { OperationError } from "../../operations/operation.ts";
+import { type Failure, OperationError } from "../../operations/errors.ts";
 import { PluginApiError } from "./api-error.ts";
-import type { Operation } from "./messages.ts";
+import type { WorkerRequest } from "./messages.ts";
 import { listEntries, readWorkspaceFile, type View } from "./workspace.ts";
 
-const TRESTLE_CODES: Record<OperationError["failure"], string> = {
+const TRESTLE_CODES: Record<Failure, string> = {
   unknown: "TrestleUnknownOperation",
   notGranted: "TrestleNotGranted",
   invalid: "TrestleInvalidParams",
@@ -16,12 +16,16 @@ const TRESTLE_CODES: Record<OperationError["failure"], string> = {
 };
 
 /** Narrow, because the SDK's test helpers supply it too. */
-export interface Reach extends Pick<BackendContext, "perform"> {
+export interface WorkerRequestContext extends Pick<BackendContext, "perform"> {
   workbench: Pick<Workbench, "storage" | "locateThread" | "filesForGuests">;
 }
 
 /** Does what a worker asks of the host. It rejects only with a `PluginApiError`. */
-export async function perform(context: Reach, pluginId: string, operation: Operation): Promise<unknown> {
+export async function answerWorker(
+  context: WorkerRequestContext,
+  pluginId: string,
+  operation: WorkerRequest,
+): Promise<unknown> {
   const { workbench } = context;
   const { storage } = workbench;
   try {
@@ -51,7 +55,7 @@ export async function perform(context: Reach, pluginId: string, operation: Opera
 }
 
 function viewFor(
-  workbench: Reach["workbench"],
+  workbench: WorkerRequestContext["workbench"],
   { threadId, forGuest }: { threadId: string; forGuest: boolean },
 ): View {
   const root = threadFolder(workbench, threadId);
@@ -59,7 +63,7 @@ function viewFor(
   return { root, only: async (path) => (await workbench.filesForGuests?.(root, path)) ?? [] };
 }
 
-function threadFolder(workbench: Reach["workbench"], threadId: string): string {
+function threadFolder(workbench: WorkerRequestContext["workbench"], threadId: string): string {
   const place = workbench.locateThread(threadId);
   if (place === "unknown")
     throw new PluginApiError("PluginWorkspaceThreadNotFoundError", `There is no thread ${threadId}.`);

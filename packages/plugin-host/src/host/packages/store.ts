@@ -4,13 +4,13 @@ import { chmod, copyFile, mkdir, readdir, realpath, rename, rm } from "node:fs/p
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { makeSyncedFolder, syncFolder, syncTree } from "@trestle/system/synced-files";
-import { formatOf } from "../../formats/formats.ts";
-import type { Description, Source } from "../../model/description.ts";
+import { type DescribedFolder, formatOf } from "../../formats/formats.ts";
+import type { Source } from "../../model/description.ts";
 import { listPackage, type PackageFile } from "./listing.ts";
 
 export interface StagedPackage {
   hash: string;
-  description: Description;
+  description: DescribedFolder;
 }
 
 /** Keeps this run's work apart from what earlier ones left. */
@@ -40,23 +40,23 @@ export class PackageStore {
     return realpath(folder);
   }
 
-  /** Lends an empty folder for as long as `use` takes. */
-  async inScratch<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
+  /** Lends an empty folder for as long as `work` takes. */
+  async inScratch<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
     const folder = await this.scratchFolder();
-    return use(folder).finally(() => removeFolder(folder));
+    return work(folder).finally(() => removeFolder(folder));
   }
 
-  /** Copies and checks a folder. `use` calls `commit` to keep the copy, and otherwise nothing of it is left. */
+  /** Copies and checks a folder. `work` calls `commit` to keep the copy, and otherwise nothing of it is left. */
   async stage<Result>(
     source: Source,
-    use: (staged: StagedPackage, commit: () => Promise<void>) => Promise<Result>,
+    work: (staged: StagedPackage, commit: () => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
     const format = formatOf(source);
     const files = await listPackage(source, format.limits);
     return this.inScratch(async (root) => {
       const hash = await copyAndHash(files, root);
       const description = await format.describe({ ...source, root }, format.manifest);
-      return use({ hash, description }, async () => {
+      return work({ hash, description }, async () => {
         await syncTree(root);
         makeSyncedFolder(this.packages);
         if (!existsSync(this.pathOf(hash))) await rename(root, this.pathOf(hash));

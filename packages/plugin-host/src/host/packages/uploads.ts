@@ -63,7 +63,7 @@ export class Uploads {
     expiry.refresh();
   }
 
-  async finish<Result>(id: string, use: (source: Source) => Promise<Result>): Promise<Result> {
+  async finish<Result>(id: string, work: (source: Source) => Promise<Result>): Promise<Result> {
     const upload = this.require(id);
     try {
       for (const { path, size } of upload.files) {
@@ -75,11 +75,11 @@ export class Uploads {
       if (archive) {
         const { unpackArchive } = await import("./archive.ts");
         const file = join(upload.root, archive.path);
-        return await this.store.inScratch((folder) => unpackArchive(file, folder, upload.shownAs).then(use));
+        return await this.store.inScratch((folder) => unpackArchive(file, folder, upload.shownAs).then(work));
       }
       const format = formatOf(upload);
       await format.restoreModes?.(upload, format.manifest);
-      return await use(upload);
+      return await work(upload);
     } finally {
       await this.cancel(id);
     }

@@ -1,4 +1,4 @@
-import type { ProviderSessions, Session } from "@trestle/plugin-host/formats/planeai/provider-sessions";
+import type { DrivenThread, PluginAgents } from "@trestle/plugin-host/model/plugin-agents";
 import { AgentRefusal, type AgentStatus, type DeclaredProvider } from "@trestle/protocol/plugin-agent";
 import { type Agent, type AgentListener, cutOff, type Prompt } from "../../driver.ts";
 
@@ -24,8 +24,8 @@ export class PluginAgent implements Agent {
   private end = (): void => {};
 
   constructor(
-    private readonly sessions: ProviderSessions,
-    private readonly session: Session,
+    private readonly agents: PluginAgents,
+    private readonly thread: DrivenThread,
     readonly declared: DeclaredProvider,
     private readonly listener: AgentListener,
   ) {
@@ -35,21 +35,21 @@ export class PluginAgent implements Agent {
         if (this.gone) return;
         this.gone = true;
         clearTimeout(this.patience);
-        sessions.life.removeEventListener("abort", onDeath);
-        sessions.letGo(session);
+        agents.life.removeEventListener("abort", onDeath);
+        agents.letGo(thread);
         resolve();
         listener.activity({ working: false, end: cutOff("the agent's plugin stopped") });
       };
     });
-    sessions.life.addEventListener("abort", onDeath);
+    agents.life.addEventListener("abort", onDeath);
   }
 
   async open(isNew: boolean, opening: Prompt | null, signal: AbortSignal): Promise<void> {
-    const { sessions, session } = this;
+    const { agents, thread } = this;
     this.opening = isNew && opening ? promptText(opening) : null;
     this.owesWork = this.opening !== null;
     try {
-      await (isNew ? sessions.start(session, this.opening, signal) : sessions.resume(session, signal));
+      await (isNew ? agents.start(thread, this.opening, signal) : agents.resume(thread, signal));
     } catch (error) {
       this.end();
       throw error;
@@ -63,7 +63,7 @@ export class PluginAgent implements Agent {
   }
 
   accepts(): boolean {
-    return !this.session.handedOff();
+    return !this.thread.handedOff();
   }
 
   async prompt(prompt: Prompt): Promise<void> {
@@ -74,7 +74,7 @@ export class PluginAgent implements Agent {
     this.owesWork ||= !given;
     this.report();
     try {
-      if (!given) await this.sessions.send(this.session, text);
+      if (!given) await this.agents.send(this.thread, text);
     } catch (error) {
       this.expectNoWork();
       throw error;
@@ -85,18 +85,18 @@ export class PluginAgent implements Agent {
   }
 
   cancel(): Promise<void> {
-    return this.sessions.interrupt(this.session);
+    return this.agents.interrupt(this.thread);
   }
 
   /** It stops driving the conversation, and gives the command that continues it in a terminal. */
   async handOff(): Promise<string[]> {
     if (!this.declared.supports.includes("handoff"))
       throw new AgentRefusal("unsupported", "This agent cannot continue in a terminal.");
-    return this.sessions.handoff(this.session);
+    return this.agents.handoff(this.thread);
   }
 
   handBack(): Promise<void> {
-    return this.sessions.handback(this.session);
+    return this.agents.handback(this.thread);
   }
 
   /** The plugin hears only of a thread that ends, through the driver's `release`. */

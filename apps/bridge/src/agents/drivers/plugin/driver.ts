@@ -1,7 +1,10 @@
-import { requirePromptFits } from "@trestle/plugin-host/formats/planeai/prompt-limit";
-import type { ProviderSessions, Session } from "@trestle/plugin-host/formats/planeai/provider-sessions";
 import type { PluginHost } from "@trestle/plugin-host/host/host";
 import type { HostedPlugin } from "@trestle/plugin-host/host/hosted-plugin";
+import {
+  type DrivenThread,
+  type PluginAgents,
+  requirePromptFits,
+} from "@trestle/plugin-host/model/plugin-agents";
 import type { AgentRecords } from "@trestle/plugin-host/model/threads-and-tasks";
 import { AgentRefusal, type Ending, splitProviderKey } from "@trestle/protocol/plugin-agent";
 import { messageOf } from "@trestle/protocol/refusal";
@@ -52,9 +55,11 @@ export class PluginDriver implements Driver {
     if (ending !== "exit") this.records.saveSeq(id, 0);
     if (!this.plugins.find(pluginId)) return;
     const plugin = this.plugins.require(pluginId);
-    const stopping = sessionsOf(plugin)
-      .then((sessions) => sessions?.stop(id, ending))
-      .catch((error: unknown) => plugin.log.add("warn", `provider.session.stop failed: ${messageOf(error)}`));
+    const stopping = agentsOf(plugin)
+      .then((agents) => agents?.stop(id, ending))
+      .catch((error: unknown) =>
+        plugin.log.add("warn", `It did not stop a thread's agent: ${messageOf(error)}`),
+      );
     await settlesWithin(stopping, STOP_PATIENCE_MS);
   }
 
@@ -62,10 +67,10 @@ export class PluginDriver implements Driver {
     const { id, cwd } = thread;
     const { pluginId = "", providerId = "" } = splitProviderKey(thread.provider) ?? {};
     const plugin = this.plugins.require(pluginId);
-    const sessions = await sessionsOf(plugin, signal);
+    const agents = await agentsOf(plugin, signal);
     const declared = declaredBy(plugin, providerId);
-    if (!sessions) throw new AgentRefusal("not_running", `${plugin.record.name} is not running.`, true);
-    const session: Session = {
+    if (!agents) throw new AgentRefusal("not_running", `${plugin.record.name} is not running.`, true);
+    const driven: DrivenThread = {
       ...{ id, providerId, cwd, env },
       autoApprove: () => {
         const { mode, plan } = this.threads.require(id);
@@ -75,7 +80,7 @@ export class PluginDriver implements Driver {
       onEvent: (event) => this.feeds.publish(id, event),
       onStatus: (status) => agent.hear(status),
     };
-    const agent = new PluginAgent(sessions, session, declared, listener);
+    const agent = new PluginAgent(agents, driven, declared, listener);
     await agent.open(resume === null, opening, signal);
     this.agents.set(id, agent);
     void agent.ended.then(() => {
@@ -105,13 +110,10 @@ export class PluginDriver implements Driver {
 }
 
 /** Waits out a start, and a death that the supervisor has yet to notice. */
-async function sessionsOf(
-  { supervisor }: HostedPlugin,
-  signal?: AbortSignal,
-): Promise<ProviderSessions | null> {
+async function agentsOf({ supervisor }: HostedPlugin, signal?: AbortSignal): Promise<PluginAgents | null> {
   for await (const _ of supervisor.changes.follow(signal)) {
-    const sessions = supervisor.backend?.sessions ?? null;
-    if (supervisor.state !== "starting" && !sessions?.life.aborted) return sessions;
+    const agents = supervisor.backend?.agents ?? null;
+    if (supervisor.state !== "starting" && !agents?.life.aborted) return agents;
   }
   return null;
 }

@@ -5,8 +5,7 @@ import type { Thread } from "@trestle/protocol/thread";
 
 export const timestamp = (at: number): string => new Date(at).toISOString();
 
-/** A plugin's provider has the key `<plugin id>:<provider id>`. Null for any other. */
-export const providerOwner = (key: string): string | null => splitProviderKey(key)?.pluginId ?? null;
+export const isPluginProvider = (key: string): boolean => Boolean(splitProviderKey(key));
 
 /** Field by field, so that nothing that is added to a thread reaches plugins by itself. */
 export function sessionShape(thread: Thread): JsonObject {
@@ -18,7 +17,7 @@ export function sessionShape(thread: Thread): JsonObject {
     status: thread.status,
     created_at: timestamp(thread.createdAt),
     provider: thread.provider,
-    backend: providerOwner(thread.provider) === null ? "local" : "plugin",
+    backend: isPluginProvider(thread.provider) ? "plugin" : "local",
     task_key: thread.taskKey,
   };
 }

@@ -1,12 +1,12 @@
 import { PluginApiError } from "../api-error.ts";
-import type { HostMessage, Operation } from "../messages.ts";
+import type { HostMessage, WorkerRequest } from "../messages.ts";
 import type { Outbox } from "./outbox.ts";
 
 /** However many a plugin makes at once, the bridge works on this many. */
 const MOST_IN_FLIGHT = 16;
 
 interface Request {
-  operation: Operation;
+  operation: WorkerRequest;
   resolve(value: unknown): void;
   reject(error: Error): void;
 }
@@ -20,7 +20,7 @@ export class Requests {
 
   constructor(private readonly outbox: Outbox) {}
 
-  make<Result>(operation: Operation): Promise<Result> {
+  make<Result>(operation: WorkerRequest): Promise<Result> {
     return new Promise<unknown>((resolve, reject) => {
       this.open.set(++this.lastMade, { operation, resolve, reject });
       this.sendMore();

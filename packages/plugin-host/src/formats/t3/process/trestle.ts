@@ -18,7 +18,7 @@ const OPEN_TO_GUESTS = [
   "task.get",
 ];
 
-interface Parts {
+interface ServerHalfParts {
   handlers: Handlers;
   lifetime: Lifetime;
   requests: Requests;
@@ -32,7 +32,7 @@ export class Trestle {
 
   constructor(
     private readonly capabilities: TrestleCapability[],
-    private readonly parts: Parts,
+    private readonly parts: ServerHalfParts,
   ) {}
 
   /** Resolves once every listener has finished. One that fails stops no other. */
