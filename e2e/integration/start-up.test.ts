@@ -134,7 +134,7 @@ test("after SIGKILL, the next start reaps what was left and closes the turn", as
 
   await bridge.start();
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);
-  expect((await bridge.settled(thread)).activity).toBe("idle");
+  expect((await bridge.settled(thread)).activity).toBe("needs_attention");
   expect(await texts(bridge, thread, "notice")).toEqual([expect.stringMatching(/^Interrupted/)]);
   expect((await bridge.items(thread)).find(({ type }) => type === "tool").call.status).toBe("cancelled");
   expect(await bridge.turn(thread, "say back")).toBe("back");
