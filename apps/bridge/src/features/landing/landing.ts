@@ -2,6 +2,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { type BranchState, conflictHandoff, type LandOutcome } from "@trestle/protocol/review";
 import type { Thread } from "@trestle/protocol/thread";
 import type { ProgramResult } from "../../platform/run-program.ts";
+import type { PullLinks } from "../../records/pull-links.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
@@ -10,7 +11,6 @@ import { readBranchState, remoteFor } from "../../workspace/git/branch-state.ts"
 import type { Checkout } from "../../workspace/git/file-index.ts";
 import { git, gitList, gitOrNull } from "../../workspace/git/git.ts";
 import { currentBranch } from "../../workspace/git/repository.ts";
-import type { PullLinks } from "../pulls/links.ts";
 
 const FETCH_DEADLINE_MS = 60_000;
 // Left alone, git would replace an ignored file such as .env with one that the other side tracks.

@@ -1,11 +1,11 @@
 import type { LandOutcome } from "@trestle/protocol/review";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { PullLinks } from "../../records/pull-links.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { readBranchState } from "../../workspace/git/branch-state.ts";
-import type { PullLinks } from "../pulls/links.ts";
 import { Landing } from "./landing.ts";
 
 /** Runs one step of landing at a time in each project, since two threads must not move one base at once. */

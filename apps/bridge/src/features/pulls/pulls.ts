@@ -6,6 +6,7 @@ import type { LandOutcome } from "@trestle/protocol/review";
 import type { NewThread, Thread } from "@trestle/protocol/thread";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import type { PullLinks } from "../../records/pull-links.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
@@ -16,7 +17,6 @@ import { inspectFolder } from "../../workspace/git/repository.ts";
 import type { Landings } from "../landing/landings.ts";
 import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import { GhFailure, gh, ghRow, ghRows } from "./gh.ts";
-import type { PullLinks } from "./links.ts";
 import { GhPull, toPullRequest } from "./pull-shapes.ts";
 
 export interface NewPullRequest {

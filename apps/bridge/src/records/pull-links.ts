@@ -1,4 +1,4 @@
-import type { Database } from "../../platform/database.ts";
+import type { Database } from "../platform/database.ts";
 
 /** Where a pull request's branch lives. `remote` is a remote's name, or a fork's URL. */
 export interface PullSource {
