@@ -2,8 +2,7 @@ import type { AppRouter } from "@trestle/bridge/router";
 import { SIGNED_OUT_CLOSE_CODE, socketUrl } from "@trestle/protocol/socket";
 import { createTRPCClient, createWSClient, type TRPCClient, wsLink } from "@trpc/client";
 import { WebSocket } from "ws";
-import type { GlobalOptions } from "./invocation.ts";
-import { findTarget, notRunning, type Target } from "./target.ts";
+import { findTarget, type GlobalOptions, notRunning, type Target } from "./target.ts";
 
 const CONNECT_DEADLINE_MS = 10_000;
 

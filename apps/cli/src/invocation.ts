@@ -3,14 +3,7 @@ import { createInterface } from "node:readline/promises";
 import { text as readStream } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Api } from "./connection.ts";
-import type { Target } from "./target.ts";
-
-export interface GlobalOptions {
-  home?: string;
-  url?: string;
-  token?: string;
-  json?: boolean;
-}
+import type { GlobalOptions, Target } from "./target.ts";
 
 /** Asks the bridge, then prints the result: as it is with `--json`, and through `describe` for people. */
 export async function ask<Result>(

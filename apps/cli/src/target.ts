@@ -1,7 +1,13 @@
 import { RunFile } from "@trestle/protocol/environment";
 import { readTextFile } from "@trestle/system/files";
 import { HomePaths, resolveHome } from "@trestle/system/home";
-import type { GlobalOptions } from "./invocation.ts";
+
+export interface GlobalOptions {
+  home?: string;
+  url?: string;
+  token?: string;
+  json?: boolean;
+}
 
 export interface Target {
   url: string;

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import { describeBusy } from "../busy-agents.ts";
-import { ask, canAsk, confirm, type GlobalOptions } from "../invocation.ts";
+import { ask, canAsk, confirm } from "../invocation.ts";
 import { fields } from "../output.ts";
+import type { GlobalOptions } from "../target.ts";
 
 const STOP_DEADLINE_MS = 30_000;
 

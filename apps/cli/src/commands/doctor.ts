@@ -1,9 +1,9 @@
 import type { Check } from "@trestle/protocol/environment";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Command } from "commander";
-import type { GlobalOptions } from "../invocation.ts";
 import { loadBridge } from "../load-bridge.ts";
 import { printable, styled } from "../output.ts";
+import type { GlobalOptions } from "../target.ts";
 
 const MARKS = { ok: ["green", "✓"], missing: ["dim", "-"], problem: ["red", "✗"] } as const;
 

@@ -1,8 +1,8 @@
 import { expandHome } from "@trestle/system/files";
 import { type Command, Option } from "commander";
-import type { GlobalOptions } from "../invocation.ts";
 import { printable } from "../output.ts";
 import { TEMPLATES, type TemplateName } from "../scaffold/templates.ts";
+import type { GlobalOptions } from "../target.ts";
 
 export function addNewCommand(plugin: Command): void {
   const summaries = Object.entries(TEMPLATES).map(([name, { summary }]) => `  ${name.padEnd(10)}${summary}`);

@@ -1,8 +1,9 @@
 import type { TestCheck, TestReport } from "@trestle/protocol/plugin-test";
 import type { Command } from "commander";
-import { type GlobalOptions, readText } from "../invocation.ts";
+import { readText } from "../invocation.ts";
 import { loadBridge } from "../load-bridge.ts";
 import { printable, styled } from "../output.ts";
+import type { GlobalOptions } from "../target.ts";
 
 const LONGEST_DETAIL = 300;
 

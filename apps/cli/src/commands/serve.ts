@@ -4,8 +4,9 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { HomePaths, resolveHome } from "@trestle/system/home";
 import { type Command, InvalidArgumentError } from "commander";
 import { describeBusy } from "../busy-agents.ts";
-import { canAsk, type GlobalOptions } from "../invocation.ts";
+import { canAsk } from "../invocation.ts";
 import { loadCachedBridge } from "../load-bridge.ts";
+import type { GlobalOptions } from "../target.ts";
 
 interface ServeFlags extends GlobalOptions {
   host?: string;
