@@ -8,11 +8,6 @@ import { fail, ROOT } from "./run.js";
 const NOT_ENFORCED = [
   // The app
   "apps/web",
-  // The rest
-  "apps/bridge/src/features/pulls",
-  "apps/cli",
-  "packages/plugin-frame",
-  "packages/plugin-sdk",
 ];
 
 const [folder] = process.argv.slice(2);

@@ -1,10 +1,11 @@
 import tailwindcss from "@tailwindcss/vite";
-import { defineConfig } from "vite";
+import { defaultClientConditions, defineConfig } from "vite";
 import { precompress } from "../../scripts/precompress.js";
 
 export default defineConfig({
   base: "./",
   plugins: [tailwindcss(), precompress],
+  resolve: { conditions: ["trestle-source", ...defaultClientConditions] },
   build: {
     target: "es2022",
     assetsInlineLimit: 0,

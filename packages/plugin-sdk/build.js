@@ -10,10 +10,10 @@ const forNode = { platform: "node", resolve: { mainFields: ["module", "main"] } 
 rmSync("dist", { recursive: true, force: true });
 
 // Apart, so that no entry for the browser shares a chunk with one for Node.
-for (const input of Object.values(manifest.exports).flatMap((entry) => entry["trestle-source"] ?? [])) {
+for (const entry of Object.values(manifest.exports).filter((entry) => entry.default)) {
   await build({
     ...forNode,
-    input,
+    input: entry["trestle-source"],
     // Effect's "use client" means nothing here.
     checks: { moduleLevelDirective: false },
     external: [/^react(-dom)?(\/|$)/],

@@ -1,6 +1,7 @@
 // Import this ahead of a web half, which takes the app's components and atoms as it loads. It needs React.
-import { kit } from "@trestle/plugin-frame/src/t3/kit.ts";
+
 import type { ComponentType } from "react";
+import { kit } from "./kit/kit.ts";
 import type { PluginRpcMap } from "./shared.ts";
 import type { Command, RightPanel, Toast, WebPluginApi, WebPluginDefinition, WebPluginParts } from "./web.ts";
 

@@ -2,3 +2,4 @@ export { createMountContext, type MountOptions, type TestMount } from "./testing
 export type { Answers } from "./testing/operations.ts";
 export * from "./testing/provider-context.ts";
 export * from "./testing/server.ts";
+export type { ServerOptions } from "./testing/server-options.ts";

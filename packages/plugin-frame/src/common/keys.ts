@@ -1,5 +1,5 @@
 import { type Chord, matchesChord } from "@trestle/protocol/chords";
-import type { CommonApp } from "./link.ts";
+import type { CommonApp } from "./app.ts";
 
 let chords: Chord[] = [];
 

@@ -7,14 +7,13 @@ import {
 } from "@trestle/protocol/frames";
 import { newId } from "@trestle/protocol/ids";
 import { expose, type Remote, wrap } from "comlink";
+import type { CommonApp } from "./app.ts";
 import { forwardKeys, setChords } from "./keys.ts";
 import { forwardClipboard, forwardLinks } from "./links.ts";
 import { forwardLog } from "./log.ts";
 import { setLook as setAppLook } from "./look.ts";
 import { keepPulse } from "./pulse.ts";
 import { installStorage } from "./storage.ts";
-
-export type CommonApp = Remote<CommonAppCalls>;
 
 /**
  * Waits for the app's port, and gives the frame what a sandbox lacks. `start` gets the app's side of the link

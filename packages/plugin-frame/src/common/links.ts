@@ -1,5 +1,5 @@
+import type { CommonApp } from "./app.ts";
 import { lastOnWindow } from "./keys.ts";
-import type { CommonApp } from "./link.ts";
 
 /** The sandbox opens no windows, and a link that the frame followed would unload the plugin. */
 export function forwardLinks(app: CommonApp): void {

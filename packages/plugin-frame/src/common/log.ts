@@ -1,4 +1,4 @@
-import type { CommonApp } from "./link.ts";
+import type { CommonApp } from "./app.ts";
 
 const LEVELS = { debug: "info", log: "info", info: "info", warn: "warn", error: "error" } as const;
 const LINES_PER_SECOND = 20;

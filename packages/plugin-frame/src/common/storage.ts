@@ -1,5 +1,5 @@
 import { STORAGE_CHARACTERS, type StorageChange } from "@trestle/protocol/frames";
-import type { CommonApp } from "./link.ts";
+import type { CommonApp } from "./app.ts";
 
 /** A frame with no origin has no storage, so the app keeps it. Returns the way to take in changes from there. */
 export function installStorage(app: CommonApp): (changes: StorageChange[]) => void {

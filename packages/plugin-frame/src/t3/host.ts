@@ -1,7 +1,7 @@
+import { kit } from "@trestle/plugin-sdk/kit";
 import react from "react";
 import * as jsxRuntime from "react/jsx-runtime";
 import reactDom from "react-dom";
-import { kit } from "./kit.ts";
 import { createPortal } from "./parts/portal.tsx";
 
 /** What a bundle reads as it is imported, in place of its own copies of these. */

@@ -1,3 +1,4 @@
+import { kit } from "@trestle/plugin-sdk/kit";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Surface } from "@trestle/protocol/web-half";
 import type { ReactNode } from "react";
@@ -8,7 +9,6 @@ import type { App } from "./app.ts";
 import { Boundary } from "./boundary.tsx";
 import type { Registrations } from "./registrations.ts";
 import { forwardScrolling } from "./scrolling.ts";
-import { ui } from "./ui.tsx";
 
 type Edge = "first" | "last";
 
@@ -74,14 +74,14 @@ export function createSurface(
 
 function failure(error: unknown, retry: () => void): ReactNode {
   return (
-    <ui.Empty role="alert">
-      <ui.EmptyHeader>
-        <ui.EmptyTitle>This panel failed</ui.EmptyTitle>
-        <ui.EmptyDescription>{messageOf(error)}</ui.EmptyDescription>
-      </ui.EmptyHeader>
-      <ui.Button variant="outline" onClick={retry}>
+    <kit.ui.Empty role="alert">
+      <kit.ui.EmptyHeader>
+        <kit.ui.EmptyTitle>This panel failed</kit.ui.EmptyTitle>
+        <kit.ui.EmptyDescription>{messageOf(error)}</kit.ui.EmptyDescription>
+      </kit.ui.EmptyHeader>
+      <kit.ui.Button variant="outline" onClick={retry}>
         Try again
-      </ui.Button>
-    </ui.Empty>
+      </kit.ui.Button>
+    </kit.ui.Empty>
   );
 }

@@ -1,6 +1,5 @@
-import type { HostUi } from "@trestle/plugin-sdk/host";
-import type { SwitchProps } from "@trestle/plugin-sdk/ui";
 import { type ReactNode, useId, useRef, useState } from "react";
+import type { HostUi, SwitchProps } from "./ui-types.ts";
 
 const classes = (ours: string, theirs: string | undefined): string => (theirs ? `${ours} ${theirs}` : ours);
 

@@ -7,7 +7,7 @@ import { Outbox } from "@trestle/plugin-host/formats/t3/process/outbox";
 import { answerWorker, type WorkerRequestContext } from "@trestle/plugin-host/formats/t3/worker-requests";
 import { memoryStorage } from "@trestle/plugin-host/model/memory-storage";
 import { answer, overTheWire } from "./operations.ts";
-import type { ServerOptions } from "./server.ts";
+import type { ServerOptions } from "./server-options.ts";
 
 /** Takes the bridge's place at the other end of a worker's line. */
 export class MemoryHost {

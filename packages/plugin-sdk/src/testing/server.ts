@@ -1,30 +1,11 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type {
-  Access,
-  PluginApi,
-  PluginDefinition,
-  ToolDefinition,
-  TrestleCapability,
-  TrestleEvents,
-  TrestleOperations,
-} from "../server.ts";
+import type { Access, PluginApi, PluginDefinition, ToolDefinition, TrestleEvents } from "../server.ts";
 import type { PluginRpcMap } from "../shared.ts";
 import type { WebPluginApi } from "../web.ts";
 import { MemoryHost } from "./memory-host.ts";
-import type { Answers } from "./operations.ts";
-
-export interface ServerOptions {
-  id?: string;
-  /** What `api.settings.get()` gives, defaults included. */
-  settings?: Record<string, unknown>;
-  storage?: Record<string, unknown>;
-  /** Each thread's id and folder, for `api.workspace`. */
-  threads?: Record<string, string>;
-  /** Without this there is no `api.trestle`, as in T3 Code. */
-  trestle?: { capabilities: TrestleCapability[]; operations?: Answers<TrestleOperations> };
-}
+import type { ServerOptions } from "./server-options.ts";
 
 export interface TestServer<Rpc extends PluginRpcMap> {
   /** As an owner's web half has it. */
