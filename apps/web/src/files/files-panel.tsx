@@ -21,7 +21,7 @@ export default function FilesPanel(): JSX.Element {
   const file = (): OpenFile | undefined => (openFile()?.threadId === thread.id ? openFile() : undefined);
   return (
     <div class="@container flex min-h-0 flex-1 flex-col">
-      <div class="flex flex-none items-center gap-0.5 border-b p-1">
+      <div class="above-toasts flex flex-none items-center gap-0.5 border-b p-1">
         <Show when={file()}>
           <IconButton
             icon={ArrowLeft}

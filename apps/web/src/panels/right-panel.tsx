@@ -31,7 +31,7 @@ export function RightPanel(): JSX.Element {
       class="flex flex-none flex-col bg-background max-md:fixed max-md:inset-0 max-md:z-20 md:relative md:max-w-[55%] md:border-l"
       style={{ width: isNarrow() ? undefined : `${layout.panelWidth}px` }}
     >
-      <div class="flex min-h-11 flex-none items-start gap-1 border-b px-2 pt-2 pb-1.75 [anchor-name:--above-toasts]">
+      <div class="flex min-h-11 flex-none items-start gap-1 border-b px-2 pt-2 pb-1.75 above-toasts">
         {/* The app's own tabs fill a row. On one that scrolled, nothing would show that plugins have added any. */}
         <div
           role="tablist"

@@ -37,7 +37,7 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
   const shown = (): Checkpoint | undefined => props.checkpoints.find(({ number }) => number === turn());
   const viewed = (): number => props.diff.files.filter((file) => isViewed(review, file)).length;
   return (
-    <div class="flex-none border-b px-1 py-1">
+    <div class="above-toasts flex-none border-b px-1 py-1">
       <div class="flex items-center gap-0.5">
         <Picker
           label="Show"

@@ -5,7 +5,7 @@ export function SectionLayout(
 ): JSX.Element {
   return (
     <div class="mx-auto flex w-full max-w-3xl flex-col gap-4 px-4 py-5 md:px-8 md:py-8">
-      <header class="flex flex-wrap items-end gap-x-6 gap-y-3">
+      <header class="above-toasts flex flex-wrap items-end gap-x-6 gap-y-3">
         <div class="min-w-56 flex-1">
           <h2 class="font-semibold text-lg">{props.title}</h2>
           <p class="text-muted-foreground">{props.description}</p>

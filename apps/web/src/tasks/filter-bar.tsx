@@ -27,7 +27,7 @@ export function FilterBar(props: { onLeave(): void }): JSX.Element {
     props.onLeave();
   };
   return (
-    <search class="@container flex flex-none items-center gap-0.5 px-2 py-1.5">
+    <search class="@container above-toasts flex flex-none items-center gap-0.5 px-2 py-1.5">
       <label class="mr-1 flex h-7 w-52 min-w-24 items-center gap-2 rounded-md border px-2 focus-within:border-ring pointer-coarse:h-9">
         <Search class="text-muted-foreground" />
         <input

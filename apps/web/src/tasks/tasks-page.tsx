@@ -154,7 +154,7 @@ function toFirstCard({ columns }: Board, cursor: Cursor): void {
 function StatusTabs(props: { cursor: Cursor }): JSX.Element {
   const board = useBoard();
   return (
-    <div class="flex flex-none gap-0.5 overflow-x-auto px-2 pb-1 md:hidden">
+    <div class="above-toasts flex flex-none gap-0.5 overflow-x-auto px-2 pb-1 md:hidden">
       <For each={STATUSES}>
         {(status) => (
           <Button

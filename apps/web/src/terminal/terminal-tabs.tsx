@@ -59,7 +59,10 @@ export function TerminalTabs(props: ParentProps<{ place: TerminalPlace }>): JSX.
 
   return (
     <>
-      <div class="flex flex-none items-center gap-0.5 px-2 py-1">
+      <div
+        class="flex flex-none items-center gap-0.5 px-2 py-1"
+        classList={{ "above-toasts": props.place === "panel" }}
+      >
         <div
           role="tablist"
           aria-label="Terminals"

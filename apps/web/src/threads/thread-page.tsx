@@ -92,9 +92,9 @@ function ThreadView(): JSX.Element {
             />
           </Show>
         </TitleBar>
-        {/* On a phone they would leave the title no room. The anchor keeps toasts below them. */}
+        {/* On a phone they would leave the title no room. */}
         <Show when={isNarrow()}>
-          <PluginChips class="flex-none border-b px-2 py-0.5 [anchor-name:--above-toasts]" />
+          <PluginChips class="flex-none border-b px-2 py-0.5 above-toasts" />
         </Show>
         <Show when={environment.isOwner && setupNeedsYou(thread)}>
           <SetupBanner />

@@ -4,7 +4,7 @@ import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import Info from "lucide-solid/icons/info";
 import TriangleAlert from "lucide-solid/icons/triangle-exclamation-point";
 import X from "lucide-solid/icons/x";
-import { type Accessor, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
+import { type Accessor, createSignal, For, type JSX, onCleanup, onMount, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { Button, type Icon, IconButton } from "./button.tsx";
 import { createRegistry } from "./registry.ts";
@@ -64,9 +64,10 @@ export function Toasts(): JSX.Element {
       aria-label="Notifications"
       aria-live="polite"
       data-kb-top-layer
-      // Below the right panel's tabs, however many rows they take, or a phone's row of chips.
-      style={{ top: "calc(anchor(--above-toasts bottom, 2.75rem) + 0.25rem)" }}
-      class="pointer-events-none fixed top-12 right-3 z-60 flex w-88 max-w-[calc(100vw-1.5rem)] flex-col gap-2"
+      // Below the toolbars, and below the title bar once they have scrolled away.
+      style={{ top: "calc(max(anchor(--above-toasts bottom, 0px), 2.75rem) + 0.25rem)" }}
+      // On a phone they scroll, since they would soon reach a request's buttons and the composer.
+      class="pointer-events-none fixed top-12 right-0 z-60 flex w-94 max-w-full flex-col gap-2 px-3 max-md:max-h-[33dvh] max-md:overflow-y-auto max-md:pb-3"
     >
       <For each={[...prompts(), ...toasts()]}>{(entry) => <ToastCard entry={entry} />}</For>
     </section>
@@ -84,6 +85,7 @@ function ToastCard(props: { entry: Toast }): JSX.Element {
     tone === "error" || action ? 10_000 : 5000,
   );
   onCleanup(() => clearInterval(expiry));
+  onMount(() => card?.scrollIntoView({ block: "nearest" }));
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     // On a button, Enter is that button's.
