@@ -17,6 +17,7 @@ import { App, ThreadPage } from "./shell/app.tsx";
 import { loadLayout } from "./shell/layout.ts";
 import { applyAppearance } from "./themes/appearance.ts";
 import { shieldComposition } from "./ui/browser.ts";
+import { keepFocusInPlace } from "./ui/focus.ts";
 
 const PairScreen = lazy(() => import("./environments/pair-screen.tsx"));
 
@@ -98,6 +99,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
 
 shieldComposition();
 guardGestures();
+keepFocusInPlace();
 if (location.pathname.includes("/threads/")) void ThreadPage.preload().catch(() => {});
 const root = document.getElementById("app") ?? document.body;
 Promise.all([signIn(), loadLayout(), loadRoster()]).then(

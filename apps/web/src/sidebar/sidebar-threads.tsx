@@ -123,6 +123,7 @@ function ProjectRow(props: { project: Project }): JSX.Element {
         type="button"
         class="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md px-2 font-medium"
         title={props.project.path}
+        data-row-stop
         aria-expanded={!collapsed()}
         onClick={toggle}
       >
@@ -155,6 +156,7 @@ function ThreadRow(props: { thread: Thread; shortcut: boolean }): JSX.Element {
     <div class={`${ROW} pr-0.5 ${props.shortcut ? "" : "has-aria-[current=page]:bg-sidebar-selected"}`}>
       <A
         href={threadPath(props.thread)}
+        data-row-stop
         class="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md pr-1.5 pl-2"
         title={props.thread.title}
         onClick={closeSheet}

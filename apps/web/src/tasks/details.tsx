@@ -8,6 +8,7 @@ import X from "lucide-solid/icons/x";
 import { createMemo, createSignal, type JSX, onMount, type ParentProps, Show } from "solid-js";
 import { Button, type Icon, IconButton } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
+import { isFocusFree } from "../ui/focus.ts";
 import { dateTime } from "../ui/format.ts";
 import { isNarrow } from "../ui/media.ts";
 import { Picker, type PickerOption } from "../ui/picker.tsx";
@@ -39,7 +40,7 @@ export function TaskPanel(props: { taskKey: string }): JSX.Element {
   };
   // The link that led to another task went with the last one's details.
   const keepFocus = (): void => {
-    if (isNarrow() || document.activeElement === document.body) panel?.focus();
+    if (isNarrow() || isFocusFree()) panel?.focus();
   };
   const missing = (
     <Show when={board.tasks.fresh()} fallback={<Loading label="Loading the task…" />}>

@@ -11,6 +11,7 @@ import { TitleBar } from "../shell/title-bar.tsx";
 import { threadPath } from "../threads/thread-state.tsx";
 import { Button } from "../ui/button.tsx";
 import { isDialogOpen, openDialog } from "../ui/dialog-host.tsx";
+import { isFocusFree } from "../ui/focus.ts";
 import { isNarrow } from "../ui/media.ts";
 import { EmptyState, Loading } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
@@ -83,7 +84,7 @@ function BoardView(): JSX.Element {
     if (event.key === "c" && canAdd()) add();
     else if (event.key === "/") document.getElementById(SEARCH_ID)?.focus();
     else if (event.key === "Escape" && board.opened()) board.open(undefined);
-    else if (event.key.startsWith("Arrow") && event.target === document.body) cursor.focus();
+    else if (event.key.startsWith("Arrow") && isFocusFree()) cursor.focus();
     else return;
     event.preventDefault();
   };

@@ -3,6 +3,7 @@ import { type Accessor, createEffect, createSignal, on, onCleanup } from "solid-
 import { registerCommands } from "../../../commands/registry.ts";
 import { useThread } from "../../../threads/thread-context.ts";
 import { isDialogOpen } from "../../../ui/dialog-host.tsx";
+import { isFocusFree } from "../../../ui/focus.ts";
 import { isTouch } from "../../../ui/media.ts";
 
 const TAKES_KEYS = "input, textarea, select, iframe, [contenteditable], [role=menu], [role=listbox]";
@@ -23,7 +24,7 @@ export function createKeyboard(handoff: Accessor<Terminal | undefined>): Keyboar
   let uninvited = false;
   let lastFocused: Element | null = document.activeElement;
 
-  const isFree = (): boolean => document.activeElement === document.body && !isDialogOpen();
+  const isFree = (): boolean => isFocusFree() && !isDialogOpen();
   // The frame stands in for the composer.
   registerCommands(() => [{ id: "composer.focus", title: "Focus the agent", run: () => frame?.focus() }]);
 
