@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { button } from "../support/page.ts";
 import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
+import { runSidecar } from "../support/sidecars.ts";
+import { runWebHalf, tab } from "../support/web-halves.ts";
 
 const fileOf = (bridge) => join(bridge.home, "keybindings.json");
 const row = (page, id) => page.getByRole("listitem").filter({ has: page.getByText(id, { exact: true }) });
@@ -71,4 +73,26 @@ test("Settings lists the commands that only a thread's page offers", async ({ pa
     return titles.filter((title) => !known.includes(title));
   };
   await expect.poll(missing, "Add these to apps/web/src/commands/catalog.ts").toEqual([]);
+});
+
+test("plugins' panels are listed in both formats, and can be given a key", async ({ page, bridge }) => {
+  await runWebHalf(bridge, "half", `panel(() => <p>Hello</p>, "greeting");`);
+  await runSidecar(bridge, "ui", {
+    files: { "ui.js": "export default { mount() {} };" },
+    ui_contributions: [{ id: "checks", label: "Checks", placement: "session.panel", entrypoint: "ui.js" }],
+  });
+  await openThread(page, bridge);
+  await region(page, "sidebar").getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Keybindings" }).click();
+  await expect(row(page, "plugin.ui.checks").getByRole("heading")).toContainText("Checks");
+  await expect(row(page, "panel.half.greeting").getByRole("heading")).toHaveText("Show the greeting panel");
+  await button(row(page, "panel.half.greeting"), "Add a key").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await page.keyboard.press("Alt+g");
+  await button(page, "Save").click();
+  await expect(row(page, "panel.half.greeting")).toContainText("Changed");
+  await button(page, "Close Settings").click();
+  await expect(composer(page)).toBeFocused();
+  await page.keyboard.press("Alt+g");
+  await expect(tab(page, "greeting")).toHaveAttribute("aria-selected", "true");
 });

@@ -1,6 +1,6 @@
 import { REVIEW_STEPS } from "../review/steps.ts";
 import { bindings, customRules, defaultBindings } from "./bindings.ts";
-import { commands } from "./registry.ts";
+import { announcedCommands, commands } from "./registry.ts";
 
 /** Commands that are offered only on some pages, so the registry does not have them while Settings shows. */
 const ELSEWHERE: Record<string, string> = {
@@ -32,6 +32,6 @@ export function commandCatalog(): Map<string, string | undefined> {
   return new Map<string, string | undefined>([
     ...named.map(({ command }) => [command.replace(/^-/, ""), undefined] as const),
     ...Object.entries(ELSEWHERE),
-    ...commands().map(({ id, title }) => [id, title] as const),
+    ...[...announcedCommands(), ...commands()].map(({ id, title }) => [id, title] as const),
   ]);
 }

@@ -38,6 +38,15 @@ export function registerCommands(source: Accessor<Command[]>): void {
 
 export const commands: Accessor<Command[]> = registry.items;
 
+export type CommandName = Pick<Command, "id" | "title">;
+
+const announced = createRegistry<CommandName>();
+
+/** Names commands that only some pages offer, so that they can be given a key from anywhere. */
+export const announceCommands: (source: Accessor<CommandName[]>) => void = announced.register;
+
+export const announcedCommands: Accessor<CommandName[]> = announced.items;
+
 export function findCommand(id: string): Command | undefined {
   return commands().find((command) => command.id === id);
 }

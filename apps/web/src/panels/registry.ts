@@ -1,4 +1,5 @@
 import { type Accessor, type Component, lazy } from "solid-js";
+import type { CommandName } from "../commands/registry.ts";
 import { changeLayout, layout, setOpen } from "../shell/layout.ts";
 import { createRegistry } from "../ui/registry.ts";
 import { DetailsPanel } from "./details-panel.tsx";
@@ -52,6 +53,12 @@ export const pluginPanelId = (pluginKey: string, name: string): string => `${plu
 export function pluginOfPanel(panelId: string, environmentId: string): string | undefined {
   const [environment, pluginId] = panelId.split("/");
   return environment === environmentId ? pluginId : undefined;
+}
+
+/** The command that shows a plugin's panel. It is the same in every environment. */
+export function pluginPanelCommand({ id, title }: Panel): CommandName {
+  const [, ...names] = id.split("/");
+  return { id: ["panel", ...names].join("."), title: `Show the ${title} panel` };
 }
 
 export function showPanel(id: string): void {

@@ -4,7 +4,7 @@ import Square from "lucide-solid/icons/square";
 import X from "lucide-solid/icons/x";
 import { type Command, registerCommands } from "../commands/registry.ts";
 import { useEnvironment } from "../environments/context.ts";
-import { enterPanel, panelsFor, pluginOfPanel } from "../panels/registry.ts";
+import { enterPanel, panelsFor, pluginOfPanel, pluginPanelCommand } from "../panels/registry.ts";
 import { isOpen, setOpen } from "../shell/layout.ts";
 import { threadActions } from "./thread-actions.ts";
 import { useThread } from "./thread-context.ts";
@@ -26,11 +26,10 @@ export function registerThreadCommands(): void {
     ...panelsFor(environment.id)
       .filter(({ id }) => pluginOfPanel(id, environment.id))
       .map(
-        ({ id, title }): Command => ({
-          id: id.replace(environment.id, "panel").replaceAll("/", "."),
-          title: `Show the ${title} panel`,
+        (panel): Command => ({
+          ...pluginPanelCommand(panel),
           icon: PanelRight,
-          run: () => enterPanel(id),
+          run: () => enterPanel(panel.id),
         }),
       ),
   ]);

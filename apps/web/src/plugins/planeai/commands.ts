@@ -1,13 +1,23 @@
 import Puzzle from "lucide-solid/icons/puzzle";
 import { createMemo } from "solid-js";
 import { registerDefaultBindings } from "../../commands/keybindings.ts";
-import { type Command, registerCommands } from "../../commands/registry.ts";
+import {
+  announceCommands,
+  type Command,
+  type CommandName,
+  registerCommands,
+} from "../../commands/registry.ts";
 import { closeDialog } from "../../ui/dialog-host.tsx";
 import type { UiPlugin } from "../ui-plugins.ts";
 import { shownOffer, useNavigation } from "./navigation.ts";
 import { type Offer, offers } from "./offers.ts";
 
 export const commandId = ({ plugin, id }: Offer): string => `plugin.${plugin.id}.${id}`;
+
+const nameOf = (offer: Offer): CommandName => ({
+  id: commandId(offer),
+  title: offer.label.startsWith(offer.plugin.name) ? offer.label : `${offer.plugin.name}: ${offer.label}`,
+});
 
 /** Puts pages, dialogs and the open thread's panels in the palette, and gives them their shortcuts. */
 export function registerOfferCommands(isLeading: (plugin: UiPlugin) => boolean): void {
@@ -25,13 +35,11 @@ export function registerOfferCommands(isLeading: (plugin: UiPlugin) => boolean):
       offer.shortcut ? { key: offer.shortcut, command: commandId(offer) } : [],
     ),
   );
+  announceCommands(() => panels().map(nameOf));
   registerCommands(() =>
     [...general(), ...panels().filter(({ plugin }) => navigation.selectedThread(plugin))].map(
       (offer): Command => ({
-        id: commandId(offer),
-        title: offer.label.startsWith(offer.plugin.name)
-          ? offer.label
-          : `${offer.plugin.name}: ${offer.label}`,
+        ...nameOf(offer),
         icon: Puzzle,
         overDialog: shownOffer() !== undefined,
         run: () => (shownOffer() === offer ? closeDialog() : navigation.open(offer)),

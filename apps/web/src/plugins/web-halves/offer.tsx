@@ -1,9 +1,9 @@
 import { COMMAND_ID, type Offer, PANEL_NAME, WEB_HALF_LIMITS } from "@trestle/protocol/web-half";
 import Puzzle from "lucide-solid/icons/puzzle";
-import { type Accessor, createEffect, indexArray, mapArray, onCleanup } from "solid-js";
+import { type Accessor, createEffect, createMemo, indexArray, mapArray, onCleanup } from "solid-js";
 import { z } from "zod";
-import { registerCommands } from "../../commands/registry.ts";
-import { type Panel, pluginPanelId, registerPanels } from "../../panels/registry.ts";
+import { announceCommands, registerCommands } from "../../commands/registry.ts";
+import { type Panel, pluginPanelCommand, pluginPanelId, registerPanels } from "../../panels/registry.ts";
 import { addStyles } from "../../themes/look.ts";
 import { useThread } from "../../threads/thread-context.ts";
 import { addRunningHalf, type RunningHalf } from "./state.ts";
@@ -36,7 +36,7 @@ export function applyOffer(half: RunningHalf, frame: Accessor<Frame | undefined>
   const { plugin, offer, Slot } = half;
   addRunningHalf(half);
 
-  registerPanels(
+  const offeredPanels = createMemo(
     mapArray(
       () => offer.panels.map(({ name }) => name),
       (name): Panel => ({
@@ -52,6 +52,8 @@ export function applyOffer(half: RunningHalf, frame: Accessor<Frame | undefined>
       }),
     ),
   );
+  registerPanels(offeredPanels);
+  announceCommands(() => offeredPanels().map(pluginPanelCommand));
 
   registerCommands(() =>
     (half.leads() ? offer.commands : []).map(({ id, title, keywords }) => ({
