@@ -3,15 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import { texts } from "../support/agent.ts";
-import { approval, button, chooseFromMenu, items, offlineBanner, paste } from "../support/page.ts";
+import { approval, button, chooseFromMenu, items, offlineBanner, paste, secondTab } from "../support/page.ts";
 import { composer, expect, openThread, pair, region, send, test } from "../support/playwright.ts";
-
-async function secondTab(page) {
-  const tab = await page.context().newPage();
-  await tab.goto(page.url());
-  await expect(composer(tab)).toBeVisible();
-  return tab;
-}
 
 test("typing goes on while 10,000 messages stream, and the page stays small", async ({ page, bridge }) => {
   await openThread(page, bridge);

@@ -1,4 +1,4 @@
-import { composer, region } from "./playwright.ts";
+import { composer, expect, region } from "./playwright.ts";
 
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
@@ -44,4 +44,12 @@ export async function dropOnPage(page, path, target = page.getByRole("main")) {
   for (const type of ["dragEnter", "dragOver"]) await drag(type, { x: 1, y: 1 });
   await drag("drop", { x: x + width / 2, y: y + height / 2 });
   await session.detach();
+}
+
+/** Another tab of the same browser, at the same address. */
+export async function secondTab(page) {
+  const tab = await page.context().newPage();
+  await tab.goto(page.url());
+  await expect(tab.getByRole("main")).toBeVisible();
+  return tab;
 }

@@ -9,7 +9,7 @@ export type Listing =
 
 export interface Store {
   listingOf(threadId: string): Atom.Atom<Listing>;
-  /** What the user has typed and not added yet. It outlasts a look at another tab or thread. */
+  /** What the user has typed and not added yet. It is kept in the browser, and every tab shares it. */
   draftOf(threadId: string): Atom.Writable<string>;
 }
 
@@ -26,5 +26,22 @@ export function createStore({ rpc }: WebPluginApi<NotesRpc>): Store {
       return { state: "loading" };
     }),
   );
-  return { listingOf, draftOf: Atom.family(() => Atom.keepAlive(Atom.make(""))) };
+  return { listingOf, draftOf: Atom.family((threadId: string) => storedText(`draft:${threadId}`)) };
+}
+
+function storedText(key: string): Atom.Writable<string> {
+  const read = (): string => localStorage.getItem(key) ?? "";
+  return Atom.writable(
+    (get) => {
+      const follow = (): void => get.setSelf(read());
+      addEventListener("storage", follow);
+      get.addFinalizer(() => removeEventListener("storage", follow));
+      return read();
+    },
+    (context, text: string) => {
+      if (text === "") localStorage.removeItem(key);
+      else localStorage.setItem(key, text);
+      context.setSelf(text);
+    },
+  );
 }

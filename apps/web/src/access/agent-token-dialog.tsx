@@ -22,16 +22,16 @@ const MODES: PickerOption<AgentMode>[] = [
 
 export default function AgentTokenDialog(): JSX.Element {
   const environment = useEnvironment();
-  const [label, setLabel] = createSignal("");
+  const label = environment.drafts.about("token", "new").field("label", "");
   const [mode, setMode] = createSignal<AgentMode>("read-only");
   const create = async (): Promise<void> => {
-    const terms = { role: "agent" as const, mode: mode(), label: label().trim() || "Outside agent" };
+    const terms = { role: "agent" as const, mode: mode(), label: label.get().trim() || "Outside agent" };
     const { token, mcpUrl } = await environment.api.access.createToken.mutate(terms);
     const url = `${bestAddress(mcpUrl.replace(/\/mcp$/, ""), environment)}/mcp`;
     openDialog(() => import("./client-configuration-dialog.tsx"), { token, url }, environment);
   };
   return (
-    <FormDialog title="Connect an outside agent" submitLabel="Make token" onSubmit={create}>
+    <FormDialog title="Connect an outside agent" submitLabel="Make token" drafts={label} onSubmit={create}>
       <p class="text-muted-foreground">
         Any MCP client can use the tools of {environment.name()} and of its plugins. The token reaches nothing
         else.
@@ -41,8 +41,8 @@ export default function AgentTokenDialog(): JSX.Element {
         autofocus
         placeholder="Outside agent"
         maxLength={100}
-        value={label()}
-        onChange={setLabel}
+        value={label.get()}
+        onChange={label.set}
       />
       <div class="flex items-center gap-1">
         Mode

@@ -1,6 +1,6 @@
 import { type Chord, chordOf, parseChord, writeChord } from "@trestle/protocol/chords";
 import { parseWhen } from "@trestle/protocol/when";
-import { createSignal, For, type JSX, Show } from "solid-js";
+import { For, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/text-field.tsx";
@@ -19,9 +19,10 @@ interface RecordDialogProps {
 }
 
 export default function RecordDialog({ command, titleOf, replacing }: RecordDialogProps): JSX.Element {
-  const { api } = useEnvironment();
-  const [chord, setChord] = createSignal(replacing?.chord);
-  const [whenText, setWhenText] = createSignal(replacing?.when ?? "");
+  const { api, drafts } = useEnvironment();
+  const form = drafts.about("command", command, replacing ? writeChord(replacing.chord, IS_APPLE) : "new");
+  const { get: chord, set: setChord } = form.field("chord", replacing?.chord);
+  const { get: whenText, set: setWhenText } = form.field("when", replacing?.when ?? "");
   const when = (): string | undefined => whenText().trim() || undefined;
 
   const label = (): string => {
@@ -35,7 +36,7 @@ export default function RecordDialog({ command, titleOf, replacing }: RecordDial
     event.preventDefault();
     event.stopPropagation();
     // A modifier by itself is no chord.
-    setChord((previous) => parseChord(text, IS_APPLE) ?? previous);
+    setChord(parseChord(text, IS_APPLE) ?? chord());
   };
 
   const warnings = (pressed: Chord): string[] => [
@@ -63,6 +64,7 @@ export default function RecordDialog({ command, titleOf, replacing }: RecordDial
       title={`Key for “${titleOf(command)}”`}
       submitLabel="Save"
       disabled={!chord()}
+      drafts={form}
       onSubmit={save}
     >
       <TextField

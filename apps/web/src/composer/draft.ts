@@ -1,8 +1,7 @@
 import { newId } from "@trestle/protocol/ids";
 import { LIMITS } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
-import { type Accessor, createSignal } from "solid-js";
-import { browserStore, type StoreKey } from "../environments/browser-store.ts";
+import type { DraftField, DraftForm, Drafts } from "../environments/drafts.ts";
 import { count, fileSize } from "../ui/format.ts";
 import { toast } from "../ui/toasts.tsx";
 import type { LocalFile, Outgoing } from "./attachments.ts";
@@ -10,16 +9,20 @@ import type { LocalFile, Outgoing } from "./attachments.ts";
 /** A text field slows down long before a message is too long, so longer pastes are kept beside it. */
 export const INLINE_PASTE_CHARACTERS = 20_000;
 
-/** What the user has written and not sent. It is saved with every change. */
+/** A message that the user has written and not sent. */
 export class Draft {
-  readonly text: SavedValue<string>;
-  readonly pastes: SavedValue<string[]>;
-  readonly files: SavedValue<LocalFile[]>;
+  readonly text: DraftField<string>;
+  readonly pastes: DraftField<string[]>;
+  readonly files: DraftField<LocalFile[]>;
+  private readonly form: DraftForm;
 
-  constructor(key: StoreKey) {
-    this.text = savedValue([...key, "text"], "");
-    this.pastes = savedValue<string[]>([...key, "pastes"], []);
-    this.files = savedValue<LocalFile[]>([...key, "files"], []);
+  /** `threadId` is "new" for the thread that is about to be started. */
+  constructor(drafts: Drafts, threadId: string) {
+    this.form = drafts.about("thread", threadId, "message");
+    // Each part is a field of its own, so that a keystroke does not write the attachments again.
+    this.text = this.form.field("text", "");
+    this.pastes = this.form.field<string[]>("pastes", []);
+    this.files = this.form.field<LocalFile[]>("files", []);
   }
 
   get isEmpty(): boolean {
@@ -63,46 +66,10 @@ export class Draft {
   }
 
   clear(): void {
-    this.text.set("");
-    this.pastes.set([]);
-    this.files.set([]);
+    this.form.discard();
   }
 
   private parts(): string[] {
     return [this.text.get().trimEnd(), ...this.pastes.get()].filter(Boolean);
   }
-}
-
-interface SavedValue<Value> {
-  get: Accessor<Value>;
-  set(value: Value): void;
-}
-
-/** Each part has a key of its own, so that a keystroke does not write the attachments again. */
-function savedValue<Value extends { length: number }>(key: StoreKey, empty: Value): SavedValue<Value> {
-  const [get, setCurrent] = createSignal(empty);
-  void browserStore.get<Value>(key).then((saved) => {
-    if (saved !== undefined && get() === empty) setCurrent(() => saved);
-  });
-  const set = (value: Value): void => {
-    setCurrent(() => value);
-    browserStore.set(key, value.length === 0 ? undefined : value).catch((error: unknown) => {
-      toast({
-        tone: "warning",
-        title: "This draft will not survive a reload",
-        description: messageOf(error),
-      });
-    });
-  };
-  return { get, set };
-}
-
-const drafts = new Map<string, Draft>();
-
-/** `subject` is a thread's id, or "new" for the thread that is about to be started. */
-export function draftFor(environmentId: string, subject: string): Draft {
-  const key = [environmentId, "drafts", subject];
-  const draft = drafts.get(key.join()) ?? new Draft(key);
-  drafts.set(key.join(), draft);
-  return draft;
 }

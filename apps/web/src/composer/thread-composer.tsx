@@ -7,7 +7,7 @@ import { useThread } from "../threads/thread-context.ts";
 import { isNarrow } from "../ui/media.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { Composer } from "./composer.tsx";
-import { draftFor } from "./draft.ts";
+import { Draft } from "./draft.ts";
 import { Queue } from "./queue.tsx";
 
 export function ThreadComposer(): JSX.Element {
@@ -15,14 +15,14 @@ export function ThreadComposer(): JSX.Element {
   const { api, outbox } = environment;
   const { thread, detail, transcript } = useThread();
   const { id: threadId, projectId } = thread;
-  const draft = draftFor(environment.id, threadId);
+  const draft = new Draft(environment.drafts, threadId);
 
   const folded = createMemo(
     () => transcript.farFromEnd() && (isNarrow() || influence()?.collapsesComposer()),
   );
 
   const send = (): void => {
-    outbox.send({ ...draft.toMessage(), threadId, at: Date.now() });
+    outbox.send(threadId, draft.toMessage());
     draft.clear();
     transcript.setFollowing(true);
   };

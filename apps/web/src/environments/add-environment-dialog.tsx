@@ -1,9 +1,10 @@
 import { parsePairingLink } from "@trestle/protocol/pairing-link";
-import { createSignal, type JSX, Show } from "solid-js";
+import { type JSX, Show } from "solid-js";
 import { CommandLine } from "../ui/copy.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/text-field.tsx";
 import { addEnvironment } from "./adding.ts";
+import { useEnvironment } from "./context.ts";
 
 interface Props {
   link?: string;
@@ -13,9 +14,16 @@ interface Props {
 
 /** Nothing is sent to the other bridge until the form is submitted. */
 export default function AddEnvironmentDialog(props: Props): JSX.Element {
-  const [text, setText] = createSignal(props.link ?? "");
-  const [corrected, setCorrected] = createSignal(props.address);
-  const [name, setName] = createSignal("");
+  const form = useEnvironment().drafts.about("environment", "new", props.address ?? "");
+  // A pairing link is a key to its machine.
+  const { get: text, set: setText } = form.field("link", "", { inMemory: () => true });
+  const { get: corrected, set: setCorrected } = form.field("address", props.address);
+  const { get: name, set: setName } = form.field("name", "");
+  const enterLink = (link: string): void => {
+    setText(link);
+    setCorrected(props.address);
+  };
+  if (props.link) enterLink(props.link);
   const link = (): ReturnType<typeof parsePairingLink> => parsePairingLink(text());
   const address = (): string => corrected() ?? link()?.address ?? "";
   const add = async (): Promise<void> => {
@@ -29,6 +37,7 @@ export default function AddEnvironmentDialog(props: Props): JSX.Element {
       class="max-w-lg"
       submitLabel="Connect"
       disabled={text().trim() === ""}
+      drafts={form}
       onSubmit={add}
     >
       <p class="text-muted-foreground">Run this on the other machine, and paste the link that it prints.</p>
@@ -39,7 +48,7 @@ export default function AddEnvironmentDialog(props: Props): JSX.Element {
         spellcheck={false}
         placeholder="https://…/#pair=…"
         value={text()}
-        onChange={(value) => [setText(value), setCorrected(props.address)]}
+        onChange={enterLink}
       />
       <Show when={link()}>
         <TextField

@@ -16,16 +16,25 @@ export const browserStore = {
     return (await database).get(STORE, key);
   },
   /** Everything whose key starts with these parts. */
-  async list<Value>(prefix: StoreKey): Promise<Value[]> {
-    return (await database).getAll(STORE, startingWith(prefix));
+  async entries<Value>(prefix: StoreKey): Promise<[StoreKey, Value][]> {
+    const { store } = (await database).transaction(STORE);
+    const range = startingWith(prefix);
+    const [keys, values] = await Promise.all([store.getAllKeys(range), store.getAll(range)]);
+    return keys.map((key, at) => [key as StoreKey, values[at]]);
   },
   async erase(prefix: StoreKey): Promise<void> {
     return (await database).delete(STORE, startingWith(prefix));
   },
-  /** Reads and writes in one transaction, so that two tabs lose none of each other's changes. */
-  async update<Value>(key: StoreKey, change: (value: Value | undefined) => Value): Promise<void> {
+  /** Reads and writes in one transaction, so that two tabs lose none of each other's changes. Resolves with what it read. */
+  async update<Value>(
+    key: StoreKey,
+    change: (value: Value | undefined) => Value | undefined,
+  ): Promise<Value | undefined> {
     const { store, done } = (await database).transaction(STORE, "readwrite");
-    await Promise.all([store.put(change(await store.get(key)), key), done]);
+    const before: Value | undefined = await store.get(key);
+    const after = change(before);
+    await Promise.all([after === undefined ? store.delete(key) : store.put(after, key), done]);
+    return before;
   },
   /** Undefined deletes. */
   async set(key: StoreKey, value: unknown): Promise<void> {

@@ -7,6 +7,7 @@ import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } 
 import { createOutbox, type Outbox } from "../composer/outbox.ts";
 import { MAIN_URL } from "./base-path.ts";
 import { type Connection, connect } from "./connection.ts";
+import { createDrafts, type Drafts } from "./drafts.ts";
 import { createLiveList, type LiveList } from "./live-list.ts";
 import type { Credential } from "./pairing.ts";
 import { changePreferences, type Preferences, roster } from "./roster.ts";
@@ -33,6 +34,7 @@ export interface Environment extends Connection {
   plugins: LiveList<Plugin>;
   /** Undefined until it is known, and for guests. */
   providers: Accessor<ProviderInfo[] | undefined>;
+  drafts: Drafts;
   outbox: Outbox;
 }
 
@@ -59,7 +61,7 @@ export function createEnvironment(credential: Credential): Environment {
   const [providers, setProviders] = createSignal<ProviderInfo[]>();
   if (isOwner) onCleanup(api.providers.watch.subscribe(undefined, { onData: setProviders }).unsubscribe);
 
-  return {
+  const environment: Environment = {
     ...connection,
     id,
     url,
@@ -83,8 +85,17 @@ export function createEnvironment(credential: Credential): Environment {
       (onData) => api.plugins.watch.subscribe(undefined, { onData }),
       [id, "plugins", role],
     ),
+    drafts: createDrafts(id),
     outbox: createOutbox(id, connection),
   };
+  // A guest's lists leave out what the owner, in the same browser, may have written about.
+  if (isOwner) {
+    environment.drafts.forgetOrphans("thread", environment.threads);
+    environment.drafts.forgetOrphans("project", environment.projects);
+    environment.drafts.forgetOrphans("plugin", environment.plugins);
+    environment.outbox.forgetOrphans(environment.threads);
+  }
+  return environment;
 }
 
 export function providerLabel(environment: Environment, key: string): string {

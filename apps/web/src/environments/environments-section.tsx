@@ -76,7 +76,7 @@ function actionsFor(environment: Environment): MenuAction[] {
   const rename = (): void =>
     openDialog(() => import("../ui/rename-dialog.tsx"), {
       title: "Rename environment",
-      name: name(),
+      name: environment.drafts.about("environment", id).field("name", name),
       onRename: (label) => changePreferences(id, { label: label.trim() }),
     });
   const remove = (): void =>

@@ -12,7 +12,7 @@ import SquareTerminal from "lucide-solid/icons/square-terminal";
 import { createEffect, createSignal, type JSX, Match, Show, Switch } from "solid-js";
 import { upload } from "../composer/attachments.ts";
 import { Composer } from "../composer/composer.tsx";
-import { draftFor } from "../composer/draft.ts";
+import { Draft } from "../composer/draft.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { environments, marked, ownedEnvironments } from "../environments/environments.ts";
 import { pathIn } from "../environments/page-environment.ts";
@@ -54,7 +54,7 @@ export function NewThread(): JSX.Element {
   const navigate = useNavigate();
   const choices = createNewThreadChoices(environment);
   // One draft for all environments, so that choosing a project in another keeps what was typed.
-  const draft = draftFor((environments()[0] ?? environment).id, "new");
+  const draft = new Draft((environments()[0] ?? environment).drafts, "new");
   const [starting, setStarting] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   // "Trestle is offline" must not outlast its cause.

@@ -17,9 +17,10 @@ const UP = "..";
 
 /** The field holds a path. What is before its last slash is listed, and what follows filters the list. */
 export default function AddProjectDialog(props: { onAdded?(project: Project): void }): JSX.Element {
-  const { api, projects, name: machine } = useEnvironment();
+  const { api, drafts, projects, name: machine } = useEnvironment();
   const newThread = useNewThread();
-  const [path, setPath] = createSignal("~/");
+  const form = drafts.about("project", "new");
+  const { get: path, set: setPath } = form.field("path", "~/");
   const [listing, setListing] = createSignal<FolderListing & { typed: string }>();
   const [problem, setProblem] = createSignal<string>();
   const split = (): number => path().lastIndexOf("/") + 1;
@@ -76,6 +77,7 @@ export default function AddProjectDialog(props: { onAdded?(project: Project): vo
       class="max-w-lg"
       submitLabel="Add this folder"
       disabled={path().trim() === ""}
+      drafts={form}
       onSubmit={add}
     >
       <p class="text-muted-foreground">Choose a folder on {machine()}, usually a git repository.</p>

@@ -40,7 +40,7 @@ export function projectActions(environment: Environment, project: Project): Menu
   const rename = (): void =>
     openDialog(() => import("../ui/rename-dialog.tsx"), {
       title: "Rename project",
-      name: project.name,
+      name: environment.drafts.about("project", projectId).field("name", () => project.name),
       onRename: (name) => api.projects.update.mutate({ projectId, name }),
     });
   const remove = (): void =>

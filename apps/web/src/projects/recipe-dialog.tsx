@@ -1,10 +1,10 @@
 import type { Project } from "@trestle/protocol/project";
 import { messageOf } from "@trestle/protocol/refusal";
 import { RECIPE_FILE, type Recipe } from "@trestle/protocol/workspace";
-import { createSignal, type JSX } from "solid-js";
-import { createStore } from "solid-js/store";
+import { createSignal, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { FormDialog } from "../ui/dialog.tsx";
+import { DraftNote } from "../ui/draft-note.tsx";
 import { ErrorText } from "../ui/states.tsx";
 import { TextArea } from "../ui/text-field.tsx";
 
@@ -15,60 +15,79 @@ interface Props {
 }
 
 export default function RecipeDialog(props: Props): JSX.Element {
-  const { api } = useEnvironment();
+  const { api, drafts } = useEnvironment();
   const projectId = props.project.id;
-  const [form, setForm] = createStore({ setup: "", copy: "", run: "" });
-  const [loaded, setLoaded] = createSignal(false);
+  const [saved, setSaved] = createSignal<Recipe>();
   const [problem, setProblem] = createSignal<string>();
-  const fill = ({ setup = "", copy, run = "" }: Recipe): void => {
-    setForm({ setup, copy: copy.join("\n"), run });
-    setLoaded(true);
+  api.workspace.recipe.query({ projectId }).then(setSaved, (error: unknown) => setProblem(messageOf(error)));
+  const form = drafts.about("project", projectId, "recipe");
+  const fields = {
+    setup: form.field("setup", () => saved()?.setup ?? ""),
+    copy: form.field("copy", () => saved()?.copy.join("\n") ?? ""),
+    run: form.field("run", () => saved()?.run ?? ""),
   };
-  api.workspace.recipe.query({ projectId }).then(fill, (error: unknown) => setProblem(messageOf(error)));
 
   const save = async (): Promise<void> => {
-    const copy = form.copy.split("\n").filter((line) => line.trim() !== "");
-    await api.workspace.saveRecipe.mutate({ projectId, recipe: { ...form, copy } });
+    const copy = fields.copy
+      .get()
+      .split("\n")
+      .filter((line) => line.trim() !== "");
+    const recipe = { setup: fields.setup.get(), copy, run: fields.run.get() };
+    await api.workspace.saveRecipe.mutate({ projectId, recipe });
     await props.onRun?.();
   };
-  const field = (name: keyof typeof form) => ({
-    class: "font-mono text-xs leading-5",
-    spellcheck: false,
-    readOnly: !loaded(),
-    autofocus: name === (props.onRun ? "run" : "setup"),
-    value: form[name],
-    onChange: (value: string) => setForm(name, value),
-  });
+  const Field = (own: {
+    name: keyof typeof fields;
+    label: string;
+    placeholder: string;
+    hint: string;
+  }): JSX.Element => (
+    <>
+      <TextArea
+        {...own}
+        class="font-mono text-xs leading-5"
+        spellcheck={false}
+        readOnly={!saved()}
+        autofocus={own.name === (props.onRun ? "run" : "setup")}
+        value={fields[own.name].get()}
+        onChange={fields[own.name].set}
+      />
+      <Show when={saved()}>
+        <DraftNote label={own.label} draft={fields[own.name]} />
+      </Show>
+    </>
+  );
 
   return (
     <FormDialog
       title={`Set up and run ${props.project.name}`}
       class="max-w-lg"
       submitLabel={props.onRun ? "Save and run" : "Save"}
-      disabled={!loaded() || (props.onRun && form.run.trim() === "")}
+      disabled={!saved() || (props.onRun && fields.run.get().trim() === "")}
+      drafts={form}
       onSubmit={save}
     >
       <p class="text-muted-foreground">
         Kept in the project's {RECIPE_FILE}, which you can commit. Saving allows these commands to run.
       </p>
       <ErrorText message={problem()} />
-      <TextArea
+      <Field
+        name="setup"
         label="Setup command"
         placeholder="npm install"
         hint="Runs in a terminal in each new worktree."
-        {...field("setup")}
       />
-      <TextArea
+      <Field
+        name="copy"
         label="Files to copy"
         placeholder=".env"
         hint="Files that git ignores, copied from your checkout. One path or pattern a line."
-        {...field("copy")}
       />
-      <TextArea
+      <Field
+        name="run"
         label="Run command"
         placeholder="npm run dev -- --port $TRESTLE_PORT"
         hint="What the Run button starts. Each thread has its own TRESTLE_PORT."
-        {...field("run")}
       />
     </FormDialog>
   );

@@ -20,17 +20,17 @@ interface Props {
 }
 
 export default function StartFromPullDialog(props: Props): JSX.Element {
-  const { api, providers, threads } = useEnvironment();
+  const { api, drafts, providers, threads } = useEnvironment();
   const navigate = useNavigate();
   const { number, title, fork, head } = props.pull;
   const id = newId();
-  const [text, setText] = createSignal("");
+  const text = drafts.about("project", props.projectId, "pulls").field(String(number), "");
   const [mode, setMode] = createSignal<Mode>("approval-required");
   const [chosen, setChosen] = createSignal<string>();
   const provider = (): string => chosen() ?? providers()?.find((info) => info.isDefault)?.key ?? "";
 
   const start = async (): Promise<void> => {
-    const message = text().trim() ? { id: newId(), text: text() } : undefined;
+    const message = !props.withChecks && text.get().trim() ? { id: newId(), text: text.get() } : undefined;
     const request = { id, projectId: props.projectId, number, provider: provider(), mode: mode(), message };
     const thread = await api.pulls.startThread.mutate(request);
     threads.include(thread);
@@ -45,6 +45,7 @@ export default function StartFromPullDialog(props: Props): JSX.Element {
       class="max-w-lg"
       disabled={provider() === ""}
       focusSubmit={props.withChecks}
+      drafts={props.withChecks ? undefined : text}
       onSubmit={start}
     >
       <p class="wrap-anywhere text-muted-foreground">
@@ -61,7 +62,8 @@ export default function StartFromPullDialog(props: Props): JSX.Element {
           autofocus
           label="First message"
           placeholder="What should the agent do? (optional)"
-          onChange={setText}
+          value={text.get()}
+          onChange={text.set}
         />
       </Show>
       <div class="-mx-2 flex flex-wrap gap-0.5">

@@ -9,7 +9,7 @@ import type { ReviewStep } from "./steps.ts";
 
 /** Through the outbox, so that it survives a lost connection like any other message. */
 export function tellAgent({ environment, thread }: Subject, text: string): void {
-  environment.outbox.send({ id: newId(), threadId: thread.id, text, files: [], at: Date.now() });
+  environment.outbox.send(thread.id, { id: newId(), text, files: [] });
 }
 
 /** Shows a step's progress and its failure in Changes. It rejects if the bridge refused to begin. */

@@ -1,6 +1,6 @@
 import Pencil from "lucide-solid/icons/pencil";
 import Trash from "lucide-solid/icons/trash";
-import { type JSX, onMount, Show } from "solid-js";
+import { For, type JSX, onMount, Show } from "solid-js";
 import { Button, IconButton } from "../ui/button.tsx";
 import { TextArea } from "../ui/text-area.tsx";
 import { type Comment, isWritten } from "./comments.ts";
@@ -12,7 +12,7 @@ let wantsFocus = false;
 let opener: HTMLElement | null = null;
 
 function closeEditor({ notes }: Review): void {
-  const open = notes.state.comments.find(({ id }) => id === notes.state.editing);
+  const open = notes.comments().find(({ id }) => id === notes.state.editing);
   notes.set({ editing: null });
   if (open && !isWritten(open)) notes.removeComment(open.id);
 }
@@ -26,7 +26,20 @@ export function editComment(review: Review, comment: Comment): void {
 }
 
 /** An `adrift` comment is about a line that this diff does not have. */
-export function CommentCard(props: { comment: Comment; adrift?: boolean }): JSX.Element {
+export function CommentCards(props: { comments: Comment[]; adrift?: boolean }): JSX.Element {
+  // By id, since every keystroke makes a comment anew, and its editor must stay.
+  return (
+    <For each={props.comments.map(({ id }) => id)}>
+      {(id) => (
+        <Show when={props.comments.find((comment) => comment.id === id)}>
+          {(comment) => <CommentCard comment={comment()} adrift={props.adrift} />}
+        </Show>
+      )}
+    </For>
+  );
+}
+
+function CommentCard(props: { comment: Comment; adrift?: boolean }): JSX.Element {
   const review = useReview();
   const { notes } = review;
   return (

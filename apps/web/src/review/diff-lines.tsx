@@ -6,7 +6,7 @@ import { TINTS } from "../timeline/diff-view.tsx";
 import { moveBetweenRows } from "../ui/arrow-keys.ts";
 import { Button } from "../ui/button.tsx";
 import { count } from "../ui/format.ts";
-import { CommentCard, editComment } from "./comment-card.tsx";
+import { CommentCards, editComment } from "./comment-card.tsx";
 import type { Comment } from "./comments.ts";
 import { type Block, blocksOf, type Line, linesOf, numberOf } from "./diff-rows.ts";
 import { diffLook, useReview } from "./review-context.ts";
@@ -28,13 +28,13 @@ export function DiffLines(props: { path: string; hunks: DiffHunk[]; omittedLines
       return rows <= room();
     });
   });
-  const comments = createMemo(() => notes.state.comments.filter(({ path }) => path === props.path));
+  const comments = createMemo(() => notes.comments().filter(({ path }) => path === props.path));
   const adrift = (): Comment[] =>
     comments().filter((comment) => !hunks.some((lines) => lines.some((line) => isAbout(comment, line))));
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: its keys only move between its buttons
     <div class="text-code-foreground text-xs leading-5" onKeyDown={moveBetweenRows}>
-      <For each={adrift()}>{(comment) => <CommentCard comment={comment} adrift />}</For>
+      <CommentCards comments={adrift()} adrift />
       <For each={shown()}>
         {(block) => (
           <BlockView path={props.path} block={block} comments={comments()} firstLine={hunks[0]?.[0]} />
@@ -129,9 +129,9 @@ function BlockView(props: BlockProps): JSX.Element {
           <div class={row.length === 2 ? "grid grid-cols-2 divide-x font-mono" : "font-mono"}>
             {row.map((line, side) => cell(line, row.length === 2 && side === 0))}
           </div>
-          <For each={props.comments.filter((comment) => row.some((line) => line && isAbout(comment, line)))}>
-            {(comment) => <CommentCard comment={comment} />}
-          </For>
+          <CommentCards
+            comments={props.comments.filter((comment) => row.some((line) => line && isAbout(comment, line)))}
+          />
         </>
       ))}
     </>

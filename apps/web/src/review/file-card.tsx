@@ -41,7 +41,7 @@ const MARKS: Record<ChangedFile["status"], string> = {
 const viewedKey = ({ turn }: Review, { path }: ChangedFile): string => `${turn() ?? "all"} ${path}`;
 
 export const isViewed = (review: Review, file: ChangedFile): boolean =>
-  review.notes.state.viewed[viewedKey(review, file)] === file.version;
+  review.notes.viewed.get()[viewedKey(review, file)] === file.version;
 
 export function StatusMark(props: { status: ChangedFile["status"] }): JSX.Element {
   return (
@@ -66,7 +66,7 @@ export function FileCard(props: FileCardProps): JSX.Element {
 
   const mark = (checked: boolean): void => {
     const version = checked ? props.file.version : undefined;
-    notes.save({ viewed: { ...notes.state.viewed, [viewedKey(review, props.file)]: version } });
+    notes.viewed.set({ ...notes.viewed.get(), [viewedKey(review, props.file)]: version });
     props.onUnfold({ open: undefined });
   };
 

@@ -71,7 +71,7 @@ export function LandBar(props: { branch: BranchState }): JSX.Element {
     icon: Undo,
     run: () => attempt("Could not undo", () => takeStep(subject, "review.undo")),
   };
-  const comments = (): number => notes.state.comments.filter(isWritten).length;
+  const comments = (): number => notes.comments().filter(isWritten).length;
   // Conflicts are read from git, so they outlast a reload and also show when the agent caused them.
   const conflict = (): LandProblem | null => {
     const { conflicts } = props.branch;

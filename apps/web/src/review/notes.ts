@@ -1,23 +1,16 @@
 import type { LandProblem } from "@trestle/protocol/review";
 import type { Thread } from "@trestle/protocol/thread";
-import { createStore, type SetStoreFunction, unwrap } from "solid-js/store";
-import { browserStore } from "../environments/browser-store.ts";
+import { createStore, type SetStoreFunction } from "solid-js/store";
+import type { DraftField } from "../environments/drafts.ts";
 import type { Environment } from "../environments/environment.ts";
-import type { Comment } from "./comments.ts";
+import { type Comment, isWritten } from "./comments.ts";
 
 export interface Subject {
   environment: Environment;
   thread: Thread;
 }
 
-interface Saved {
-  /** The version of each file that was marked, by its turn and path. */
-  viewed: Record<string, string | undefined>;
-  commitMessage: string;
-}
-
-interface NotesState extends Saved {
-  comments: Comment[];
+interface NotesState {
   /** The checkpoint on show, or null for the whole thread. */
   turn: number | null;
   /** The comment being written. */
@@ -31,52 +24,35 @@ interface NotesState extends Saved {
 export interface Notes {
   state: NotesState;
   set: SetStoreFunction<NotesState>;
-  save(change: Partial<Saved>): void;
+  /** The version of each file that was marked, by its turn and path. */
+  viewed: DraftField<Record<string, string | undefined>>;
+  comments(): Comment[];
   putComment(comment: Comment): void;
   removeComment(id: string): void;
 }
 
-const opened = new Map<string, Notes>();
+const opened = new WeakMap<Environment, Map<string, Notes>>();
 
-export function notesOf({ environment, thread }: Subject): Notes {
-  const key = [environment.id, "review", thread.id];
-  const notes = opened.get(key.join()) ?? createNotes(key);
-  opened.set(key.join(), notes);
+export function notesOf(subject: Subject): Notes {
+  const byThread = opened.get(subject.environment) ?? new Map<string, Notes>();
+  const notes = byThread.get(subject.thread.id) ?? createNotes(subject);
+  opened.set(subject.environment, byThread.set(subject.thread.id, notes));
   return notes;
 }
 
-function createNotes(key: string[]): Notes {
-  const [state, set] = createStore<NotesState>({
-    viewed: {},
-    commitMessage: "",
-    comments: [],
-    turn: null,
-    editing: null,
-    working: null,
-    problem: null,
-  });
-  // Each comment has a record of its own, so that a second tab cannot overwrite it.
-  const commentsKey = [...key, "comments"];
-  void browserStore.get<Saved>(key).then((saved) => set(saved ?? {}));
-  void browserStore
-    .list<Comment>(commentsKey)
-    .then((saved) => set("comments", (added) => [...saved, ...added]));
+function createNotes({ environment: { drafts }, thread }: Subject): Notes {
+  const [state, set] = createStore<NotesState>({ turn: null, editing: null, working: null, problem: null });
+  const comments = drafts.about("thread", thread.id, "comments");
+  // An editor that was opened and is still empty is nothing to return to.
+  const inMemory = (comment: Comment | null): boolean => comment !== null && !isWritten(comment);
+  const field = (id: string): DraftField<Comment | null> =>
+    comments.field<Comment | null>(id, null, { inMemory });
   return {
     state,
     set,
-    save(change) {
-      set(change);
-      const { viewed, commitMessage } = unwrap(state);
-      void browserStore.set(key, { viewed, commitMessage });
-    },
-    putComment(comment) {
-      const index = state.comments.findIndex(({ id }) => id === comment.id);
-      set("comments", index === -1 ? state.comments.length : index, comment);
-      void browserStore.set([...commentsKey, comment.id], comment.text.trim() ? { ...comment } : undefined);
-    },
-    removeComment(id) {
-      set("comments", (all) => all.filter((comment) => comment.id !== id));
-      void browserStore.set([...commentsKey, id], undefined);
-    },
+    viewed: drafts.about("thread", thread.id, "review").field("viewed", {}),
+    comments: () => comments.names().flatMap((id) => field(id).get() ?? []),
+    putComment: (comment) => field(comment.id).set(comment),
+    removeComment: (id) => field(id).discard(),
   };
 }

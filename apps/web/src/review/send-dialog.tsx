@@ -1,5 +1,5 @@
 import X from "lucide-solid/icons/x";
-import { createSignal, For, type JSX } from "solid-js";
+import { For, type JSX } from "solid-js";
 import { closeSheet } from "../shell/layout.ts";
 import { IconButton } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -10,12 +10,13 @@ import { notesOf, type Subject } from "./notes.ts";
 
 export default function SendDialog(props: { subject: Subject }): JSX.Element {
   const notes = notesOf(props.subject);
-  const [summary, setSummary] = createSignal("");
-  const comments = (): Comment[] => notes.state.comments.filter(isWritten);
+  const { environment, thread } = props.subject;
+  const summary = environment.drafts.about("thread", thread.id, "review").field("summary", "");
+  const comments = (): Comment[] => notes.comments().filter(isWritten);
   const send = async (): Promise<void> => {
-    const { status } = props.subject.thread;
+    const { status } = thread;
     if (status !== "active") throw new Error(`This thread is ${status}. Restore it first.`);
-    tellAgent(props.subject, reviewMessage(summary(), comments()));
+    tellAgent(props.subject, reviewMessage(summary.get(), comments()));
     for (const { id } of comments()) notes.removeComment(id);
     closeSheet();
   };
@@ -25,6 +26,7 @@ export default function SendDialog(props: { subject: Subject }): JSX.Element {
       submitLabel="Send"
       class="max-w-lg"
       disabled={comments().length === 0}
+      drafts={summary}
       onSubmit={send}
     >
       <TextArea
@@ -32,7 +34,8 @@ export default function SendDialog(props: { subject: Subject }): JSX.Element {
         rows={2}
         label="Summary"
         placeholder="Anything to say first (optional)"
-        onChange={setSummary}
+        value={summary.get()}
+        onChange={summary.set}
       />
       <ul class="divide-y rounded-lg border">
         <For

@@ -2,8 +2,7 @@ import { splitCommandLine } from "@trestle/protocol/command-line";
 import type { CommandKind, ProviderEntry } from "@trestle/protocol/provider";
 import MessageSquare from "lucide-solid/icons/message-square";
 import SquareTerminal from "lucide-solid/icons/square-terminal";
-import { createSignal, type JSX, Show } from "solid-js";
-import { createStore } from "solid-js/store";
+import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../environments/context.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Picker, type PickerOption } from "../ui/picker.tsx";
@@ -25,22 +24,28 @@ const KINDS: PickerOption<CommandKind>[] = [
 ];
 
 export default function AddProviderDialog(): JSX.Element {
-  const { api, providers } = useEnvironment();
-  const [label, setLabel] = createSignal("");
-  const [kind, setKind] = createSignal<CommandKind>("acp");
-  const [lines, setLines] = createStore({ command: "", prompt: "", yolo: "", resume: "" });
+  const { api, drafts, providers } = useEnvironment();
+  const form = drafts.about("provider", "new");
+  const { get: label, set: setLabel } = form.field("label", "");
+  const { get: kind, set: setKind } = form.field<CommandKind>("kind", "acp");
+  const lines = {
+    command: form.field("command", ""),
+    prompt: form.field("prompt", ""),
+    yolo: form.field("yolo", ""),
+    resume: form.field("resume", ""),
+  };
 
   const entry = (): ProviderEntry => {
-    const [command = "", ...args] = splitCommandLine(lines.command);
+    const [command = "", ...args] = splitCommandLine(lines.command.get());
     if (kind() === "acp") return { kind: "acp", command, args };
-    if (lines.prompt.trim() !== "" && !lines.prompt.includes("{prompt}"))
+    if (lines.prompt.get().trim() !== "" && !lines.prompt.get().includes("{prompt}"))
       throw new Error("The prompt arguments must contain {prompt}.");
     return {
       kind: "terminal",
-      command: lines.command,
-      prompt_command: lines.prompt.trim() || undefined,
-      yolo_flag: lines.yolo.trim() || undefined,
-      resume_command: lines.resume.trim() || undefined,
+      command: lines.command.get(),
+      prompt_command: lines.prompt.get().trim() || undefined,
+      yolo_flag: lines.yolo.get().trim() || undefined,
+      resume_command: lines.resume.get().trim() || undefined,
     };
   };
 
@@ -59,15 +64,16 @@ export default function AddProviderDialog(): JSX.Element {
   const line = (name: keyof typeof lines) => ({
     class: "font-mono",
     spellcheck: false,
-    value: lines[name],
-    onChange: (value: string) => setLines(name, value),
+    value: lines[name].get(),
+    onChange: lines[name].set,
   });
 
   return (
     <FormDialog
       title="Add an agent"
       submitLabel="Add"
-      disabled={label().trim() === "" || lines.command.trim() === ""}
+      disabled={label().trim() === "" || lines.command.get().trim() === ""}
+      drafts={form}
       onSubmit={add}
     >
       <TextField label="Name" autofocus maxLength={60} value={label()} onChange={setLabel} />

@@ -103,7 +103,7 @@ function TaskDetails(props: { task: TaskSummary; onShown(): void }): JSX.Element
 
 function Properties(props: { task: TaskSummary }): JSX.Element {
   const board = useBoard();
-  const { api, isOwner, projects } = board.environment;
+  const { api, drafts, isOwner, projects } = board.environment;
   const { task } = props;
   const { key, projectId } = task;
   const parents = createMemo(() => [
@@ -136,6 +136,7 @@ function Properties(props: { task: TaskSummary }): JSX.Element {
         <Property name="Tags">
           <Tags
             tags={task.tags}
+            typed={drafts.about("task", key).field("tag", "")}
             known={board.tags()}
             onChange={isOwner ? (tags) => board.edit(key, { tags }) : undefined}
           />

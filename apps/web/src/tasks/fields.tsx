@@ -1,6 +1,7 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import X from "lucide-solid/icons/x";
 import { type ComponentProps, createSignal, createUniqueId, For, type JSX, Show, splitProps } from "solid-js";
+import type { DraftField } from "../environments/drafts.ts";
 import { TAG } from "./card.tsx";
 
 /** As tall as its text: an unseen copy in the same grid cell sets the height. */
@@ -19,6 +20,8 @@ export function GrowingText(props: ComponentProps<"textarea"> & { value: string 
 interface TagsProps {
   tags: string[];
   known: string[];
+  /** The next tag, as far as it is typed. */
+  typed: DraftField<string>;
   /** Without it, the tags are only shown. */
   onChange?(tags: string[]): unknown;
 }
@@ -35,7 +38,7 @@ export function Tags(props: TagsProps): JSX.Element {
   };
   const take = (input: HTMLInputElement): void => {
     const added = input.value.split(",").flatMap((tag) => tag.trim() || []);
-    input.value = "";
+    props.typed.discard();
     if (added.length > 0) void change([...new Set([...tags(), ...added])]);
   };
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLInputElement }): void => {
@@ -74,6 +77,8 @@ export function Tags(props: TagsProps): JSX.Element {
           autocomplete="off"
           autocapitalize="off"
           class="w-24 flex-1 outline-none [&::-webkit-calendar-picker-indicator]:hidden!"
+          value={props.typed.get()}
+          onInput={(event) => props.typed.set(event.currentTarget.value)}
           onKeyDown={onKeyDown}
           onBlur={(event) => take(event.currentTarget)}
         />

@@ -2,7 +2,6 @@ import { LIMITS } from "@trestle/protocol/limits";
 import type { Task, TaskStatus } from "@trestle/protocol/task";
 import Folder from "lucide-solid/icons/folder";
 import { createSignal, type JSX } from "solid-js";
-import { createStore } from "solid-js/store";
 import { useEnvironment } from "../environments/context.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Picker } from "../ui/picker.tsx";
@@ -16,23 +15,31 @@ interface Props {
   onCreated(task: Task): void;
 }
 
-const blank = () => ({ title: "", description: "", priority: 0, tags: [] as string[] });
-
-// Outside the dialog, so that a stray Escape loses nothing.
-const [draft, setDraft] = createStore(blank());
 const [lastProject, setLastProject] = createSignal("");
 
 export default function NewTaskDialog(props: Props): JSX.Element {
-  const { api, projects } = useEnvironment();
+  const { api, drafts, projects } = useEnvironment();
+  const form = drafts.about("task", "new");
+  const title = form.field("title", "");
+  const description = form.field("description", "");
+  const priority = form.field<number>("priority", 0);
+  const tags = form.field<string[]>("tags", []);
+  const project = form.field("project", props.projectId ?? lastProject());
   const [status, setStatus] = createSignal(props.status);
-  if (props.projectId) setLastProject(props.projectId);
   const projectId = (): string =>
-    (projects.find(lastProject()) ?? projects.rows().find(({ hidden }) => !hidden) ?? projects.rows()[0])
+    (projects.find(project.get()) ?? projects.rows().find(({ hidden }) => !hidden) ?? projects.rows()[0])
       ?.id ?? "";
 
   const create = async (): Promise<void> => {
-    const task = await api.tasks.create.mutate({ ...draft, projectId: projectId(), status: status() });
-    setDraft(blank());
+    const task = await api.tasks.create.mutate({
+      title: title.get(),
+      description: description.get(),
+      priority: priority.get(),
+      tags: tags.get(),
+      projectId: projectId(),
+      status: status(),
+    });
+    setLastProject(projectId());
     props.onCreated(task);
   };
 
@@ -41,7 +48,8 @@ export default function NewTaskDialog(props: Props): JSX.Element {
       title="New task"
       class="max-w-xl"
       submitLabel="Add task"
-      disabled={draft.title.trim() === ""}
+      disabled={title.get().trim() === ""}
+      drafts={form}
       onSubmit={create}
     >
       <input
@@ -52,15 +60,15 @@ export default function NewTaskDialog(props: Props): JSX.Element {
         autocomplete="off"
         maxLength={LIMITS.taskTitleCharacters}
         class="font-medium text-lg outline-none"
-        value={draft.title}
-        onInput={(event) => setDraft({ title: event.currentTarget.value })}
+        value={title.get()}
+        onInput={(event) => title.set(event.currentTarget.value)}
       />
       <GrowingText
         aria-label="Description"
         placeholder="Describe it as you would to the agent. Markdown works."
         class="min-h-20"
-        value={draft.description}
-        onInput={(event) => setDraft({ description: event.currentTarget.value })}
+        value={description.get()}
+        onInput={(event) => description.set(event.currentTarget.value)}
         onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
           key === "Enter" && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()
         }
@@ -74,17 +82,17 @@ export default function NewTaskDialog(props: Props): JSX.Element {
             .filter(({ id, hidden }) => !hidden || id === projectId())
             .map(({ id, name, path }) => ({ id, label: name, description: path }))}
           value={projectId()}
-          onChange={setLastProject}
+          onChange={project.set}
         />
         <Picker label="Status" options={STATUS_OPTIONS} value={status()} onChange={setStatus} />
         <Picker
           label="Priority"
           options={PRIORITY_OPTIONS}
-          value={String(draft.priority)}
-          onChange={(priority) => setDraft({ priority: Number(priority) })}
+          value={String(priority.get())}
+          onChange={(chosen) => priority.set(Number(chosen))}
         />
         <div class="flex min-w-36 flex-1">
-          <Tags tags={draft.tags} known={props.knownTags} onChange={(tags) => setDraft({ tags })} />
+          <Tags tags={tags.get()} typed={form.field("tag", "")} known={props.knownTags} onChange={tags.set} />
         </div>
       </div>
     </FormDialog>

@@ -112,20 +112,21 @@ export function TaskThreads(props: { task: TaskSummary }): JSX.Element {
 
 export function Subtasks(props: { task: TaskSummary }): JSX.Element {
   const board = useBoard();
-  const { api, isOwner } = board.environment;
+  const { api, drafts, isOwner } = board.environment;
   const { key: parentKey, projectId } = props.task;
   const children = (): TaskSummary[] => board.childrenOf(parentKey);
-  const add = async (input: HTMLInputElement): Promise<void> => {
-    const title = input.value;
+  const typed = drafts.about("task", parentKey).field("subtask", "");
+  const add = async (): Promise<void> => {
+    const title = typed.get();
     if (title.trim() === "" || projectId === null) return;
     // Cleared at once, so that the next one can be typed while this is saved.
-    input.value = "";
+    typed.discard();
     if (
       !(await attempt("Could not add the subtask", () =>
         api.tasks.create.mutate({ projectId, parentKey, title }),
       ))
     )
-      input.value = title + input.value;
+      typed.set(title + typed.get());
   };
   const progress = (
     <Show when={children().length > 0}>
@@ -147,7 +148,9 @@ export function Subtasks(props: { task: TaskSummary }): JSX.Element {
               autocomplete="off"
               maxLength={LIMITS.taskTitleCharacters}
               class="min-w-0 flex-1 outline-none"
-              onKeyDown={(event) => event.key === "Enter" && add(event.currentTarget)}
+              value={typed.get()}
+              onInput={(event) => typed.set(event.currentTarget.value)}
+              onKeyDown={(event) => event.key === "Enter" && add()}
             />
           </label>
         </Show>

@@ -2,54 +2,57 @@ import { LIMITS } from "@trestle/protocol/limits";
 import type { TaskSummary } from "@trestle/protocol/task";
 import Pencil from "lucide-solid/icons/pencil";
 import { createSignal, type JSX, onCleanup, Show } from "solid-js";
+import type { DraftField } from "../environments/drafts.ts";
 import { Markdown } from "../timeline/markdown.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
+import { DraftNote } from "../ui/draft-note.tsx";
 import { useBoard } from "./board-state.ts";
 import { GrowingText } from "./fields.tsx";
 import { Section } from "./relations.tsx";
 
-/** What is typed but not saved, by field. It outlasts the panel, so a save that fails loses nothing. */
-const [drafts, setDrafts] = createSignal<Record<string, string | undefined>>({});
-
-interface Draft {
-  text(): string | undefined;
-  set(text: string | undefined): void;
+interface TaskField {
+  draft: DraftField<string>;
   save(): Promise<void>;
+  /** Saves what was just typed here, unless that would replace a change from elsewhere. */
+  leave(): void;
 }
 
-function draftOf(key: string, field: "title" | "description", saved: () => string | undefined): Draft {
+function createTaskField(key: string, name: "title" | "description", saved: () => string): TaskField {
   const board = useBoard();
-  const name = `${board.environment.id} ${key} ${field}`;
-  const text = (): string | undefined => drafts()[name];
-  const set = (value: string | undefined): void => void setDrafts((all) => ({ ...all, [name]: value }));
+  const draft = board.environment.drafts.about("task", key).field(name, saved);
   const save = async (): Promise<void> => {
-    const value = text();
-    if (value === undefined) return;
-    const unchanged = value === saved() || (field === "title" && value.trim() === "");
-    if ((unchanged || (await board.edit(key, { [field]: value }))) && text() === value) set(undefined);
+    if (!draft.isChanged() || (name === "title" && draft.get().trim() === "")) draft.discard();
+    else await draft.save((text) => board.edit(key, { [name]: text }));
   };
-  onCleanup(() => void save());
-  return { text, set, save };
+  const leave = (): void => {
+    if (draft.isChanged() && !draft.isLeftOver() && !draft.isOutdated()) void save();
+  };
+  onCleanup(leave);
+  return { draft, save, leave };
 }
 
 export function TaskTitle(props: { task: TaskSummary }): JSX.Element {
   const { environment } = useBoard();
-  const draft = draftOf(props.task.key, "title", () => props.task.title);
+  const { task } = props;
+  const { draft, save, leave } = createTaskField(task.key, "title", () => task.title);
   return (
-    <GrowingText
-      aria-label="Title"
-      class="font-semibold text-lg! leading-6"
-      readOnly={!environment.isOwner}
-      maxLength={LIMITS.taskTitleCharacters}
-      value={draft.text() ?? props.task.title}
-      onInput={(event) => draft.set(event.currentTarget.value.replaceAll("\n", " "))}
-      onBlur={draft.save}
-      onKeyDown={(event) => {
-        if (event.key !== "Enter") return;
-        event.preventDefault();
-        void draft.save();
-      }}
-    />
+    <>
+      <GrowingText
+        aria-label="Title"
+        class="font-semibold text-lg! leading-6"
+        readOnly={!environment.isOwner}
+        maxLength={LIMITS.taskTitleCharacters}
+        value={draft.get()}
+        onInput={(event) => draft.set(event.currentTarget.value.replaceAll("\n", " "))}
+        onBlur={leave}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter") return;
+          event.preventDefault();
+          void save();
+        }}
+      />
+      <DraftNote label="title" draft={draft} onSave={save} />
+    </>
   );
 }
 
@@ -58,20 +61,28 @@ export function TaskDescription(props: { taskKey: string }): JSX.Element {
   const key = props.taskKey;
   const [saved, setSaved] = createSignal<string>();
   onCleanup(api.tasks.watchDescription.subscribe({ key }, { onData: setSaved }).unsubscribe);
-  const draft = draftOf(key, "description", saved);
+  const { draft, save, leave } = createTaskField(key, "description", () => saved() ?? "");
+  const [hasFocus, setFocus] = createSignal(false);
+  const isEditing = (): boolean => hasFocus() || draft.isChanged();
   let field: HTMLTextAreaElement | undefined;
   const edit = (): void => {
-    draft.set(saved());
+    setFocus(true);
     field?.focus();
   };
+  const onBlur = (): void => {
+    // Not when the window loses the focus: people go to fetch something to paste.
+    if (!document.hasFocus()) return;
+    leave();
+    setFocus(false);
+  };
   const editButton = (
-    <Show when={isOwner && saved() && draft.text() === undefined}>
+    <Show when={isOwner && saved() && !isEditing()}>
       <IconButton icon={Pencil} size="icon-sm" label="Edit description" onClick={edit} />
     </Show>
   );
   return (
     <Section title="Description" action={editButton}>
-      <Show when={draft.text() === undefined}>
+      <Show when={!isEditing()}>
         <Show when={saved()}>{(text) => <Markdown text={text()} streaming={false} />}</Show>
         <Show when={saved() === ""}>
           <Show when={isOwner} fallback={<p class="text-muted-foreground">None.</p>}>
@@ -81,17 +92,20 @@ export function TaskDescription(props: { taskKey: string }): JSX.Element {
           </Show>
         </Show>
       </Show>
-      <Show when={draft.text() !== undefined}>
+      <Show when={isEditing()}>
         <GrowingText
           ref={field}
           aria-label="Description"
           placeholder="What should be done, and how to tell that it is. Markdown works."
           class="field min-h-28 focus-within:border-ring"
-          value={draft.text() ?? ""}
+          value={draft.get()}
           onInput={(event) => draft.set(event.currentTarget.value)}
-          // Not when the window loses the focus: people go to fetch something to paste.
-          onBlur={() => document.hasFocus() && draft.save()}
+          onFocus={() => setFocus(true)}
+          onBlur={onBlur}
         />
+        <Show when={saved() !== undefined}>
+          <DraftNote label="description" draft={draft} onSave={save} />
+        </Show>
       </Show>
     </Section>
   );

@@ -35,8 +35,11 @@ const HINTS: [keys: string, action: string, ownerOnly?: true][] = [
 ];
 
 export default function TasksPage(): JSX.Element {
+  const environment = useEnvironment();
+  const board = createBoard(environment);
+  if (environment.isOwner) environment.drafts.forgetOrphans("task", board.tasks);
   return (
-    <BoardContext.Provider value={createBoard(useEnvironment())}>
+    <BoardContext.Provider value={board}>
       <BoardView />
     </BoardContext.Provider>
   );

@@ -20,7 +20,7 @@ import { nameOf, TerminalView } from "./terminal-view.tsx";
 
 /** The terminals of one place: their tabs, and the chosen one. Its children end the row of buttons. */
 export function TerminalTabs(props: ParentProps<{ place: TerminalPlace }>): JSX.Element {
-  const { api, isOwner } = useEnvironment();
+  const { api, drafts, isOwner } = useEnvironment();
   const { thread, terminals } = useThread();
   const threadId = thread.id;
   const [finding, setFinding] = createSignal(false);
@@ -39,7 +39,7 @@ export function TerminalTabs(props: ParentProps<{ place: TerminalPlace }>): JSX.
     const rename = (): void =>
       openDialog(() => import("../ui/rename-dialog.tsx"), {
         title: "Rename terminal",
-        name: nameOf(terminal),
+        name: drafts.about("thread", threadId, "terminals").field(id, () => nameOf(terminal)),
         onRename: (label) => api.terminals.rename.mutate({ threadId, id, label }),
       });
     const move = (): unknown =>

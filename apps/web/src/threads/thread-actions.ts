@@ -63,7 +63,7 @@ export function threadActions(environment: Environment, thread: Thread): ThreadA
   const rename = (): void =>
     openDialog(() => import("../ui/rename-dialog.tsx"), {
       title: "Rename thread",
-      name: thread.title,
+      name: environment.drafts.about("thread", threadId).field("title", () => thread.title),
       onRename: (title) => environment.api.threads.rename.mutate({ threadId, title }),
     });
   const destroy = (): void =>

@@ -1,5 +1,5 @@
 import type { Thread, ThreadDetail } from "@trestle/protocol/thread";
-import { type Accessor, createContext, on, onCleanup, useContext } from "solid-js";
+import { type Accessor, batch, createContext, createSignal, on, onCleanup, useContext } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import type { Environment } from "../environments/environment.ts";
 import { createQuery } from "../environments/query.tsx";
@@ -11,6 +11,8 @@ import { isPageVisible } from "../ui/media.ts";
 export interface OpenThread {
   thread: Thread;
   detail: ThreadDetail;
+  /** Until the bridge has answered, `detail` is empty. */
+  isDetailKnown: Accessor<boolean>;
   /** What its folder has checked out. */
   branch: Accessor<string | null>;
   transcript: Transcript;
@@ -27,11 +29,16 @@ export function openThread(environment: Environment, thread: Thread): OpenThread
     offer: null,
     usage: null,
   });
-  const onData = (latest: ThreadDetail): void => setDetail(reconcile(latest));
+  const [isDetailKnown, setDetailKnown] = createSignal(false);
+  const onData = (latest: ThreadDetail): void =>
+    batch(() => {
+      setDetail(reconcile(latest));
+      setDetailKnown(true);
+    });
   onCleanup(environment.api.conversation.watch.subscribe({ threadId: thread.id }, { onData }).unsubscribe);
   const terminals = createThreadTerminals(environment, thread.id);
   const transcript = createTranscript(environment, thread.id);
-  return { thread, detail, terminals, transcript, branch: followBranch(environment, thread) };
+  return { thread, detail, isDetailKnown, terminals, transcript, branch: followBranch(environment, thread) };
 }
 
 /** An agent may switch branch in any turn, and the user while they are in another window. */

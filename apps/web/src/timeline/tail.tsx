@@ -1,5 +1,5 @@
 import { createMemo, For, type JSX, Show } from "solid-js";
-import { draftFor } from "../composer/draft.ts";
+import { Draft } from "../composer/draft.ts";
 import type { Unsent } from "../composer/outbox.ts";
 import { useEnvironment } from "../environments/context.ts";
 import { providerLabel } from "../environments/environment.ts";
@@ -47,11 +47,10 @@ export function Tail(): JSX.Element {
 }
 
 function UnsentMessage(props: { message: Unsent }): JSX.Element {
-  const { id: environmentId, outbox, state } = useEnvironment();
+  const { drafts, outbox, state } = useEnvironment();
   const { message } = props;
-  const takeBack = (): void => {
-    draftFor(environmentId, message.threadId).putBack(message);
-    outbox.remove(message);
+  const takeBack = async (): Promise<void> => {
+    if (await outbox.withdraw(message)) new Draft(drafts, message.threadId).putBack(message);
   };
   return (
     <div>
@@ -64,16 +63,20 @@ function UnsentMessage(props: { message: Unsent }): JSX.Element {
             role="status"
             class={message.refusal ? "text-destructive-foreground" : "text-warning-foreground"}
           >
-            Not sent. {message.refusal ?? "It goes out when Trestle is back."}
+            {message.awaitsAnswer
+              ? "Not confirmed. Trestle may have it already, and will not take it twice."
+              : `Not sent. ${message.refusal ?? "It goes out when Trestle is back."}`}
           </span>
           <Show when={message.refusal}>
-            <Button size="sm" onClick={() => outbox.send({ ...message, refusal: undefined })}>
+            <Button size="sm" onClick={() => outbox.retry(message)}>
               Try again
             </Button>
           </Show>
-          <Button size="sm" onClick={takeBack}>
-            Edit
-          </Button>
+          <Show when={!message.awaitsAnswer}>
+            <Button size="sm" onClick={takeBack}>
+              Edit
+            </Button>
+          </Show>
         </div>
       </Show>
     </div>

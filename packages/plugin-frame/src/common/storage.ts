@@ -18,7 +18,13 @@ export function installStorage(app: CommonApp): (changes: StorageChange[]) => vo
     localStorage: { value: local.storage },
     sessionStorage: { value: createStorage(() => {}).storage },
   });
-  return (changes) => changes.forEach(local.apply);
+  return (changes) => {
+    for (const [key, newValue] of changes) {
+      const oldValue = key === null ? null : local.storage.getItem(key);
+      local.apply([key, newValue]);
+      dispatchEvent(new StorageEvent("storage", { key, oldValue, newValue }));
+    }
+  };
 }
 
 function createStorage(onChange: (change: StorageChange) => void): {

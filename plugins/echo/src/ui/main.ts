@@ -52,7 +52,12 @@ function mount(root: HTMLElement, context: ProviderContext): void {
     });
   };
 
-  field.value = localStorage.getItem(draftKey) ?? "";
+  const showDraft = (): void => {
+    field.value = localStorage.getItem(draftKey) ?? "";
+  };
+  showDraft();
+  // Another tab has changed or sent it.
+  addEventListener("storage", ({ key }) => key === draftKey && showDraft());
   field.oninput = keepDraft;
   field.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

@@ -3,6 +3,7 @@ import type { Timing } from "../model.ts";
 import { type Cadence, DAYS, fromCron, LOCAL_ZONE, moment, REPEATS, toCron } from "./cadence.ts";
 import { call, reasonOf } from "./client.ts";
 import { box, button, element, field, select } from "./dom.ts";
+import { type Control, keepForm } from "./form-draft.ts";
 
 type Options = [value: string, label: string][];
 
@@ -39,8 +40,12 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
   const problem = element("p", { className: "problem", role: "alert" });
   const draftId = id ?? crypto.randomUUID();
 
+  const finish = (): void => {
+    draft.discard();
+    onDone();
+  };
   const attempt = (change: Promise<void>): void => {
-    change.then(onDone, (error: unknown) => problem.replaceChildren(reasonOf(error)));
+    change.then(finish, (error: unknown) => problem.replaceChildren(reasonOf(error)));
   };
   const save = (event: SubmitEvent): void => {
     event.preventDefault();
@@ -69,7 +74,7 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
     { className: "quiet apart" },
   );
 
-  return element(
+  const form = element(
     "form",
     { onsubmit: save, oninput: () => problem.replaceChildren() },
     field("Name", name),
@@ -86,13 +91,28 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
     box(
       "actions",
       saved && askToDelete,
-      button("Cancel", onDone),
+      button("Cancel", finish),
       element("button", { type: "submit", className: "primary" }, "Save"),
     ),
   );
+  const controls = { name, prompt, project, provider, fullAccess, ...when.controls };
+  const draft = keepForm(`draft:${id ?? "new"}`, form, controls, when.update);
+  if (draft.isOutdated)
+    problem.append(
+      "This schedule was changed elsewhere during your edit. Save replaces that change, and Cancel keeps it.",
+    );
+  return form;
 }
 
-function timingFields(host: Host, { cron, timeZone }: Timing): { fields: HTMLElement; read(): Timing } {
+interface TimingFields {
+  fields: HTMLElement;
+  controls: Record<string, Control>;
+  read(): Timing;
+  /** Shows what follows from the controls' values. */
+  update(): void;
+}
+
+function timingFields(host: Host, { cron, timeZone }: Timing): TimingFields {
   const initial = fromCron(cron);
   const repeat = select(Object.entries(REPEATS), initial.repeat);
   const day = select(Object.entries(DAYS), initial.day);
@@ -118,7 +138,7 @@ function timingFields(host: Host, { cron, timeZone }: Timing): { fields: HTMLEle
       .then((text) => next.replaceChildren(text));
   };
   update();
-  const controls = [
+  const labelled = [
     field("Repeat", repeat),
     field("On", day),
     field(`At (${timeZone})`, time),
@@ -126,6 +146,8 @@ function timingFields(host: Host, { cron, timeZone }: Timing): { fields: HTMLEle
   ];
   return {
     read,
-    fields: element("div", { className: "timing", oninput: update }, box("fields", ...controls), next),
+    update,
+    controls: { repeat, day, time, expression },
+    fields: element("div", { className: "timing", oninput: update }, box("fields", ...labelled), next),
   };
 }

@@ -17,9 +17,9 @@ export function openStorage(plugin: UiPlugin, onChange: (changes: StorageChange[
   others.onmessage = ({ data }: MessageEvent<StorageChange[]>) => onChange(data);
   return {
     read: async () => (await browserStore.get<Entries>(storeKey)) ?? [],
-    change(changes) {
+    async change(changes) {
       others.postMessage(changes);
-      return browserStore.update<Entries>(storeKey, (entries = []) => applyChanges(entries, changes));
+      await browserStore.update<Entries>(storeKey, (entries = []) => applyChanges(entries, changes));
     },
     close: () => others.close(),
   };

@@ -14,12 +14,16 @@ import { uploadPlugin } from "./upload.ts";
 
 const sizeOf = ({ files }: LocalFolder): number => files.reduce((total, { file }) => total + file.size, 0);
 
+/** A URL may have one before its host, which shows only once the host is typed to its end. */
+const mayHoldPassword = (source: string): boolean => /:\/\/[^/]*(@|$)/.test(source);
+
 export default function AddPluginDialog(props: { folder: LocalFolder | undefined }): JSX.Element {
   const environment = useEnvironment();
-  const { api, plugins, status } = environment;
+  const { api, drafts, plugins, status } = environment;
   const [folder, setFolder] = createSignal(props.folder);
-  const [path, setPath] = createSignal("");
-  const [wantsLink, setWantsLink] = createSignal(false);
+  const form = drafts.about("plugin", "new");
+  const { get: path, set: setPath } = form.field<string>("path", "", { inMemory: mayHoldPassword });
+  const { get: wantsLink, set: setWantsLink } = form.field<boolean>("link", false);
   const canLink = (): boolean => !isGitUrl(path().trim()) && !isArchiveName(path().trim());
   const linking = (): boolean => wantsLink() && canLink();
   const [sent, setSent] = createSignal<number>();
@@ -70,6 +74,7 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
       submitLabel={!folder() && linking() ? "Link" : "Install"}
       disabled={!folder() && path().trim() === ""}
       focusSubmit={props.folder !== undefined}
+      drafts={form}
       onSubmit={add}
     >
       <div class="flex flex-wrap items-center gap-3 rounded-lg border border-input border-dashed p-3">

@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
+import { SECRET_MARKER } from "@trestle/protocol/plugin";
 import { isSecret, propertiesOf } from "@trestle/protocol/settings-schema";
 
 export interface Field {
@@ -43,15 +44,25 @@ function kindOf(property: JsonObject): Field["kind"] | null {
   return type === "array" && isJsonObject(items) && items.type === "string" ? "list" : null;
 }
 
-export function toText(value: unknown): string {
-  return Array.isArray(value) ? value.join("\n") : String(value ?? "");
+const isTyped = ({ kind }: Field): boolean => kind !== "boolean" && kind !== "choice";
+
+/** What a field's control holds for a value: its text, where that is typed. Null stands for "not set". */
+export function toInput(field: Field, value: unknown): unknown {
+  const shown = value ?? field.default ?? null;
+  if (!isTyped(field)) return shown;
+  if (field.kind === "secret" && shown === SECRET_MARKER) return "";
+  return Array.isArray(shown) ? shown.join("\n") : String(shown ?? "");
+}
+
+export function fromInput(field: Field, input: unknown): unknown {
+  return isTyped(field) && typeof input === "string" ? fromText(field, input) : input;
 }
 
 /**
  * What to save for the text in a field, where null deletes. Text that is no number is sent as it is, so that the
  * schema refuses it in its own words.
  */
-export function fromText({ kind, default: fallback }: Field, text: string): unknown {
+function fromText({ kind, default: fallback }: Field, text: string): unknown {
   if (kind === "number") {
     if (text.trim() === "") return null;
     return Number.isFinite(Number(text)) ? Number(text) : text;

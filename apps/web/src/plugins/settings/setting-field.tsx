@@ -1,35 +1,38 @@
 import { SECRET_MARKER } from "@trestle/protocol/plugin";
-import { createMemo, createSignal, createUniqueId, For, type JSX, Match, Show, Switch } from "solid-js";
+import { createUniqueId, For, type JSX, Match, Show, Switch } from "solid-js";
 import { Dynamic } from "solid-js/web";
+import type { DraftField } from "../../environments/drafts.ts";
 import { Button } from "../../ui/button.tsx";
+import { DraftNote } from "../../ui/draft-note.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { Toggle } from "../../ui/toggle.tsx";
-import { type Field, fromText, toText } from "./fields.ts";
+import { type Field, toInput } from "./fields.ts";
 
 interface Props {
   field: Field;
-  /** Null stands for "not set", here and in `onChange`. */
+  /** What is saved, or null. */
   value: unknown;
+  /** What the control holds. Null puts the setting back to "not set". */
+  draft: DraftField<unknown>;
   problem: string;
-  onChange(value: unknown): void;
+  onSave(): void;
 }
 
 export function SettingField(props: Props): JSX.Element {
-  const { field } = props;
+  const { field, draft } = props;
   const id = createUniqueId();
-  const shown = createMemo(() => props.value ?? field.default);
+  const shown = (): unknown => draft.get() ?? toInput(field, null);
   const aria = () =>
     ({ id, "aria-describedby": `${id}-hint`, "aria-invalid": props.problem !== "" }) as const;
   const hasReset = field.kind === "secret" || field.default !== undefined;
 
-  /** What is being typed, which a change from elsewhere must not overwrite. */
-  const [draft, setDraft] = createSignal<string>();
   const isSavedSecret = (): boolean => field.kind === "secret" && props.value === SECRET_MARKER;
-  const commit = (): void => {
-    const text = draft();
-    if (text === undefined) return;
-    if (text !== "" || !isSavedSecret()) props.onChange(fromText(field, text));
-    setDraft();
+  const choose = (value: unknown): void => {
+    draft.set(value);
+    props.onSave();
+  };
+  const leave = (): void => {
+    if (draft.isChanged() && !draft.isLeftOver() && !draft.isOutdated()) props.onSave();
   };
   const placeholder = (): string | undefined => {
     if (isSavedSecret()) return "Saved. Type to replace it.";
@@ -53,13 +56,13 @@ export function SettingField(props: Props): JSX.Element {
         <div class="flex min-h-8 items-center justify-between gap-1">
           <Switch>
             <Match when={field.kind === "boolean"}>
-              <Toggle {...aria()} checked={shown() === true} onChange={props.onChange} />
+              <Toggle {...aria()} checked={shown() === true} onChange={choose} />
             </Match>
             <Match when={field.kind === "choice"}>
               <select
                 {...aria()}
                 class="field"
-                onChange={(event) => props.onChange(field.choices[Number(event.currentTarget.value)] ?? null)}
+                onChange={(event) => choose(field.choices[Number(event.currentTarget.value)] ?? null)}
               >
                 <Show when={field.default === undefined || !field.choices.includes(shown())}>
                   <option value={-1} selected={!field.choices.includes(shown())}>
@@ -86,10 +89,14 @@ export function SettingField(props: Props): JSX.Element {
                 autocapitalize="off"
                 spellcheck={false}
                 placeholder={placeholder()}
-                value={draft() ?? (isSavedSecret() ? "" : toText(shown()))}
-                onInput={(event: { currentTarget: { value: string } }) => setDraft(event.currentTarget.value)}
-                onKeyDown={({ key }: KeyboardEvent) => key === "Enter" && field.kind !== "list" && commit()}
-                onBlur={commit}
+                value={String(shown())}
+                onInput={(event: { currentTarget: { value: string } }) =>
+                  draft.set(event.currentTarget.value)
+                }
+                onKeyDown={({ key }: KeyboardEvent) =>
+                  key === "Enter" && field.kind !== "list" && props.onSave()
+                }
+                onBlur={leave}
               />
             </Match>
           </Switch>
@@ -99,13 +106,14 @@ export function SettingField(props: Props): JSX.Element {
               size="sm"
               class="in-[fieldset:disabled]:hidden"
               aria-label={`${field.kind === "secret" ? "Clear" : "Reset"} ${field.label}`}
-              onClick={() => props.onChange(null)}
+              onClick={() => choose(null)}
             >
               {field.kind === "secret" ? "Clear" : "Reset"}
             </Button>
           </Show>
         </div>
         <ErrorText message={props.problem} />
+        <DraftNote label={field.label} draft={draft} onSave={props.onSave} />
       </div>
     </div>
   );

@@ -1,15 +1,19 @@
 import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
 import type { PluginSettings } from "@trestle/protocol/plugin";
 import { messageOf } from "@trestle/protocol/refusal";
+import { isSecret, propertiesOf } from "@trestle/protocol/settings-schema";
 import { createMemo, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { useEnvironment } from "../../environments/context.ts";
+import type { DraftField, DraftForm } from "../../environments/drafts.ts";
 import { Button } from "../../ui/button.tsx";
+import { DraftNote } from "../../ui/draft-note.tsx";
 import { ErrorText, Loading } from "../../ui/states.tsx";
-import { type Field, fieldsOf } from "./fields.ts";
+import { type Field, fieldsOf, fromInput, toInput } from "./fields.ts";
 import { SettingField } from "./setting-field.tsx";
 
 interface EditorProps {
   values: JsonObject;
+  form: DraftForm;
   /** Resolves with whether it was saved. */
   save(patch: JsonObject): Promise<boolean>;
   problem: string | undefined;
@@ -17,7 +21,7 @@ interface EditorProps {
 
 /** The form that a plugin's schema describes, or a JSON box where it cannot be drawn. */
 export function PluginSettingsForm(props: { id: string }): JSX.Element {
-  const { api, isOwner } = useEnvironment();
+  const { api, drafts, isOwner } = useEnvironment();
   const [settings, setSettings] = createSignal<PluginSettings>();
   const [problem, setProblem] = createSignal<string>();
   const onError = (error: unknown): unknown => setProblem(messageOf(error));
@@ -52,9 +56,26 @@ export function PluginSettingsForm(props: { id: string }): JSX.Element {
         {(current) => (
           <Show
             when={fields()}
-            fallback={<JsonBox values={current().values} save={save} problem={problem()} />}
+            keyed
+            fallback={
+              <JsonBox
+                values={current().values}
+                form={drafts.about("plugin", props.id, "json")}
+                hasSecret={propertiesOf(current().schema).some(([, property]) => isSecret(property))}
+                save={save}
+                problem={problem()}
+              />
+            }
           >
-            {(drawn) => <Fields fields={drawn()} values={current().values} save={save} problem={problem()} />}
+            {(drawn) => (
+              <Fields
+                fields={drawn}
+                form={drafts.about("plugin", props.id, "settings")}
+                values={current().values}
+                save={save}
+                problem={problem()}
+              />
+            )}
           </Show>
         )}
       </Show>
@@ -63,22 +84,32 @@ export function PluginSettingsForm(props: { id: string }): JSX.Element {
 }
 
 function Fields(props: EditorProps & { fields: Field[] }): JSX.Element {
-  // Refused edits wait here and go with the next one, since two required fields can only be saved together.
-  const [edits, setEdits] = createSignal(new Map<string, unknown>());
+  const savedValue = ({ key }: Field): unknown =>
+    Object.hasOwn(props.values, key) ? props.values[key] : null;
+  const edits = props.fields.map((field) => ({
+    field,
+    draft: props.form.field(field.key, () => toInput(field, savedValue(field)), {
+      inMemory: () => field.kind === "secret",
+    }),
+  }));
   const [saved, setSaved] = createSignal(false);
-  const change = async (key: string, value: unknown): Promise<void> => {
-    const sent = setEdits((before) => new Map(before).set(key, value));
+  const save = async (asked: DraftField<unknown>): Promise<void> => {
+    // Refused edits go with the next one, since two required fields can only be saved together.
+    const sent = edits.filter(({ draft }) => draft.isChanged() && (draft === asked || !draft.isOutdated()));
+    if (sent.length === 0) return;
     setSaved(false);
-    if (!(await props.save(Object.fromEntries(sent)))) return;
-    setEdits((now) => new Map([...now].filter(([name, edit]) => sent.get(name) !== edit)));
-    setSaved(true);
+    const patch = Object.fromEntries(
+      sent.map(({ field, draft }) => [field.key, fromInput(field, draft.get())]),
+    );
+    const saving = props.save(patch);
+    for (const { draft } of sent) void draft.save(() => saving);
+    setSaved(await saving);
   };
-  const valueFor = (key: string): unknown => {
-    if (edits().has(key)) return edits().get(key);
-    return Object.hasOwn(props.values, key) ? props.values[key] : null;
-  };
+  // What was wrong with an edit goes when the edit is discarded.
+  const problem = (): string | undefined =>
+    edits.some(({ draft }) => draft.isChanged()) ? props.problem : undefined;
 
-  const lines = (): string[] => props.problem?.split("\n") ?? [];
+  const lines = (): string[] => problem()?.split("\n") ?? [];
   const isAbout = ({ key }: Field, line: string): boolean =>
     line.startsWith(`"${key}"`) || line.startsWith(`"${key}.`);
   const problemWith = (field: Field): string =>
@@ -91,19 +122,20 @@ function Fields(props: EditorProps & { fields: Field[] }): JSX.Element {
       .filter((line) => !props.fields.some((field) => isAbout(field, line)))
       .join("\n");
   const status = (): string => {
-    if (props.problem) return "Not saved yet.";
+    if (problem()) return "Not saved yet.";
     return saved() ? "Saved." : "A change is saved when you leave its field.";
   };
 
   return (
     <>
-      <For each={props.fields}>
-        {(field) => (
+      <For each={edits}>
+        {({ field, draft }) => (
           <SettingField
             field={field}
-            value={valueFor(field.key)}
+            value={savedValue(field)}
+            draft={draft}
             problem={problemWith(field)}
-            onChange={(value) => void change(field.key, value)}
+            onSave={() => save(draft)}
           />
         )}
       </For>
@@ -115,16 +147,18 @@ function Fields(props: EditorProps & { fields: Field[] }): JSX.Element {
   );
 }
 
-function JsonBox(props: EditorProps): JSX.Element {
-  const [draft, setDraft] = createSignal<string>();
+function JsonBox(props: EditorProps & { hasSecret: boolean }): JSX.Element {
+  const draft = props.form.field("text", () => JSON.stringify(props.values, null, 2), {
+    inMemory: () => props.hasSecret,
+  });
   const [mistake, setMistake] = createSignal<string>();
   const submit = async (): Promise<void> => {
     try {
-      const values: unknown = JSON.parse(draft()?.trim() || "{}");
+      const values: unknown = JSON.parse(draft.get().trim() || "{}");
       if (!isJsonObject(values)) throw new Error("Put them between { and }.");
       setMistake();
       const deletions = Object.fromEntries(Object.keys(props.values).map((key) => [key, null]));
-      if (await props.save({ ...deletions, ...values })) setDraft();
+      await draft.save(() => props.save({ ...deletions, ...values }));
     } catch (error) {
       setMistake(`The settings must be a JSON object. ${messageOf(error)}`);
     }
@@ -137,15 +171,19 @@ function JsonBox(props: EditorProps): JSX.Element {
         rows={10}
         spellcheck={false}
         autocapitalize="off"
-        value={draft() ?? JSON.stringify(props.values, null, 2)}
-        onInput={(event) => setDraft(event.currentTarget.value)}
+        value={draft.get()}
+        onInput={(event) => draft.set(event.currentTarget.value)}
       />
-      <ErrorText message={mistake() ?? props.problem} />
+      <ErrorText message={draft.isChanged() ? (mistake() ?? props.problem) : undefined} />
+      <DraftNote label="settings" draft={draft} />
       <div class="flex items-center gap-3 in-[fieldset:disabled]:hidden">
         <p class="flex-1 text-muted-foreground text-xs">
           A key that is left out takes its default. A saved secret shows as dots: leave them to keep it.
         </p>
-        <Button disabled={draft() === undefined} onClick={submit}>
+        <Button disabled={!draft.isChanged()} onClick={draft.discard}>
+          Cancel
+        </Button>
+        <Button disabled={!draft.isChanged()} onClick={submit}>
           Save
         </Button>
       </div>
