@@ -1,16 +1,23 @@
 import { parseArgs } from "node:util";
+import { ensureChromium } from "./chromium.js";
 import { loopbackOnly } from "./isolation.js";
 import { build, install } from "./prepare.js";
 import { fail, run, TOOL_ENV } from "./run.js";
 
-const { kills, seed } = parseArgs({
-  options: { kills: { type: "string", default: "200" }, seed: { type: "string", default: "1" } },
+const { kills, steps, seed } = parseArgs({
+  options: {
+    kills: { type: "string", default: "200" },
+    steps: { type: "string", default: "3000" },
+    seed: { type: "string", default: "1" },
+  },
 }).values;
-if (!/^[1-9]\d{0,3}$/.test(kills) || !/^\d{1,9}$/.test(seed))
-  fail("--kills takes a number from 1 to 9999, and --seed a whole number.");
+if (!/^[1-9]\d{0,3}$/.test(kills) || !/^[1-9]\d{0,4}$/.test(steps) || !/^\d{1,9}$/.test(seed))
+  fail("--kills takes a number from 1 to 9999, --steps one from 1 to 99999, and --seed a whole number.");
 
 await install();
+await ensureChromium();
 await build();
-await run([...(await loopbackOnly()), "vitest", "run", "e2e/soak"], {
-  env: { ...TOOL_ENV, TRESTLE_SOAK_KILLS: kills, TRESTLE_SOAK_SEED: seed },
-});
+const isolated = await loopbackOnly();
+const env = { ...TOOL_ENV, TRESTLE_SOAK_KILLS: kills, TRESTLE_SOAK_STEPS: steps, TRESTLE_SOAK_SEED: seed };
+await run([...isolated, "vitest", "run", "e2e/soak"], { env });
+await run([...isolated, "playwright", "test", "--config", "e2e", "browser/walk.spec.ts"], { env });

@@ -1,0 +1,19 @@
+import { test } from "../support/environments.ts";
+import { INVARIANTS, walk } from "../walk/walk.ts";
+import { World } from "../walk/world.ts";
+
+const STEPS = Number(process.env.TRESTLE_SOAK_STEPS ?? 300);
+const SEED = Number(process.env.TRESTLE_SOAK_SEED ?? 1);
+
+test("a random walk in one page acts on what is on screen, and leaks and loses nothing", async ({
+  page,
+  bridge,
+  other,
+}) => {
+  test.setTimeout(120_000 + STEPS * 3000);
+  const world = new World(page, SEED);
+  await world.furnish({ Desk: bridge, Cloud: other });
+  for (const { start } of INVARIANTS) await start?.(world);
+  await world.enter();
+  await walk(world, STEPS);
+});
