@@ -72,7 +72,7 @@ test("Settings lists the commands that only a thread's page offers", async ({ pa
     const known = await listed.allInnerTexts();
     return titles.filter((title) => !known.includes(title));
   };
-  await expect.poll(missing, "Add these to apps/web/src/commands/catalog.ts").toEqual([]);
+  await expect.poll(missing, "Add these to apps/web/src/features/keybindings/catalog.ts").toEqual([]);
 });
 
 test("plugins' panels are listed in both formats, and can be given a key", async ({ page, bridge }) => {

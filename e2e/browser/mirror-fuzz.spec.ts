@@ -32,7 +32,7 @@ const Node = fc.oneof(
 );
 
 test("no series of mirrored trees throws, keeps anything stale, or lets a script in", async ({ page }) => {
-  const input = join(ROOT, "apps/web/src/plugins/web-halves/mirror/tree.ts");
+  const input = join(ROOT, "apps/web/src/features/plugins/web-halves/mirror/tree.ts");
   const { output } = await build({ input, write: false, output: { format: "iife", name: "mirror" } });
   await page.addScriptTag({ content: output[0].code });
   const trees = fc.sample(fc.array(Node, { maxLength: 40, size: "max" }), { seed: 1, numRuns: 1500 });

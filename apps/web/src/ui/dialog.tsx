@@ -2,8 +2,8 @@ import { Dialog as Primitive } from "@kobalte/core/dialog";
 import { messageOf } from "@trestle/protocol/refusal";
 import X from "lucide-solid/icons/x";
 import { createContext, createSignal, type JSX, type ParentProps, Show, useContext } from "solid-js";
+import { closeDialog } from "../workbench/dialog-host.tsx";
 import { Button, IconButton } from "./button.tsx";
-import { closeDialog } from "./dialog-host.tsx";
 import { ErrorText, Spinner } from "./states.tsx";
 
 /** A dialog that the host does not show is given its own way to close. */

@@ -1,0 +1,187 @@
+import { useParams } from "@solidjs/router";
+import type { Thread } from "@trestle/protocol/thread";
+import Eye from "lucide-solid/icons/eye";
+import GitBranch from "lucide-solid/icons/git-branch";
+import PanelRight from "lucide-solid/icons/panel-right";
+import { createEffect, type JSX, lazy, Match, Show, Switch } from "solid-js";
+import { useEnvironment } from "../../client/context.ts";
+import { environments } from "../../client/environments.ts";
+import { ThreadComposer } from "../../features/composer/thread-composer.tsx";
+import { PluginSlot } from "../../features/plugins/planeai/slot.tsx";
+import { pluginActions } from "../../features/plugins/planeai/thread-actions.ts";
+import { registerReview } from "../../features/review/register.ts";
+import { TaskLink } from "../../features/tasks/task-links.tsx";
+import { registerThreadTools, ThreadTools } from "../../features/terminal/thread-tools.tsx";
+import { restoreThread, threadActions } from "../../features/threads/thread-actions.ts";
+import { Timeline } from "../../features/timeline/timeline.tsx";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { isNarrow, isPageVisible, isTouch } from "../../ui/media.ts";
+import { Menu } from "../../ui/menu.tsx";
+import { Loading } from "../../ui/states.tsx";
+import { EnvironmentName } from "../../workbench/environment-name.tsx";
+import { withShortcut } from "../../workbench/keybindings.ts";
+import { isOpen, setOpen } from "../../workbench/layout.ts";
+import { NotFound } from "../../workbench/not-found.tsx";
+import { openThread, ThreadContext, useThread } from "../../workbench/thread-context.ts";
+import { ThreadScope } from "../../workbench/thread-scope.ts";
+import { isOpenThread, setupNeedsYou, stateOf } from "../../workbench/thread-state.tsx";
+import { TitleBar } from "../../workbench/title-bar.tsx";
+import { RightPanel } from "./right-panel.tsx";
+import { registerThreadCommands } from "./thread-commands.ts";
+import { ThumbBar } from "./thumb-bar.tsx";
+
+const AgentView = lazy(() => import("../../features/terminal/agent-view.tsx"));
+const PluginAgent = lazy(() => import("../../features/plugins/planeai/agent/pane.tsx"));
+const Drawer = lazy(() => import("../../features/terminal/drawer.tsx"));
+const SetupBanner = lazy(() => import("../../features/terminal/setup-banner.tsx"));
+
+export default function ThreadPage(): JSX.Element {
+  const environment = useEnvironment();
+  const params = useParams<{ id: string }>();
+  const hasHeardFromAll = (): boolean =>
+    environments().every(({ threads, isMain, isAway }) => threads.fresh() || (isAway() && !isMain));
+  const missing = (
+    <Show when={hasHeardFromAll()} fallback={<Loading label="Loading the thread…" />}>
+      <NotFound
+        title="There is no such thread"
+        description="Its project may have been removed, or it belongs to an environment that is offline or was not added."
+      />
+    </Show>
+  );
+  return (
+    <Show when={environment.threads.find(params.id)} keyed fallback={missing}>
+      {(thread) => (
+        <ThreadContext.Provider value={openThread(environment, thread)}>
+          <ThreadScope.Provider value={thread.id}>
+            <ThreadView />
+          </ThreadScope.Provider>
+        </ThreadContext.Provider>
+      )}
+    </Show>
+  );
+}
+
+function ThreadView(): JSX.Element {
+  const environment = useEnvironment();
+  const { thread, terminals, branch } = useThread();
+  registerThreadCommands();
+  registerReview();
+  registerThreadTools();
+  if (environment.isOwner) markReadWhileVisible(thread);
+  return (
+    <div class="flex min-h-0 flex-1">
+      <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
+        <TitleBar title={thread.title} context={[<EnvironmentName />, <BranchLabel branch={branch()} />]}>
+          <TaskLink taskKey={thread.taskKey} />
+          <Show when={!isNarrow()}>
+            <PluginChips class="max-w-[35%]" />
+          </Show>
+          <ThreadTools />
+          <Show when={environment.isOwner}>
+            <Menu
+              label="Thread actions"
+              actions={[...pluginActions(environment, thread), ...threadActions(environment, thread)]}
+            />
+          </Show>
+          <Show when={!isOpen("panel")}>
+            <IconButton
+              icon={PanelRight}
+              label="Show panel"
+              title={withShortcut("Show panel", "panel.toggle")}
+              onClick={() => setOpen("panel", true)}
+            />
+          </Show>
+        </TitleBar>
+        {/* On a phone they would leave the title no room. */}
+        <Show when={isNarrow()}>
+          <PluginChips class="flex-none border-b px-2 py-0.5 above-toasts" />
+        </Show>
+        <Show when={environment.isOwner && setupNeedsYou(thread)}>
+          <SetupBanner />
+        </Show>
+        <Switch fallback={<Chat />}>
+          <Match when={thread.kind === "terminal" && isOpenThread(thread)}>
+            <AgentView />
+          </Match>
+          <Match when={thread.kind === "plugin" && thread.status === "active" && environment.isOwner}>
+            <PluginAgent />
+          </Match>
+        </Switch>
+        {/* The timeline is silent, since a screen reader would read each word as it streams. */}
+        <p class="sr-only" aria-live="polite">
+          Thread state: {stateOf(thread)}
+        </p>
+        <Show when={terminals.drawerOpen()}>
+          <Drawer />
+        </Show>
+        <Show when={isNarrow() && isTouch()}>
+          <ThumbBar />
+        </Show>
+      </div>
+      <Show when={isOpen("panel")}>
+        <RightPanel />
+      </Show>
+    </div>
+  );
+}
+
+function PluginChips(props: { class: string }): JSX.Element {
+  const { thread } = useThread();
+  return (
+    <div class={`flex items-center gap-1 overflow-x-auto empty:hidden ${props.class}`}>
+      <PluginSlot placement="titlebar" thread={thread} />
+      <PluginSlot placement="session.panel" />
+    </div>
+  );
+}
+
+function Chat(): JSX.Element {
+  const environment = useEnvironment();
+  const { thread } = useThread();
+  return (
+    <>
+      <Timeline />
+      <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-2 md:px-6 md:pb-[max(1rem,env(safe-area-inset-bottom))]">
+        <Show when={thread.kind === "plugin"}>
+          <p class="pb-2 text-center text-muted-foreground">
+            The agent's plugin keeps its replies, and shows them to the owner of an active thread.
+          </p>
+        </Show>
+        <Switch fallback={<ThreadComposer />}>
+          <Match when={!environment.isOwner}>
+            <p class="flex items-center justify-center gap-2 py-2 text-muted-foreground">
+              <Eye />
+              You are watching as a guest.
+            </p>
+          </Match>
+          <Match when={thread.status !== "active"}>
+            <div class="flex items-center justify-between gap-3 rounded-xl border bg-muted py-2.5 pr-2.5 pl-4">
+              <p>This thread is {stateOf(thread).toLowerCase()}. Restore it to carry on where it left off.</p>
+              <Button onClick={() => restoreThread(environment, thread.id)}>Restore</Button>
+            </div>
+          </Match>
+        </Switch>
+      </div>
+    </>
+  );
+}
+
+function BranchLabel(props: { branch: string | null }): JSX.Element {
+  return (
+    <Show when={props.branch}>
+      <span class="flex min-w-0 shrink-100 items-center gap-1 overflow-hidden text-muted-foreground text-xs max-md:hidden">
+        <GitBranch class="size-3" />
+        <span class="truncate">{props.branch}</span>
+      </span>
+    </Show>
+  );
+}
+
+function markReadWhileVisible(thread: Thread): void {
+  const { api, state } = useEnvironment();
+  createEffect(() => {
+    // If this fails, the connection has dropped, and it runs again on the next.
+    if (thread.unread && isPageVisible() && state() === "online")
+      api.threads.markRead.mutate({ threadId: thread.id }).catch(() => {});
+  });
+}

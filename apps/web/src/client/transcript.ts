@@ -1,0 +1,191 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import { messageOf } from "@trestle/protocol/refusal";
+import { applyEvent, type TranscriptEvent, type TranscriptItem } from "@trestle/protocol/transcript";
+import { type Accessor, batch, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
+import type { Connection } from "./connection.ts";
+
+const FRAME_MS = 16;
+const KEPT_WHILE_FOLLOWING = 2 * LIMITS.transcriptPageItems;
+
+export interface Entry {
+  id: number;
+  item: Accessor<TranscriptItem>;
+}
+
+interface WritableEntry extends Entry {
+  setItem(item: TranscriptItem): void;
+}
+
+/** A window on the end of a thread's transcript. It grows backwards on request, and follows live. */
+export interface Transcript {
+  entries: Accessor<Entry[]>;
+  loaded: Accessor<boolean>;
+  problem: Accessor<string | undefined>;
+  hasOlder: Accessor<boolean>;
+  /** After a jump into the middle, the window does not reach the end. */
+  hasNewer: Accessor<boolean>;
+  /** The item that was jumped to. */
+  sought: Accessor<number | undefined>;
+  /** The id of the oldest request that waits for an answer. */
+  pendingApproval: Accessor<string | undefined>;
+  /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
+  following: Accessor<boolean>;
+  setFollowing(following: boolean): void;
+  /** The reader has scrolled well up, and has not been back to the end since. */
+  farFromEnd: Accessor<boolean>;
+  setFarFromEnd(far: boolean): void;
+  /** Loads the latest page first, and an older one with each later call. */
+  load(): Promise<void>;
+  loadNewer(): Promise<void>;
+  /** Moves the window to an item. The first page must have loaded. */
+  seek(item: number): Promise<void>;
+}
+
+function createEntry(first: TranscriptItem): WritableEntry {
+  const [item, setItem] = createSignal(first);
+  return { id: first.id, item, setItem };
+}
+
+function requestIn({ item }: Entry): string | undefined {
+  const { body } = item();
+  return body.type === "tool" && body.approval?.state === "pending" ? body.approval.requestId : undefined;
+}
+
+export function createTranscript({ api, state }: Connection, threadId: string): Transcript {
+  const [entries, setEntries] = createSignal<WritableEntry[]>([]);
+  const [loaded, setLoaded] = createSignal(false);
+  const [problem, setProblem] = createSignal<string>();
+  const [hasOlder, setHasOlder] = createSignal(false);
+  const [hasNewer, setHasNewer] = createSignal(false);
+  const [sought, setSought] = createSignal<number>();
+  const [following, setFollowing] = createSignal(true);
+  const [farFromEnd, setFarFromEnd] = createSignal(false);
+  createEffect(() => following() && setFarFromEnd(false));
+  const closed = new AbortController();
+  let waiting: TranscriptEvent[] = [];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let loading = false;
+
+  const applyWaiting = (): void => {
+    timer = undefined;
+    // Events wait for a page on its way, since they may change items in it.
+    if (loading || waiting.length === 0) return;
+    const byId = new Map(entries().map((entry) => [entry.id, entry]));
+    batch(() => {
+      for (const event of waiting) {
+        const entry = byId.get(event.item);
+        const item = applyEvent(entry?.item(), event);
+        if (item && entry) entry.setItem(item);
+        else if (item && !hasNewer() && (!hasOlder() || item.id > (entries()[0]?.id ?? 0)))
+          byId.set(item.id, createEntry(item));
+      }
+      waiting = [];
+      // One that changed while this page was behind comes after those that followed it.
+      if (byId.size > entries().length) show([...byId.values()].sort((a, b) => a.id - b.id));
+    });
+  };
+
+  const show = (all: WritableEntry[]): void => {
+    const firstAsking = all.findIndex(requestIn);
+    const surplus = Math.min(
+      all.length - KEPT_WHILE_FOLLOWING,
+      firstAsking === -1 ? all.length : firstAsking,
+    );
+    const trim = following() && surplus > 0;
+    if (trim) setHasOlder(true);
+    setEntries(trim ? all.slice(surplus) : all);
+  };
+
+  const follow = (after: number): void => {
+    api.transcript.follow.subscribe(
+      { threadId, after },
+      {
+        signal: closed.signal,
+        onData: ({ data: events }) => {
+          waiting.push(...events);
+          timer ??= setTimeout(applyWaiting, FRAME_MS);
+        },
+        onError: (error) => setProblem(error.message),
+      },
+    );
+  };
+
+  const fetchPages = async (fetch: () => Promise<void>): Promise<void> => {
+    if (loading) return;
+    loading = true;
+    setProblem();
+    try {
+      await fetch();
+    } catch (error) {
+      setProblem(messageOf(error));
+    } finally {
+      loading = false;
+      applyWaiting();
+    }
+  };
+
+  const load = (): Promise<void> =>
+    fetchPages(async () => {
+      if (loaded() && !hasOlder()) return;
+      const page = await api.transcript.page.query({ threadId, before: entries()[0]?.id });
+      if (!loaded() && !closed.signal.aborted) follow(page.seq);
+      batch(() => {
+        setEntries([...page.items.map(createEntry), ...entries()]);
+        setHasOlder(page.hasOlder);
+        setLoaded(true);
+      });
+    });
+
+  const loadNewer = (): Promise<void> =>
+    fetchPages(async () => {
+      const page = await api.transcript.pageFrom.query({ threadId, from: (entries().at(-1)?.id ?? 0) + 1 });
+      setEntries([...entries(), ...page.items.map(createEntry)]);
+      setHasNewer(page.hasNewer);
+    });
+
+  /** With no item, to the end. */
+  const moveTo = (item?: number): Promise<void> =>
+    fetchPages(async () => {
+      const older = await api.transcript.page.query({ threadId, before: item });
+      const newer = item ? await api.transcript.pageFrom.query({ threadId, from: item }) : undefined;
+      batch(() => {
+        setEntries([...older.items, ...(newer?.items ?? [])].map(createEntry));
+        setHasOlder(older.hasOlder);
+        setHasNewer(newer?.hasNewer ?? false);
+      });
+    });
+
+  const seek = async (item: number): Promise<void> => {
+    // The page that has just been shown may still count as loading.
+
+    await new Promise((resolve) => setTimeout(resolve));
+    if (!entries().some(({ id }) => id === item)) await moveTo(item);
+    setFollowing(false);
+    setSought(item);
+  };
+
+  createEffect(on(following, (atEnd) => atEnd && hasNewer() && moveTo()));
+  createEffect(on(state, (current) => current !== "offline" && !loaded() && load()));
+  onCleanup(() => {
+    closed.abort();
+    clearTimeout(timer);
+  });
+
+  const pendingApproval = createMemo(() => entries().map(requestIn).find(Boolean));
+  return {
+    entries,
+    loaded,
+    problem,
+    hasOlder,
+    hasNewer,
+    sought,
+    pendingApproval,
+    following,
+    setFollowing,
+    farFromEnd,
+    setFarFromEnd,
+    load,
+    loadNewer,
+    seek,
+  };
+}

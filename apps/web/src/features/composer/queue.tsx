@@ -1,0 +1,142 @@
+import type { Message } from "@trestle/protocol/thread";
+import Clock from "lucide-solid/icons/clock";
+import Pencil from "lucide-solid/icons/pencil";
+import X from "lucide-solid/icons/x";
+import { createEffect, createMemo, createSignal, For, type JSX, on, onMount, Show } from "solid-js";
+import { useEnvironment } from "../../client/context.ts";
+import type { DraftField, DraftForm } from "../../client/drafts.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { DraftNote } from "../../ui/draft-note.tsx";
+import { count } from "../../ui/format.ts";
+import { attempt, toast } from "../../ui/toasts.tsx";
+import { findCommand, runCommand } from "../../workbench/command-registry.ts";
+import { useThread } from "../../workbench/thread-context.ts";
+import { Draft } from "./draft.ts";
+
+const PREVIEW_CHARACTERS = 200;
+
+/** The messages that the bridge holds for later turns. */
+export function Queue(): JSX.Element {
+  const { drafts } = useEnvironment();
+  const { thread, detail, isDetailKnown } = useThread();
+  const waiting = createMemo(() => detail.queue.filter(({ id }) => id !== detail.deliveringId));
+  const edits = drafts.about("thread", thread.id, "queue");
+
+  // The queue does not wait for an edit, so the message can go out from under it.
+  const rescue = async (id: string): Promise<void> => {
+    const text = await edits.field(id, "").take();
+    if (!text) return;
+    new Draft(drafts, thread.id).putBack({ id, text, files: [] });
+    toast({ title: "Your edit was not saved in time", description: "Its text is in the thread's composer." });
+  };
+  createEffect(
+    on([waiting, isDetailKnown, drafts.isLoaded], ([messages, isKnown]) => {
+      if (!isKnown) return;
+      for (const id of edits.names()) if (!messages.some((message) => message.id === id)) void rescue(id);
+    }),
+  );
+
+  return (
+    <Show when={waiting().length > 0}>
+      <ol
+        aria-label="Queued messages"
+        class="mx-2 max-h-44 divide-y overflow-y-auto rounded-t-lg border border-b-0 bg-muted"
+      >
+        <For each={waiting()}>{(message) => <QueuedMessage message={message} edits={edits} />}</For>
+      </ol>
+    </Show>
+  );
+}
+
+function QueuedMessage(props: { message: Message; edits: DraftForm }): JSX.Element {
+  const { api } = useEnvironment();
+  const { thread } = useThread();
+  const edit = props.edits.field(props.message.id, () => props.message.text);
+  const [editing, setEditing] = createSignal(false);
+  const remove = (): Promise<boolean> => {
+    edit.discard();
+    return attempt("Could not remove the message", () =>
+      api.conversation.removeQueued.mutate({ threadId: thread.id, messageId: props.message.id }),
+    );
+  };
+  return (
+    <li class="flex items-center gap-2 py-1 pr-1 pl-3">
+      <Show
+        when={!editing()}
+        fallback={<Editor messageId={props.message.id} edit={edit} onDone={() => setEditing(false)} />}
+      >
+        <Clock class="text-muted-foreground" />
+        <span class="min-w-0 flex-1 truncate">{props.message.text.slice(0, PREVIEW_CHARACTERS)}</span>
+        <Show when={edit.isChanged()}>
+          <Badge>Edit not saved</Badge>
+        </Show>
+        <Show when={props.message.attachments.length}>
+          {(files) => <span class="flex-none text-muted-foreground text-xs">{count(files(), "file")}</span>}
+        </Show>
+        <div class="flex">
+          <IconButton
+            icon={Pencil}
+            label="Edit queued message"
+            size="icon-sm"
+            onClick={() => setEditing(true)}
+          />
+          <IconButton icon={X} label="Remove queued message" consequential size="icon-sm" onClick={remove} />
+        </div>
+      </Show>
+    </li>
+  );
+}
+
+function Editor(props: { messageId: string; edit: DraftField<string>; onDone(): void }): JSX.Element {
+  const { api } = useEnvironment();
+  const { thread } = useThread();
+  const { messageId, edit } = props;
+  let field!: HTMLTextAreaElement;
+
+  const close = (): void => {
+    props.onDone();
+    runCommand(findCommand("composer.focus"));
+  };
+  const cancel = (): void => {
+    edit.discard();
+    close();
+  };
+  const save = (): Promise<void> =>
+    edit.save((text) =>
+      attempt("Could not change the message", async () => {
+        await api.conversation.editQueued.mutate({ threadId: thread.id, messageId, text });
+        close();
+      }),
+    );
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key === "Escape") close();
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    void save();
+  };
+  onMount(() => field.focus());
+
+  return (
+    <>
+      <div class="-ml-2 flex min-w-0 flex-1 flex-col gap-1">
+        <textarea
+          ref={field}
+          aria-label="Queued message"
+          class="field resize-none"
+          rows={2}
+          value={edit.get()}
+          onInput={() => edit.set(field.value)}
+          onKeyDown={onKeyDown}
+        />
+        <DraftNote label="queued message" draft={edit} />
+      </div>
+      <Button size="sm" onClick={cancel}>
+        Cancel
+      </Button>
+      <Button size="sm" variant="default" onClick={save}>
+        Save
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import type { FolderContent, FolderEntry } from "@trestle/protocol/review";
+import { createMemo, createSignal, type JSX, Show } from "solid-js";
+import { Virtualizer } from "virtua/solid";
+import { useEnvironment } from "../../client/context.ts";
+import { createQuery, Pending } from "../../client/query.tsx";
+import { moveBetweenRows } from "../../ui/arrow-keys.ts";
+import { count } from "../../ui/format.ts";
+import { useThread } from "../../workbench/thread-context.ts";
+import { showFile } from "./open-file.tsx";
+import { TreeRow, toggled } from "./tree-row.tsx";
+
+/** A row with no entry stands for those that its folder has no room for. */
+type Row = { depth: number; entry?: FolderEntry; omitted?: number };
+
+export function FileTree(props: { revision: string }): JSX.Element {
+  const { api } = useEnvironment();
+  const threadId = useThread().thread.id;
+  const [open, setOpen] = createSignal<ReadonlySet<string>>(new Set());
+  const folders = createQuery(async () => {
+    void props.revision;
+    const list = async (path: string): Promise<[string, FolderContent]> => [
+      path,
+      await api.files.list.query({ threadId, path }),
+    ];
+    // A folder that was open may be gone.
+    const [root, below] = await Promise.all([list(""), Promise.allSettled([...open()].map(list))]);
+    return new Map([
+      root,
+      ...below.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])),
+    ]);
+  });
+
+  const rows = createMemo(() => {
+    const all = new Map<string, Row>();
+    const add = (folder: string, depth: number): void => {
+      const { entries = [], omitted = 0 } = folders.value()?.get(folder) ?? {};
+      for (const entry of entries) {
+        const path = folder ? `${folder}/${entry.name}` : entry.name;
+        all.set(path, { depth, entry });
+        if (open().has(path)) add(path, depth + 1);
+      }
+      if (omitted > 0) all.set(`${folder}/`, { depth, omitted });
+    };
+    add("", 0);
+    return all;
+  });
+  const paths = createMemo(() => [...rows().keys()]);
+
+  const row = (path: string): JSX.Element => (
+    <Show
+      when={rows().get(path)?.entry}
+      fallback={
+        <p class="px-2 text-warning-foreground text-xs leading-6">
+          {count(rows().get(path)?.omitted ?? 0, "more file")} not listed
+        </p>
+      }
+    >
+      {(entry) => (
+        <TreeRow
+          name={entry().name}
+          depth={rows().get(path)?.depth ?? 0}
+          dimmed={entry().ignored}
+          open={entry().folder ? open().has(path) : undefined}
+          onClick={() => (entry().folder ? setOpen(toggled(open(), path)) : showFile(threadId, path))}
+        />
+      )}
+    </Show>
+  );
+
+  return (
+    <Show
+      when={folders.value()}
+      fallback={<Pending what="the files" problem={folders.problem()} onRetry={folders.reload} />}
+    >
+      <nav aria-label="Files" onKeyDown={moveBetweenRows} class="min-w-0 flex-1 overflow-y-auto p-1">
+        <Show
+          when={paths().length > 0}
+          fallback={<p class="p-2 text-muted-foreground">This folder is empty.</p>}
+        >
+          <Virtualizer data={paths()} itemSize={24}>
+            {row}
+          </Virtualizer>
+        </Show>
+      </nav>
+    </Show>
+  );
+}

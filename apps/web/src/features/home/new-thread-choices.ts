@@ -1,0 +1,112 @@
+import { useSearchParams } from "@solidjs/router";
+import type { Project, ProjectBranches } from "@trestle/protocol/project";
+import type { ProviderInfo } from "@trestle/protocol/provider";
+import { messageOf } from "@trestle/protocol/refusal";
+import type { ThreadSettings } from "@trestle/protocol/thread";
+import { type Accessor, createEffect, createMemo, createSignal, on } from "solid-js";
+import { browserStore } from "../../client/browser-store.ts";
+import type { Environment } from "../../client/environment.ts";
+import type { ComposerSettings } from "../composer/controls.tsx";
+
+/** What carries over to the next new thread. Access does not: more of it is chosen each time. */
+interface Remembered {
+  projectId?: string;
+  provider?: string;
+  /** By provider. */
+  tuning?: Record<string, Pick<ThreadSettings, "model" | "effort">>;
+}
+
+export interface NewThreadChoices {
+  project: Accessor<Project | undefined>;
+  setProject(id: string): void;
+  provider: Accessor<ProviderInfo | undefined>;
+  setProvider(key: string): void;
+  providersKnown: Promise<void>;
+  /** Undefined while it loads. */
+  folder: Accessor<ProjectBranches | { kind: "unreadable"; reason: string } | undefined>;
+  worktree: Accessor<boolean>;
+  setWorktree(worktree: boolean): void;
+  /** Undefined for wherever the project's checkout is. */
+  base: Accessor<string | undefined>;
+  setBase(branch: string): void;
+  settings: Accessor<ComposerSettings>;
+  changeSettings(change: ThreadSettings): void;
+}
+
+export function createNewThreadChoices({
+  api,
+  id,
+  projects,
+  providers,
+  state,
+}: Environment): NewThreadChoices {
+  const key = [id, "new-thread"];
+  const [search, setSearch] = useSearchParams<{ project: string }>();
+  const [remembered, setRemembered] = createSignal<Remembered>({});
+  const [access, setAccess] = createSignal<Pick<ComposerSettings, "mode" | "plan">>({
+    mode: "approval-required",
+    plan: false,
+  });
+  const [worktree, setWorktree] = createSignal(true);
+  const [base, setBase] = createSignal<string>();
+  const [folder, setFolder] = createSignal<ReturnType<NewThreadChoices["folder"]>>();
+
+  const restored = browserStore
+    .get<Remembered>(key)
+    .then((saved) => setRemembered((chosen) => ({ ...saved, ...chosen })));
+  const remember = (change: Remembered): void => {
+    setRemembered((chosen) => ({ ...chosen, ...change }));
+    void restored.then(() => browserStore.set(key, remembered()));
+  };
+  createEffect(() => projects.find(search.project ?? "") && remember({ projectId: search.project }));
+
+  const project = createMemo(
+    () =>
+      projects.find(remembered().projectId ?? "") ??
+      projects.rows().find(({ hidden }) => !hidden) ??
+      projects.rows()[0],
+  );
+  const provider = createMemo(() => {
+    const all = providers() ?? [];
+    return (
+      all.find((info) => info.key === remembered().provider) ?? all.find((info) => info.isDefault) ?? all[0]
+    );
+  });
+
+  createEffect(on(project, () => [setBase(), setFolder()]));
+  createEffect(async () => {
+    const projectId = project()?.id;
+    if (projectId === undefined || state() !== "online") return;
+    const found = await api.projects.branches
+      .query({ projectId })
+      .catch((error: unknown) => ({ kind: "unreadable" as const, reason: messageOf(error) }));
+    if (project()?.id === projectId) setFolder(found);
+  });
+
+  const tuning = (): Pick<ThreadSettings, "model" | "effort"> =>
+    remembered().tuning?.[provider()?.key ?? ""] ?? {};
+
+  return {
+    project,
+    setProject: (projectId) => setSearch({ project: projectId }, { replace: true }),
+    provider,
+    setProvider: (providerKey) => remember({ provider: providerKey }),
+    providersKnown: new Promise((resolve) => createEffect(() => providers() && resolve())),
+    folder,
+    worktree,
+    setWorktree,
+    base,
+    setBase,
+    settings: () => ({
+      mode: access().mode,
+      // Nothing can hold an agent in a terminal or a plugin to planning.
+      plan: access().plan && (provider()?.kind ?? "acp") === "acp",
+      model: tuning().model ?? null,
+      effort: tuning().effort ?? null,
+    }),
+    changeSettings({ mode = access().mode, plan = access().plan, ...change }) {
+      setAccess({ mode, plan });
+      remember({ tuning: { ...remembered().tuning, [provider()?.key ?? ""]: { ...tuning(), ...change } } });
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import { bindings, customRules, defaultBindings } from "../../workbench/bindings.ts";
+import { announcedCommands, commands } from "../../workbench/command-registry.ts";
+import { REVIEW_STEPS } from "../review/steps.ts";
+
+/** Commands that are offered only on some pages, so the registry does not have them while Settings shows. */
+const ELSEWHERE: Record<string, string> = {
+  "approval.approve": "Approve the request",
+  "approval.reject": "Reject the request",
+  "changes.open": "Show changes",
+  "files.find": "Open a file…",
+  "files.open": "Show files",
+  ...REVIEW_STEPS,
+  "composer.focus": "Focus the composer",
+  "panel.toggle": "Toggle right panel",
+  "terminal.new": "New terminal",
+  "terminal.screen-reader": "Turn on screen reader support in terminals",
+  "terminal.toggle": "Toggle terminal",
+  "thread.archive": "Archive thread",
+  "thread.destroy": "Destroy thread…",
+  "thread.rename": "Rename thread…",
+  "thread.restore": "Restore thread",
+  "thread.share": "Share thread…",
+  "thread.stop": "Stop the agent",
+  "workspace.edit": "Open in editor",
+  "workspace.run": "Run",
+  "workspace.stop": "Stop running",
+};
+
+/** The title of every command that can be given a key, by id. It is undefined where only a rule names the id. */
+export function commandCatalog(): Map<string, string | undefined> {
+  const named = [...defaultBindings(), ...bindings(), ...customRules()];
+  return new Map<string, string | undefined>([
+    ...named.map(({ command }) => [command.replace(/^-/, ""), undefined] as const),
+    ...Object.entries(ELSEWHERE),
+    ...[...announcedCommands(), ...commands()].map(({ id, title }) => [id, title] as const),
+  ]);
+}

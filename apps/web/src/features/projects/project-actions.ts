@@ -1,0 +1,60 @@
+import { useNavigate } from "@solidjs/router";
+import type { Project } from "@trestle/protocol/project";
+import Eye from "lucide-solid/icons/eye";
+import EyeOff from "lucide-solid/icons/eye-off";
+import Pencil from "lucide-solid/icons/pencil";
+import Trash from "lucide-solid/icons/trash";
+import Wrench from "lucide-solid/icons/wrench";
+import type { Environment } from "../../client/environment.ts";
+import type { MenuAction } from "../../ui/menu.tsx";
+import { attempt, toast } from "../../ui/toasts.tsx";
+import { findCommand, runCommand } from "../../workbench/command-registry.ts";
+import { openDialog } from "../../workbench/dialog-host.tsx";
+import { closeSheet } from "../../workbench/layout.ts";
+
+export function openAddProject(environment: Environment): void {
+  openDialog(() => import("./add-project-dialog.tsx"), {}, environment);
+}
+
+/** Goes to the composer for a new thread, with this project chosen. */
+export function useNewThread(): (projectId?: string) => void {
+  const navigate = useNavigate();
+  return (projectId) => {
+    closeSheet();
+    navigate(projectId ? `/?project=${projectId}` : "/");
+    // A composer that is on the page already does not take the focus by itself.
+    setTimeout(() => runCommand(findCommand("composer.focus")));
+  };
+}
+
+export function projectActions(environment: Environment, project: Project): MenuAction[] {
+  const { api } = environment;
+  const projectId = project.id;
+  const setHidden = (hidden: boolean): Promise<boolean> =>
+    attempt("Could not change the project", () => api.projects.update.mutate({ projectId, hidden }));
+  const hide = async (): Promise<void> => {
+    if (!(await setHidden(true))) return;
+    const action = { label: "Undo", run: () => setHidden(false) };
+    toast({ title: `${project.name} is hidden`, description: "Settings → Projects shows it again.", action });
+  };
+  const rename = (): void =>
+    openDialog(() => import("../../ui/rename-dialog.tsx"), {
+      title: "Rename project",
+      name: environment.drafts.about("project", projectId).field("name", () => project.name),
+      onRename: (name) => api.projects.update.mutate({ projectId, name }),
+    });
+  const remove = (): void =>
+    openDialog(() => import("./remove-project-dialog.tsx"), { project: { ...project } }, environment);
+  return [
+    { label: "Rename…", icon: Pencil, run: rename },
+    {
+      label: "Set up and run…",
+      icon: Wrench,
+      run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }, environment),
+    },
+    project.hidden
+      ? { label: "Show in sidebar", icon: Eye, run: () => setHidden(false) }
+      : { label: "Hide", icon: EyeOff, run: hide },
+    { label: "Remove…", icon: Trash, destructive: true, run: remove },
+  ];
+}

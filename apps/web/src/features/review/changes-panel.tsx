@@ -1,0 +1,124 @@
+import type { ChangedFile, Diff, ReviewState } from "@trestle/protocol/review";
+import FileDiff from "lucide-solid/icons/file-diff";
+import { type Accessor, createEffect, createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
+import { createStore } from "solid-js/store";
+import { Virtualizer, type VirtualizerHandle } from "virtua/solid";
+import { useEnvironment } from "../../client/context.ts";
+import { Pending } from "../../client/query.tsx";
+import { count } from "../../ui/format.ts";
+import { isPageVisible } from "../../ui/media.ts";
+import { EmptyState } from "../../ui/states.tsx";
+import { useThread } from "../../workbench/thread-context.ts";
+import { ChangeTree } from "./change-tree.tsx";
+import { FileCard, type Unfolding } from "./file-card.tsx";
+import { LandBar } from "./land-bar.tsx";
+import { notesOf } from "./notes.ts";
+import { diffLook, ReviewContext, useReview } from "./review-context.ts";
+import { Toolbar } from "./toolbar.tsx";
+
+type Ready = Extract<ReviewState, { kind: "ready" }> & { turn: number | undefined };
+
+export default function ChangesPanel(): JSX.Element {
+  const subject = { environment: useEnvironment(), thread: useThread().thread };
+  const notes = notesOf(subject);
+  const [ready, setReady] = createSignal<Ready>();
+  const [problem, setProblem] = createSignal<string>();
+  const fail = (reason: string): void => {
+    setReady();
+    setProblem(reason);
+    notes.set({ turn: null });
+  };
+
+  // The bridge keeps asking git for as long as anyone watches.
+  createEffect(() => {
+    if (!isPageVisible()) return;
+    const turn = notes.state.turn ?? undefined;
+    const subscription = subject.environment.api.review.watch.subscribe(
+      { threadId: subject.thread.id, turn },
+      {
+        onData: (state) => (state.kind === "ready" ? setReady({ ...state, turn }) : fail(state.reason)),
+        onError: (error) => fail(error.message),
+      },
+    );
+    onCleanup(subscription.unsubscribe);
+  });
+
+  const turn = createMemo(() => ready()?.turn);
+  return (
+    <ReviewContext.Provider value={{ subject, notes, turn }}>
+      <Show when={ready()} fallback={<Pending what="the changes" problem={problem()} />}>
+        {(state) => (
+          <div class="@container flex min-h-0 flex-1 flex-col">
+            <Toolbar {...state()} />
+            <Show when={turn() ?? "all"} keyed>
+              {(_) => <FileList diff={state().diff} />}
+            </Show>
+            <Show when={subject.environment.isOwner}>
+              <LandBar branch={state().branch} />
+            </Show>
+          </div>
+        )}
+      </Show>
+    </ReviewContext.Provider>
+  );
+}
+
+function FileList(props: { diff: Diff }): JSX.Element {
+  const { turn } = useReview();
+  const byPath = createMemo(() => new Map(props.diff.files.map((file) => [file.path, file])));
+  // Strings, so that a file keeps its card while the list changes around it.
+  const paths = createMemo(() => [...byPath().keys()]);
+  // Here, since a card that scrolls out of sight is thrown away.
+  const [unfolded, setUnfolded] = createStore<Record<string, Unfolding>>({});
+  let list: VirtualizerHandle | undefined;
+
+  const card = (file: Accessor<ChangedFile>): JSX.Element => {
+    const key = `/${file().path}`;
+    return (
+      <FileCard
+        file={file()}
+        unfolding={unfolded[key] ?? {}}
+        onUnfold={(change) => setUnfolded(key, change)}
+      />
+    );
+  };
+
+  return (
+    <Show
+      when={paths().length > 0}
+      fallback={
+        <EmptyState
+          icon={FileDiff}
+          title="No changes"
+          description={turn() ? "No file changed in this turn." : "Files appear here as they are changed."}
+        />
+      }
+    >
+      <Show when={props.diff.fileCount > paths().length}>
+        <p role="status" class="border-b bg-warning/8 px-3 py-1.5 text-warning-foreground text-xs">
+          Showing {paths().length.toLocaleString()} of {count(props.diff.fileCount, "file")}. The rest would
+          be committed too, so add generated files to .gitignore.
+        </p>
+      </Show>
+      <div class="flex min-h-0 flex-1 @max-2xl:flex-col">
+        <Show when={diffLook().tree}>
+          <ChangeTree
+            files={props.diff.files}
+            onChoose={(path) => list?.scrollToIndex(paths().indexOf(path))}
+          />
+        </Show>
+        <div class="min-h-0 min-w-0 flex-1 overflow-y-auto [overflow-anchor:none]">
+          <Virtualizer
+            ref={(handle) => {
+              list = handle;
+            }}
+            data={paths()}
+            itemSize={120}
+          >
+            {(path) => <Show when={byPath().get(path)}>{card}</Show>}
+          </Virtualizer>
+        </div>
+      </div>
+    </Show>
+  );
+}

@@ -1,0 +1,61 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import type { JSX } from "solid-js";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { TextArea } from "../../ui/text-area.tsx";
+import { TextField } from "../../ui/text-field.tsx";
+import { land } from "./actions.ts";
+import type { Subject } from "./notes.ts";
+
+export default function CreatePullDialog(props: { subject: Subject }): JSX.Element {
+  const { environment, thread } = props.subject;
+  const form = environment.drafts.about("thread", thread.id, "pull");
+  const title = form.field("title", () => thread.title);
+  const body = form.field("body", "");
+  const asDraft = form.field<boolean>("draft", false);
+  const create = async (): Promise<void> => {
+    const request = { threadId: thread.id, title: title.get(), body: body.get(), draft: asDraft.get() };
+    const opened = await land(props.subject, "Opening a pull request…", () =>
+      environment.api.pulls.create.mutate(request),
+    );
+    // The dialog stays, so that what was written is not lost.
+    if (!opened && (title.isChanged() || body.isChanged()))
+      throw new Error("The branch could not be pushed. Changes shows why.");
+  };
+  return (
+    <FormDialog
+      title="Open a pull request"
+      submitLabel="Push and open"
+      class="max-w-lg"
+      disabled={title.get().trim() === ""}
+      drafts={form}
+      onSubmit={create}
+    >
+      <TextField
+        autofocus
+        label="Title"
+        maxLength={LIMITS.titleCharacters}
+        value={title.get()}
+        onChange={title.set}
+      />
+      <TextArea
+        label="Description"
+        placeholder="Description"
+        rows={6}
+        value={body.get()}
+        onChange={body.set}
+      />
+      <label class="flex items-center gap-2">
+        <input
+          type="checkbox"
+          class="accent-primary"
+          checked={asDraft.get()}
+          onChange={(event) => asDraft.set(event.currentTarget.checked)}
+        />
+        Open as a draft
+      </label>
+      <p class="text-muted-foreground text-xs">
+        Only committed work is pushed. It is opened with your GitHub CLI, gh.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,90 @@
+import type { BranchState, Checkpoint, Diff } from "@trestle/protocol/review";
+import Columns from "lucide-solid/icons/columns-2";
+import ListTree from "lucide-solid/icons/list-tree";
+import Redo from "lucide-solid/icons/redo-2";
+import Undo from "lucide-solid/icons/undo-2";
+import { type JSX, Show } from "solid-js";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { count, dateTime } from "../../ui/format.ts";
+import { Picker, type PickerOption } from "../../ui/picker.tsx";
+import { WidenButton } from "../../workbench/widen-button.tsx";
+import { DiffStat } from "../timeline/diff-view.tsx";
+import { askToUndo, redo } from "./actions.ts";
+import { isViewed } from "./file-card.tsx";
+import { diffLook, toggleLook, useReview } from "./review-context.ts";
+
+const PRESSED = "aria-pressed:bg-accent aria-pressed:text-accent-foreground";
+
+function optionOf({ number, kind, label, at, undone, fileCount }: Checkpoint): PickerOption<string> {
+  return {
+    id: `${number}`,
+    label: kind === "turn" ? `Turn ${number}: ${label}` : label,
+    description: [undone && "Undone", count(fileCount, "file"), dateTime(at)].filter(Boolean).join(" · "),
+  };
+}
+
+export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: Checkpoint[] }): JSX.Element {
+  const review = useReview();
+  const { subject, notes, turn } = review;
+  const options = (): PickerOption<string>[] => [
+    {
+      id: "all",
+      label: "All changes",
+      description: props.branch.base ? `Since it left ${props.branch.base}` : null,
+    },
+    ...props.checkpoints.map(optionOf),
+  ];
+  const shown = (): Checkpoint | undefined => props.checkpoints.find(({ number }) => number === turn());
+  const viewed = (): number => props.diff.files.filter((file) => isViewed(review, file)).length;
+  return (
+    <div class="above-toasts flex-none border-b px-1 py-1">
+      <div class="flex items-center gap-0.5">
+        <Picker
+          label="Show"
+          options={options()}
+          value={`${turn() ?? "all"}`}
+          onChange={(id) => notes.set({ turn: Number(id) || null })}
+        />
+        <span class="flex-1" />
+        <IconButton
+          icon={ListTree}
+          label="File tree"
+          class={PRESSED}
+          aria-pressed={diffLook().tree}
+          onClick={() => toggleLook("tree")}
+        />
+        <IconButton
+          icon={Columns}
+          label="Split view"
+          class={PRESSED}
+          aria-pressed={diffLook().split}
+          onClick={() => toggleLook("split")}
+        />
+        <WidenButton />
+      </div>
+      <Show when={props.diff.fileCount > 0}>
+        <div class="flex min-h-6 items-center gap-2 pr-1 pl-2 text-muted-foreground text-xs">
+          <span class="truncate">
+            {viewed().toLocaleString()} of {count(props.diff.fileCount, "file")} viewed
+          </span>
+          <DiffStat diffs={[props.diff]} />
+          <Show when={subject.environment.isOwner && shown()}>
+            {(checkpoint) => (
+              <Button
+                size="sm"
+                consequential={checkpoint().undone ? "redo" : "undo"}
+                class="ml-auto text-foreground"
+                onClick={() =>
+                  checkpoint().undone ? redo(subject, turn()) : askToUndo(subject, checkpoint())
+                }
+              >
+                {checkpoint().undone ? <Redo /> : <Undo />}
+                {checkpoint().undone ? "Redo" : "Undo"} {checkpoint().kind}
+              </Button>
+            )}
+          </Show>
+        </div>
+      </Show>
+    </div>
+  );
+}

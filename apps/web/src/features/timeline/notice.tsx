@@ -1,0 +1,62 @@
+import type { Notice } from "@trestle/protocol/transcript";
+import { type JSX, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../../client/context.ts";
+import { Button } from "../../ui/button.tsx";
+import { CommandLine } from "../../ui/copy.tsx";
+import { ScrollBox } from "../../ui/scroll-box.tsx";
+import { attempt, TONES } from "../../ui/toasts.tsx";
+import { useThread } from "../../workbench/thread-context.ts";
+import { createUnfolded } from "./search-hit.ts";
+
+export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Element {
+  const { api, isOwner } = useEnvironment();
+  const { thread, detail } = useThread();
+  const { level, text, command, detail: explanation } = props.notice;
+  const [open, setOpen] = createUnfolded();
+  const retry = (): Promise<boolean> =>
+    attempt("Could not try again", () => api.conversation.retry.mutate({ threadId: thread.id }));
+  const dismiss = (): Promise<boolean> =>
+    attempt("Could not dismiss it", () => api.conversation.dismiss.mutate({ threadId: thread.id }));
+  const isCutOff = (): boolean => thread.halt === "cut-off";
+  return (
+    <div
+      class={
+        level === "error"
+          ? "my-2 flex gap-2 rounded-lg border border-destructive/30 bg-error-surface p-3"
+          : "flex gap-2 py-1.5 text-muted-foreground"
+      }
+    >
+      <Dynamic component={TONES[level].icon} class={`mt-0.75 ${TONES[level].color}`} />
+      <div class="wrap-anywhere flex min-w-0 flex-1 flex-col gap-2">
+        <p class="whitespace-pre-wrap">{text}</p>
+        <Show when={command}>{(line) => <CommandLine command={line()} />}</Show>
+        <Show when={explanation}>
+          <details
+            class="text-muted-foreground"
+            open={open()}
+            onToggle={(event) => setOpen(event.currentTarget.open)}
+          >
+            <summary class="w-fit cursor-default rounded-sm text-xs">Details</summary>
+            <ScrollBox
+              as="pre"
+              class="mt-1 max-h-60 overflow-y-auto whitespace-pre-wrap font-mono text-xs leading-5"
+            >
+              {explanation}
+            </ScrollBox>
+          </details>
+        </Show>
+        <Show when={props.isLast && isOwner && thread.attention === "error" && thread.status === "active"}>
+          <div class="flex gap-2">
+            <Button variant={isCutOff() ? "default" : "outline"} onClick={retry}>
+              {isCutOff() ? "Go on" : detail.queue.length > 0 ? "Try again" : "Restart the agent"}
+            </Button>
+            <Show when={isCutOff()}>
+              <Button onClick={dismiss}>Dismiss</Button>
+            </Show>
+          </div>
+        </Show>
+      </div>
+    </div>
+  );
+}

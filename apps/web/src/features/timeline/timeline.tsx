@@ -1,0 +1,183 @@
+import { useSearchParams } from "@solidjs/router";
+import ArrowDown from "lucide-solid/icons/arrow-down";
+import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
+import MessageSquare from "lucide-solid/icons/message-square";
+import WifiOff from "lucide-solid/icons/wifi-off";
+import {
+  createEffect,
+  createSignal,
+  For,
+  type JSX,
+  Match,
+  on,
+  onCleanup,
+  onMount,
+  Show,
+  Switch,
+} from "solid-js";
+import { useEnvironment } from "../../client/context.ts";
+import { Button } from "../../ui/button.tsx";
+import { EmptyState, ErrorText, Loading } from "../../ui/states.tsx";
+import { useThread } from "../../workbench/thread-context.ts";
+import { TimelineItem } from "./item.tsx";
+import { type SearchHit, SearchHitContext, showHit } from "./search-hit.ts";
+import { Tail } from "./tail.tsx";
+
+const AT_END_PX = 32;
+/** More than the composer gives up when it folds, which would otherwise bring the end back into view. */
+const FAR_PX = 320;
+const LOAD_OLDER_PX = 600;
+
+export function Timeline(): JSX.Element {
+  const environment = useEnvironment();
+  const { thread, detail, transcript } = useThread();
+  let scroller!: HTMLDivElement;
+  let content!: HTMLDivElement;
+  let lastTop = 0;
+
+  const toEnd = (): void => {
+    scroller.scrollTop = scroller.scrollHeight;
+    lastTop = scroller.scrollTop;
+  };
+
+  const onScroll = (): void => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller;
+    // Only scrolling up stops following. Content that grows also leaves the end, for a moment.
+    const distance = scrollHeight - scrollTop - clientHeight;
+    if (distance < AT_END_PX && !transcript.hasNewer()) transcript.setFollowing(true);
+    else if (scrollTop < lastTop) transcript.setFollowing(false);
+    if (distance > FAR_PX && !transcript.following()) transcript.setFarFromEnd(true);
+    lastTop = scrollTop;
+    if (scrollTop < LOAD_OLDER_PX && !transcript.following() && !transcript.problem()) void loadOlder();
+  };
+
+  /** Keeps the reader's place, which Safari does not do by itself, nor any browser at the very top. */
+  const loadOlder = async (): Promise<void> => {
+    const anchor = content.querySelector<HTMLElement>("[data-item]");
+    const before = anchor?.offsetTop ?? 0;
+    await transcript.load();
+    const added = (anchor?.offsetTop ?? 0) - before;
+    if (added > 0) scroller.scrollTop = lastTop + added;
+  };
+
+  onMount(() => {
+    const observer = new ResizeObserver(() => transcript.following() && toEnd());
+    observer.observe(content);
+    observer.observe(scroller);
+    onCleanup(() => observer.disconnect());
+  });
+  createEffect(on(transcript.following, (following) => following && toEnd()));
+
+  // A search result leads here.
+  const [search, setSearch] = useSearchParams<Record<keyof SearchHit, string>>();
+  const [hit, setHit] = createSignal<SearchHit>();
+  createEffect(async () => {
+    const item = Number(search.item);
+    if (!item || !transcript.loaded()) return;
+    const { before = "", match = "", after = "" } = search;
+    await transcript.seek(item);
+    if (!content.isConnected) return;
+    setHit({ item, before: String(before), match: String(match), after: String(after) });
+    setSearch(
+      { item: undefined, before: undefined, match: undefined, after: undefined },
+      { replace: true, scroll: false },
+    );
+  });
+  createEffect(
+    on(hit, (found) => {
+      const item = content.querySelector("[data-item][aria-current]");
+      if (!found || !item) return;
+      onCleanup(showHit(found, item, scroller));
+      onScroll();
+    }),
+  );
+
+  const isEmpty = (): boolean =>
+    transcript.entries().length + detail.queue.length + environment.outbox.unsent(thread.id).length === 0;
+
+  return (
+    <div data-t3-region="timeline" class="relative flex min-h-0 flex-1 flex-col">
+      <div
+        ref={scroller}
+        role="log"
+        aria-label="Conversation"
+        aria-live="off"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: or keys could not scroll it in Safari
+        tabIndex={0}
+        class="relative flex-1 overflow-y-auto"
+        // As old items are let go, the browser's anchoring would scroll up, and that would stop the following.
+        style={{ "overflow-anchor": transcript.following() ? "none" : "auto" }}
+        onScroll={onScroll}
+      >
+        <div
+          ref={content}
+          class="mx-auto flex min-h-full w-full max-w-3xl flex-col px-4 py-4 max-md:justify-end md:px-7"
+        >
+          <Switch>
+            <Match when={transcript.loaded()}>
+              <Show when={transcript.hasOlder()}>
+                <Button variant="ghost-muted" size="sm" class="mb-2 self-center" onClick={loadOlder}>
+                  Show earlier messages
+                </Button>
+              </Show>
+              <ErrorText message={transcript.problem()} />
+              <For each={transcript.entries()}>
+                {(entry) => (
+                  <SearchHitContext.Provider value={() => (hit()?.item === entry.id ? hit() : undefined)}>
+                    <TimelineItem entry={entry} />
+                  </SearchHitContext.Provider>
+                )}
+              </For>
+              <Show when={transcript.hasNewer()}>
+                <Button
+                  variant="ghost-muted"
+                  size="sm"
+                  class="mt-2 mb-8 self-center"
+                  onClick={transcript.loadNewer}
+                >
+                  Show later messages
+                </Button>
+              </Show>
+              <Show when={isEmpty()}>
+                <EmptyState
+                  icon={MessageSquare}
+                  title="Nothing here yet"
+                  description="Messages appear as they are sent."
+                />
+              </Show>
+            </Match>
+            <Match when={environment.state() === "offline"}>
+              <EmptyState
+                icon={WifiOff}
+                title="Waiting for Trestle"
+                description="The conversation loads when the connection is back."
+              />
+            </Match>
+            <Match when={transcript.problem()}>
+              <EmptyState
+                icon={CircleAlert}
+                title="The conversation could not be loaded"
+                description={transcript.problem()}
+              >
+                <Button onClick={transcript.load}>Try again</Button>
+              </EmptyState>
+            </Match>
+            <Match when={true}>
+              <Loading label="Loading the conversation…" />
+            </Match>
+          </Switch>
+          <Tail />
+        </div>
+      </div>
+      <Show when={!transcript.following()}>
+        <Button
+          class="absolute bottom-3 self-center rounded-full shadow-popover"
+          onClick={() => transcript.setFollowing(true)}
+        >
+          <ArrowDown />
+          {thread.attention === "approval" ? "Approval needed" : "Latest"}
+        </Button>
+      </Show>
+    </div>
+  );
+}

@@ -1,0 +1,189 @@
+import type { Approval, ApprovalOption, ToolCall, ToolKind } from "@trestle/protocol/transcript";
+import Brain from "lucide-solid/icons/brain";
+import FileInput from "lucide-solid/icons/file-input";
+import FilePen from "lucide-solid/icons/file-pen";
+import FileText from "lucide-solid/icons/file-text";
+import Globe from "lucide-solid/icons/globe";
+import Hand from "lucide-solid/icons/hand";
+import Search from "lucide-solid/icons/search";
+import SquareTerminal from "lucide-solid/icons/square-terminal";
+import Trash from "lucide-solid/icons/trash";
+import Wrench from "lucide-solid/icons/wrench";
+import { For, Index, type JSX, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../../client/context.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Button, type Icon } from "../../ui/button.tsx";
+import { ScrollBox } from "../../ui/scroll-box.tsx";
+import { Spinner } from "../../ui/states.tsx";
+import { attempt } from "../../ui/toasts.tsx";
+import { withShortcut } from "../../workbench/keybindings.ts";
+import { useThread } from "../../workbench/thread-context.ts";
+import { FileLink } from "../files/open-file.tsx";
+import { DiffStat, DiffView } from "./diff-view.tsx";
+import { Disclosure } from "./disclosure.tsx";
+
+const ICONS: Record<ToolKind, Icon> = {
+  read: FileText,
+  edit: FilePen,
+  delete: Trash,
+  move: FileInput,
+  search: Search,
+  execute: SquareTerminal,
+  think: Brain,
+  fetch: Globe,
+  other: Wrench,
+};
+
+const OPTION_ORDER: ApprovalOption["kind"][] = ["allow_once", "reject_once", "allow_always", "reject_always"];
+
+interface ToolProps {
+  call: ToolCall;
+  approval: Approval | null;
+}
+
+export function ToolItem(props: ToolProps): JSX.Element {
+  return (
+    // Keyed, so that a second request about one call gets a card of its own.
+    <Show
+      when={props.approval?.state === "pending" && (props.approval.requestId ?? true)}
+      keyed
+      fallback={<ToolRow {...props} />}
+    >
+      {(_) => <ApprovalCard {...props} />}
+    </Show>
+  );
+}
+
+function ToolRow(props: ToolProps): JSX.Element {
+  const rejected = (): boolean => props.approval?.state === "rejected";
+  const running = (): boolean =>
+    !rejected() && (props.call.status === "running" || props.call.status === "pending");
+  const outcome = (): JSX.Element => {
+    if (rejected()) return <Badge>Rejected</Badge>;
+    if (props.call.status === "failed") return <Badge variant="error">Failed</Badge>;
+    return props.call.status === "cancelled" ? (
+      <Badge>Cancelled</Badge>
+    ) : (
+      <DiffStat diffs={props.call.diffs} />
+    );
+  };
+  return (
+    <Disclosure
+      icon={<Dynamic component={running() ? Spinner : ICONS[props.call.kind]} />}
+      summary={props.call.title}
+      aside={
+        props.call.command && !props.call.title.includes(props.call.command) ? props.call.command : undefined
+      }
+      end={outcome()}
+      bare={
+        !(
+          props.call.command ||
+          props.call.input ||
+          props.call.output ||
+          props.call.diffs.length ||
+          props.call.paths.length ||
+          props.call.title.length > 60
+        )
+      }
+    >
+      <div class="divide-y overflow-hidden rounded-lg border">
+        <CallParts call={props.call} />
+      </div>
+    </Disclosure>
+  );
+}
+
+function ApprovalCard(props: ToolProps): JSX.Element {
+  const { api, isOwner } = useEnvironment();
+  const { thread } = useThread();
+  const options = (props.approval?.options ?? []).toSorted(
+    (a, b) => OPTION_ORDER.indexOf(a.kind) - OPTION_ORDER.indexOf(b.kind),
+  );
+  const answer = ({ id: optionId }: ApprovalOption): Promise<boolean> =>
+    attempt("Could not answer", () =>
+      api.conversation.answer.mutate({
+        threadId: thread.id,
+        requestId: props.approval?.requestId,
+        choice: { optionId },
+      }),
+    );
+  return (
+    <section
+      aria-label="Approval needed"
+      class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50"
+    >
+      <header class="flex gap-2 bg-warning-surface px-3 py-2">
+        <Hand class="mt-0.75 text-warning" />
+        <h3 class="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap font-medium">{props.call.title}</h3>
+        <span class="flex-none text-warning-foreground text-xs leading-5">Needs approval</span>
+      </header>
+      <CallParts call={props.call} unabridged />
+      <Show when={isOwner}>
+        <footer class="flex flex-wrap gap-2 p-2">
+          <For each={options}>
+            {(option, index) => (
+              <Button
+                consequential
+                variant={buttonVariant(option, index())}
+                class="max-w-full"
+                title={
+                  index() === 0 && option.kind === "allow_once"
+                    ? withShortcut(option.label, "approval.approve")
+                    : option.label
+                }
+                onClick={() => answer(option)}
+              >
+                <span class="truncate">{option.label}</span>
+              </Button>
+            )}
+          </For>
+        </footer>
+      </Show>
+    </section>
+  );
+}
+
+function buttonVariant({ kind }: ApprovalOption, index: number): "default" | "outline" | "ghost-muted" {
+  if (kind.endsWith("always")) return "ghost-muted";
+  return kind === "allow_once" && index === 0 ? "default" : "outline";
+}
+
+/** `unabridged` puts no part of a command behind a scroll bar, where it could be approved unseen. */
+function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element {
+  const text =
+    "wrap-anywhere overflow-y-auto whitespace-pre-wrap bg-code px-3 py-2 font-mono text-xs leading-5";
+  const saysLittle = (): boolean => !props.call.command && !props.call.input && props.call.diffs.length === 0;
+  return (
+    <>
+      <Show when={props.call.command}>
+        <ScrollBox
+          as="pre"
+          class={`${text} text-code-foreground before:text-muted-foreground before:content-['$_']`}
+          classList={{ "max-h-60": !props.unabridged }}
+        >
+          {props.call.command}
+        </ScrollBox>
+      </Show>
+      <Show when={props.call.diffs.length === 0 && props.call.input}>
+        <ScrollBox as="pre" class={`${text} max-h-60 text-muted-foreground`}>
+          {props.call.input}
+        </ScrollBox>
+      </Show>
+      <Show when={props.call.diffs.length === 0 && props.call.paths.length > 0}>
+        <div class={`${text} flex max-h-60 flex-col items-start text-muted-foreground`}>
+          <For each={props.call.paths}>{(path) => <FileLink path={path}>{path}</FileLink>}</For>
+        </div>
+      </Show>
+      <Show when={saysLittle() && props.call.paths.length === 0 && !props.unabridged}>
+        <pre class={`${text} text-muted-foreground`}>{props.call.title}</pre>
+      </Show>
+      <Index each={props.call.diffs}>{(diff) => <DiffView diff={diff()} />}</Index>
+      <Show when={props.call.output}>
+        <ScrollBox as="pre" class={`${text} max-h-80 text-code-foreground`}>
+          {props.call.output}
+        </ScrollBox>
+      </Show>
+    </>
+  );
+}

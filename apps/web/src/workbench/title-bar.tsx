@@ -1,0 +1,30 @@
+import PanelLeft from "lucide-solid/icons/panel-left";
+import { createEffect, type JSX, type ParentProps, Show } from "solid-js";
+import { titleMark } from "../features/attention/attention.ts";
+import { IconButton } from "../ui/button.tsx";
+import { withShortcut } from "./keybindings.ts";
+import { isOpen, setOpen } from "./layout.ts";
+
+/** The top row of every page. It names the browser's tab too. */
+export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Element }>): JSX.Element {
+  createEffect(() => {
+    document.title = `${titleMark()}${props.title} · Trestle`;
+  });
+  return (
+    <header class="flex h-11 flex-none items-center gap-1 border-toolbar-border border-b bg-toolbar px-2 text-toolbar-foreground">
+      <Show when={!isOpen("sidebar")}>
+        <IconButton
+          icon={PanelLeft}
+          label="Show sidebar"
+          title={withShortcut("Show sidebar", "sidebar.toggle")}
+          onClick={() => setOpen("sidebar", true)}
+        />
+      </Show>
+      <div class="flex min-w-0 flex-1 items-center gap-3 px-2">
+        <h1 class="truncate font-medium">{props.title}</h1>
+        {props.context}
+      </div>
+      {props.children}
+    </header>
+  );
+}
