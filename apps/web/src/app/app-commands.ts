@@ -10,22 +10,19 @@ import type { Accessor } from "solid-js";
 import type { Environment } from "../client/environment.ts";
 import { environments, hasSeveral, ownedEnvironments } from "../client/environments.ts";
 import { watchAttention } from "../features/attention/attention.ts";
-import { openAddProject, useNewThread } from "../features/projects/project-actions.ts";
+import { openPalette } from "../features/palette/open-palette.ts";
+import { openAddProject } from "../features/projects/project-actions.ts";
 import { OWNER_PAGES } from "../features/sidebar/page-links.tsx";
 import { threadsInSidebarOrder } from "../features/sidebar/rows.ts";
 import { TasksPage } from "../features/tasks/lazy-page.ts";
 import { holdKeys } from "../ui/type-ahead.ts";
 import { isDark, setAppearance } from "../workbench/appearance.ts";
 import { type Command, registerCommands } from "../workbench/command-registry.ts";
-import { openDialog } from "../workbench/dialog-host.tsx";
 import { isOpen, setOpen } from "../workbench/layout.ts";
+import { useNewThread } from "../workbench/new-thread.ts";
 import { threadInAddress } from "../workbench/thread-scope.ts";
 import { threadPath } from "../workbench/thread-state.tsx";
 import { availableSections } from "./settings/sections.ts";
-
-export function openPalette(): void {
-  openDialog(() => import("../features/palette/palette.tsx"), {});
-}
 
 /** The commands that work on every page. */
 export function registerAppCommands(pageEnvironment: Accessor<Environment>): void {

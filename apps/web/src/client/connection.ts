@@ -13,7 +13,7 @@ import { type Accessor, createSignal, onCleanup, untrack } from "solid-js";
 import { watchHeartbeat } from "./heartbeat.ts";
 import { refusalIn } from "./http.ts";
 import type { Credential } from "./pairing.ts";
-import { urgentLink } from "./urgent-link.ts";
+import { UrgentCalls } from "./urgent-link.ts";
 
 export type Api = TRPCClient<AppRouter>;
 
@@ -40,7 +40,9 @@ export function wasRefused(error: unknown): boolean {
 
 export function connect({ url, token }: Credential): Connection {
   const [state, setState] = createSignal<ConnectionState>("connecting");
+  const urgent = new UrgentCalls();
   const socket = createWSClient({
+    experimental_encoder: urgent.encoder,
     url: socketUrl(url),
     connectionParams: { token },
     retryDelayMs: (attempt) => Math.min(200 * 2 ** attempt, LONGEST_RETRY_MS),
@@ -76,7 +78,7 @@ export function connect({ url, token }: Credential): Connection {
   return {
     state,
     api: createTRPCClient<AppRouter>({
-      links: [refuseChangesOffline, urgentLink(socket), wsLink({ client: socket })],
+      links: [refuseChangesOffline, urgent.link(socket), wsLink({ client: socket })],
     }),
     async fetch(path, init) {
       const response = await fetch(url + path, {

@@ -1,13 +1,10 @@
 import { Dialog as Primitive } from "@kobalte/core/dialog";
 import { messageOf } from "@trestle/protocol/refusal";
 import X from "lucide-solid/icons/x";
-import { createContext, createSignal, type JSX, type ParentProps, Show, useContext } from "solid-js";
-import { closeDialog } from "../workbench/dialog-host.tsx";
+import { createSignal, type JSX, type ParentProps, Show, useContext } from "solid-js";
 import { Button, IconButton } from "./button.tsx";
+import { CloseDialog } from "./close-dialog.ts";
 import { ErrorText, Spinner } from "./states.tsx";
-
-/** A dialog that the host does not show is given its own way to close. */
-export const CloseDialog = createContext(() => closeDialog());
 
 /** The bare modal surface. Focus starts on the element marked `autofocus`. */
 export function Modal(props: ParentProps<{ label: string; class?: string; region?: string }>): JSX.Element {

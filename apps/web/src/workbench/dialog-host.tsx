@@ -3,6 +3,7 @@ import { Dynamic } from "solid-js/web";
 import type { Environment } from "../client/environment.ts";
 import { environments } from "../client/environments.ts";
 import { InEnvironment } from "../client/scope.tsx";
+import { CloseDialog } from "../ui/close-dialog.ts";
 import { attempt } from "../ui/toasts.tsx";
 import { focusedElement, holdKeys } from "../ui/type-ahead.ts";
 
@@ -40,7 +41,9 @@ export function DialogHost(props: { pageEnvironment: Environment }): JSX.Element
         createEffect(() => environments().includes(environment) || closeDialog());
         return (
           <InEnvironment environment={environment}>
-            <Dynamic component={render} />
+            <CloseDialog.Provider value={closeDialog}>
+              <Dynamic component={render} />
+            </CloseDialog.Provider>
           </InEnvironment>
         );
       }}

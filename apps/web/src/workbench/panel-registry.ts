@@ -1,5 +1,4 @@
-import { type Accessor, type Component, lazy } from "solid-js";
-import { DetailsPanel } from "../app/thread/details-panel.tsx";
+import type { Accessor, Component } from "solid-js";
 import { createRegistry } from "../ui/registry.ts";
 import type { CommandName } from "./command-registry.ts";
 import { changeLayout, layout, setOpen } from "./layout.ts";
@@ -15,37 +14,12 @@ export interface Panel {
   component: Component;
 }
 
-const BUILT_IN: Panel[] = [{ id: "details", title: "Details", component: DetailsPanel }];
-
-/** Keeps the place of the plugin's panel that was open, while that is not registered. */
-const ABSENT: Panel = {
-  get id() {
-    return layout.panelTab;
-  },
-  get title() {
-    return layout.panelTitle;
-  },
-  component: lazy(() => import("../features/plugins/absent-panel.tsx")),
-};
-
 const registry = createRegistry<Panel>();
 
 /** Adds tabs while the calling component lives. A panel must keep its identity to keep its state. */
 export const registerPanels: (source: Accessor<Panel[]>) => void = registry.register;
 
-export function panelsFor(environmentId: string): Panel[] {
-  const added = registry.items();
-  const panels = [
-    ...BUILT_IN,
-    ...added.filter((panel) => (panel.environmentId ?? environmentId) === environmentId),
-  ];
-  const isAbsent =
-    pluginOfPanel(layout.panelTab, environmentId) && !panels.some(({ id }) => id === layout.panelTab);
-  // By plugin, since frames start in any order, and a tab must not move when its plugin reloads.
-  const rank = ({ id, leading }: Panel): string =>
-    leading ? "0" : `1${pluginOfPanel(id, environmentId) ?? ""}`;
-  return (isAbsent ? [...panels, ABSENT] : panels).sort((a, b) => rank(a).localeCompare(rank(b)));
-}
+export const addedPanels: Accessor<Panel[]> = registry.items;
 
 export const pluginPanelId = (pluginKey: string, name: string): string => `${pluginKey}/${name}`;
 

@@ -1,9 +1,11 @@
 import PanelLeft from "lucide-solid/icons/panel-left";
-import { createEffect, type JSX, type ParentProps, Show } from "solid-js";
-import { titleMark } from "../features/attention/attention.ts";
+import { createEffect, createSignal, type JSX, type ParentProps, Show } from "solid-js";
 import { IconButton } from "../ui/button.tsx";
 import { withShortcut } from "./keybindings.ts";
 import { isOpen, setOpen } from "./layout.ts";
+
+/** Goes before the tab's title: how many threads need the user, or a dot if some have only finished. */
+export const [titleMark, setTitleMark] = createSignal("");
 
 /** The top row of every page. It names the browser's tab too. */
 export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Element }>): JSX.Element {

@@ -10,7 +10,8 @@ import { moveBetweenTabs } from "../../ui/tabs.ts";
 import { findCommand, runCommand } from "../../workbench/command-registry.ts";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { changeLayout, layout, setOpen } from "../../workbench/layout.ts";
-import { focusPanelTab, panelsFor, showPanel } from "../../workbench/panel-registry.ts";
+import { focusPanelTab, showPanel } from "../../workbench/panel-registry.ts";
+import { panelsFor } from "./panels.ts";
 
 export function RightPanel(): JSX.Element {
   const environment = useEnvironment();

@@ -6,8 +6,9 @@ import { useEnvironment } from "../../client/context.ts";
 import { threadActions } from "../../features/threads/thread-actions.ts";
 import { type Command, registerCommands } from "../../workbench/command-registry.ts";
 import { isOpen, setOpen } from "../../workbench/layout.ts";
-import { enterPanel, panelsFor, pluginOfPanel, pluginPanelCommand } from "../../workbench/panel-registry.ts";
+import { enterPanel, pluginOfPanel, pluginPanelCommand } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
+import { panelsFor } from "./panels.ts";
 
 /** The commands for the thread on screen. */
 export function registerThreadCommands(): void {

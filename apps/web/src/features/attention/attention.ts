@@ -14,15 +14,13 @@ import {
   type ThreadState,
   threadPath,
 } from "../../workbench/thread-state.tsx";
+import { setTitleMark } from "../../workbench/title-bar.tsx";
 import { notify } from "./notifications.ts";
-
-/** Goes before the tab's title: how many threads need the user, or a dot if some have only finished. */
-const [titleMark, setTitleMark] = createSignal("");
 
 /** The thread that "next" leads to, which is never the one on screen. */
 const [nextWaiting, setNextWaiting] = createSignal<Thread>();
 
-export { nextWaiting, titleMark };
+export { nextWaiting };
 
 const isFinished = (thread: Thread): boolean => stateOf(thread) === "Finished";
 

@@ -9,7 +9,8 @@ import { useThread } from "../../workbench/thread-context.ts";
 import { WidenButton } from "../../workbench/widen-button.tsx";
 import { FileTree } from "./file-tree.tsx";
 import { FileViewer } from "./file-viewer.tsx";
-import { type OpenFile, openFile, openQuickOpen, setOpenFile } from "./open-file.tsx";
+import { openQuickOpen } from "./find-file.ts";
+import { type OpenFile, openFile, setOpenFile } from "./open-file.tsx";
 
 export default function FilesPanel(): JSX.Element {
   const { thread, transcript } = useThread();

@@ -1,7 +1,6 @@
 import { createSignal, type JSX, type ParentProps, useContext } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { attempt } from "../../ui/toasts.tsx";
-import { openDialog } from "../../workbench/dialog-host.tsx";
 import { showPanel } from "../../workbench/panel-registry.ts";
 import { ThreadContext } from "../../workbench/thread-context.ts";
 
@@ -33,10 +32,6 @@ export function takeFocus(): boolean {
   const wanted = wantsFocus;
   wantsFocus = false;
   return wanted;
-}
-
-export function openQuickOpen(threadId: string): void {
-  openDialog(() => import("./quick-open.tsx"), { threadId });
 }
 
 /** A path as an agent wrote it, perhaps with a line after it. Outside a thread's page it is plain text. */

@@ -9,7 +9,7 @@ import { useEnvironment } from "../../client/context.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { createListCursor, OptionList } from "../../ui/option-list.tsx";
-import { useNewThread } from "./project-actions.ts";
+import { useNewThread } from "../../workbench/new-thread.ts";
 
 type Entry = FolderListing["folders"][number];
 

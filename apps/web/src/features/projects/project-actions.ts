@@ -1,4 +1,3 @@
-import { useNavigate } from "@solidjs/router";
 import type { Project } from "@trestle/protocol/project";
 import Eye from "lucide-solid/icons/eye";
 import EyeOff from "lucide-solid/icons/eye-off";
@@ -8,23 +7,10 @@ import Wrench from "lucide-solid/icons/wrench";
 import type { Environment } from "../../client/environment.ts";
 import type { MenuAction } from "../../ui/menu.tsx";
 import { attempt, toast } from "../../ui/toasts.tsx";
-import { findCommand, runCommand } from "../../workbench/command-registry.ts";
 import { openDialog } from "../../workbench/dialog-host.tsx";
-import { closeSheet } from "../../workbench/layout.ts";
 
 export function openAddProject(environment: Environment): void {
   openDialog(() => import("./add-project-dialog.tsx"), {}, environment);
-}
-
-/** Goes to the composer for a new thread, with this project chosen. */
-export function useNewThread(): (projectId?: string) => void {
-  const navigate = useNavigate();
-  return (projectId) => {
-    closeSheet();
-    navigate(projectId ? `/?project=${projectId}` : "/");
-    // A composer that is on the page already does not take the focus by itself.
-    setTimeout(() => runCommand(findCommand("composer.focus")));
-  };
 }
 
 export function projectActions(environment: Environment, project: Project): MenuAction[] {

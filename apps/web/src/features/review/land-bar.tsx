@@ -17,11 +17,12 @@ import { Spinner } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { closeSheet } from "../../workbench/layout.ts";
-import { landNow, takeStep, tellAgent } from "./actions.ts";
+import { landNow, tellAgent } from "./actions.ts";
 import { isWritten } from "./comments.ts";
 import type { Subject } from "./notes.ts";
 import { useReview } from "./review-context.ts";
 import type { ReviewStep } from "./steps.ts";
+import { takeStep } from "./take-step.ts";
 
 /** The steps that make sense now, with the most likely first. */
 function stepsFor(subject: Subject, state: BranchState): MenuAction[] {

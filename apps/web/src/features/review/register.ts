@@ -7,7 +7,7 @@ import { holdKeys } from "../../ui/type-ahead.ts";
 import { type Command, registerCommands } from "../../workbench/command-registry.ts";
 import { enterPanel, type Panel, registerPanels } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
-import { openQuickOpen } from "../files/open-file.tsx";
+import { openQuickOpen } from "../files/find-file.ts";
 import { REVIEW_STEPS, type ReviewStep } from "./steps.ts";
 
 const PANELS: Panel[] = [
@@ -26,7 +26,7 @@ export function registerReview(): void {
       keywords: "git",
       consequential: true,
       run: () =>
-        holdKeys(import("./actions.ts"), ({ takeStep }) =>
+        holdKeys(import("./take-step.ts"), ({ takeStep }) =>
           attempt(`${title} failed`, () => takeStep({ environment, thread }, id as ReviewStep)),
         ),
     }),

@@ -9,9 +9,10 @@ import { count, dateTime } from "../../ui/format.ts";
 import { Picker, type PickerOption } from "../../ui/picker.tsx";
 import { WidenButton } from "../../workbench/widen-button.tsx";
 import { DiffStat } from "../timeline/diff-view.tsx";
-import { askToUndo, redo } from "./actions.ts";
+import { redo } from "./actions.ts";
 import { isViewed } from "./file-card.tsx";
 import { diffLook, toggleLook, useReview } from "./review-context.ts";
+import { askToUndo } from "./take-step.ts";
 
 const PRESSED = "aria-pressed:bg-accent aria-pressed:text-accent-foreground";
 

@@ -16,10 +16,11 @@ import { Menu } from "../../ui/menu.tsx";
 import { ConnectionMark } from "../../workbench/connection-mark.tsx";
 import { EnvironmentName } from "../../workbench/environment-name.tsx";
 import { changeLayout, closeSheet, layout } from "../../workbench/layout.ts";
+import { useNewThread } from "../../workbench/new-thread.ts";
 import { ThreadIndicator, threadPath } from "../../workbench/thread-state.tsx";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { pluginActions } from "../plugins/planeai/thread-actions.ts";
-import { openAddProject, projectActions, useNewThread } from "../projects/project-actions.ts";
+import { openAddProject, projectActions } from "../projects/project-actions.ts";
 import { threadActions } from "../threads/thread-actions.ts";
 import { projectRows, type RowKey, urgentRows } from "./rows.ts";
 

@@ -5,7 +5,6 @@ import Search from "lucide-solid/icons/search";
 import Settings from "lucide-solid/icons/settings";
 import SquarePen from "lucide-solid/icons/square-pen";
 import { type JSX, onMount, Show } from "solid-js";
-import { openPalette } from "../../app/app-commands.ts";
 import { useEnvironment } from "../../client/context.ts";
 import { environments, hasSeveral } from "../../client/environments.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -20,8 +19,9 @@ import { shortcutFor, withShortcut } from "../../workbench/keybindings.ts";
 import { changeLayout, closeSheet, layout, setOpen } from "../../workbench/layout.ts";
 import { shownPage, useClosePage } from "../../workbench/page-frame.tsx";
 import { Part } from "../../workbench/parts.tsx";
+import { followArrowKeys } from "../../workbench/sidebar-steps.ts";
+import { openPalette } from "../palette/open-palette.ts";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
-import { followArrowKeys } from "./arrow-keys.ts";
 import { PageLinks } from "./page-links.tsx";
 import { SidebarThreads } from "./sidebar-threads.tsx";
 

@@ -13,7 +13,7 @@ import { IS_APPLE } from "../../workbench/bindings.ts";
 import { commandFor } from "../../workbench/keybindings.ts";
 import { type Colours, readColours } from "./colours.ts";
 import { scrollOnSwipe } from "./swipe.ts";
-import type { TouchKey } from "./terminal-view.tsx";
+import type { TouchKey } from "./touch-keys.ts";
 
 // This makes IBM Plex Mono 8 px wide. WebGL rounds a cell down to whole pixels, which crowds the letters at 13.
 const FONT_SIZE = 13.35;

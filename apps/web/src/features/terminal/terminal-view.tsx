@@ -10,10 +10,7 @@ import { useThread } from "../../workbench/thread-context.ts";
 import { connectEmulator } from "./connection.ts";
 import type { Emulator } from "./emulator.ts";
 import { FindBar } from "./find-bar.tsx";
-
-/** What a phone's keyboard lacks. */
-const TOUCH_KEYS = ["Esc", "Tab", "Ctrl+C", "←", "↓", "↑", "→"] as const;
-export type TouchKey = (typeof TOUCH_KEYS)[number];
+import { TOUCH_KEYS } from "./touch-keys.ts";
 
 export const nameOf = ({ label, program }: Terminal): string => label ?? program;
 

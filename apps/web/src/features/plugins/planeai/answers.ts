@@ -5,7 +5,7 @@ import { z } from "zod";
 import { attempt, toast } from "../../../ui/toasts.tsx";
 import { closeDialog, isDialogOpen } from "../../../workbench/dialog-host.tsx";
 import { closeSheet } from "../../../workbench/layout.ts";
-import { stepInSidebar } from "../../sidebar/arrow-keys.ts";
+import { stepInSidebar } from "../../../workbench/sidebar-steps.ts";
 import { openExternal } from "../frames/common-answers.ts";
 import { checked } from "../frames/link.ts";
 import { shownOffer, useNavigation } from "./navigation.ts";

@@ -2,7 +2,7 @@ import type { Answers } from "@trestle/protocol/frames";
 import type { InteractionCalls, PlaneaiFrameCalls, ProjectChoice } from "@trestle/protocol/planeai-frame";
 import { createSignal, type JSX, lazy, onCleanup, Show } from "solid-js";
 import { z } from "zod";
-import { CloseDialog } from "../../../ui/dialog.tsx";
+import { CloseDialog } from "../../../ui/close-dialog.ts";
 import { registerPrompts, type Toast } from "../../../ui/toasts.tsx";
 import { isDialogOpen } from "../../../workbench/dialog-host.tsx";
 import { checked } from "../frames/link.ts";

@@ -3,7 +3,7 @@ import type { Thread } from "@trestle/protocol/thread";
 import { createSignal } from "solid-js";
 import { BASE_PATH } from "../../../client/base-path.ts";
 import { pathIn } from "../../../client/page-environment.ts";
-import { closeDialog, openDialog } from "../../../workbench/dialog-host.tsx";
+import { closeDialog } from "../../../workbench/dialog-host.tsx";
 import { closeSheet } from "../../../workbench/layout.ts";
 import { returnPath, useClosePage } from "../../../workbench/page-frame.tsx";
 import type { UiPlugin } from "../ui-plugins.ts";
@@ -11,6 +11,9 @@ import type { Offer } from "./offers.ts";
 
 /** The contribution that is in the app's dialog. */
 export const [shownOffer, setShownOffer] = createSignal<Offer>();
+
+/** The layer opens it, since what the dialog shows navigates in turn. */
+export const [askedDialog, askForDialog] = createSignal<{ offer: Offer; thread?: Thread }>();
 
 export interface Navigation {
   /** The thread on screen. */
@@ -52,8 +55,7 @@ export function useNavigation(): Navigation {
         throw new Error(
           `"${offer.label}" ${placement === "session.panel" ? "needs an open thread" : "cannot be opened"}.`,
         );
-      else if (shownOffer() !== offer)
-        openDialog(() => import("./dialog.tsx"), { offer, thread }, plugin.environment);
+      else if (shownOffer() !== offer) askForDialog({ offer, thread });
     },
     close(plugin) {
       if (shownOffer()?.plugin === plugin) closeDialog();

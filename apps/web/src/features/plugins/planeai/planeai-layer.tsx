@@ -1,7 +1,9 @@
-import { createComputed, type JSX, mapArray, onCleanup } from "solid-js";
+import { createComputed, type JSX, mapArray, on, onCleanup } from "solid-js";
 import type { Environment } from "../../../client/environment.ts";
+import { openDialog } from "../../../workbench/dialog-host.tsx";
 import type { UiPlugin } from "../ui-plugins.ts";
 import { registerOfferCommands } from "./commands.ts";
+import { askedDialog, askForDialog } from "./navigation.ts";
 import { showNotices } from "./notices.ts";
 import { offersOf, setOffers } from "./offers.ts";
 import { PluginSlot, setSlotContents } from "./slot.tsx";
@@ -21,7 +23,14 @@ export default function PlaneaiLayer(props: Props): JSX.Element {
   createComputed(mapArray(() => props.environments, showNotices));
   setSlotContents(() => SlotContents);
   registerOfferCommands(props.isLeading);
+  createComputed(
+    on(
+      askedDialog,
+      (asked) => asked && openDialog(() => import("./dialog.tsx"), asked, asked.offer.plugin.environment),
+    ),
+  );
   onCleanup(() => {
+    askForDialog();
     setOffers([]);
     setSlotContents();
   });

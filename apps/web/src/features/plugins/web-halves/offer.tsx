@@ -11,8 +11,8 @@ import {
   registerPanels,
 } from "../../../workbench/panel-registry.ts";
 import { useThread } from "../../../workbench/thread-context.ts";
+import type { Frame } from "./state.ts";
 import { addRunningHalf, type RunningHalf } from "./state.ts";
-import type { Frame } from "./web-half.tsx";
 
 const { panels, commands, titleCharacters, styleCharacters } = WEB_HALF_LIMITS;
 

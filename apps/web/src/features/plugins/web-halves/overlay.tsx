@@ -17,7 +17,7 @@ import { z } from "zod";
 import { isNarrow } from "../../../ui/media.ts";
 import { checked } from "../frames/link.ts";
 import { cover } from "./anchors.ts";
-import type { Frame } from "./web-half.tsx";
+import type { Frame } from "./state.ts";
 
 const TALLEST_PX = 10_000;
 

@@ -5,7 +5,7 @@ import { type Accessor, onCleanup } from "solid-js";
 import { z } from "zod";
 import { checked } from "../frames/link.ts";
 import type { UiPlugin } from "../ui-plugins.ts";
-import type { Frame } from "./web-half.tsx";
+import type { Frame } from "./state.ts";
 
 const Name = z.string().max(200);
 const Input = z.string().max(WEB_HALF_LIMITS.inputCharacters).nullable();

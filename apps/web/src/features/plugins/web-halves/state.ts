@@ -1,9 +1,18 @@
-import { type Offer, PART_NAMES, type PartName, type Surface } from "@trestle/protocol/web-half";
+import {
+  type Offer,
+  PART_NAMES,
+  type PartName,
+  type Surface,
+  type WebHalfFrameCalls,
+} from "@trestle/protocol/web-half";
+import type { Remote } from "comlink";
 import { type Accessor, type Component, createSignal, onCleanup } from "solid-js";
 import { createStore } from "solid-js/store";
 import type { PartDrawer } from "../../../workbench/parts.tsx";
 import { resumeUi, whyStopped } from "../frames/stopped.ts";
 import type { UiPlugin } from "../ui-plugins.ts";
+
+export type Frame = Remote<WebHalfFrameCalls>;
 
 /** A web half whose `activate` has finished. */
 export interface RunningHalf {

@@ -7,7 +7,6 @@ import {
   type WebHalfAppCalls,
   type WebHalfFrameCalls,
 } from "@trestle/protocol/web-half";
-import type { Remote } from "comlink";
 import { createEffect, createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
 import { createStore, reconcile } from "solid-js/store";
 import { z } from "zod";
@@ -22,9 +21,7 @@ import { createPartCopies } from "./mirror/part-copies.tsx";
 import { applyOffer, clipped, OfferSchema } from "./offer.tsx";
 import { createOverlay } from "./overlay.tsx";
 import { rpcAnswers } from "./rpc.ts";
-import { setFailure } from "./state.ts";
-
-export type Frame = Remote<WebHalfFrameCalls>;
+import { type Frame, setFailure } from "./state.ts";
 
 const ToastSchema = z.object({ title: clipped(200), description: clipped(2000), type: z.enum(TOAST_TYPES) });
 

@@ -10,11 +10,11 @@ import { useThread } from "../../../../workbench/thread-context.ts";
 import { Queue } from "../../../composer/queue.tsx";
 import { AgentBar } from "../../../threads/agent-bar.tsx";
 import { LatestNotice } from "../../../threads/latest-notice.tsx";
+import { createAgentLink } from "../agent-link.ts";
 import { Contribution } from "../contribution.tsx";
 import { type Offer, offers } from "../offers.ts";
 import { Unavailable } from "../unavailable.tsx";
 import { createKeyboard } from "./keyboard.ts";
-import { createAgentLink } from "./link.ts";
 
 /** What an active thread shows its owner when a plugin runs its agent. */
 export default function AgentPane(): JSX.Element {

@@ -7,7 +7,7 @@ import {
 } from "@trestle/protocol/plugin-agent";
 import { messageOf } from "@trestle/protocol/refusal";
 import { type Accessor, createSignal, onCleanup } from "solid-js";
-import { useEnvironment } from "../../../../client/context.ts";
+import { useEnvironment } from "../../../client/context.ts";
 
 const OFFLINE: AgentAnswer = { code: "not_running", message: "Trestle is offline." };
 
