@@ -170,6 +170,44 @@ test("an agent that exits loses its token, and comes back by its resume command"
   expect(await agentSessions()).toEqual([]);
 });
 
+/** Two threads of one agent in the project's own folder. The first has exited. */
+async function twoInOneFolder(agent) {
+  const first = await startAgent({ agent, worktree: false });
+  const { bridge, thread, terminal, now } = first;
+  const second = await bridge.newThread({ id: thread.projectId }, undefined, {
+    provider: "cli",
+    worktree: false,
+  });
+  const other = await terminalFor(bridge, second, "agent");
+  await expect.poll(other.text).toMatch(/^[$#]/m);
+  const screens = [await terminal.text(), await other.text()];
+  await terminal.run("exit 0");
+  await expect.poll(now).toMatchObject({ status: "exited" });
+  return { ...first, screens };
+}
+
+test("of two agents in one folder, each resumes by its own id", async () => {
+  const { bridge, thread, terminal, screens } = await twoInOneFolder({
+    id_flags: { start: "--new", resume: "--again" },
+    resume_command: "echo latest; sh -i",
+  });
+  const [own, other] = screens.map((screen) => /argument <--new>\nargument <(.{36})>/.exec(screen)[1]);
+  expect(own).not.toBe(other);
+  await bridge.json("thread", "restore", thread.id);
+  await expect.poll(terminal.text).toContain(`argument <--again>\nargument <${own}>`);
+});
+
+test("one that takes no id asks before it resumes the folder's latest conversation", async () => {
+  const { bridge, thread, terminal, now } = await twoInOneFolder({ resume_command: "echo resumed; sh -i" });
+  await bridge.json("thread", "restore", thread.id);
+  await bridge.send(thread, "echo queued $((6 * 7))");
+  await expect.poll(terminal.text).toContain("may be that of another thread");
+  await expect.poll(now).toMatchObject({ attention: "input" });
+  expect(await terminal.text()).not.toContain("resumed");
+  await terminal.run("");
+  await expect.poll(terminal.text).toMatch(/resumed.*queued 42/s);
+});
+
 test("an agent is restarted while it runs, and after its keeper has died", async () => {
   const { bridge, thread, terminal, now } = await startAgent();
   await bridge.json("terminal", "restart", terminal.id);

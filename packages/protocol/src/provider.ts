@@ -22,6 +22,8 @@ export const ProviderEntry = z.object({
   env: z.record(z.string(), z.string()).optional(),
   yolo_flag: z.string().nullish(),
   resume_command: z.string().nullish(),
+  /** For a program that can be told a conversation's id: the flag that begins one, and the flag that resumes it. */
+  id_flags: z.object({ start: z.string().min(1), resume: z.string().min(1) }).nullish(),
   prompt_command: z.string().nullish(),
 });
 export type ProviderEntry = z.infer<typeof ProviderEntry>;

@@ -7,4 +7,6 @@ export interface Definition extends ProviderEntry {
   custom: boolean;
   install?: string;
   signIn?: string;
+  /** Its latest conversation may be from any worktree of the repository. */
+  resumesAcrossWorktrees?: boolean;
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { splitCommandLine } from "@trestle/protocol/command-line";
 import { KiB } from "@trestle/protocol/limits";
 import type { ProviderEntry } from "@trestle/protocol/provider";
@@ -9,10 +10,28 @@ const LONGEST_ARGUMENT_BYTES = 100 * KiB;
 const ASSIGNMENT = /^\w+=/;
 const SHELL_SYNTAX = /[$`|&;<>()*~]|^\w+=/;
 
+/** The conversation of a program that takes no id. */
+export const UNNAMED = "terminal";
+
+const QUESTION = `This agent resumes its latest conversation, which may be that of another thread here.
+Press Enter to resume it all the same, or Ctrl+C to stop and choose Start afresh.`;
+
 interface Start {
-  resume: boolean;
+  /** The conversation to go on with. */
+  resume: string | null;
+  /** Whether the program's latest conversation could be another thread's. */
+  isShared: boolean;
   autoApprove: boolean;
   prompt: string | null;
+}
+
+interface LaunchCommand {
+  argv: string[];
+  conversation: string;
+  /** False if the prompt is left to be typed. */
+  hasPrompt: boolean;
+  /** It begins with a question for the user. */
+  asks: boolean;
 }
 
 /** Without `args`, a terminal provider's command is a whole line, as PlaneAI has it. */
@@ -36,25 +55,30 @@ export function terminalText({ text, attachments }: Pick<Prompt, "text" | "attac
     .trimEnd();
 }
 
-/** `hasPrompt` is false if the prompt is left to be typed. */
-export function launchCommand(entry: ProviderEntry, start: Start): { argv: string[]; hasPrompt: boolean } {
-  const resumeLine = start.resume ? entry.resume_command : null;
+export function launchCommand(entry: ProviderEntry, start: Start): LaunchCommand {
+  const { resume, prompt } = start;
+  const flags = resume === UNNAMED ? null : entry.id_flags;
+  const conversation = flags ? (resume ?? randomUUID()) : UNNAMED;
+  const resumeLine = resume && !flags ? entry.resume_command : null;
   const line = resumeLine || (isLine(entry) ? entry.command : null);
   const argv = line ? argvOf(line) : [expandHome(entry.command), ...(entry.args ?? [])];
+  if (flags) argv.push(resume ? flags.resume : flags.start, conversation);
   if (start.autoApprove) argv.push(...splitCommandLine(entry.yolo_flag ?? ""));
 
-  const { prompt } = start;
-  const template = resumeLine ? null : entry.prompt_command;
+  const asks = start.isShared && Boolean(resumeLine) && !resumeLine?.includes("TRESTLE_THREAD_ID");
+  if (asks) argv.unshift("/bin/sh", "-c", 'echo "$0" && read -r _ && exec "$@"', QUESTION);
+
+  const template = resumeLine || (resume && flags) ? null : entry.prompt_command;
   if (
     prompt === null ||
     !template?.includes("{prompt}") ||
     Buffer.byteLength(prompt) > LONGEST_ARGUMENT_BYTES
   )
-    return { argv, hasPrompt: false };
+    return { argv, conversation, asks, hasPrompt: false };
   // With a dash first, the program would take it for an option.
   const text = prompt.startsWith("-") ? ` ${prompt}` : prompt;
   argv.push(...splitCommandLine(template).map((word) => word.replaceAll("{prompt}", () => text)));
-  return { argv, hasPrompt: true };
+  return { argv, conversation, asks, hasPrompt: true };
 }
 
 /** The user's own line may need a shell. What is added to it stays arguments, which no shell parses. */

@@ -9,7 +9,6 @@ const ENDED_BY_CTRL_C = 130;
 
 /** A CLI in a terminal. The user types to it directly too, so it has turns that no prompt began. */
 export class TerminalAgent implements Agent {
-  readonly conversation = "terminal";
   // Whatever it remembers, a recap typed into it would be taken for a request.
   readonly resumed = true;
   readonly ended: Promise<void>;
@@ -21,6 +20,7 @@ export class TerminalAgent implements Agent {
 
   /** `opening` is the prompt that it was given on its command line. */
   constructor(
+    readonly conversation: string,
     private readonly terminals: Terminals,
     private readonly terminalId: string,
     private readonly listener: AgentListener,

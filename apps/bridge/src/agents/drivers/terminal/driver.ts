@@ -1,11 +1,13 @@
+import type { Thread } from "@trestle/protocol/thread";
 import type { Config } from "../../../platform/config.ts";
 import type { Access } from "../../../records/sessions/access.ts";
 import type { Threads } from "../../../records/threads/threads.ts";
 import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
 import type { Terminals } from "../../../runtime/terminals/terminals.ts";
 import type { Abilities, Agent, AgentListener, Driver, Launch, Survivor } from "../../driver.ts";
+import type { Definition } from "../../providers/definition.ts";
 import type { Providers } from "../../providers/providers.ts";
-import { launchCommand, terminalText } from "../../providers/terminal-command.ts";
+import { launchCommand, terminalText, UNNAMED } from "../../providers/terminal-command.ts";
 import type { Signal } from "./activity.ts";
 import { TerminalAgent } from "./agent.ts";
 
@@ -35,7 +37,8 @@ export class TerminalDriver implements Driver {
       const thread = this.threads.find(threadId);
       if (purpose !== "agent" || state !== "running" || thread?.status !== "active") return [];
       const adopt = (listener: AgentListener): Agent => {
-        const agent = this.agentFor(threadId, id, listener, null);
+        const conversation = this.threads.internals(threadId).agentConversation ?? UNNAMED;
+        const agent = this.agentFor(threadId, conversation, id, listener, null);
         agent.takeUp(thread);
         // Without its hooks, its output still tells what it does.
         this.signalSockets.open(threadId).catch(() => {});
@@ -56,8 +59,9 @@ export class TerminalDriver implements Driver {
     const { definition, env } = await this.providers.commandOf(provider, launch.env);
     launch.signal.throwIfAborted();
     const prompt = launch.opening && terminalText(launch.opening);
-    const { argv, hasPrompt } = launchCommand(definition, {
-      resume: launch.resume !== null,
+    const { argv, conversation, hasPrompt, asks } = launchCommand(definition, {
+      resume: launch.resume,
+      isShared: this.sharesHistory(launch.thread, definition),
       autoApprove: mode === "full-access" && !plan,
       prompt,
     });
@@ -77,20 +81,38 @@ export class TerminalDriver implements Driver {
         access.revoke(session.id);
         throw error;
       });
-    const agent = this.agentFor(threadId, terminal.id, launch.listener, hasPrompt ? prompt : null);
+    const agent = this.agentFor(
+      threadId,
+      conversation,
+      terminal.id,
+      launch.listener,
+      hasPrompt ? prompt : null,
+    );
     if (hasPrompt) agent.tracker.begin();
     else agent.tracker.start();
+    if (asks) agent.tracker.attention();
     return agent;
+  }
+
+  private sharesHistory(thread: Thread, { resumesAcrossWorktrees }: Definition): boolean {
+    const place = resumesAcrossWorktrees ? "projectId" : "cwd";
+    return this.threads
+      .list()
+      .some(
+        (other) =>
+          other.id !== thread.id && other.provider === thread.provider && other[place] === thread[place],
+      );
   }
 
   private agentFor(
     threadId: string,
+    conversation: string,
     terminalId: string,
     listener: AgentListener,
     opening: string | null,
   ): TerminalAgent {
     const silenceMs = (): number => this.config.current.terminal_silence_seconds * 1000;
-    const agent = new TerminalAgent(this.terminals, terminalId, listener, opening, silenceMs);
+    const agent = new TerminalAgent(conversation, this.terminals, terminalId, listener, opening, silenceMs);
     this.agents.set(threadId, agent);
     void agent.ended.then(() => this.agents.get(threadId) === agent && this.agents.delete(threadId));
     return agent;
