@@ -10,8 +10,8 @@ import { scratchBridge, startBridge } from "../support/vitest.ts";
 const pid = () => process.pid;
 
 /** A thread in mid-turn and another plugin. `expectUnharmed` shows that both went on. */
-async function withBystanders() {
-  const bridge = await startBridge();
+async function withBystanders(config) {
+  const bridge = await startBridge(config);
   const other = await runPuppet(bridge, "bystander");
   const before = await other.inside(pid);
   const { prompt, open } = gate(bridge);
@@ -70,11 +70,10 @@ test("the third crash leaves a plugin off, across a restart, until the user turn
   expect(await bridge.api.plugins.enable.mutate({ id })).toMatchObject({ state: "running", error: null });
 });
 
-// One test, so that the real deadlines are waited out together.
-test("what spins or hangs meets its deadline, and what only blocks does not", {
-  timeout: 120_000,
-}, async () => {
-  const { bridge, expectUnharmed } = await withBystanders();
+// One test, so that the deadlines are waited out together.
+test("what spins or hangs meets its deadline, and what only blocks does not", async () => {
+  const deadlines = { plugin_start: 8000, plugin_call: 8000, plugin_hang: 2000 };
+  const { bridge, expectUnharmed } = await withBystanders({ deadlines });
   const { plugins } = bridge.api;
   const block = (ms) => `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${ms})`;
   const start = async (id, server) => {
@@ -83,7 +82,7 @@ test("what spins or hangs meets its deadline, and what only blocks does not", {
   };
   const scenes = {
     async activation() {
-      const error = expect.stringContaining("did not finish within 30 seconds");
+      const error = expect.stringContaining("did not finish within 8 seconds");
       expect(await start("starter", "await new Promise(() => {});")).toMatchObject({
         state: "failed",
         error,
@@ -102,7 +101,7 @@ test("what spins or hangs meets its deadline, and what only blocks does not", {
       const { inside, log } = await runPuppet(bridge, "silent");
       const never = (api, _, { signal }) =>
         new Promise(() => signal.addEventListener("abort", () => api.log.info("aborted")));
-      await expect(inside(never)).rejects.toThrow("did not answer within 30 seconds");
+      await expect(inside(never)).rejects.toThrow("did not answer within 8 seconds");
       await expect.poll(log).toBe("aborted");
     },
     async spin() {
@@ -114,7 +113,7 @@ test("what spins or hangs meets its deadline, and what only blocks does not", {
         });
         return process.pid;
       });
-      await expect.poll(row, { timeout: 60_000, interval: 500 }).toMatchObject({
+      await expect.poll(row).toMatchObject({
         state: "running",
         error: expect.stringContaining("stopped responding"),
       });
@@ -122,7 +121,7 @@ test("what spins or hangs meets its deadline, and what only blocks does not", {
     },
     async longBlock() {
       const { inside } = await runPuppet(bridge, "blocker");
-      expect(await inside(`() => ${block(24_000)}`)).toBe("timed-out");
+      expect(await inside(`() => ${block(3000)}`)).toBe("timed-out");
     },
     async cleanup() {
       const server = "api.onDeactivate(() => new Promise(() => {}));";

@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/bridge.ts";
 import { outsideAgent } from "../support/mcp.ts";
 import { runPlugin, runPuppet } from "../support/plugins.ts";
-import { scratchBridge, startBridge } from "../support/vitest.ts";
+import { startBridge } from "../support/vitest.ts";
 
 const server = `
   const tool = (name, access, handler) =>
@@ -113,11 +111,10 @@ test.for(ERAS)(
   },
 );
 
-test("a call fails and aborts after five minutes", async () => {
-  const bridge = scratchBridge();
-  bridge.env.NODE_OPTIONS = `--require "${join(ROOT, "e2e/fixtures/probes/short-minutes.cjs")}"`;
-  const { log } = await runPlugin(await bridge.start(), "kit", { server });
-  await expect((await outsideAgent(bridge, "read-only")).call("plg_kit_wait")).rejects.toThrow("5 minutes");
+test("a call fails and aborts at its deadline", async () => {
+  const bridge = await startBridge({ deadlines: { plugin_tool: 1500 } });
+  const { log } = await runPlugin(bridge, "kit", { server });
+  await expect((await outsideAgent(bridge, "read-only")).call("plg_kit_wait")).rejects.toThrow("1.5 seconds");
   await expect.poll(log).toBe("waiting\naborted");
 });
 

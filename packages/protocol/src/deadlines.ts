@@ -7,6 +7,13 @@ const milliseconds = (byDefault: number): z.ZodDefault<z.ZodInt> =>
 export const Deadlines = z
   .object({
     agent_stop: milliseconds(2500),
+    plugin_start: milliseconds(30_000),
+    plugin_call: milliseconds(30_000),
+    plugin_tool: milliseconds(300_000),
+    plugin_hang: milliseconds(20_000),
   })
   .prefault({});
 export type Deadlines = z.infer<typeof Deadlines>;
+
+export const describeDeadline = (ms: number): string =>
+  ms >= 120_000 ? `${Math.round(ms / 60_000)} minutes` : `${ms / 1000} seconds`;

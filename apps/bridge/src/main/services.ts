@@ -192,7 +192,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const agentFeeds = new AgentFeeds();
   const handoffs = new Handoffs(access, terminals, threads, transcripts, variables, log);
   const drivers = {
-    acp: new AcpDriver(providers, processes),
+    acp: new AcpDriver(config, providers, processes),
     terminal: new TerminalDriver(access, config, providers, signalSockets, terminals, threads),
     plugin: new PluginDriver(plugins, workbench.agents, agentFeeds, handoffs, threads),
   };

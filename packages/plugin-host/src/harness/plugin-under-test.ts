@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { Deadlines } from "@trestle/protocol/deadlines";
 import { messageOf } from "@trestle/protocol/refusal";
 import { ProcessGroups } from "@trestle/system/process-groups";
 import type { DescribedFolder } from "../formats/formats.ts";
@@ -38,6 +39,7 @@ export async function prepareUnderTest(
     processes: new ProcessGroups(ledger),
     workerScript,
     workerNode: () => process.execPath,
+    deadlines: () => Deadlines.parse({}),
     variables: async () => ({ ...process.env, TRESTLE_TOKEN: undefined }),
     records: { list: () => [plugin.record], save() {}, remove() {} },
     storage: memoryStorage(),

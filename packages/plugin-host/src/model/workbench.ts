@@ -1,3 +1,4 @@
+import type { Deadlines } from "@trestle/protocol/deadlines";
 import type { PluginFormat } from "@trestle/protocol/plugin";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Capability } from "./capabilities.ts";
@@ -13,6 +14,7 @@ export interface Workbench extends ThreadsAndTasks {
   workerScript: string;
   /** The program that runs it. */
   workerNode(): string;
+  deadlines(): Deadlines;
   /** The variables that a backend starts with. */
   variables(): Promise<NodeJS.ProcessEnv>;
   records: RecordStore;

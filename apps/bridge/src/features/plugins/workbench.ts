@@ -42,6 +42,7 @@ export function createWorkbench(
       }
       return expandHome(config.current.plugin_node ?? process.execPath);
     },
+    deadlines: () => config.current.deadlines,
     variables: async () => ({ ...process.env, PATH: await searchPath.value(), TRESTLE_TOKEN: undefined }),
     locateThread(threadId) {
       const thread = threads.find(threadId);

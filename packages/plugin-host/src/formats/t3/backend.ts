@@ -1,11 +1,12 @@
+import { describeDeadline } from "@trestle/protocol/deadlines";
 import { Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
 import type { PluginApiError } from "./api-error.ts";
 import { Calls } from "./calls.ts";
 import { eventsOf } from "./events.ts";
-import { HANG_SECONDS, Heartbeat } from "./heartbeat.ts";
-import { DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN } from "./limits.ts";
+import { Heartbeat } from "./heartbeat.ts";
+import { CLEANUP_DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN } from "./limits.ts";
 import type { Activation, Failure, ToolSummary, WorkerMessage } from "./messages.ts";
 import { nodeAdvice } from "./newer-node.ts";
 import { WorkerProcess } from "./worker-process.ts";
@@ -30,7 +31,10 @@ export async function startWorker(half: ServerHalf, context: BackendContext): Pr
 class Worker implements Backend {
   readonly ended: Promise<string>;
   private readonly process: WorkerProcess;
-  private readonly calls = new Calls((message) => this.process.send(message));
+  private readonly calls = new Calls(
+    (message) => this.process.send(message),
+    () => this.context.workbench.deadlines(),
+  );
   private readonly registered = new Map<string, Tool>();
   private heartbeat: Heartbeat | undefined;
   private files: string[] = [];
@@ -73,16 +77,20 @@ class Worker implements Backend {
     const { environmentId } = workbench;
     const activation = { ...this.half, dataDir, environmentId, settings: settings.forPlugin() };
     this.process.send({ type: "activate", activation });
-    const inTime = await settlesWithin(outcome, DEADLINE_MS.activation);
+    const { plugin_start: startMs, plugin_hang: hangMs } = workbench.deadlines();
+    const inTime = await settlesWithin(outcome, startMs);
     signal.removeEventListener("abort", giveUp);
-    const failure = inTime ? await outcome : "Its activate function did not finish within 30 seconds.";
+    const failure = inTime
+      ? await outcome
+      : `Its activate function did not finish within ${describeDeadline(startMs)}.`;
     if (failure !== null) throw new Error(failure);
     this.heartbeat = new Heartbeat(
       this.calls,
+      hangMs,
       () => this.process.send({ type: "ping" }),
       () =>
         this.process.kill(
-          `It stopped responding for over ${HANG_SECONDS} seconds, probably in an endless loop.`,
+          `It stopped responding for over ${describeDeadline(hangMs)}, probably in an endless loop.`,
         ),
     );
   }
@@ -108,7 +116,7 @@ class Worker implements Backend {
     this.heartbeat?.stop();
     this.calls.close(STOPPED);
     this.process.send({ type: "deactivate" });
-    if (!(await settlesWithin(this.ended, DEADLINE_MS.cleanup))) {
+    if (!(await settlesWithin(this.ended, CLEANUP_DEADLINE_MS))) {
       this.context.log.add("warn", UNCLEAN.late);
       this.process.kill(STOPPED);
     }

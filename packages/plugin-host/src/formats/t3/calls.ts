@@ -1,5 +1,5 @@
+import { type Deadlines, describeDeadline } from "@trestle/protocol/deadlines";
 import { Refusal } from "@trestle/protocol/refusal";
-import { DEADLINE_MS } from "./limits.ts";
 import type { HostMessage, Invocation } from "./messages.ts";
 
 interface Call {
@@ -10,15 +10,16 @@ interface Call {
   release(): void;
 }
 
-const DEADLINE_TEXT = { method: "30 seconds", tool: "5 minutes" };
-
 /** The calls that a worker has not answered yet. */
 export class Calls {
   private readonly pending = new Map<number, Call>();
   private refusal: string | null = null;
   lastId = 0;
 
-  constructor(private readonly send: (message: HostMessage) => void) {}
+  constructor(
+    private readonly send: (message: HostMessage) => void,
+    private readonly deadlines: () => Deadlines,
+  ) {}
 
   /** Resolves with the result as JSON text. */
   make(invocation: Invocation, signal: AbortSignal): Promise<string> {
@@ -31,10 +32,11 @@ export class Calls {
         reject(new Refusal("PRECONDITION_FAILED", reason));
       };
       const onAbort = (): void => cancel("The caller has gone away.");
+      const deadlineMs = this.deadlines()[invocation.kind === "tool" ? "plugin_tool" : "plugin_call"];
       const timer = setTimeout(() => {
-        cancel(`It did not answer within ${DEADLINE_TEXT[invocation.kind]}.`);
+        cancel(`It did not answer within ${describeDeadline(deadlineMs)}.`);
         release();
-      }, DEADLINE_MS[invocation.kind]);
+      }, deadlineMs);
       const release = (): void => {
         clearTimeout(timer);
         signal.removeEventListener("abort", onAbort);

@@ -1,17 +1,14 @@
 import type { Calls } from "./calls.ts";
 
-const BEAT_MS = 2000;
 /** Beats are counted, not timed, so that a machine waking from sleep raises no alarm. */
 const MISSED_BEATS = 10;
-
-export const HANG_SECONDS = (BEAT_MS * MISSED_BEATS) / 1000;
 
 /** Notices a worker whose event loop has stopped turning. */
 export class Heartbeat {
   private readonly timer: NodeJS.Timeout;
   private unanswered: { beats: number; lastCall: number } | null = null;
 
-  constructor(calls: Calls, ping: () => void, onHang: () => void) {
+  constructor(calls: Calls, hangMs: number, ping: () => void, onHang: () => void) {
     this.timer = setInterval(() => {
       if (!this.unanswered) {
         this.unanswered = { beats: 0, lastCall: calls.lastId };
@@ -19,7 +16,7 @@ export class Heartbeat {
       }
       // A call may block until its deadline, in `execSync` say. One sent after the ping cannot be the cause.
       if (++this.unanswered.beats >= MISSED_BEATS && !calls.anyUpTo(this.unanswered.lastCall)) onHang();
-    }, BEAT_MS);
+    }, hangMs / MISSED_BEATS);
   }
 
   answered(): void {

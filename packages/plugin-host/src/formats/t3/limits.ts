@@ -1,6 +1,6 @@
 import { KiB, MiB } from "@trestle/protocol/limits";
 
-export const DEADLINE_MS = { activation: 30_000, method: 30_000, tool: 300_000, cleanup: 5000 } as const;
+export const CLEANUP_DEADLINE_MS = 5000;
 
 export const WORKER_LIMITS = {
   heapMiB: 512,

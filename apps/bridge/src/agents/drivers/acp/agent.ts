@@ -15,16 +15,16 @@ import { Updates } from "./updates.ts";
 const START_DEADLINE_MS = 120_000;
 const CONFIGURE_DEADLINE_MS = 30_000;
 const STOP_GRACE_MS = 1000;
-const CANCEL_GRACE_MS = 2500;
 
 /** `onSignIn` is told each time that the agent shows whether it is signed in. */
 export async function startAcpAgent(
   group: ProcessGroup,
   definition: Definition,
   launch: Launch,
+  cancelGraceMs: number,
   onSignIn: (signedIn: boolean) => void,
 ): Promise<Agent> {
-  const agent = new AcpAgent(group, definition, launch, onSignIn);
+  const agent = new AcpAgent(group, definition, launch, cancelGraceMs, onSignIn);
   const giveUp = (): void => void agent.stop();
   launch.signal.addEventListener("abort", giveUp);
   try {
@@ -55,6 +55,7 @@ class AcpAgent implements Agent {
     private readonly group: ProcessGroup,
     definition: Definition,
     private readonly launch: Launch,
+    private readonly cancelGraceMs: number,
     private readonly onSignIn: (signedIn: boolean) => void,
   ) {
     const { stdin, stdout } = group.child;
@@ -118,7 +119,7 @@ class AcpAgent implements Agent {
     this.cancelled = true;
     // If the agent is gone, the turn fails by itself.
     this.connection.agent.notify("session/cancel", { sessionId: this.conversation }).catch(() => {});
-    if (!(await settlesWithin(work, CANCEL_GRACE_MS))) await this.end();
+    if (!(await settlesWithin(work, this.cancelGraceMs))) await this.end();
     await work;
   }
 

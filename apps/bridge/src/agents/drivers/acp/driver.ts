@@ -1,4 +1,5 @@
 import type { ProcessGroups } from "@trestle/system/process-groups";
+import type { Config } from "../../../platform/config.ts";
 import type { Abilities, Agent, Driver, Launch } from "../../driver.ts";
 import type { Providers } from "../../providers/providers.ts";
 
@@ -13,6 +14,7 @@ export class AcpDriver implements Driver {
   readonly ownTurnLabel = "The agent's work";
 
   constructor(
+    private readonly config: Config,
     private readonly providers: Providers,
     private readonly processes: ProcessGroups,
   ) {}
@@ -27,7 +29,7 @@ export class AcpDriver implements Driver {
       cwd,
       env: { ...process.env, PWD: cwd, ...env },
     });
-    return startAcpAgent(group, definition, launch, (signedIn) =>
+    return startAcpAgent(group, definition, launch, this.config.current.deadlines.agent_stop, (signedIn) =>
       this.providers.noteSignIn(provider, signedIn),
     );
   }
