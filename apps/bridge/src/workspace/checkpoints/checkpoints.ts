@@ -1,6 +1,7 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import { writeWhenRoom } from "../../platform/full-disk.ts";
 import type { Logger } from "../../platform/log.ts";
 import type { Beginning, CheckpointStore, StoredCheckpoint } from "../../records/checkpoints.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
@@ -67,7 +68,7 @@ export class Checkpoints {
         const checkout = await this.checkouts.require(threadId);
         await this.checkouts.withIndexes(checkout, (indexes) => this.end(checkout, indexes, open));
       } catch (error) {
-        this.store.remove(open);
+        this.whenRoom(() => this.store.remove(open));
         throw error;
       }
     });
@@ -157,8 +158,17 @@ export class Checkpoints {
       if (this.warned.has(threadId)) return;
       this.warned.add(threadId);
       const text = "No checkpoint could be taken, so this turn cannot be undone.";
-      this.transcripts.notice(threadId, { level: "warning", text, detail: messageOf(error) });
+      this.whenRoom(() =>
+        this.transcripts.notice(threadId, { level: "warning", text, detail: messageOf(error) }),
+      );
     });
+  }
+
+  /** A full disk may be why a checkpoint failed, and the turn must not wait to have that stored. */
+  private whenRoom(write: () => void): void {
+    writeWhenRoom(write, () => true).catch((err: unknown) =>
+      this.log.error({ err }, "could not store a failure"),
+    );
   }
 }
 
