@@ -7,7 +7,7 @@ export default defineConfig({
       "scripts/*.test.ts",
       "e2e/{integration,releases,soak}/**/*.test.ts",
     ],
-    // Generous, because tests start real processes and a few wait out real deadlines.
+    // Generous, because tests start real processes.
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },

@@ -3,16 +3,14 @@ import { loopbackOnly } from "./isolation.js";
 import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
 import { run } from "./run.js";
+import { runStaticChecks } from "./static-checks.js";
 
 await install();
 await installAgent("gemini");
 await ensureChromium();
 await ensureNginx();
 await build();
-await run(["biome", "ci", "--error-on-warnings"]);
-await run(["node", "scripts/layers.js"]);
-await run(["turbo", "run", "typecheck", "--output-logs=errors-only"]);
-await run(["tsc", "--project", "scripts"]);
+await runStaticChecks();
 const isolated = await loopbackOnly();
 await run([...isolated, "vitest", "run"]);
 await run([...isolated, "playwright", "test", "--config", "e2e", "--grep-invert", "@codex"]);

@@ -5,7 +5,9 @@ import { withShortcut } from "./keybindings.ts";
 import { isOpen, setOpen } from "./layout.ts";
 
 /** Goes before the tab's title: how many threads need the user, or a dot if some have only finished. */
-export const [titleMark, setTitleMark] = createSignal("");
+const [titleMark, setTitleMark] = createSignal("");
+
+export { setTitleMark };
 
 /** The top row of every page. It names the browser's tab too. */
 export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Element }>): JSX.Element {
