@@ -163,7 +163,8 @@ test("a schedule's form and an unfinished note outlast a reload, and show in ano
   const form = (tab) => tab.frameLocator('iframe[title="Schedules"]');
   const openForm = async (tab) => {
     await button(tab.frameLocator('[title="Schedules button"]'), "Schedules").click();
-    await button(form(tab), "New schedule").click();
+    // Until a new frame has been drawn, the browser sends a click to the page behind it.
+    await button(form(tab), "New schedule").press("Enter");
   };
   await panelTab(page, "Notes").click();
   await note(page).fill("Milk");

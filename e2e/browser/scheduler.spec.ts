@@ -10,7 +10,8 @@ test("over plain HTTP under a host name, a schedule is made, run and deleted", a
   await page.goto(bridge.pairingUrl.replace("127.0.0.1", "workbench.test"));
   await button(page.frameLocator('[title="Schedules button"]'), "Schedules").click();
   const dialog = page.frameLocator('iframe[title="Schedules"]');
-  await button(dialog, "New schedule").click();
+  // Until a new frame has been drawn, the browser sends a click to the page behind it.
+  await button(dialog, "New schedule").press("Enter");
   await dialog.getByLabel("Name").press("Escape");
   await button(dialog, "New schedule").click();
   await dialog.getByLabel("Name").fill("Tidy <up>");

@@ -36,6 +36,10 @@ export const browserStore = {
     await Promise.all([after === undefined ? store.delete(key) : store.put(after, key), done]);
     return before;
   },
+  /** For what nobody typed, such as the layout. If the store is full, the page goes on without it. */
+  remember(key: StoreKey, value: unknown): void {
+    this.set(key, value).catch(console.warn);
+  },
   /** Undefined deletes. */
   async set(key: StoreKey, value: unknown): Promise<void> {
     const transaction = (await database).transaction(STORE, "readwrite");

@@ -47,7 +47,7 @@ export function createLiveList<Row extends { id: string }>(
     });
     saveTimer ??= setTimeout(() => {
       saveTimer = undefined;
-      void browserStore.set(cacheKey, Object.values(unwrap(byId)));
+      browserStore.remember(cacheKey, Object.values(unwrap(byId)));
     }, SAVE_DELAY_MS);
   });
   onCleanup(() => {

@@ -41,7 +41,7 @@ export async function loadLayout(): Promise<void> {
 
 export function changeLayout(change: Partial<Layout>): void {
   setLayout(change);
-  void browserStore.set(KEY, unwrap(layout));
+  browserStore.remember(KEY, unwrap(layout));
 }
 
 export function isOpen(area: "sidebar" | "panel"): boolean {

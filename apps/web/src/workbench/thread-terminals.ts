@@ -49,7 +49,7 @@ export function createThreadTerminals(environment: Environment, threadId: string
   });
   const arrange = (change: Arrangement): void => {
     setArrangement(change);
-    void browserStore.set(key, unwrap(arrangement));
+    browserStore.remember(key, unwrap(arrangement));
   };
 
   const choose = ({ id, place }: Pick<Terminal, "id" | "place">): void => {

@@ -11,7 +11,7 @@ void browserStore.get<boolean>(KEY).then((saved) => setSignal(saved ?? false));
 export { notifying };
 
 export function setNotifying(on: boolean): void {
-  void browserStore.set(KEY, setSignal(on));
+  browserStore.remember(KEY, setSignal(on));
 }
 
 /** The system's own notification where the browser allows one, and otherwise a toast. */

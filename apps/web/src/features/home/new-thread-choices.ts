@@ -56,7 +56,7 @@ export function createNewThreadChoices({
     .then((saved) => setRemembered((chosen) => ({ ...saved, ...chosen })));
   const remember = (change: Remembered): void => {
     setRemembered((chosen) => ({ ...chosen, ...change }));
-    void restored.then(() => browserStore.set(key, remembered()));
+    void restored.then(() => browserStore.remember(key, remembered()));
   };
   createEffect(() => projects.find(search.project ?? "") && remember({ projectId: search.project }));
 

@@ -29,7 +29,7 @@ void browserStore.get<DiffLook>(LOOK_KEY).then((saved) => saved && setDiffLook(s
 export { diffLook };
 
 export function toggleLook(part: keyof DiffLook): void {
-  void browserStore.set(
+  browserStore.remember(
     LOOK_KEY,
     setDiffLook((look) => ({ ...look, [part]: !look[part] })),
   );

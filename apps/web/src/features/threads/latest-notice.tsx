@@ -21,7 +21,7 @@ export function LatestNotice(props: { onlyAdvisories?: boolean }): JSX.Element {
     // A failure stays, since it holds the way to try again.
     return item && (item.id > dismissed() || thread.attention === "error") ? item : undefined;
   });
-  const dismiss = ({ id }: TranscriptItem): void => void browserStore.set(key, setDismissed(id));
+  const dismiss = ({ id }: TranscriptItem): void => browserStore.remember(key, setDismissed(id));
   return (
     <Show when={latest()} keyed>
       {(item) =>
