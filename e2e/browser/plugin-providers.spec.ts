@@ -200,14 +200,14 @@ test("only a status that ends a busy turn notifies", async ({ page, bridge }) =>
   await report("needs_attention", "Waiting for you");
   await report("busy", "Working");
   await bridge.json("plugin", "reload", "host");
-  await shows("Idle");
+  await shows("Cut off");
   await bridge.api.pluginAgents.open.mutate({ threadId: thread.id });
   await report("busy", "Working");
   await report("needs_attention", "Waiting for you");
   await report("idle", "Finished");
   await report("busy", "Working");
   await report("idle", "Finished");
-  expect(await page.evaluate(() => window.notified)).toEqual(["Waiting for you", "Finished"]);
+  expect(await page.evaluate(() => window.notified)).toEqual(["Cut off", "Waiting for you", "Finished"]);
 });
 
 test("a guest sees the prompts, and no frame", async ({ page, bridge }) => {

@@ -37,7 +37,8 @@ test("a dialog takes focus, keeps it, and gives it back", async ({ page, bridge 
     element.onclick = () => host.navigation.open("ui", "dialog");
   });
   const closings = [
-    () => page.keyboard.press("Escape"),
+    // The key's release would go to a frame that is being removed, which may never acknowledge it.
+    () => page.keyboard.down("Escape"),
     () => button(dialog, "Close").click(),
     () => within(page, "dialog", () => void setTimeout(host.navigation.close)),
   ];

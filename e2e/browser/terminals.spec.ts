@@ -108,6 +108,7 @@ test("a narrow guest neither resizes a wide terminal nor types into it", async (
 
   const guest = await browser.newPage({ viewport: { width: 340, height: 700 } });
   await pair(guest, bridge, `/threads/${thread.id}`, { role: "guest", threadId: thread.id });
+  await button(guest, "Toggle terminal").click();
   await expect(screen(drawer(guest))).toContainText("before");
   await expect(button(guest, "New terminal")).toBeHidden();
   await enter(drawer(guest), "intruder");

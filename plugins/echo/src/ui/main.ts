@@ -26,14 +26,19 @@ function mount(root: HTMLElement, context: ProviderContext): void {
     part("handoff").hidden = state === "handed-off";
     part("handback").hidden = state !== "handed-off";
   };
+  // A note can come in the middle of a reply, so only a prompt ends one.
+  let reply: HTMLElement | undefined;
   const show = (entry: Entry): void => {
     if (entry.kind === "state") showState(entry.state);
-    else if (entry.kind === "reply" && log.lastElementChild?.className === "reply")
-      log.lastElementChild.append(entry.text);
-    else
-      log.append(
-        Object.assign(document.createElement("p"), { className: entry.kind, textContent: entry.text }),
-      );
+    else if (entry.kind === "reply" && reply) reply.append(entry.text);
+    else {
+      const line = Object.assign(document.createElement("p"), {
+        className: entry.kind,
+        textContent: entry.text,
+      });
+      log.append(line);
+      if (entry.kind !== "note") reply = entry.kind === "reply" ? line : undefined;
+    }
   };
 
   // The frame goes when the user switches threads, so the draft is kept outside it.

@@ -102,6 +102,11 @@ export function TaskDescription(props: { taskKey: string }): JSX.Element {
           onInput={(event) => draft.set(event.currentTarget.value)}
           onFocus={() => setFocus(true)}
           onBlur={onBlur}
+          onKeyDown={({ key, ctrlKey, metaKey }) => {
+            // Leaving does not save a left-over edit, but this key means Save.
+            if (key === "Enter" && (ctrlKey || metaKey) && draft.isLeftOver() && !draft.isOutdated())
+              void save();
+          }}
         />
         <Show when={saved() !== undefined}>
           <DraftNote label="description" draft={draft} onSave={save} />
