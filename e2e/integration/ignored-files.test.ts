@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, TEST_AGENT } from "../support/bridge.ts";
 import { outsideAgent } from "../support/mcp.ts";
-import { connectAs } from "../support/plugins.ts";
+import { connectAs, runPlugin } from "../support/plugins.ts";
 import { startReview, write } from "../support/review.ts";
 import { startBridge } from "../support/vitest.ts";
 
@@ -163,4 +163,21 @@ test.for([
   await change({ bridge, thread });
   expect(await everythingFor(guest, thread)).not.toContain(MARKER);
   expect(await titles(guest, thread)).toEqual(Array(2).fill("Hidden: the reading of a file"));
+});
+
+test("a plugin's tool reads no ignored file for an outside agent that only reads", async () => {
+  const { bridge, thread } = await start();
+  await runPlugin(bridge, "files", {
+    server: `
+      const tool = { name: "read", description: "Reads", inputSchema: { type: "object" }, access: "read" };
+      api.mcp.registerTool(tool, (input) => api.workspace.readFile(input));`,
+  });
+  const readBy = async (mode, relativePath) => {
+    const { call, client } = await outsideAgent(bridge, mode);
+    const { name } = (await client.listTools()).tools.find(({ description }) => description === "Reads");
+    return (await call(name, { threadId: thread.id, relativePath })).contents;
+  };
+  expect(await readBy("read-only", "README.md")).toBe("Hello\n");
+  await expect(readBy("read-only", ".env")).rejects.toThrow("does not exist");
+  expect(await readBy("full-access", ".env")).toBe(SECRET);
 });

@@ -41,7 +41,14 @@ export interface Tool {
   /** Its result is a string that the agent reads as it is, and not as JSON. */
   answersInText?: true;
   /** Resolves with a JSON value. The agent reads the message of a rejection. */
-  call(input: JsonObject, caller: { threadId: string | null; signal: AbortSignal }): Promise<unknown>;
+  call(input: JsonObject, caller: ToolCaller): Promise<unknown>;
+}
+
+interface ToolCaller {
+  threadId: string | null;
+  signal: AbortSignal;
+  /** The agent may read only the files that a guest may. */
+  guestFilesOnly?: boolean;
 }
 
 export interface BackendContext {

@@ -6,7 +6,7 @@ import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf } from "@trestle/protocol/refusal";
 import { VERSION } from "../../platform/installation.ts";
 import type { Threads } from "../../records/threads/threads.ts";
-import { mayWrite } from "../access/policy.ts";
+import { maySeeIgnoredFiles, mayWrite } from "../access/policy.ts";
 import type { BuiltIn } from "./built-in.ts";
 
 /** Most agents list tools once, so one that starts with the bridge waits this long for plugins to. */
@@ -56,7 +56,11 @@ export function createToolServer(
     try {
       if (tool.access === "write" && !mayWrite(session, threads.find(threadId ?? "")))
         throw new Error(explainRefusal(tool, session));
-      const result = await tool.call(params.arguments ?? {}, { threadId, signal: mcpReq.signal });
+      const result = await tool.call(params.arguments ?? {}, {
+        threadId,
+        signal: mcpReq.signal,
+        guestFilesOnly: !maySeeIgnoredFiles(session),
+      });
       return {
         content: [{ type: "text", text: tool.answersInText ? String(result) : JSON.stringify(result) }],
         ...(isJsonObject(result) && { structuredContent: result }),

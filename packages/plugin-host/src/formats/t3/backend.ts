@@ -177,8 +177,8 @@ class Worker implements Backend {
     this.registered.set(name, {
       ...tool,
       name: fullToolName(this.half.id, name),
-      call: async (input, { threadId, signal }) =>
-        JSON.parse(await this.calls.make({ kind: "tool", name, input, threadId }, signal)),
+      call: async (input, { signal, ...caller }) =>
+        JSON.parse(await this.calls.make({ kind: "tool", name, input, ...caller }, signal)),
     });
     this.context.onToolsChanged();
   }

@@ -63,7 +63,7 @@ export interface Activation {
 
 export type Invocation =
   | { kind: "method"; name: string; input: unknown; access: PluginAccess }
-  | { kind: "tool"; name: string; input: JsonObject; threadId: string | null };
+  | { kind: "tool"; name: string; input: JsonObject; threadId: string | null; guestFilesOnly?: boolean };
 
 export type HostMessage =
   | { type: "activate"; activation: Activation }

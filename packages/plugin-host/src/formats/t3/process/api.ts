@@ -5,7 +5,7 @@ import type { PluginApi } from "@trestle/protocol/plugin-api/server";
 import { PluginApiError } from "../api-error.ts";
 import { UNCLEAN, WORKER_LIMITS } from "../limits.ts";
 import type { Activation } from "../messages.ts";
-import { checkFunction, checkName, Handlers, isForGuest } from "./handlers.ts";
+import { checkFunction, checkName, Handlers, hasGuestFilesOnly } from "./handlers.ts";
 import { Lifetime } from "./lifetime.ts";
 import type { Outbox } from "./outbox.ts";
 import { Requests } from "./requests.ts";
@@ -136,7 +136,7 @@ export class ServerHalf {
       if (!isShortText(threadId) || threadId === "" || !isShortText(path)) {
         throw new TypeError(`${name} needs an object with a threadId and a path, both strings.`);
       }
-      return this.requests.make({ name, threadId, path, forGuest: isForGuest() });
+      return this.requests.make({ name, threadId, path, forGuest: hasGuestFilesOnly() });
     });
   }
 

@@ -10,10 +10,13 @@ import { checkAccess, checkTool } from "./tool-rules.ts";
 type MethodHandler = (input: unknown, context: CallContext) => unknown;
 type RefusalCode = Extract<WorkerMessage, { type: "refusal" }>["code"];
 
-const guestCall = new AsyncLocalStorage<true>();
+const limitedCall = new AsyncLocalStorage<"guest" | "agent">();
 
 /** Whether the code that is running was set off by a guest's call. */
-export const isForGuest = (): boolean => guestCall.getStore() ?? false;
+export const isForGuest = (): boolean => limitedCall.getStore() === "guest";
+
+/** The same, or by the call of an agent that may read no more files than a guest. */
+export const hasGuestFilesOnly = (): boolean => limitedCall.getStore() !== undefined;
 
 export function checkName(name: unknown, kind: "method" | "channel"): void {
   if (typeof name !== "string" || !/^[a-zA-Z][\w.-]{0,63}$/.test(name)) {
@@ -93,7 +96,8 @@ export class Handlers {
     if (invocation.kind === "tool") {
       const tool = this.tools.get(invocation.name);
       if (!tool) throw new Refusal("NOT_FOUND", "There is no such tool.");
-      return tool.handler(invocation.input, { signal, threadId: invocation.threadId });
+      const run = (): unknown => tool.handler(invocation.input, { signal, threadId: invocation.threadId });
+      return invocation.guestFilesOnly ? limitedCall.run("agent", run) : run();
     }
     const { name, input, access } = invocation;
     const method = this.methods.get(name);
@@ -102,6 +106,6 @@ export class Handlers {
       throw new Refusal("FORBIDDEN", "This method needs write access, and this session is read-only.");
     }
     const run = (): unknown => method.handler(input, { signal, access });
-    return access === "write" ? run() : guestCall.run(true, run);
+    return access === "write" ? run() : limitedCall.run("guest", run);
   }
 }
