@@ -42,3 +42,13 @@ test("two agents edit one line, and both threads are warned before either commit
   await expect(panel.getByText("No conflicts")).toBeVisible();
   await expect(items(page, "notice").last()).toContainText("conflicts are gone");
 });
+
+test("a guest sees the radar's report, and is not offered a new check", async ({ page, bridge }) => {
+  const thread = await bridge.newThread(await bridge.addProject());
+  await bridge.api.plugins.enable.mutate({ id: "conflict-radar" });
+  await pair(page, bridge, `/threads/${thread.id}`, { role: "guest" });
+  await tab(page, "Conflicts").click();
+  const panel = frameOf(page, "Conflict radar");
+  await expect(panel.getByText("Checked at")).toBeVisible();
+  await expect(button(panel, "Check now")).toBeHidden();
+});

@@ -8,7 +8,7 @@ const SHOWN_FILES = 20;
 const sample = (paths: string[]): Files => ({ paths: paths.slice(0, SHOWN_FILES), total: paths.length });
 const named = ({ id, title }: ThreadName): ThreadName => ({ id, title });
 
-export function reportOn(threadId: string, found: Scan): Omit<Report, "projectId"> {
+export function reportOn(threadId: string, found: Scan): Omit<Report, "projectId" | "canCheck"> {
   const work = found.works.find(({ id }) => id === threadId);
   const own = found.unchecked.find(({ thread }) => thread.id === threadId);
   return {

@@ -40,7 +40,8 @@ export function RadarPanel(props: Props): ReactNode {
     setChecking(true);
     void load(true).finally(() => setChecking(false));
   };
-  const button = (
+  // Before any report, it is a way to ask again.
+  const button = report?.canCheck !== false && (
     <Button variant="outline" size="sm" disabled={checking} onClick={checkNow}>
       Check now
     </Button>

@@ -12,6 +12,8 @@ export interface Files {
 /** What one thread's panel shows. */
 export interface Report {
   projectId: string;
+  /** False for a guest, who is shown the latest scan and cannot ask for another. */
+  canCheck: boolean;
   checkedAt: number;
   /** Why this thread could not be checked. */
   problem: string | null;

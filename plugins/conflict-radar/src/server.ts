@@ -18,9 +18,10 @@ export default definePlugin<RadarRpc>({
       async (input, { access }) => {
         if (typeof input?.threadId !== "string") throw new TypeError('"threadId" must be a string.');
         const projectId = await radar.projectOf(input.threadId);
-        const again = input.fresh === true && access === "write";
+        const canCheck = access === "write";
+        const again = input.fresh === true && canCheck;
         const found = await (again ? radar.fresh(projectId) : radar.recent(projectId));
-        return { projectId, ...reportOn(input.threadId, found) };
+        return { projectId, canCheck, ...reportOn(input.threadId, found) };
       },
       { access: "read" },
     );

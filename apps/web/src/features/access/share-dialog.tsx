@@ -66,7 +66,8 @@ export default function ShareDialog(props: { thread?: Pick<Thread, "id" | "title
         </li>
       </ul>
       <Caution>
-        Output can contain secrets. If an agent or a terminal has printed one, your guest will see it.
+        Output can contain secrets. Files that git ignores are hidden, but your guest will see a secret that a
+        command has printed or the agent has repeated.
       </Caution>
       <div class="flex items-center gap-1">
         Access ends after
