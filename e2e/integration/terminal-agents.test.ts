@@ -200,8 +200,13 @@ test("of two agents in one folder, each resumes by its own id", async () => {
 test("one that takes no id asks before it resumes the folder's latest conversation", async () => {
   const { bridge, thread, terminal, now } = await twoInOneFolder({ resume_command: "echo resumed; sh -i" });
   await bridge.json("thread", "restore", thread.id);
+  await expect.poll(terminal.text).toContain("Resume it?");
+  await terminal.run("n");
+  await expect.poll(now).toMatchObject({ status: "exited" });
+  expect(await terminal.text()).not.toContain("resumed");
+
+  await bridge.json("thread", "restore", thread.id);
   await bridge.send(thread, "echo queued $((6 * 7))");
-  await expect.poll(terminal.text).toContain("may be that of another thread");
   await expect.poll(now).toMatchObject({ attention: "input" });
   expect(await terminal.text()).not.toContain("resumed");
   await terminal.run("");

@@ -8,7 +8,16 @@ import {
 } from "@solidjs/router";
 import { messageOf } from "@trestle/protocol/refusal";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
-import { createEffect, ErrorBoundary, type JSX, lazy, on, resetErrorBoundaries, Show } from "solid-js";
+import {
+  createEffect,
+  ErrorBoundary,
+  type JSX,
+  lazy,
+  on,
+  onCleanup,
+  resetErrorBoundaries,
+  Show,
+} from "solid-js";
 import { BASE_PATH } from "../client/base-path.ts";
 import { EnvironmentContext, useEnvironment } from "../client/context.ts";
 import type { Environment } from "../client/environment.ts";
@@ -69,8 +78,11 @@ function Shell(props: RouteSectionProps): JSX.Element {
   const pageEnvironment = createPageEnvironment(useEnvironment());
   const location = useLocation();
   trackThreadInAddress();
-  // Back works under a dialog, which would go on to act on the thread that was left.
-  createEffect(on(threadInAddress, (_, left) => left && isDialogOpen() && closeDialog()));
+  // A dialog would go on to act on the page or the thread that was left.
+  const leaveDialog = (): void => void (isDialogOpen() && closeDialog());
+  createEffect(on(threadInAddress, (_, left) => left && leaveDialog()));
+  addEventListener("popstate", leaveDialog);
+  onCleanup(() => removeEventListener("popstate", leaveDialog));
   registerAppCommands(pageEnvironment);
   listenForShortcuts();
   trackReturnPath();

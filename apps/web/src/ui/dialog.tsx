@@ -22,13 +22,19 @@ export function Modal(props: ParentProps<{ label: string; class?: string; region
   return (
     <Primitive open onOpenChange={close} preventScroll={false}>
       <Primitive.Portal>
-        <Primitive.Overlay class="fixed inset-0 z-50 bg-scrim" />
+        <Primitive.Overlay
+          class="fixed inset-0 z-50 bg-scrim"
+          onMouseDown={(event) => event.preventDefault()}
+          // Not for the second half of the double click that opened it.
+          onClick={(event) => event.detail < 2 && close()}
+        />
         <Primitive.Content
           ref={content}
           aria-label={props.label}
           data-t3-region={props.region}
           class={`popover fixed inset-x-3 top-[min(14dvh,8rem)] mx-auto flex max-h-[76dvh] flex-col overflow-hidden rounded-xl ${props.class ?? "max-w-md"}`}
           on:focusout={allowIntoFrame}
+          onPointerDownOutside={(event) => event.preventDefault()}
           onOpenAutoFocus={focusFirst}
           // The host gives focus back, before whatever the dialog set off can take it.
           onCloseAutoFocus={(event) => event.preventDefault()}

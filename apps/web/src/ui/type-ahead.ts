@@ -53,7 +53,11 @@ export async function holdKeys<Loaded>(
   } finally {
     release();
   }
-  for (const input of [...typed, { text: field.value }]) replay(input);
+  for (const input of [...typed, { text: field.value }]) {
+    replay(input);
+    // Enter may have led to another page, and what follows is for that one.
+    await Promise.resolve();
+  }
 }
 
 /** Only into a field. A key that a script sends presses no button and submits no form, so nothing is confirmed unseen. */

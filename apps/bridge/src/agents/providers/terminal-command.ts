@@ -13,8 +13,14 @@ const SHELL_SYNTAX = /[$`|&;<>()*~]|^\w+=/;
 /** The conversation of a program that takes no id. */
 export const UNNAMED = "terminal";
 
-const QUESTION = `This agent resumes its latest conversation, which may be that of another thread here.
-Press Enter to resume it all the same, or Ctrl+C to stop and choose Start afresh.`;
+const QUESTION = `This agent resumes its latest
+conversation, which may be that of
+another thread here. If you answer
+no, you can choose Start afresh.
+
+Resume it? [Y/n] `;
+/** Any answer but yes ends it as Ctrl+C would. */
+const ASK_FIRST = 'printf %s "$0"; read -r answer && case $answer in "" | [Yy]*) exec "$@";; esac; exit 130';
 
 interface Start {
   /** The conversation to go on with. */
@@ -66,7 +72,7 @@ export function launchCommand(entry: ProviderEntry, start: Start): LaunchCommand
   if (start.autoApprove) argv.push(...splitCommandLine(entry.yolo_flag ?? ""));
 
   const asks = start.isShared && Boolean(resumeLine) && !resumeLine?.includes("TRESTLE_THREAD_ID");
-  if (asks) argv.unshift("/bin/sh", "-c", 'echo "$0" && read -r _ && exec "$@"', QUESTION);
+  if (asks) argv.unshift("/bin/sh", "-c", ASK_FIRST, QUESTION);
 
   const template = resumeLine || (resume && flags) ? null : entry.prompt_command;
   if (
