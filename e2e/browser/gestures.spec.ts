@@ -221,3 +221,26 @@ test("a double click deletes one of a plugin's rows", async ({ page, bridge }) =
   await panel.getByRole("textbox").pressSequentially("Tea\n");
   await expect(notes).toContainText(["Eggs", "Tea"]);
 });
+
+test("a dialog outlasts the double click that opened it, and closes with a click outside or Back", async ({
+  page,
+  bridge,
+}) => {
+  await pair(page, bridge, "/settings/plugins");
+  await page.getByRole("link", { name: "Providers" }).click();
+  const dialog = page.getByRole("dialog");
+  await button(page, "Add agent").click();
+  await expect(dialog).toBeVisible();
+  await page.mouse.move(5, 700);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.keyboard.type("Mine");
+  await expect(dialog.getByRole("textbox").first()).toHaveValue("Mine");
+  await page.mouse.click(5, 700);
+  await expect(dialog).toBeHidden();
+
+  await button(page, "Add agent").click();
+  await expect(dialog).toBeVisible();
+  await page.goBack();
+  await expect(dialog).toBeHidden();
+});

@@ -4,6 +4,7 @@ import { codex } from "../fixtures/model/codex.ts";
 import { gemini } from "../fixtures/model/gemini.ts";
 import { useRealAgent } from "../fixtures/model/real-agent.ts";
 import { ROOT } from "../support/bridge.ts";
+import { button } from "../support/page.ts";
 import { test as base, expect, pick, region, send } from "../support/playwright.ts";
 
 const test = base.extend({
@@ -24,7 +25,7 @@ for (const agent of [gemini, codex]) {
   test.describe(`the real ${agent.program}`, { tag: `@${agent.key}` }, () => {
     test.use({ agent });
 
-    test("edits a file, writes a note, and carries on after the bridge is killed", async ({
+    test("edits a file, writes a note, carries on after the bridge is killed, and lands its work", async ({
       page,
       scratch: bridge,
       model,
@@ -115,6 +116,16 @@ for (const agent of [gemini, codex]) {
           { type: "tool", call: { status: "completed", output: expect.stringContaining(NOTE) } },
           { type: "agent", text: "The note is still there." },
         ]);
+      });
+
+      await test.step("the edit is committed and merged", async () => {
+        const panel = region(page, "right-panel");
+        await panel.getByRole("tab", { name: "Changes" }).click();
+        await button(panel, "Commit…").click();
+        await button(page, "Commit").click();
+        await button(panel, "Merge into main…").click();
+        await button(page, "Merge").click();
+        await expect.poll(() => readme(checkout)).toBe("Welcome\n");
       });
     });
   });

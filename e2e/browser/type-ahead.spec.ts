@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { texts } from "../support/agent.ts";
 import { button } from "../support/page.ts";
 import { composer, expect, openThread, region, test } from "../support/playwright.ts";
 
@@ -73,4 +74,17 @@ test("Escape gives up a dialog that is still loading", async ({ page, bridge }) 
   await expect(page.getByRole("dialog", { name: "Open a file" })).toBeVisible();
   await page.keyboard.press("Escape");
   await expect(composer(page)).toHaveValue("Hello");
+});
+
+test("a message typed ahead goes to the thread that the palette opens", async ({ page, bridge }) => {
+  const left = await openThread(page, bridge);
+  const wanted = await bridge.newThread({ id: left.projectId }, undefined, { title: "Alpha" });
+  await expect(region(page, "sidebar").getByRole("link", { name: "Alpha" })).toBeVisible();
+  await composer(page).focus();
+  await whileLoading(page, async (keyboard) => {
+    await keyboard.press("ControlOrMeta+k");
+    await keyboard.type("Alpha\nsay for alpha\n");
+  });
+  await expect.poll(() => texts(bridge, wanted, "user")).toEqual(["say for alpha"]);
+  expect(await texts(bridge, left, "user")).toEqual([]);
 });
