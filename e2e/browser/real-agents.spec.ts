@@ -32,6 +32,7 @@ for (const agent of [gemini, codex]) {
     }) => {
       test.slow();
       const checkout = bridge.makeRepository();
+      bridge.writeFolder(".", { ".gitconfig": "[user]\nname = Test\nemail = test@localhost\n" });
       await bridge.start();
       await bridge.json("plugin", "install", join(ROOT, "plugins/notes/dist"));
       await bridge.json("plugin", "enable", "notes");
