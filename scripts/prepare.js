@@ -45,7 +45,8 @@ export async function install(
   // "npm ci" starts from nothing, and would compile SQLite again after every change to the lock file.
   const update = installed.endsWith(` ${process.versions.modules}`);
   console.error(update ? "Updating packages." : announcement);
-  const verb = update ? ["install", "--no-save"] : ["ci"];
+  // An agent's lock file may lack its builds for other systems, which "npm ci" refuses.
+  const verb = update || folder !== ROOT ? ["install", "--no-save"] : ["ci"];
   const command = ["npm", ...verb, "--include=dev", "--no-audit", "--no-fund"];
   await withProgress("installing", run(command, { cwd: folder }));
   writeFileSync(stamp, wanted);
@@ -69,7 +70,7 @@ export function build() {
 
 /**
  * Installs a real agent for the tests, apart from the workspaces.
- * @param {"gemini" | "codex"} name
+ * @param {"claude" | "codex" | "gemini" | "opencode"} name
  * @returns {Promise<void>}
  */
 export function installAgent(name) {

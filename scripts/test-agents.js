@@ -1,11 +1,15 @@
 import { ensureChromium } from "./chromium.js";
 import { loopbackOnly } from "./isolation.js";
 import { build, install, installAgent } from "./prepare.js";
-import { run } from "./run.js";
+import { run, TOOL_ENV } from "./run.js";
+
+const AGENTS = /** @type {const} */ (["claude", "codex", "gemini", "opencode"]);
 
 await install();
-await installAgent("gemini");
-await installAgent("codex");
+for (const name of AGENTS) await installAgent(name);
 await ensureChromium();
 await build();
-await run([...(await loopbackOnly()), "playwright", "test", "--config", "e2e", "--grep", "@gemini|@codex"]);
+const isolated = await loopbackOnly();
+const env = { ...TOOL_ENV, TRESTLE_TEST_AGENTS: AGENTS.join() };
+await run([...isolated, "vitest", "run", "e2e/integration/real-agents.test.ts"], { env });
+await run([...isolated, "playwright", "test", "--config", "e2e", "--grep", "@gemini|@codex"]);

@@ -6,6 +6,7 @@ import { run } from "./run.js";
 import { runStaticChecks } from "./static-checks.js";
 
 await install();
+await installAgent("claude");
 await installAgent("gemini");
 await ensureChromium();
 await ensureNginx();

@@ -1,8 +1,16 @@
 import { defineConfig } from "rolldown";
 
-export default defineConfig({
-  input: { keeper: "src/main.ts" },
-  platform: "node",
-  external: ["@lydell/node-pty"],
-  output: { dir: "dist", format: "esm", cleanDir: true },
-});
+// Each is one file with no lazy parts, because an upgrade replaces the files under a running keeper.
+export default defineConfig([
+  {
+    input: { keeper: "src/terminals/main.ts" },
+    platform: "node",
+    external: ["@lydell/node-pty"],
+    output: { dir: "dist", format: "esm" },
+  },
+  {
+    input: { "agent-keeper": "src/agents/main.ts" },
+    platform: "node",
+    output: { dir: "dist", format: "esm" },
+  },
+]);

@@ -48,7 +48,7 @@ test.for([
     "a killed bridge",
     "cancelled",
     "needs_attention",
-    ({ bridge }) => bridge.stop("SIGKILL").then(() => bridge.start()),
+    ({ bridge }) => bridge.cutPower().then(() => bridge.start()),
   ],
 ])("after %s, the request is %s and the tool has not run", async ([, state, activity, end]) => {
   const started = await start("edit new.txt");
@@ -81,7 +81,7 @@ test("the agent is told the mode, plan, model and effort", async () => {
   const { bridge, thread } = await start();
   for (const [change, expected] of [
     [{}, "default swift low"],
-    [{ mode: "auto-accept-edits", model: "deep" }, "acceptEdits deep low"],
+    [{ mode: "auto-accept-edits", model: "deep" }, "default deep low"],
     [{ mode: "full-access", effort: "high" }, "yolo deep high"],
     [{ plan: true }, "plan deep high"],
     [{ plan: false, mode: "approval-required" }, "default deep high"],

@@ -124,24 +124,24 @@ test("an idle agent is stopped, and resumed with its settings and no replay", as
   ]);
 });
 
-test.for(["SIGTERM", "SIGKILL"])(
-  "after %s, a thread carries on with its history and queue",
-  async (signal) => {
-    const { bridge, thread } = await start("wait");
-    await said(bridge, thread, /Waiting/);
-    await bridge.send(thread, "history");
-    await bridge.stop(signal);
-    await bridge.start();
-    await bridge.settled(thread);
-    expect((await bridge.items(thread)).map(({ text }) => text)).toEqual([
-      "wait",
-      "Waiting.",
-      expect.stringMatching(/^Interrupted/),
-      "history",
-      "wait | history",
-    ]);
-  },
-);
+test.for([
+  ["a stop", "stop"],
+  ["a power cut", "cutPower"],
+])("after %s, a thread carries on with its history and queue", async ([, end]) => {
+  const { bridge, thread } = await start("wait");
+  await said(bridge, thread, /Waiting/);
+  await bridge.send(thread, "history");
+  await bridge[end]();
+  await bridge.start();
+  await bridge.settled(thread);
+  expect((await bridge.items(thread)).map(({ text }) => text)).toEqual([
+    "wait",
+    "Waiting.",
+    expect.stringMatching(/^Interrupted/),
+    "history",
+    "wait | history",
+  ]);
+});
 
 test("an agent that cannot resume is given a recap, once", async () => {
   const forgetful = { ...TEST_AGENT, env: { AGENT_FORGETS: "1" } };

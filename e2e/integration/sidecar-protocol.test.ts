@@ -125,13 +125,11 @@ test("a sidecar has its two folders, the wider PATH, no arguments and no token",
     expect(folder.startsWith(bridge.home)).toBe(true);
     expect(statSync(folder).mode & 0o777).toBe(0o700);
   }
-  const own = ["shims", ".local/bin", ".cargo/bin", "go/bin"].map((name) => join(bridge.userHome, name));
-  expect(env.PATH.split(":").slice(0, 7)).toEqual([
-    ...own,
-    "/opt/homebrew/bin",
-    "/usr/local/bin",
-    "/usr/bin",
-  ]);
+  const [shims, ...usual] = ["shims", ".local/bin", ".cargo/bin", "go/bin"].map((name) =>
+    join(bridge.userHome, name),
+  );
+  const folders = [shims, "/usr/bin", ...usual, "/opt/homebrew/bin"];
+  expect(env.PATH.split(":").filter((folder) => folders.includes(folder))).toEqual(folders);
   expect([env.args, env.TRESTLE_TOKEN, env.HOME]).toEqual([[], undefined, bridge.userHome]);
 });
 

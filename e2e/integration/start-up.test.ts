@@ -125,11 +125,11 @@ test("a clean shutdown ends even an agent that will not listen, and its child", 
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);
 });
 
-test("after SIGKILL, the next start reaps what was left and closes the turn", async () => {
+test("after a power cut, the next start reaps what was left and closes the turn", async () => {
   const bridge = await startBridge();
   const thread = await bridge.newThread(await bridge.addProject(), "stubborn");
   const pids = await stubbornPids(bridge, thread);
-  await bridge.stop("SIGKILL");
+  await bridge.cutPower();
   expect(pids.filter(isRunning)).toEqual(pids);
 
   await bridge.start();

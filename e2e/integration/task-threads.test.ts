@@ -135,7 +135,7 @@ test("a thread whose task was done during its turn is archived after a crash too
   await said(bridge, thread, /Waiting/);
   await move("APP-2", "done");
   expect(await threadStatus(thread)).toBe("active");
-  await bridge.stop("SIGKILL");
+  await bridge.cutPower();
   await bridge.start();
   await expect.poll(() => threadStatus(thread)).toBe("archived");
 });

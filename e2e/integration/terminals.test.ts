@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { HomePaths } from "@trestle/system/home";
-import { keeperSocket } from "@trestle/system/keeper";
-import { secureSocketFolder } from "@trestle/system/sockets";
+import { secureSocketFolder, socketPath } from "@trestle/system/sockets";
 import { expect, onTestFinished, test } from "vitest";
 import { isRunning } from "../support/bridge.ts";
 import { drive, fileText, keeperPid, openShell, terminalsOf } from "../support/terminals.ts";
@@ -113,7 +112,7 @@ test("stop leaves terminals running, and stop --all ends them with or without a 
 
 test("a keeper of another version is named, and left alone", async () => {
   const { bridge, thread } = await startThread();
-  const path = keeperSocket(new HomePaths(bridge.home));
+  const path = socketPath(new HomePaths(bridge.home), "keeper");
   secureSocketFolder(path);
   const future = createServer((socket) =>
     socket.end(`${JSON.stringify({ version: 999, pid: process.pid })}\n`),

@@ -65,22 +65,22 @@ test("an answer names its request, and does nothing to the one that follows", as
   ]);
 });
 
-test.for(["SIGTERM", "SIGKILL"])(
-  "a turn that %s cuts off needs the user, who can go on with it",
-  async (signal) => {
-    const { bridge, thread, threadId, now } = await start("run make");
-    await bridge.settled(thread);
-    await bridge.stop(signal);
-    await bridge.start();
-    expect(await now()).toMatchObject({ activity: "needs_attention", attention: "error", halt: "cut-off" });
-    expect((await bridge.cli(["thread", "show", threadId])).stdout).toContain("cut off");
-    expect(await bridge.json("thread", "requests", threadId)).toEqual([]);
+test.for([
+  ["a stop", "stop"],
+  ["a power cut", "cutPower"],
+])("a turn that %s cuts off needs the user, who can go on with it", async ([, end]) => {
+  const { bridge, thread, threadId, now } = await start("run make");
+  await bridge.settled(thread);
+  await bridge[end]();
+  await bridge.start();
+  expect(await now()).toMatchObject({ activity: "needs_attention", attention: "error", halt: "cut-off" });
+  expect((await bridge.cli(["thread", "show", threadId])).stdout).toContain("cut off");
+  expect(await bridge.json("thread", "requests", threadId)).toEqual([]);
 
-    await Promise.all([1, 2].map(() => bridge.api.conversation.retry.mutate({ threadId })));
-    expect(await bridge.settled(thread)).toMatchObject({ activity: "idle", halt: null });
-    expect(await texts(bridge, thread, "user")).toEqual(["run make", expect.stringContaining("was cut off")]);
-  },
-);
+  await Promise.all([1, 2].map(() => bridge.api.conversation.retry.mutate({ threadId })));
+  expect(await bridge.settled(thread)).toMatchObject({ activity: "idle", halt: null });
+  expect(await texts(bridge, thread, "user")).toEqual(["run make", expect.stringContaining("was cut off")]);
+});
 
 test("a slow checkpoint does not count against an agent that obeys Stop", async () => {
   const scratch = scratchBridge({ deadlines: { agent_stop: 300 } });

@@ -125,7 +125,7 @@ test("a turn that the bridge died in can be undone", async () => {
   await bridge.send(thread, gate(bridge).prompt);
   await said(bridge, thread, /Waiting/);
   write(thread.cwd, { half: "done" });
-  await bridge.stop("SIGKILL");
+  await bridge.cutPower();
   await bridge.start();
   await forThread(bridge.api.review, thread).undo();
   expect(existsSync(join(thread.cwd, "half"))).toBe(false);

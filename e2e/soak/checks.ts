@@ -28,12 +28,10 @@ export async function expectLatestValues({ api }, { asked, acknowledged }) {
   expect(rows.find(({ id }) => id === "updated")).toMatchObject({ version: running, state: "running" });
 }
 
-/** A thread whose last turn was cut off waits for the user, and has nothing queued. */
+/** No kill cuts a turn off. */
 export function expectAllIdle(bridge) {
   const unsettled = async () =>
-    (await bridge.api.threads.list.query()).filter(
-      ({ activity, halt }) => activity !== "idle" && halt !== "cut-off",
-    );
+    (await bridge.api.threads.list.query()).filter(({ activity }) => activity !== "idle");
   return expect.poll(unsettled, { timeout: 120_000 }).toEqual([]);
 }
 
@@ -56,7 +54,7 @@ export async function expectEachWriteOnce({ api }, { asked }) {
       page = await api.transcript.page.query({ threadId, before: page.items[0]?.id });
       for (const { body } of page.items) {
         if (body.type === "user") delivered.push(body.messageId);
-        if (body.type === "notice") expect(body.text).toMatch(/^Interrupted|could not resume/);
+        if (body.type === "notice") expect(body.text).toMatch(/could not resume/);
       }
     }
   }

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HomePaths } from "@trestle/system/home";
-import { stopKeeper } from "@trestle/system/keeper";
+import { findKeeper, stopKeeper } from "@trestle/system/keeper";
 import { createTRPCClient, createWSClient, wsLink } from "@trpc/client";
 import { execa } from "execa";
 import { WebSocket } from "ws";
@@ -83,9 +83,17 @@ export class TestBridge {
     await once(this.child, "exit");
   }
 
+  /** Kills the bridge and the keeper of its agents, so that no turn can go on. */
+  async cutPower() {
+    await this.stop("SIGKILL");
+    const keeper = await findKeeper(new HomePaths(this.home), "agent-keeper");
+    if (keeper) process.kill(keeper.pid, "SIGKILL");
+    await keeper?.closed;
+  }
+
   async dispose() {
     await this.stop();
-    await stopKeeper(new HomePaths(this.home));
+    for (const name of ["keeper", "agent-keeper"]) await stopKeeper(new HomePaths(this.home), name);
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 

@@ -24,8 +24,8 @@ export const counts = (text, pid) =>
 
 export const fileText = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
-export async function keeperPid(bridge) {
-  const keeper = await findKeeper(new HomePaths(bridge.home));
+export async function keeperPid(bridge, name = "keeper") {
+  const keeper = await findKeeper(new HomePaths(bridge.home), name);
   keeper?.socket.destroy();
   return keeper?.pid ?? null;
 }

@@ -49,3 +49,9 @@ export function parseDuration(text: string): number {
   if (!milliseconds) throw new InvalidArgumentError("Give a number and a unit, such as 90s, 30m, 24h or 7d.");
   return milliseconds;
 }
+
+export function parseVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Write it as NAME=value.");
+  return { ...earlier, [name]: value };
+}

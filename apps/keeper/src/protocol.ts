@@ -24,8 +24,7 @@ export interface Remains {
   text: string;
 }
 
-/** Each call is a line of JSON, and is answered by one. */
-export interface KeeperCalls {
+export interface TerminalCalls {
   list(input: object): Held[];
   spawn(input: Spawn): { pid: number };
   write(input: { id: string; data: string }): void;
@@ -43,25 +42,57 @@ export interface KeeperCalls {
   release(input: { id: string }): void;
 }
 
-export type Method = keyof KeeperCalls;
-export type Input<Name extends Method> = Parameters<KeeperCalls[Name]>[0];
-export type Output<Name extends Method> = Awaited<ReturnType<KeeperCalls[Name]>>;
-
+/** Each call is a line of JSON, and is answered by one. */
 export interface Request {
   call: number;
-  method: Method;
+  method: string;
   input: unknown;
 }
 
 /** `output` and `attention` leave out what only echoes a key or a resize. */
 export type Sign = "output" | "attention";
 
-export type Report =
+export type TerminalReport =
   | { type: "sign"; id: string; sign: Sign }
   | { type: "program"; id: string; program: string }
-  | { type: "exit"; id: string; exitCode: number };
-
-export type KeeperMessage =
-  | Report
-  | { type: "answer"; call: number; output?: unknown; error?: string }
+  | { type: "exit"; id: string; exitCode: number }
   | { type: "view"; viewer: number; event: TerminalEvent };
+
+export interface Answer {
+  type: "answer";
+  call: number;
+  output?: unknown;
+  error?: string;
+}
+
+export interface AgentSpawn {
+  id: string;
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** How long it may go on with no bridge attached. */
+  unclaimedMs: number;
+}
+
+/** What an agent's process has given out. Of a line that is too long, `line` holds both ends. */
+export type AgentOutput =
+  | { type: "line"; line: string; tooLong?: true }
+  | { type: "exit"; reason: string; unclaimed: boolean; stderr: string };
+
+/** Lines are numbered from 1 in each direction, so that either side can tell what the other has had. */
+export interface AgentCalls {
+  list(input: object): string[];
+  spawn(input: AgentSpawn): { pid: number };
+  /** Reports all output that is held, and then the rest as it comes. */
+  attach(input: { id: string }): void;
+  /** Does nothing for a number that it has had. */
+  write(input: { id: string; number: number; line: string }): void;
+  /** The output up to this number has been stored, and need no longer be held. */
+  acknowledge(input: { id: string; number: number }): void;
+  /** Ends its input, then the process itself, and answers once its exit has been reported. */
+  end(input: { id: string }): Promise<void>;
+  /** Ends it if need be, and forgets it. */
+  release(input: { id: string }): Promise<void>;
+}
+
+export type AgentReport = AgentOutput & { id: string; number: number };

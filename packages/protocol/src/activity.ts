@@ -1,8 +1,10 @@
 import type { Thread } from "./thread.ts";
+import type { PendingRequest } from "./turn.ts";
 
 /** What a thread's activity follows from. */
-export interface ActivityCauses extends Pick<Thread, "status" | "turn" | "halt"> {
-  hasRequest: boolean;
+export interface ActivityCauses extends Pick<Thread, "status" | "turn" | "halt" | "setup" | "waitsForSetup"> {
+  /** The kind of the oldest request that waits for an answer. */
+  request: PendingRequest["kind"] | undefined;
   hasQueue: boolean;
   /** An agent that draws its own UI has asked for the user there. */
   calling: boolean;
@@ -18,12 +20,13 @@ const needing = (attention: Thread["attention"]): ThreadActivity => ({
 });
 
 export function activityOf(causes: ActivityCauses): ThreadActivity {
-  const { status, turn, halt, hasRequest, hasQueue, calling } = causes;
+  const { status, turn, halt, request, hasQueue, calling } = causes;
   if (status === "archived" || status === "destroyed") return IDLE;
   if (halt && !turn) return needing("error");
   if (status === "exited") return IDLE;
-  if (calling) return needing("input");
-  if (hasRequest) return needing("approval");
+  if (calling || request === "question") return needing("input");
+  if (causes.waitsForSetup && causes.setup === "needs-consent") return needing("input");
+  if (request) return needing("approval");
   return turn || hasQueue ? { activity: "busy", attention: null } : IDLE;
 }
 

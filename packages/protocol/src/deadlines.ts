@@ -11,6 +11,8 @@ export const Deadlines = z
     plugin_call: milliseconds(30_000),
     plugin_tool: milliseconds(300_000),
     plugin_hang: milliseconds(20_000),
+    agent_silence: milliseconds(5000),
+    agent_unclaimed: milliseconds(600_000),
   })
   .prefault({});
 export type Deadlines = z.infer<typeof Deadlines>;

@@ -30,13 +30,17 @@ export interface ServeOptions {
   linkLifetimeMs?: number;
 }
 
+/** Why a bridge shuts down. Agents that talk through pipes outlive a restart, and end with a stop. */
+export type Leaving = "stop" | "restart";
+
 export interface RunningBridge {
   home: string;
+  port: number;
   pairingUrl: string;
   warnings: string[];
   threads(): Thread[];
   /** Settles once the bridge has shut down, whoever asked for it. */
-  stopped: Promise<void>;
+  stopped: Promise<Leaving>;
   stop(): Promise<void>;
 }
 

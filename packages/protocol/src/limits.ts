@@ -12,6 +12,8 @@ export const LIMITS = {
   attachmentBytes: 20 * MiB,
   /** Per piece of tool output or diff kept in a transcript. The agent itself still sees all of it. */
   toolOutputCharacters: 64_000,
+  /** One message from an ACP agent. */
+  agentLineBytes: 32 * MiB,
   transcriptPageItems: 60,
   folderEntries: 500,
   taskTitleCharacters: 255,

@@ -45,10 +45,28 @@ export interface SlashCommand {
   hint: string | null;
 }
 
+/** One of an agent's own settings, besides its model and effort. A switch has no choices. */
+export interface AgentOption {
+  id: string;
+  label: string;
+  description: string | null;
+  current: string | boolean;
+  choices: Choice[];
+}
+
+/** How much of an allowance, such as a plan's weekly one, has been used. */
+export interface QuotaMeter {
+  label: string;
+  usedPercent: number | null;
+  resetsAt: number | null;
+  exceeded: boolean;
+}
+
 /** What an agent says it offers. Known only once it has run. */
 export interface AgentOffer {
   models: ChoiceList;
   efforts: ChoiceList;
+  options: AgentOption[];
   commands: SlashCommand[];
 }
 
@@ -65,6 +83,8 @@ export interface ProviderInfo {
   commandLine: string[];
   foundAt: string | null;
   install: string | null;
+  /** Trestle can install it into the home folder. */
+  installable: boolean;
   signIn: string | null;
   /** Its last start was refused for want of a sign-in. */
   signedOut: boolean;

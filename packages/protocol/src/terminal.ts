@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TERMINAL_LIMITS } from "./limits.ts";
 
 /** `handoff` continues a plugin's agent. `command` is any other program that Trestle opens in a tab. */
-export type TerminalPurpose = "shell" | "agent" | "setup" | "run" | "handoff" | "command";
+export type TerminalPurpose = "shell" | "agent" | "setup" | "run" | "handoff" | "command" | "sign-in";
 
 export const TerminalPlace = z.enum(["drawer", "panel"]);
 export type TerminalPlace = z.infer<typeof TerminalPlace>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import type { AgentOffer, ProviderKind } from "./provider.ts";
-import type { Halt, Turn } from "./turn.ts";
+import type { AgentOffer, ProviderKind, QuotaMeter } from "./provider.ts";
+import type { BackgroundWork, Halt, Turn, UsageLimit } from "./turn.ts";
 
 export const ThreadId = z
   .string()
@@ -32,9 +32,13 @@ export interface Thread {
   /** The turn that has not ended yet. */
   turn: Turn | null;
   halt: Halt | null;
+  /** Null unless the halt is `limited`. */
+  usageLimit: UsageLimit | null;
   /** Null once its worktree is set up, or if there was nothing to do. */
   setup: "needs-consent" | "running" | "failed" | null;
   setupProblem: string | null;
+  /** Its agent does not start until setup has ended, or the user skips the wait. */
+  waitsForSetup: boolean;
   /** Its `TRESTLE_PORT`, from its first program until it is archived. */
   port: number | null;
   /** A turn has ended since the owner last looked. */
@@ -43,6 +47,8 @@ export interface Thread {
   plan: boolean;
   model: string | null;
   effort: string | null;
+  /** The values that were chosen for the agent's other settings, by id. */
+  options: Record<string, string | boolean>;
   taskKey: string | null;
   createdAt: number;
   updatedAt: number;
@@ -68,6 +74,8 @@ export const Message = z
     id: z.uuid(),
     text: PromptText,
     attachments: z.array(Attachment).max(LIMITS.attachmentsPerMessage).default([]),
+    /** It goes into the running turn, and does not wait for that to end. */
+    steers: z.boolean().optional(),
   })
   .refine((message) => message.text.trim() !== "" || message.attachments.length > 0, "The message is empty");
 export type Message = z.infer<typeof Message>;
@@ -77,6 +85,8 @@ export const ThreadSettings = z.object({
   plan: z.boolean().optional(),
   model: z.string().max(200).optional(),
   effort: z.string().max(200).optional(),
+  /** Those that are left out stay as they are. */
+  options: z.record(z.string().max(200), z.union([z.string().max(200), z.boolean()])).optional(),
 });
 export type ThreadSettings = z.infer<typeof ThreadSettings>;
 
@@ -107,6 +117,9 @@ export interface ThreadDetail {
   agent: "stopped" | "starting" | "running";
   offer: AgentOffer | null;
   usage: ContextUsage | null;
+  quota: QuotaMeter[];
+  /** What is running, and what has ended since the last message. */
+  background: BackgroundWork[];
 }
 
 /** A capped list, with the full count. */

@@ -8,6 +8,27 @@ export interface Entry {
 
 const lines = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join("\n");
 
+export const COMPACTION = {
+  running: "Compacting the conversation",
+  completed: "Compacted the conversation",
+  failed: "The conversation was not compacted",
+};
+
+const QUESTION_STATES = {
+  pending: "waiting for an answer",
+  approved: "answered",
+  rejected: "declined",
+  cancelled: "cancelled",
+};
+
+function describeQuestion({ question, state, values }: Extract<ItemBody, { type: "question" }>): string {
+  const fields = question.fields.map(({ key, title, kind, choices }) => {
+    const expected = choices.map(({ id }) => JSON.stringify(id)).join(" | ") || kind;
+    return `${key} (${title}): ${state === "pending" ? expected : JSON.stringify(values[key] ?? null)}`;
+  });
+  return lines(`${question.message} (${QUESTION_STATES[state]})`, question.url, ...fields);
+}
+
 export function toEntry(body: ItemBody): Entry | null {
   switch (body.type) {
     case "user":
@@ -16,7 +37,14 @@ export function toEntry(body: ItemBody): Entry | null {
         text: lines(body.text, ...body.attachments.map(({ name }) => `[attached: ${name}]`)),
       };
     case "agent":
-      return { role: "agent", text: body.text };
+      // A subagent's words are no reply to the user.
+      return { role: body.parent === undefined ? "agent" : "tool", text: body.text };
+    case "image":
+      return { role: "tool", text: `[image: ${body.image.name}]` };
+    case "question":
+      return { role: "tool", text: describeQuestion(body) };
+    case "compaction":
+      return { role: "notice", text: lines(COMPACTION[body.status], body.summary) };
     case "plan":
       return {
         role: "tool",
@@ -26,7 +54,7 @@ export function toEntry(body: ItemBody): Entry | null {
         ),
       };
     case "tool": {
-      const { title, status, command, input, diffs, output } = body.call;
+      const { title, status, command, input, diffs, output, plan } = body.call;
       const state = {
         pending: "waiting for approval",
         rejected: "rejected",
@@ -37,7 +65,7 @@ export function toEntry(body: ItemBody): Entry | null {
         `--- ${path}`,
         ...hunks.flatMap((hunk) => hunk.lines),
       ]);
-      const action = command ? `$ ${command}` : patches.join("\n") || input;
+      const action = command ? `$ ${command}` : patches.join("\n") || plan || input;
       return {
         role: "tool",
         text: lines(`${title} (${state[body.approval?.state ?? "approved"]})`, action, output),

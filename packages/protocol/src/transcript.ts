@@ -1,3 +1,4 @@
+import type { Question, QuestionValues } from "./question.ts";
 import type { Attachment } from "./thread.ts";
 
 export interface DiffHunk {
@@ -17,7 +18,7 @@ export interface FileDiff {
 }
 
 export type ToolKind =
-  "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "other";
+  "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "subagent" | "other";
 
 export interface ToolCall {
   title: string;
@@ -30,7 +31,14 @@ export interface ToolCall {
   output: string;
   diffs: FileDiff[];
   paths: string[];
+  images?: Attachment[];
+  /** The Markdown of a plan that the agent proposes. */
+  plan?: string;
+  /** It may go on after its turn has ended. */
+  background?: true;
 }
+
+export const isUnfinished = ({ status }: ToolCall): boolean => status === "pending" || status === "running";
 
 export interface ApprovalOption {
   id: string;
@@ -57,18 +65,32 @@ export interface Notice {
   text: string;
   /** A command that fixes it. */
   command?: string;
+  /** What the app can do about it. */
+  remedy?: "install" | "sign-in";
   /** Supporting text, such as the agent's last output. */
   detail?: string;
 }
 
-export type ItemBody =
-  | { type: "user"; messageId: string; text: string; attachments: Attachment[] }
+export type ItemBody = Content & {
+  /** The item of the subagent whose work this is. */
+  parent?: number;
+};
+
+type Content =
+  /** `steers`: it reached a turn that was running. */
+  | { type: "user"; messageId: string; text: string; attachments: Attachment[]; steers?: true }
   | { type: "agent"; text: string }
   | { type: "thought"; text: string }
+  | { type: "image"; image: Attachment }
+  /** The agent's list of things to do. A plan to approve is a tool call. */
   | { type: "plan"; steps: PlanStep[] }
   | { type: "tool"; call: ToolCall; approval: Approval | null }
+  /** It is `approved` once it has been answered. */
+  | ({ type: "question"; question: Question; values: QuestionValues } & Omit<Approval, "options">)
+  /** The agent has replaced the earlier conversation with a summary. */
+  | { type: "compaction"; status: "running" | "completed" | "failed"; summary: string }
   | ({ type: "notice" } & Notice)
-  /** Takes the place of a message that went back to the queue. Never shown. */
+  /** Takes the place of a message that went back to the queue, or of an item that another has replaced. Never shown. */
   | { type: "withdrawn" };
 
 /** `append` adds to an item's text, and `output` to a tool call's output. */

@@ -9,7 +9,23 @@ export interface Turn {
 export type TurnOutcome = "completed" | "interrupted" | "failed";
 
 /** Why a thread's queue waits for the user. `restored` is for messages that were queued before it was archived. */
-export type Halt = "failed" | "cut-off" | "restored";
+export type Halt = "failed" | "limited" | "cut-off" | "restored";
+
+/** The limit that a thread is halted by. */
+export interface UsageLimit {
+  /** Null if the agent did not say. */
+  resetsAt: number | null;
+  /** The user has asked to go on when it resets. */
+  goesOn: boolean;
+}
+
+/** A command or a subagent that an agent runs beside its own work. */
+export interface BackgroundWork {
+  id: string;
+  kind: "command" | "subagent";
+  title: string;
+  state: "running" | "completed" | "failed" | "stopped";
+}
 
 /** Something that an agent has asked, and waits for. */
 export interface PendingRequest {

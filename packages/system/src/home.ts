@@ -14,8 +14,11 @@ export class HomePaths {
   readonly runFile: string;
   readonly log: string;
   readonly processes: string;
+  readonly agentProcesses: string;
   readonly worktrees: string;
   readonly attachments: string;
+  readonly agents: string;
+  readonly secrets: string;
   readonly plugins: string;
   readonly keybindings: string;
   readonly cache: string;
@@ -27,8 +30,11 @@ export class HomePaths {
     this.runFile = join(root, "bridge.json");
     this.log = join(root, "logs", "bridge.log");
     this.processes = join(root, "processes");
+    this.agentProcesses = join(root, "agent-processes");
     this.worktrees = join(root, "worktrees");
     this.attachments = join(root, "attachments");
+    this.agents = join(root, "agents");
+    this.secrets = join(root, "secrets");
     this.plugins = join(root, "plugins");
     this.keybindings = join(root, "keybindings.json");
     this.cache = join(root, "code-cache");

@@ -20,21 +20,23 @@ export interface KeeperConnection extends Greeting {
   closed: Promise<void>;
 }
 
-export const keeperSocket = (paths: HomePaths): string => socketPath(paths, "keeper");
+/** The keeper of terminals, and the keeper of agents' pipes. Either can be older than the bridge without the other. */
+export type KeeperName = "keeper" | "agent-keeper";
 
 /** Null if no keeper is running. `onLine` is given what follows the greeting. */
 export function findKeeper(
   paths: HomePaths,
+  name: KeeperName,
   onLine: (line: string) => void = () => {},
 ): Promise<KeeperConnection | null> {
   return new Promise((resolve, reject) => {
-    const path = keeperSocket(paths);
+    const path = socketPath(paths, name);
     if (!existsSync(path)) return resolve(null);
     secureSocketFolder(path);
     const socket = connect(path).on("error", () => {});
     const closed = new Promise<void>((done) => socket.once("close", () => done()));
     const giveUp = (): void => {
-      const text = `The terminal keeper on ${path} does not answer. End its process, "trestle-keeper", then try again.`;
+      const text = `The keeper on ${path} does not answer. End its process, "trestle-${name}", then try again.`;
       reject(new Refusal("PRECONDITION_FAILED", text));
       socket.destroy();
     };
@@ -54,9 +56,9 @@ export function findKeeper(
   });
 }
 
-/** Ends a home's keeper, of whatever version, and its terminals. Returns whether there was one. */
-export async function stopKeeper(paths: HomePaths): Promise<boolean> {
-  const keeper = await findKeeper(paths);
+/** Ends a home's keeper, of whatever version, and all that it holds. Returns whether there was one. */
+export async function stopKeeper(paths: HomePaths, name: KeeperName): Promise<boolean> {
+  const keeper = await findKeeper(paths, name);
   if (!keeper) return false;
   process.kill(keeper.pid, "SIGTERM");
   if (!(await settlesWithin(keeper.closed, ANSWER_DEADLINE_MS))) process.kill(keeper.pid, "SIGKILL");

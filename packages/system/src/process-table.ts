@@ -16,6 +16,15 @@ export interface ProcessEntry {
   environment: string;
 }
 
+/** Empty for a process that is gone. */
+export function commandLineOf(pid: number): Promise<string> {
+  const reading =
+    process.platform === "linux"
+      ? readFile(`/proc/${pid}/cmdline`, "utf8").then((words) => words.replaceAll("\0", " "))
+      : promisify(execFile)("ps", ["-ww", "-o", "command=", "-p", `${pid}`]).then(({ stdout }) => stdout);
+  return reading.catch(() => "");
+}
+
 /** Ends every other process that matches: SIGTERM, then SIGKILL after the grace period. */
 export async function endProcesses(
   matches: (entry: ProcessEntry) => boolean,

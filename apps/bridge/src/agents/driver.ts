@@ -1,9 +1,11 @@
+import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
-import type { AgentOffer, ProviderKind } from "@trestle/protocol/provider";
+import type { AgentOffer, ProviderKind, QuotaMeter } from "@trestle/protocol/provider";
+import type { Question, QuestionValues } from "@trestle/protocol/question";
 import { messageOf } from "@trestle/protocol/refusal";
-import type { ContextUsage, Thread } from "@trestle/protocol/thread";
-import type { ApprovalOption, Notice, PlanStep, ToolCall } from "@trestle/protocol/transcript";
-import type { TurnOutcome } from "@trestle/protocol/turn";
+import type { ContextUsage, Message, Thread, ThreadSettings } from "@trestle/protocol/thread";
+import type { ApprovalOption, ItemBody, Notice, ToolCall } from "@trestle/protocol/transcript";
+import type { BackgroundWork, TurnOutcome } from "@trestle/protocol/turn";
 import type { TurnTokens } from "@trestle/protocol/usage";
 
 /** Translates for one kind of agent. Whatever runs turns knows agents through this file alone. */
@@ -18,25 +20,31 @@ export interface Driver {
   /** Tells an agent that keeps something for each thread that this one has ended. */
   release?(thread: Thread, ending: Ending): Promise<void>;
   /** The agents that an earlier bridge left running. */
-  survivors?(): Survivor[];
+  survivors?(): Promise<Survivor[]>;
 }
 
 export type Drivers = Record<ProviderKind, Driver>;
 
 export interface Survivor {
   threadId: string;
+  /** Of the token that it was launched with, if it still uses that one. */
+  tokenHash?: string;
   adopt(listener: AgentListener): Agent;
 }
 
 export interface Abilities {
   /** It takes messages during a turn, and answers them in order. */
   queuesForItself: boolean;
+  /** A message that it accepts while it works belongs to the turn that is running. */
+  sharesTurns: boolean;
   /** It shows its replies and interruptions in a view of its own. */
   keepsTranscript: boolean;
   /** It may be stopped while it is idle, since the next message resumes it. */
   stopsWhenIdle: boolean;
   /** The user types to it directly, so no message would come to start it. */
   takesTyping: boolean;
+  /** When the bridge leaves it running, for the next one to take up. */
+  outlives: Leaving[];
 }
 
 export interface Launch {
@@ -44,6 +52,7 @@ export interface Launch {
   /** Laid over the bridge's own environment. */
   env: NodeJS.ProcessEnv;
   mcp: { url: string; token: string };
+  tokenHash: string;
   /** The `conversation` of the thread's previous agent, if it had one. */
   resume: string | null;
   /** The first prompt, for an agent that takes one as it starts. `prompt` is still called with it. */
@@ -53,7 +62,7 @@ export interface Launch {
   signal: AbortSignal;
 }
 
-export type AgentSettings = Pick<Thread, "mode" | "plan" | "model" | "effort">;
+export type AgentSettings = Pick<Thread, "mode" | "plan" | "model" | "effort" | "options">;
 
 export interface PromptFile {
   path: string;
@@ -63,6 +72,7 @@ export interface PromptFile {
 }
 
 export interface Prompt {
+  message: Message;
   text: string;
   attachments: PromptFile[];
   /** The conversation so far, for an agent that could not resume it. */
@@ -82,6 +92,14 @@ export interface Agent {
   accepts(prompt: Prompt): boolean;
   /** Resolves once it has taken the prompt. It counts as working from the call on. */
   prompt(prompt: Prompt): Promise<void>;
+  /** For an agent that outlived a bridge which died as it gave it this message. */
+  hasTaken?(messageId: string): boolean;
+  /** Gets a prompt into the work that is running, or else after it. False if only an interruption would. */
+  steer?(prompt: Prompt): Promise<boolean>;
+  /** Called in the transaction that stores the answer. */
+  reply?(ticket: string, reply: Reply): void;
+  stopBackground?(id: string): Promise<void>;
+  rename?(title: string): void;
   /** Asks it to give up its work, and resolves once there is nothing more to try. It may not listen. */
   cancel(): Promise<void>;
   stop(): Promise<void>;
@@ -114,37 +132,86 @@ export interface AgentActivity {
   exited?: boolean;
 }
 
-export interface AgentListener {
-  activity(activity: AgentActivity): void;
-  /** A change of `messageId` starts a new message. */
-  text(kind: "agent" | "thought", text: string, messageId: string | null): void;
-  plan(steps: PlanStep[]): void;
-  tool(id: string, call: ToolCall): void;
-  /** Resolves with the chosen option's id, or null if the request was cancelled. */
-  approval(id: string, call: ToolCall, options: ApprovalOption[]): Promise<string | null>;
+/** A part of the agent's work. `parent` is the id of a subagent's call, for that subagent's. */
+export interface Part {
+  /** The agent's name for it, by which it is changed later. */
+  id: string;
+  parent?: string;
+}
+
+/** The agent waits for the user. It knows the request by its `ticket`. */
+export type AgentRequest = { ticket: string; part: Part } & (
+  | { kind: "approval" | "plan"; call: ToolCall; options: ApprovalOption[] }
+  | { kind: "question"; question: Question }
+);
+
+export type Reply =
+  | { type: "option"; optionId: string }
+  | { type: "values"; values: QuestionValues }
+  | { type: "declined" | "cancelled" };
+
+/** What an agent tells of itself, for as long as it runs. */
+export interface AgentStatus {
+  offer: AgentOffer | null;
+  quota: QuotaMeter[];
+  background: BackgroundWork[];
+}
+
+/** What an agent says and does, for the transcript. */
+export interface WorkListener {
+  /** Joins what `write` reports into few rows. They are all written when it returns. */
+  together(write: () => void): void;
+  /** A change of `id` starts a new message. */
+  text(kind: "agent" | "thought", text: string, part: Part): void;
+  tool(call: ToolCall, part: Part): void;
+  /** Adds an item, or replaces the one that this turn has for the part. */
+  item(body: ItemBody, part: Part): void;
   notice(notice: Notice): void;
-  offer(offer: AgentOffer): void;
+  /** The calls that can still change, by id. */
+  openTools(): Map<string, ToolCall>;
+}
+
+export interface AgentListener {
+  readonly work: WorkListener;
+  activity(activity: AgentActivity): void;
+  /** Resolves once the files have been saved as they were before this turn. */
+  checkpointed(): Promise<void>;
+  /** Gives the reply if the user need not be asked. Otherwise `Agent.reply` brings it. */
+  request(request: AgentRequest): Reply | null;
+  /** The agent no longer waits for this request. */
+  withdrawn(ticket: string, state: "approved" | "cancelled"): void;
+  /** The running work has taken this message. */
+  steered(message: Message): void;
+  status(status: Partial<AgentStatus>): void;
   usage(usage: ContextUsage): void;
-  leftPlanMode(): void;
+  title(title: string): void;
+  /** The agent has changed its own settings. `asked` says that the user had a hand in it. */
+  settings(change: ThreadSettings, asked: boolean): void;
+}
+
+export interface Failure {
+  reason: "missing" | "signed-out" | "limited" | "failed";
+  advice: Omit<Notice, "level">;
+  /** When a limit ends, if the agent said. */
+  resetsAt?: number;
+  /** The agent did nothing with the prompt. */
+  unsent?: boolean;
 }
 
 /** A failure that comes with advice for the user. */
 export class AgentFailure extends Error {
-  constructor(
-    readonly reason: "missing" | "signed-out" | "failed",
-    readonly advice: Omit<Notice, "level">,
-  ) {
-    super(advice.text);
+  constructor(readonly failure: Failure) {
+    super(failure.advice.text);
   }
 }
 
-export function adviceFor(error: unknown): Notice {
-  return { level: "error", ...(error instanceof AgentFailure ? error.advice : { text: messageOf(error) }) };
-}
+export const failureOf = (error: unknown): Failure | undefined =>
+  error instanceof AgentFailure ? error.failure : undefined;
 
-export const isSignedOut = (error: unknown): boolean =>
-  error instanceof AgentFailure && error.reason === "signed-out";
+export function adviceFor(error: unknown): Notice {
+  return { level: "error", ...(failureOf(error)?.advice ?? { text: messageOf(error) }) };
+}
 
 /** The agent did nothing with the prompt, so sending it again cannot double it. */
 export const isUnsent = (error: unknown): boolean =>
-  isSignedOut(error) || (error instanceof AgentRefusal && error.unsent);
+  Boolean(error instanceof AgentRefusal ? error.unsent : failureOf(error)?.unsent);

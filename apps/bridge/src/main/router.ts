@@ -15,6 +15,14 @@ export function createRouter(services: Services) {
     access: lazy(async () =>
       (await import("../api/routers/access.ts")).accessRouter(access, address, threads),
     ),
+    agentSetup: lazy(async () => {
+      const { agentSetupRouter } = await import("../api/routers/agent-setup.ts");
+      const { AgentInstalls } = await import("../features/agent-setup/installs.ts");
+      return agentSetupRouter(
+        new AgentInstalls(config, services.paths, programs, providers),
+        services.signIns,
+      );
+    }),
     conversation: lazy(async () =>
       (await import("../api/routers/conversation.ts")).conversationRouter(
         access,
@@ -26,6 +34,7 @@ export function createRouter(services: Services) {
     environment: lazy(async () =>
       (await import("../api/routers/environment.ts")).environmentRouter(
         address,
+        config,
         services.environment,
         services.paths,
       ),
@@ -33,6 +42,9 @@ export function createRouter(services: Services) {
     files: lazy(async () => (await import("../api/routers/files.ts")).filesRouter(checkouts, threads)),
     keybindings: lazy(async () =>
       (await import("../api/routers/keybindings.ts")).keybindingsRouter(services.keybindings),
+    ),
+    mcpServers: lazy(async () =>
+      (await import("../api/routers/mcp-servers.ts")).mcpServersRouter(projects, services.mcpServers),
     ),
     pluginAgents: lazy(async () =>
       (await import("../api/routers/plugin-agents.ts")).pluginAgentsRouter(

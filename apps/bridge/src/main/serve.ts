@@ -34,7 +34,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     const { access, address, config, log, providers, threads } = services;
     outlastFullDisk(log);
     services.lifecycle.recover();
-    services.conversations.recover();
+    await services.conversations.recover();
     const sockets = new ApiSockets(createRouter(services), access, threads, log);
     shutdown.add(await new HttpServer(createRoutes(services), sockets, access, address, log).listen());
     await services.terminals.recover();
@@ -47,6 +47,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     const warnings = [...config.warnings(), ...providers.warnings(), ...address.warnings()];
     return {
       home: paths.root,
+      port: Number(new URL(address.localUrl).port),
       pairingUrl,
       warnings,
       threads: () => threads.list(),
@@ -78,6 +79,7 @@ function resumeWork(services: Services, shutdown: Shutdown): void {
   events.catchUp();
   taskFollower.archiveDue();
   conversations.resumeQueues();
+  services.scripts.recover();
 }
 
 function keepExpiring({ attachments, checkpoints, log, threads }: Services, shutdown: Shutdown): void {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { PluginHost } from "@trestle/plugin-host/host/host";
 import { findBundled } from "@trestle/plugin-host/host/packages/bundled";
-import type { ServeOptions } from "@trestle/protocol/environment";
+import type { Leaving, ServeOptions } from "@trestle/protocol/environment";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
 import { AcpDriver } from "../agents/drivers/acp/driver.ts";
@@ -9,6 +9,7 @@ import { PluginDriver } from "../agents/drivers/plugin/driver.ts";
 import { AgentFeeds } from "../agents/drivers/plugin/feeds.ts";
 import { Handoffs } from "../agents/drivers/plugin/handoffs.ts";
 import { TerminalDriver } from "../agents/drivers/terminal/driver.ts";
+import { McpServers } from "../agents/providers/mcp-servers.ts";
 import { OfferStore } from "../agents/providers/offer-store.ts";
 import { PluginProviders } from "../agents/providers/plugin-providers.ts";
 import { Providers } from "../agents/providers/providers.ts";
@@ -17,6 +18,7 @@ import { Conversations } from "../agents/turns/conversations.ts";
 import { TurnJournal } from "../agents/turns/journal.ts";
 import { TranscriptViews } from "../api/access/transcript-view.ts";
 import { receiveSignals } from "../api/signals.ts";
+import { SignIns } from "../features/agent-setup/sign-ins.ts";
 import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
@@ -42,6 +44,7 @@ import { CheckpointStore } from "../records/checkpoints.ts";
 import type { Environment } from "../records/environment.ts";
 import { readIdentity } from "../records/environment.ts";
 import { EventStream } from "../records/events.ts";
+import { KeptAgents } from "../records/kept-agents.ts";
 import { MIGRATIONS } from "../records/migrations.ts";
 import { Projects } from "../records/projects/projects.ts";
 import { ProjectStore } from "../records/projects/store.ts";
@@ -52,10 +55,12 @@ import { Access } from "../records/sessions/access.ts";
 import { AccessStore } from "../records/sessions/store.ts";
 import { ThreadStore } from "../records/threads/store.ts";
 import { Threads } from "../records/threads/threads.ts";
+import { OpenItems } from "../records/transcript/open-items.ts";
 import { TranscriptStore } from "../records/transcript/store.ts";
 import { Transcripts } from "../records/transcript/transcripts.ts";
 import { TurnStore } from "../records/turns.ts";
 import { UsageLedger } from "../records/usage.ts";
+import { AgentProcesses } from "../runtime/agent-processes.ts";
 import { Ports } from "../runtime/ports.ts";
 import { SearchPath } from "../runtime/search-path.ts";
 import { SignalSockets } from "../runtime/signal-sockets.ts";
@@ -86,6 +91,7 @@ export interface Services {
   landings: Landings;
   lifecycle: ThreadLifecycle;
   log: Logger;
+  mcpServers: McpServers;
   paths: HomePaths;
   pluginNotices: PluginNotices;
   plugins: PluginHost;
@@ -96,6 +102,7 @@ export interface Services {
   pullLinks: PullLinks;
   scripts: ProjectScripts;
   searchPath: SearchPath;
+  signIns: SignIns;
   taskFollower: TaskFollower;
   taskLauncher: TaskLauncher;
   tasks: Tasks;
@@ -124,12 +131,12 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const environment = {
     ...readIdentity(database, config.current.name),
     demo: options.demo,
-    requestStop: () => void shutdown.run(),
+    leave: (leaving: Leaving) => void shutdown.run(leaving),
   };
   const events = new EventStream(database, log);
   const projects = new Projects(new ProjectStore(database));
   const threads = new Threads(database, new ThreadStore(database), events);
-  const transcripts = new Transcripts(new TranscriptStore(database));
+  const transcripts = new Transcripts(new TranscriptStore(database), new OpenItems(database));
   const turns = new TurnStore(database);
   const usage = new UsageLedger(database);
   projects.changes.listen((projectId) => threads.projectChanged(projectId));
@@ -150,6 +157,9 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     if (options.demo) await terminals.endAll();
     await terminals.leave();
   });
+
+  const agentProcesses = new AgentProcesses(paths);
+  shutdown.add(() => agentProcesses.leave());
 
   // Plugins bring providers and also start threads, so their host is built before some of what it calls.
   const tasks = new Tasks(database, events, projects, new TaskStore(database), threads);
@@ -185,14 +195,24 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const providers = new Providers(
     config,
     new OfferStore(database),
+    paths,
     new PluginProviders(plugins),
     searchPath,
     variables,
   );
+  const mcpServers = new McpServers(paths);
   const agentFeeds = new AgentFeeds();
   const handoffs = new Handoffs(access, terminals, threads, transcripts, variables, log);
   const drivers = {
-    acp: new AcpDriver(config, providers, processes),
+    acp: new AcpDriver(threads, {
+      providers,
+      attachments,
+      config,
+      log,
+      mcpServers,
+      processes: agentProcesses,
+      records: new KeptAgents(database),
+    }),
     terminal: new TerminalDriver(access, config, providers, signalSockets, terminals, threads),
     plugin: new PluginDriver(plugins, workbench.agents, agentFeeds, handoffs, threads),
   };
@@ -210,10 +230,13 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     variables,
   );
   const conversations = new Conversations(journal, launcher, checkpoints, log);
-  shutdown.add(() => conversations.close());
+  shutdown.add((leaving) => conversations.close(leaving));
+  mcpServers.changes.listen(() => conversations.stopIdleAgents());
   receiveSignals(signalSockets, conversations, drivers.terminal, threads, log);
 
-  const scripts = new ProjectScripts(database, projects, terminals, threads, transcripts);
+  const signIns = new SignIns(conversations, processes, providers, terminals, threads, transcripts);
+  shutdown.add(() => signIns.close());
+  const scripts = new ProjectScripts(conversations, database, projects, terminals, threads, transcripts);
   const lifecycle = new ThreadLifecycle(
     conversations,
     database,
@@ -234,8 +257,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   // biome-ignore format: the interface above has them a line each
   return {
     access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
-    events, lifecycle, log, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
-    scripts, searchPath, taskLauncher, tasks, terminals, threads, transcripts, turns, usage,
+    events, lifecycle, log, mcpServers, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
+    scripts, searchPath, signIns, taskLauncher, tasks, terminals, threads, transcripts, turns, usage,
     agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
     keybindings: new Keybindings(paths.keybindings),
     landings: new Landings(checkouts, checkpoints, programs, pullLinks, threads),

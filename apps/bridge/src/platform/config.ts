@@ -9,6 +9,7 @@ import { z } from "zod";
 import { TaskSettings } from "./task-settings.ts";
 
 const DEFAULT_PORT = 4747;
+const ACP_REGISTRY = "https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json";
 
 // People paste a whole address. Only its name is compared, so the rest would make it match nothing.
 const HostName = z
@@ -29,6 +30,7 @@ const Settings = z.object({
   terminal_silence_seconds: z.number().positive().max(3600).default(5),
   editor: z.string().trim().min(1).optional(),
   agent_idle_minutes: z.number().positive().max(10_080).default(15),
+  agent_registry: z.url({ protocol: /^https?$/ }).default(ACP_REGISTRY),
   deadlines: Deadlines,
 });
 export type Settings = z.infer<typeof Settings>;

@@ -12,6 +12,7 @@ export class Database {
   private readonly sqlite: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
   private readonly awaitingCommit: (() => void)[] = [];
+  private readonly undoing: (() => void)[] = [];
   private runningCommitted = false;
 
   constructor(
@@ -78,17 +79,26 @@ export class Database {
     this.runCommitted();
   }
 
+  /** For what is kept in memory beside the rows. It runs if this transaction, or one around it, is rolled back. */
+  afterRollback(undo: () => void): void {
+    if (this.sqlite.inTransaction) this.undoing.push(undo);
+  }
+
   close(): void {
     this.sqlite.close();
   }
 
   private commit<Result>(work: () => Result): Result {
     const earlier = this.awaitingCommit.length;
+    const earlierUndoing = this.undoing.length;
     try {
       return this.sqlite.transaction(work)();
     } catch (error) {
       this.awaitingCommit.length = earlier;
+      for (const undo of this.undoing.splice(earlierUndoing).reverse()) undo();
       throw error;
+    } finally {
+      if (!this.sqlite.inTransaction) this.undoing.length = 0;
     }
   }
 

@@ -9,6 +9,8 @@ export interface RunOptions extends Pick<SpawnOptions, "cwd" | "detached"> {
   env?: NodeJS.ProcessEnv;
   input?: string | Buffer;
   deadlineMs?: number;
+  /** Hears both streams as they come. */
+  onOutput?(text: string): void;
   /** For a program that may start others, which then end with it, even after a crash. */
   groups?: ProcessGroups;
 }
@@ -55,10 +57,12 @@ export async function runProgram(
   child.stderr?.on("data", (chunk: Buffer) => {
     stderr = withEnd(stderr, chunk);
     mixed = withEnd(mixed, chunk);
+    options.onOutput?.(chunk.toString());
   });
   child.stdout?.on("data", (chunk: Buffer) => {
     size += chunk.length;
     mixed = withEnd(mixed, chunk);
+    options.onOutput?.(chunk.toString());
     if (size <= MOST_STDOUT) chunks.push(chunk);
     else if (!stopped) stop(`after ${MOST_STDOUT / MiB} MiB of output`);
   });

@@ -1,33 +1,36 @@
-type Step = () => unknown;
+import type { Leaving } from "@trestle/protocol/environment";
+
+type Step = (leaving: Leaving) => unknown;
 
 /** Releases what start-up acquired, newest first. A step that fails does not hold up the rest. */
 export class Shutdown {
-  readonly finished: Promise<void>;
+  readonly finished: Promise<Leaving>;
   private readonly steps: Step[] = [];
-  private begin: () => void = () => {};
+  private begin: (leaving: Leaving) => void = () => {};
 
   constructor() {
-    this.finished = new Promise<void>((resolve) => {
+    this.finished = new Promise<Leaving>((resolve) => {
       this.begin = resolve;
-    }).then(() => this.release());
+    }).then((leaving) => this.release(leaving));
   }
 
   add(step: Step): void {
     this.steps.push(step);
   }
 
-  run(): Promise<void> {
-    this.begin();
-    return this.finished;
+  async run(leaving: Leaving = "stop"): Promise<void> {
+    this.begin(leaving);
+    await this.finished;
   }
 
-  private async release(): Promise<void> {
+  private async release(leaving: Leaving): Promise<Leaving> {
     for (const step of this.steps.toReversed()) {
       try {
-        await step();
+        await step(leaving);
       } catch (error) {
         console.error("Trestle could not shut down cleanly:", error);
       }
     }
+    return leaving;
   }
 }

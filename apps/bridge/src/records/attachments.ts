@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { createWriteStream, existsSync } from "node:fs";
+import { createWriteStream, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
@@ -10,7 +10,7 @@ import { makeSyncedFolder, syncFolder } from "@trestle/system/synced-files";
 
 type AttachmentName = Pick<Attachment, "id" | "name">;
 
-/** Files sent with messages. They are kept outside the worktree, so they never show up as changes. */
+/** Files sent with messages, and images that agents send back. They are kept outside the worktree, so they never show up as changes. */
 export class Attachments {
   constructor(private readonly folder: string) {}
 
@@ -30,6 +30,15 @@ export class Attachments {
     } finally {
       await rm(partial, { force: true });
     }
+  }
+
+  /** At once, so that it keeps its place among what the agent says. */
+  storeImage(threadId: string, mimeType: string, bytes: Buffer): Attachment {
+    const name = `image.${mimeType.replace("image/", "")}`;
+    const image = { id: randomUUID(), name, mimeType, size: bytes.length };
+    mkdirSync(join(this.folder, threadId), { recursive: true });
+    writeFileSync(this.pathOf(threadId, image), bytes);
+    return image;
   }
 
   removeAll(threadId: string): Promise<void> {

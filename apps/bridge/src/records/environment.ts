@@ -1,11 +1,12 @@
 import { hostname } from "node:os";
+import type { Leaving } from "@trestle/protocol/environment";
 import type { Database } from "../platform/database.ts";
 
 export interface Environment {
   id: string;
   name: string;
   demo: boolean;
-  requestStop(): void;
+  leave(leaving: Leaving): void;
 }
 
 export function readIdentity(

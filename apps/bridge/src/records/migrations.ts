@@ -310,4 +310,35 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, event TEXT NOT NULL) STRICT;
   CREATE TABLE event_followers (name TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT;
   CREATE TABLE due_archives (thread_id TEXT PRIMARY KEY REFERENCES threads) STRICT;`,
+
+  /* 13: agents that outlive the bridge, and their questions, options and titles */ `
+  CREATE TABLE kept_agents (
+    thread_id TEXT PRIMARY KEY REFERENCES threads,
+    process_id TEXT NOT NULL,
+    token_hash TEXT NOT NULL,
+    heard INTEGER NOT NULL,
+    told INTEGER NOT NULL,
+    state TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE kept_agent_input (
+    thread_id TEXT NOT NULL REFERENCES kept_agents ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    line TEXT NOT NULL,
+    PRIMARY KEY (thread_id, number)
+  ) STRICT;
+
+  CREATE TABLE open_items (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    key TEXT NOT NULL,
+    item INTEGER NOT NULL,
+    tag TEXT,
+    PRIMARY KEY (thread_id, key)
+  ) STRICT, WITHOUT ROWID;
+
+  ALTER TABLE requests ADD COLUMN ticket TEXT NOT NULL DEFAULT '';
+  ALTER TABLE threads ADD COLUMN options TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE threads ADD COLUMN usage_limit TEXT;
+  ALTER TABLE threads ADD COLUMN waits_for_setup INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN named INTEGER NOT NULL DEFAULT 1;
+  UPDATE provider_offers SET offer = json_set(offer, '$.options', json('[]'));`,
 ];

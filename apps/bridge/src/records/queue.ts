@@ -46,6 +46,12 @@ export class MessageQueue {
     this.database.run(sql, JSON.stringify(message), threadId, message.id);
   }
 
+  moveToFront(threadId: string, id: string): void {
+    const sql =
+      "UPDATE messages SET position = (SELECT min(position) - 1 FROM messages) WHERE thread_id = ? AND id = ?";
+    this.database.run(sql, threadId, id);
+  }
+
   remove(threadId: string, id: string): void {
     this.database.run("UPDATE messages SET queued = NULL WHERE thread_id = ? AND id = ?", threadId, id);
   }

@@ -1,37 +1,24 @@
 import { delimiter } from "node:path";
 import { expandHome } from "@trestle/system/files";
 import type { Config } from "../platform/config.ts";
-import { runProgram } from "../platform/run-program.ts";
+import { loginVariables } from "../platform/login-environment.ts";
 
 const USUAL_FOLDERS = ["~/.local/bin", "~/.cargo/bin", "~/go/bin", "/opt/homebrew/bin", "/usr/local/bin"];
-const LOGIN_SHELL_DEADLINE_MS = 4000;
-const MARK = "trestle-path";
 
-/** The PATH for everything that the bridge starts. A service or a desktop launcher inherits a much poorer one. */
+/** The PATH for everything that the bridge starts. */
 export class SearchPath {
-  private loginPath: Promise<string> | undefined;
-
   constructor(private readonly config: Config) {}
 
   async value(): Promise<string> {
-    this.loginPath ??= askLoginShell();
-    const inherited = [process.env.PATH ?? "", await this.loginPath].flatMap((path) => path.split(delimiter));
-    const folders = [...this.config.current.extra_path_dirs, ...USUAL_FOLDERS, ...inherited].map(expandHome);
-    // A relative entry would find programs in whichever repository a thread runs in.
+    const { PATH = "" } = await loginVariables();
+    const folders = [...this.config.current.extra_path_dirs, ...PATH.split(delimiter), ...USUAL_FOLDERS].map(
+      expandHome,
+    );
     return [...new Set(folders.filter((folder) => folder.startsWith("/")))].join(delimiter);
   }
 
-  /** An installer may have changed the shell's profile since it was asked. */
-  refresh(): void {
-    this.loginPath = undefined;
+  /** The whole environment of a program that the user would otherwise start in their own terminal. */
+  async environment(): Promise<NodeJS.ProcessEnv> {
+    return { ...process.env, ...(await loginVariables()), PATH: await this.value() };
   }
-}
-
-async function askLoginShell(): Promise<string> {
-  // Interactive, because version managers set themselves up in .bashrc and .zshrc. Detached, or the shell
-  // would take over the bridge's terminal.
-  const options = { deadlineMs: LOGIN_SHELL_DEADLINE_MS, detached: true };
-  const shell = process.env.SHELL || "/bin/sh";
-  const { stdout } = await runProgram(shell, ["-ilc", `echo ${MARK}; printenv PATH`], options);
-  return new RegExp(`${MARK}\n(.*)`).exec(stdout.toString())?.[1] ?? "";
 }

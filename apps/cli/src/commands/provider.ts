@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
+import type { InstallSource } from "@trestle/protocol/agent-setup";
 import type { CommandKind, ProviderInfo } from "@trestle/protocol/provider";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Api } from "../connection.ts";
-import { ask, canAsk, confirm } from "../invocation.ts";
+import { ask, canAsk, confirm, parseVariable } from "../invocation.ts";
 import { printable, table } from "../output.ts";
 
 interface AddFlags {
@@ -21,10 +22,12 @@ function describe(providers: ProviderInfo[]): Promise<string> {
   return table(["KEY", "LABEL", "KIND", "PROGRAM"], rows, "No providers.");
 }
 
-function parseVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (!name) throw new InvalidArgumentError("Write it as NAME=value.");
-  return { ...earlier, [name]: value };
+async function install(api: Api, source: InstallSource, yes: boolean): Promise<ProviderInfo> {
+  const { folder, steps, fingerprint: consent } = await api.agentSetup.plan.query({ source });
+  console.error(printable([`This runs with your rights, in ${folder}:`, ...steps].join("\n  ")));
+  if (!yes && !(canAsk() && (await confirm("Install it?"))))
+    throw new Error("Nothing was installed. Pass --yes to agree.");
+  return api.agentSetup.install.mutate({ source, consent });
 }
 
 async function remove(api: Api, key: string): Promise<void> {
@@ -77,6 +80,35 @@ export function addProviderCommands(program: Command): void {
         (added) => describe([added]),
       );
     });
+
+  provider
+    .command("registry")
+    .description("fetch the list of agents in the ACP registry")
+    .action((_, command: Command) =>
+      ask(
+        command,
+        (api) => api.agentSetup.registry.query(),
+        (agents) =>
+          table(
+            ["ID", "NAME", "VERSION"],
+            agents.filter(({ supported }) => supported).map(({ id, name, version }) => [id, name, version]),
+            "It has none for this machine.",
+          ),
+      ),
+    );
+
+  provider
+    .command("install <key>")
+    .description("install a preset into the home folder, after showing what will run")
+    .option("--registry", "the key is an id in the ACP registry")
+    .option("-y, --yes", "do not ask first")
+    .action((key: string, flags: { registry?: boolean; yes?: boolean }, command: Command) =>
+      ask(
+        command,
+        (api) => install(api, flags.registry ? { registry: key } : { preset: key }, flags.yes ?? false),
+        (added) => describe([added]),
+      ),
+    );
 
   provider
     .command("list")

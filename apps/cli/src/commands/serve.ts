@@ -6,6 +6,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { describeBusy } from "../busy-agents.ts";
 import { canAsk } from "../invocation.ts";
 import { loadCachedBridge } from "../load-bridge.ts";
+import { succeedInForeground } from "../succession.ts";
 import type { GlobalOptions } from "../target.ts";
 
 interface ServeFlags extends GlobalOptions {
@@ -54,7 +55,7 @@ export function addServeCommand(program: Command): void {
 async function serve(flags: ServeFlags): Promise<void> {
   if (process.env[DETACHED_VARIABLE]) return serveDetached(flags);
   const output: Output = process.stdout.isTTY ? "terminal" : "log";
-  const ready = flags.detach ? await detach(output) : await startBridge(flags, output);
+  const ready = flags.detach ? await detach(output, process.argv.slice(1)) : await startBridge(flags, output);
   for (const warning of ready.warnings) console.error(warning);
   console.log(`Trestle is ready: ${ready.pairingUrl}`);
   if (output === "log")
@@ -74,7 +75,11 @@ async function startBridge(flags: ServeFlags, output: Output): Promise<Ready> {
   if (!demo) loaded.saveCache();
   for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
   stopOnInterrupt(bridge);
-  void bridge.stopped.then(() => process.exit());
+  void bridge.stopped.then(async (leaving) => {
+    if (leaving === "stop") process.exit();
+    const args = [...process.argv.slice(1), "--no-open", ...(port === 0 ? ["--port", `${bridge.port}`] : [])];
+    process.exit(flags.detach ? await detach("log", args).then(() => 0) : await succeedInForeground(args));
+  });
   return { home: bridge.home, pairingUrl: bridge.pairingUrl, warnings: bridge.warnings };
 }
 
@@ -95,9 +100,9 @@ function stopOnInterrupt(bridge: RunningBridge): void {
   });
 }
 
-/** Runs this same command again in the background, and waits to hear how its start went. */
-function detach(output: Output): Promise<Ready> {
-  const child = spawn(process.execPath, process.argv.slice(1), {
+/** Runs this command again in the background, and waits to hear how its start went. */
+function detach(output: Output, args: string[]): Promise<Ready> {
+  const child = spawn(process.execPath, args, {
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     env: { ...process.env, [DETACHED_VARIABLE]: output },

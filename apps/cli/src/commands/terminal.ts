@@ -94,6 +94,18 @@ export function addTerminalCommands(program: Command): void {
       );
   }
 
+  terminal
+    .command("skip-setup")
+    .description("start a thread's agent without waiting for its setup")
+    .requiredOption("--thread <id>")
+    .action(({ thread: threadId }: { thread: string }, command: Command) =>
+      ask(
+        command,
+        (api) => api.workspace.dismissSetup.mutate({ threadId }),
+        () => "Skipped.",
+      ),
+    );
+
   for (const [name, description] of SCRIPTS) {
     terminal
       .command(name)

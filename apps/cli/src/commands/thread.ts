@@ -90,8 +90,9 @@ export function addThreadCommands(program: Command): void {
   thread
     .command("send <id> <text>")
     .description("send a message, queued while a turn runs; - reads it from standard input")
-    .action(async (threadId: string, text: string, _, command: Command) => {
-      const message = await messageFrom(text);
+    .option("--steer", "give it to the running turn, which is interrupted if its agent cannot be steered")
+    .action(async (threadId: string, text: string, { steer }: { steer?: boolean }, command: Command) => {
+      const message = { ...(await messageFrom(text)), steers: steer };
       await takeStep(command, threadId, (api) => api.conversation.send.mutate({ threadId, message }));
     });
 
@@ -182,6 +183,7 @@ function takeStep(command: Command, threadId: string, step: Step): Promise<void>
 function stateOf({ status, activity, attention, turn, halt }: Thread): string {
   if (status !== "active") return halt === "failed" ? "crashed" : status;
   if (halt === "cut-off") return "cut off";
+  if (halt === "limited") return "at its limit";
   if (turn?.state === "stopping") return "stopping";
   if (attention === "input") return "waiting for you";
   if (attention) return attention === "approval" ? "needs approval" : "failed";

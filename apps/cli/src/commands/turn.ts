@@ -1,5 +1,6 @@
+import type { QuestionValues } from "@trestle/protocol/question";
 import type { PendingRequest } from "@trestle/protocol/turn";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { ask } from "../invocation.ts";
 import { table } from "../output.ts";
 import { type TakeStep, turnOption } from "./review.ts";
@@ -29,12 +30,39 @@ export function addTurnCommands(thread: Command, takeStep: TakeStep): void {
   }
 
   thread
+    .command("answer")
+    .argument("<id>")
+    .argument("<json>", 'the form\'s values, such as {"question_0": "Blue"}', parseValues)
+    .description('answer a question, whose fields "thread transcript" shows')
+    .option("--request <id>", "answer this one or none (default: the oldest question)")
+    .action(
+      (
+        threadId: string,
+        values: QuestionValues,
+        { request: requestId }: { request?: string },
+        command: Command,
+      ) =>
+        takeStep(command, threadId, (api) =>
+          api.conversation.answer.mutate({ threadId, requestId, choice: { values } }),
+        ),
+    );
+
+  thread
     .command("stop <id>")
     .description("interrupt the turn")
     .addOption(turnOption("stop this turn or none (default: whichever is running)"))
     .action((threadId: string, { turn }: { turn?: number }, command: Command) =>
       takeStep(command, threadId, (api) => api.conversation.interrupt.mutate({ threadId, turn })),
     );
+}
+
+/** The bridge checks them against the question. */
+function parseValues(text: string): QuestionValues {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError("Give a JSON object.");
+  }
 }
 
 function describeRequests(requests: PendingRequest[]): Promise<string> {

@@ -11,6 +11,7 @@ export interface Outgoing {
   id: string;
   text: string;
   files: LocalFile[];
+  steers?: boolean;
 }
 
 export function attachmentPath(threadId: string, { id, name }: Attachment): string {
@@ -25,10 +26,10 @@ export function describeFile({ id, file }: LocalFile): Attachment {
 export async function upload(
   connection: Connection,
   threadId: string,
-  { id, text, files }: Outgoing,
+  { id, text, files, steers }: Outgoing,
 ): Promise<Message> {
   const put = (local: LocalFile): Promise<Response> =>
     connection.fetch(attachmentPath(threadId, describeFile(local)), { method: "PUT", body: local.file });
   await Promise.all(files.map(put));
-  return { id, text, attachments: files.map(describeFile) };
+  return { id, text, steers, attachments: files.map(describeFile) };
 }

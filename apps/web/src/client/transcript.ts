@@ -1,7 +1,16 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
 import { applyEvent, type TranscriptEvent, type TranscriptItem } from "@trestle/protocol/transcript";
-import { type Accessor, batch, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
+import {
+  type Accessor,
+  batch,
+  createEffect,
+  createMemo,
+  createSignal,
+  on,
+  onCleanup,
+  untrack,
+} from "solid-js";
 import type { Connection } from "./connection.ts";
 
 const FRAME_MS = 16;
@@ -26,8 +35,10 @@ export interface Transcript {
   hasNewer: Accessor<boolean>;
   /** The item that was jumped to. */
   sought: Accessor<number | undefined>;
-  /** The id of the oldest request that waits for an answer. */
+  /** The id of the oldest request that waits for approval. */
   pendingApproval: Accessor<string | undefined>;
+  /** The work of each subagent whose call is in the window, by that call's id. */
+  nested: Accessor<Map<number, Entry[]>>;
   /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
   following: Accessor<boolean>;
   setFollowing(following: boolean): void;
@@ -46,9 +57,24 @@ function createEntry(first: TranscriptItem): WritableEntry {
   return { id: first.id, item, setItem };
 }
 
-function requestIn({ item }: Entry): string | undefined {
+function approvalIn({ item }: Entry): string | undefined {
   const { body } = item();
   return body.type === "tool" && body.approval?.state === "pending" ? body.approval.requestId : undefined;
+}
+
+export function isAsking(entry: Entry): boolean {
+  const { body } = entry.item();
+  return body.type === "question" ? body.state === "pending" : approvalIn(entry) !== undefined;
+}
+
+function nest(entries: Entry[]): Map<number, Entry[]> {
+  const nested = new Map<number, Entry[]>();
+  for (const entry of entries) {
+    const { body } = untrack(entry.item);
+    if (body.type === "tool" && body.call.kind === "subagent") nested.set(entry.id, []);
+    nested.get(body.parent ?? 0)?.push(entry);
+  }
+  return nested;
 }
 
 export function createTranscript({ api, state }: Connection, threadId: string): Transcript {
@@ -86,7 +112,7 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   };
 
   const show = (all: WritableEntry[]): void => {
-    const firstAsking = all.findIndex(requestIn);
+    const firstAsking = all.findIndex(isAsking);
     const surplus = Math.min(
       all.length - KEPT_WHILE_FOLLOWING,
       firstAsking === -1 ? all.length : firstAsking,
@@ -171,7 +197,7 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     clearTimeout(timer);
   });
 
-  const pendingApproval = createMemo(() => entries().map(requestIn).find(Boolean));
+  const pendingApproval = createMemo(() => entries().map(approvalIn).find(Boolean));
   return {
     entries,
     loaded,
@@ -180,6 +206,7 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     hasNewer,
     sought,
     pendingApproval,
+    nested: createMemo(() => nest(entries())),
     following,
     setFollowing,
     farFromEnd,

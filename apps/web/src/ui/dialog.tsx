@@ -1,10 +1,11 @@
 import { Dialog as Primitive } from "@kobalte/core/dialog";
 import { messageOf } from "@trestle/protocol/refusal";
 import X from "lucide-solid/icons/x";
-import { createSignal, type JSX, type ParentProps, Show, useContext } from "solid-js";
+import { createSignal, type JSX, onCleanup, type ParentProps, Show, useContext } from "solid-js";
 import { Button, IconButton } from "./button.tsx";
 import { CloseDialog } from "./close-dialog.ts";
 import { ErrorText, Spinner } from "./states.tsx";
+import { toast } from "./toasts.tsx";
 
 /** The bare modal surface. Focus starts on the element marked `autofocus`. */
 export function Modal(props: ParentProps<{ label: string; class?: string; region?: string }>): JSX.Element {
@@ -80,9 +81,18 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
   const close = useContext(CloseDialog);
   const [working, setWorking] = createSignal(false);
   const [error, setError] = createSignal<string>();
+  // The user may leave while it works, and another dialog may be open by the end.
+  let isShown = true;
+  onCleanup(() => {
+    isShown = false;
+  });
   const finish = (): void => {
     props.drafts?.discard();
-    close();
+    if (isShown) close();
+  };
+  const fail = (failure: unknown): void => {
+    if (isShown) setError(messageOf(failure));
+    else toast({ tone: "error", title: "That did not work", description: messageOf(failure) });
   };
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
@@ -90,7 +100,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
     setWorking(true);
     props
       .onSubmit()
-      .then(finish, (failure: unknown) => setError(messageOf(failure)))
+      .then(finish, fail)
       .finally(() => setWorking(false));
   };
   return (

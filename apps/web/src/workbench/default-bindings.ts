@@ -13,6 +13,7 @@ export const DEFAULT_BINDINGS: KeybindingRule[] = [
   { key: "mod+p", command: "files.find", when: "!terminalFocus" },
   { key: "mod+.", command: "thread.stop" },
   { key: "mod+shift+enter", command: "approval.approve" },
+  { key: "mod+shift+a", command: "question.focus" },
   { key: "mod+i", command: "composer.focus" },
   { key: "mod+b", command: "sidebar.toggle" },
   { key: "mod+\\", command: "panel.toggle" },

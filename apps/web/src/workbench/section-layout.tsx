@@ -10,7 +10,7 @@ export function SectionLayout(
           <h2 class="font-semibold text-lg">{props.title}</h2>
           <p class="text-muted-foreground">{props.description}</p>
         </div>
-        <div class="flex gap-2 empty:hidden">{props.actions}</div>
+        <div class="flex flex-wrap gap-2 empty:hidden">{props.actions}</div>
       </header>
       {props.children}
     </div>

@@ -28,6 +28,8 @@ export function openThread(environment: Environment, thread: Thread): OpenThread
     agent: "stopped",
     offer: null,
     usage: null,
+    quota: [],
+    background: [],
   });
   const [isDetailKnown, setDetailKnown] = createSignal(false);
   const onData = (latest: ThreadDetail): void =>

@@ -10,6 +10,7 @@ export type ThreadState =
   | "Waiting for you"
   | "Failed"
   | "Cut off"
+  | "At its limit"
   | "Crashed"
   | "Setup failed"
   | "Working"
@@ -37,6 +38,7 @@ export const needsYou = (thread: Thread): boolean =>
 
 export function stateOf(thread: Thread): ThreadState {
   if (thread.attention === "error" && thread.halt === "cut-off") return "Cut off";
+  if (thread.attention === "error" && thread.halt === "limited") return "At its limit";
   if (thread.status !== "active") return thread.attention ? "Crashed" : INACTIVE[thread.status];
   if (thread.turn?.state === "stopping") return "Stopping";
   if (thread.attention) return ATTENTION[thread.attention];
@@ -56,6 +58,7 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
       case "Waiting for you":
         return <Hand class="text-warning" />;
       case "Cut off":
+      case "At its limit":
         return <CircleAlert class="text-warning" />;
       case "Failed":
       case "Crashed":

@@ -6,6 +6,8 @@ export interface Definition extends ProviderEntry {
   label: string;
   custom: boolean;
   install?: string;
+  /** The package that has its preset's command. */
+  npmPackage?: string;
   signIn?: string;
   /** Its latest conversation may be from any worktree of the repository. */
   resumesAcrossWorktrees?: boolean;

@@ -14,9 +14,10 @@ export class OfferStore {
   }
 
   /** Which model is in use belongs to one thread, and is left out. */
-  save(provider: string, { models, efforts, commands }: AgentOffer): void {
+  save(provider: string, { models, efforts, options, commands }: AgentOffer): void {
     const offer: AgentOffer = {
       commands,
+      options,
       models: { ...models, current: null },
       efforts: { ...efforts, current: null },
     };

@@ -33,6 +33,7 @@ export class PluginProviders {
         commandLine: [],
         foundAt: null,
         install: null,
+        installable: false,
         signIn: null,
         signedOut: false,
         offer: null,

@@ -2,25 +2,26 @@ import type { ProviderEntry } from "@trestle/protocol/provider";
 import type { Definition } from "./definition.ts";
 import { TERMINAL_PRESETS } from "./terminal-presets.ts";
 
-// Left alone, opencode edits and runs without asking. As patterns, these keep the user's exceptions to "*".
-// It never passes on what a subagent asks, so a turn that started one would wait for ever.
-const OPENCODE_RULES = { edit: { "*": "ask" }, bash: { "*": "ask" }, task: "deny" };
+const fromNpm = (npmPackage: string): Partial<Definition> => ({
+  npmPackage,
+  install: `npm install -g ${npmPackage}`,
+});
 
-const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
+export const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
   claude: {
     kind: "acp",
     label: "Claude",
     command: "claude-agent-acp",
     // Each suggestion is one more model request, for something that Trestle never shows.
     env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
-    install: "npm install -g @agentclientprotocol/claude-agent-acp",
+    ...fromNpm("@agentclientprotocol/claude-agent-acp"),
     signIn: "claude-agent-acp --cli auth login",
   },
   codex: {
     kind: "acp",
     label: "Codex",
     command: "codex-acp",
-    install: "npm install -g @agentclientprotocol/codex-acp",
+    ...fromNpm("@agentclientprotocol/codex-acp"),
     // Plain "codex-acp login" needs a separate codex on the PATH. This runs the bundled one.
     signIn: "codex-acp cli login",
   },
@@ -29,7 +30,7 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "Gemini",
     command: "gemini",
     args: ["--acp"],
-    install: "npm install -g @google/gemini-cli",
+    ...fromNpm("@google/gemini-cli"),
     signIn: "gemini",
   },
   opencode: {
@@ -37,8 +38,7 @@ const PRESETS: Record<string, Omit<Definition, "key" | "custom">> = {
     label: "opencode",
     command: "opencode",
     args: ["acp"],
-    env: { OPENCODE_PERMISSION: JSON.stringify(OPENCODE_RULES) },
-    install: "npm install -g opencode-ai",
+    ...fromNpm("opencode-ai"),
     signIn: "opencode auth login",
   },
 };
@@ -59,6 +59,7 @@ export function defineProviders(entries: Record<string, ProviderEntry>): Definit
       env,
       custom: true,
       install: preset?.install,
+      npmPackage: preset?.npmPackage,
       signIn: preset?.signIn,
     });
   }

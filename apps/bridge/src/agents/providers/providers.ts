@@ -1,12 +1,17 @@
-import { delimiter } from "node:path";
+import { rmSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { splitCommandLine } from "@trestle/protocol/command-line";
 import type { AgentOffer, ProviderEntry, ProviderInfo } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
 import { Changes } from "@trestle/system/changes";
 import { expandHome } from "@trestle/system/files";
+import type { HomePaths } from "@trestle/system/home";
 import which from "which";
+import { z } from "zod";
 import type { Config } from "../../platform/config.ts";
+import { forgetLoginVariables } from "../../platform/login-environment.ts";
+import { SecretFile } from "../../platform/secret-file.ts";
 import type { SearchPath } from "../../runtime/search-path.ts";
 import type { ThreadVariables } from "../../runtime/variables.ts";
 import { AgentFailure } from "../driver.ts";
@@ -15,6 +20,8 @@ import type { OfferStore } from "./offer-store.ts";
 import type { PluginProviders } from "./plugin-providers.ts";
 import { defineProviders } from "./presets.ts";
 import { programOf } from "./terminal-command.ts";
+
+const AgentKeys = z.record(z.string(), z.record(z.string(), z.string())).default({});
 
 export type Provider = Pick<ProviderInfo, "key" | "label" | "kind">;
 
@@ -29,14 +36,18 @@ export interface ProviderCommand {
 export class Providers {
   readonly changes = new Changes();
   private readonly signedOut = new Set<string>();
+  /** By provider, the variables that hold a key which its agent does not keep itself. */
+  private readonly keys: SecretFile<Record<string, Record<string, string> | undefined>>;
 
   constructor(
     private readonly config: Config,
     private readonly offers: OfferStore,
+    private readonly paths: HomePaths,
     private readonly pluginProviders: PluginProviders,
     private readonly searchPath: SearchPath,
     private readonly variables: ThreadVariables,
   ) {
+    this.keys = new SecretFile(join(paths.secrets, "agent-keys.json"), AgentKeys);
     pluginProviders.changes.listen(() => this.changes.notify());
   }
 
@@ -69,7 +80,7 @@ export class Providers {
     return {
       definition,
       program,
-      env: { ...definition.env, ...env, PATH: this.variables.withLauncher(path) },
+      env: { ...definition.env, ...this.keys.read()[key], ...env, PATH: this.variables.withLauncher(path) },
     };
   }
 
@@ -84,7 +95,7 @@ export class Providers {
   /** Takes in what the user has changed outside Trestle: the config file, the shell's profile, a sign-in. */
   refresh(): void {
     this.config.reload();
-    this.searchPath.refresh();
+    forgetLoginVariables();
     this.signedOut.clear();
     this.changes.notify();
   }
@@ -100,6 +111,8 @@ export class Providers {
       throw new Refusal("BAD_REQUEST", `"${key}" is built in. Only providers that you added can be removed.`);
     }
     this.config.edit(["providers", key], undefined);
+    this.keepKey(key, undefined);
+    rmSync(join(this.paths.agents, key), { recursive: true, force: true });
     this.changes.notify();
   }
 
@@ -118,6 +131,11 @@ export class Providers {
     this.changes.notify();
   }
 
+  keepKey(key: string, variables: Record<string, string> | undefined): void {
+    const keys = this.keys.read();
+    if (variables || keys[key]) this.keys.write({ ...keys, [key]: variables });
+  }
+
   noteSignIn(key: string, signedIn: boolean): void {
     if (signedIn !== this.signedOut.has(key)) return;
     if (signedIn) this.signedOut.delete(key);
@@ -129,7 +147,7 @@ export class Providers {
     return defineProviders(this.config.current.providers);
   }
 
-  private requireDefinition(key: string): Definition {
+  requireDefinition(key: string): Definition {
     const definitions = this.definitions();
     const definition = definitions.find((candidate) => candidate.key === key);
     if (definition) return definition;
@@ -158,6 +176,7 @@ export class Providers {
       commandLine: kind === "terminal" && !definition.args ? splitCommandLine(command) : [command, ...args],
       foundAt: program,
       install: install ?? null,
+      installable: definition.npmPackage !== undefined,
       signIn: signIn ?? null,
       signedOut: this.signedOut.has(key),
       offer: this.lastOffer(key),
@@ -168,13 +187,15 @@ export class Providers {
     const { label, install } = definition;
     const command = programOf(definition);
     const fix = install
-      ? "Install it with this command"
+      ? `Install it ${definition.npmPackage ? "here or " : ""}with this command`
       : "Install it, or correct its command in Settings → Providers";
     const places = command.includes("/") ? [command] : path.split(delimiter);
-    return new AgentFailure("missing", {
+    const advice = {
       text: `${label} is not installed: "${command}" was not found. ${fix}, then try again. Your message is kept.`,
       command: install,
+      remedy: definition.npmPackage ? ("install" as const) : undefined,
       detail: `Looked in:\n${places.join("\n")}\n\nIf it is somewhere else, add that folder to "extra_path_dirs" in ${this.config.path}.`,
-    });
+    };
+    return new AgentFailure({ reason: "missing", advice });
   }
 }

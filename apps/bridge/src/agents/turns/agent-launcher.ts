@@ -7,7 +7,16 @@ import type { Attachments } from "../../records/attachments.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { ThreadVariables } from "../../runtime/variables.ts";
-import { type Agent, AgentFailure, type Driver, type Drivers, type Launch, type Prompt } from "../driver.ts";
+import {
+  type Agent,
+  AgentFailure,
+  type AgentListener,
+  type Driver,
+  type Drivers,
+  type Launch,
+  type Prompt,
+  type Survivor,
+} from "../driver.ts";
 import type { Providers } from "../providers/providers.ts";
 
 /** Gives a thread's driver what it needs to start an agent: a token, variables, and prompts with their files. */
@@ -31,9 +40,10 @@ export class AgentLauncher {
     return this.drivers[kind];
   }
 
-  promptOf(threadId: string, { text, attachments }: Message): Prompt {
+  promptOf(threadId: string, message: Message): Prompt {
+    const { text, attachments } = message;
     const files = attachments.map((file) => ({ ...file, path: this.attachments.pathOf(threadId, file) }));
-    return { text, attachments: files, recap: null };
+    return { message, text, attachments: files, recap: null };
   }
 
   /** Throws for a message that the thread could not take. The thread need not exist yet. */
@@ -47,6 +57,14 @@ export class AgentLauncher {
     if (thread) await this.driverOf(thread).release?.(thread, ending);
   }
 
+  /** An agent's token lasts as long as its process, whichever bridge lent it. */
+  adopt({ threadId, tokenHash, adopt }: Survivor, listener: AgentListener): Agent {
+    const agent = adopt(listener);
+    const terms = { role: "agent", label: this.threads.require(threadId).title, threadId } as const;
+    if (tokenHash !== undefined) void agent.ended.then(this.access.renew(tokenHash, terms));
+    return agent;
+  }
+
   /** `opening` is read at the last moment, since a queued message can still be edited. */
   async start(
     threadId: string,
@@ -57,19 +75,18 @@ export class AgentLauncher {
     const { cwd, provider, title, worktree } = threads.require(threadId);
     if (!existsSync(cwd)) {
       const fix = worktree ? "Archive and restore the thread to check out its branch again" : "Move it back";
-      throw new AgentFailure("failed", {
-        text: `The folder ${cwd} no longer exists. ${fix}, then try again.`,
-      });
+      const text = `The folder ${cwd} no longer exists. ${fix}, then try again.`;
+      throw new AgentFailure({ reason: "failed", advice: { text } });
     }
     // Its provider may have been redefined since the thread began.
     threads.update(threadId, { kind: this.providers.require(provider).kind });
-    const { token, revoke } = this.access.lend({ role: "agent", label: title, threadId });
+    const { token, tokenHash, revoke } = this.access.lend({ role: "agent", label: title, threadId });
     try {
       const env = await this.variables.forAgent(threadId, token);
       const thread = threads.require(threadId);
       const message = opening();
       const agent = await this.driverOf(thread).start({
-        ...{ thread, env, listener, signal },
+        ...{ thread, env, listener, signal, tokenHash },
         opening: message ? this.promptOf(threadId, message) : null,
         mcp: { url: `${this.address.localUrl}/mcp`, token },
         resume: threads.internals(threadId).agentConversation,

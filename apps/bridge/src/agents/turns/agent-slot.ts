@@ -1,13 +1,17 @@
-import type { AgentOffer } from "@trestle/protocol/provider";
-import type { Message, Thread, ThreadDetail } from "@trestle/protocol/thread";
-import { type Agent, type AgentListener, adviceFor, type Survivor } from "../driver.ts";
+import { LIMITS } from "@trestle/protocol/limits";
+import { type Message, type Thread, type ThreadDetail, Title } from "@trestle/protocol/thread";
+import { writeWhenRoom } from "../../platform/full-disk.ts";
+import { type Agent, type AgentListener, type AgentStatus, adviceFor, type Survivor } from "../driver.ts";
 import type { AgentLauncher } from "./agent-launcher.ts";
 import type { TurnJournal } from "./journal.ts";
+import { widensAccess } from "./mode-rules.ts";
+
+const WIDENING_UNDONE = "The agent gave itself more freedom than you had chosen, so Trestle has set it back.";
 
 /** Holds a thread's agent and its settings. It starts it on demand, and stops it once it has been idle for a while. */
 export class AgentSlot {
   running: Agent | null = null;
-  offer: AgentOffer | null = null;
+  status: AgentStatus = { offer: null, quota: [], background: [] };
   private readonly listener: AgentListener;
   private starting: { done: Promise<Agent>; abort: AbortController } | null = null;
   private stopping: Promise<void> | undefined;
@@ -17,22 +21,30 @@ export class AgentSlot {
     private readonly threadId: string,
     private readonly launcher: AgentLauncher,
     private readonly journal: TurnJournal,
-    turnListener: Omit<AgentListener, "offer" | "usage" | "leftPlanMode">,
+    turnListener: Omit<AgentListener, "status" | "usage" | "title" | "settings">,
   ) {
     this.listener = {
       ...turnListener,
-      offer: (offer) => {
-        this.offer = offer;
-        launcher.providers.rememberOffer(this.thread.provider, offer);
+      status: (status) => {
+        this.status = { ...this.status, ...status };
+        if (status.offer) launcher.providers.rememberOffer(this.thread.provider, status.offer);
+        if (status.background) this.release();
         this.announce();
       },
       usage: (usage) => {
+        const turn = journal.turns.current(threadId);
         journal.threads.update(threadId, { usage });
-        if (this.thread.turn?.state !== "starting") journal.usage.noteContext(threadId, usage);
+        if (turn?.cause === "agent") journal.usage.beginTurn(turn, this.running?.conversation ?? "");
+        if (turn?.state !== "starting") journal.usage.noteContext(threadId, usage);
         this.announce();
       },
-      leftPlanMode: () => {
-        journal.threads.update(threadId, { plan: false });
+      title: (text) => {
+        const title = Title.safeParse(text.replace(/\s+/g, " ").slice(0, LIMITS.titleCharacters)).data;
+        if (!journal.threads.internals(threadId).named) journal.threads.update(threadId, { title });
+      },
+      settings: (change, asked) => {
+        if (asked || !widensAccess(this.thread, change)) journal.configure(threadId, change);
+        else turnListener.work.notice({ level: "warning", text: WIDENING_UNDONE });
         this.applySettings();
       },
     };
@@ -63,24 +75,24 @@ export class AgentSlot {
   }
 
   adopt(survivor: Survivor): void {
-    this.hold(survivor.adopt(this.listener));
+    this.hold(this.launcher.adopt(survivor, this.listener));
+    this.release();
   }
 
   /** Applies the thread's settings now, to a turn in progress too. Each turn applies them again as it starts. */
   applySettings(): void {
     this.running?.configure?.(this.thread).catch((error: unknown) => {
       if (this.thread.turn?.state === "running")
-        this.listener.notice({ ...adviceFor(error), level: "warning" });
+        this.listener.work.notice({ ...adviceFor(error), level: "warning" });
     });
   }
 
-  release(): void {
+  /** Starts the idle time afresh. An agent with work in the background is not idle. */
+  release(idleMs: number = this.launcher.idleMs): void {
     clearTimeout(this.idleTimer);
+    if (this.status.background.some(({ state }) => state === "running")) return;
     if (this.running && this.launcher.driverOf(this.thread).abilities.stopsWhenIdle)
-      this.idleTimer = setTimeout(
-        () => this.journal.turns.current(this.threadId) || this.stop(),
-        this.launcher.idleMs,
-      );
+      this.idleTimer = setTimeout(() => this.journal.turns.current(this.threadId) || this.stop(), idleMs);
   }
 
   async stop(): Promise<void> {
@@ -95,6 +107,7 @@ export class AgentSlot {
   }
 
   async leave(): Promise<void> {
+    clearTimeout(this.idleTimer);
     this.running?.leave?.();
   }
 
@@ -119,6 +132,11 @@ export class AgentSlot {
   private forget(agent: Agent): void {
     if (this.running !== agent) return;
     this.running = null;
+    // The next bridge does it, if the disk is full.
+    writeWhenRoom(
+      () => this.journal.transcripts.closeBackground(this.threadId),
+      () => false,
+    ).catch(() => {});
     clearTimeout(this.idleTimer);
     this.announce();
   }

@@ -1,14 +1,18 @@
 import { randomUUID } from "node:crypto";
+import type { Answer } from "@trestle/protocol/answer";
+import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
+import { Refusal } from "@trestle/protocol/refusal";
 import { Message, type Thread, type ThreadDetail, type ThreadSettings } from "@trestle/protocol/thread";
 import type { PendingRequest } from "@trestle/protocol/turn";
 import type { Changes } from "@trestle/system/changes";
 import type { Logger } from "../../platform/log.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
+import type {} from "../driver.ts";
 import type { AgentLauncher } from "./agent-launcher.ts";
-import type { Answer } from "./approvals.ts";
 import { awaitsMessage } from "./current-turn.ts";
 import type { TurnJournal } from "./journal.ts";
+import { LimitWaits } from "./limit-waits.ts";
 import { TurnRunner } from "./runner.ts";
 
 const GO_ON = "Your last turn was cut off. Check what you had done by then, and go on from there.";
@@ -18,6 +22,7 @@ export class Conversations {
   /** Carries the id of a thread whose `detail` has changed. */
   readonly changes: Changes<string>;
   private readonly runners = new Map<string, TurnRunner>();
+  private readonly limitWaits: LimitWaits;
   private closed = false;
 
   constructor(
@@ -27,6 +32,7 @@ export class Conversations {
     private readonly log: Logger,
   ) {
     this.changes = journal.changes;
+    this.limitWaits = new LimitWaits(journal.threads, (threadId) => this.retry(threadId));
   }
 
   /** Throws for a message that the thread could not take. The thread need not exist yet. */
@@ -47,15 +53,42 @@ export class Conversations {
 
   /** Starts the agent if need be, and goes on with the queue after a halt. */
   resume(threadId: string): void {
-    this.journal.threads.requireActive(threadId);
+    const { waitsForSetup } = this.journal.threads.requireActive(threadId);
     this.clearHalt(threadId);
-    if (!this.closed) this.runnerOf(threadId).start();
+    if (!this.closed && !waitsForSetup) this.runnerOf(threadId).start();
+  }
+
+  /** The agent waits for as long as setup runs or needs consent. Any other news of it ends the wait. */
+  noteSetup(threadId: string, change: Partial<Pick<Thread, "setup" | "setupProblem">>): void {
+    const thread = this.journal.threads.find(threadId);
+    if (!thread) return;
+    const waitsForSetup =
+      thread.waitsForSetup && (change.setup === "running" || change.setup === "needs-consent");
+    this.journal.set(threadId, { ...change, waitsForSetup });
+    if (thread.waitsForSetup && !waitsForSetup && thread.status === "active" && !thread.halt)
+      this.resume(threadId);
+  }
+
+  /** So that the next message starts them afresh, with what has changed meanwhile. */
+  stopIdleAgents(): void {
+    for (const { slot } of this.runners.values()) slot.release(0);
   }
 
   /** As `resume`, but an agent whose turn was cut off is told to go on with it. */
   retry(threadId: string): void {
-    if (this.journal.threads.require(threadId).halt !== "cut-off") this.resume(threadId);
-    else this.send(threadId, { id: randomUUID(), text: GO_ON, attachments: [] });
+    const { halt } = this.journal.threads.require(threadId);
+    if (halt === "cut-off" || (halt === "limited" && !this.journal.queue.first(threadId)))
+      this.send(threadId, { id: randomUUID(), text: GO_ON, attachments: [] });
+    else this.resume(threadId);
+  }
+
+  /** Whether to retry by itself once the usage limit has reset. */
+  goOnAtReset(threadId: string, goesOn: boolean): void {
+    const { usageLimit } = this.journal.threads.requireActive(threadId);
+    if (!usageLimit?.resetsAt)
+      throw new Refusal("CONFLICT", "This thread waits for no limit with a known end.");
+    this.journal.set(threadId, { usageLimit: { ...usageLimit, goesOn } });
+    this.limitWaits.watch(threadId);
   }
 
   /** Takes the thread out of Needs you, and starts nothing by itself. */
@@ -74,11 +107,25 @@ export class Conversations {
   }
 
   answer(threadId: string, answer: Answer): void {
-    this.runnerOf(threadId).turn.approvals.answer(answer);
+    if (answer.revision) this.admit(this.journal.threads.requireActive(threadId), answer.revision);
+    this.runnerOf(threadId).answer(answer);
+  }
+
+  async stopBackground(threadId: string, id: string): Promise<void> {
+    const { running, status } = this.runnerOf(threadId).slot;
+    if (!status.background.some((work) => work.id === id && work.state === "running"))
+      throw new Refusal("CONFLICT", "That has ended already, so nothing was stopped.");
+    await running?.stopBackground?.(id);
+  }
+
+  /** The agent's own titles are no longer taken after this. */
+  rename(threadId: string, title: string): void {
+    this.journal.threads.update(threadId, { title, named: true });
+    this.runners.get(threadId)?.slot.running?.rename?.(title);
   }
 
   configure(threadId: string, settings: ThreadSettings): void {
-    this.journal.threads.update(threadId, settings);
+    this.journal.configure(threadId, settings);
     this.runners.get(threadId)?.slot.applySettings();
   }
 
@@ -88,6 +135,13 @@ export class Conversations {
     this.admit(threads.require(threadId), edited);
     queue.put(threadId, edited);
     this.changes.notify(threadId);
+  }
+
+  steerQueued(threadId: string, messageId: string): void {
+    const { journal } = this;
+    const message = journal.queue.require(threadId, messageId);
+    journal.record(threadId, () => journal.queue.put(threadId, { ...message, steers: true }));
+    this.runnerOf(threadId).advance();
   }
 
   removeQueued(threadId: string, messageId: string): void {
@@ -105,7 +159,9 @@ export class Conversations {
       queue: queued,
       deliveringId: awaitsMessage(turns.current(threadId)) ? (queued[0]?.id ?? null) : null,
       agent: slot?.state ?? "stopped",
-      offer: slot?.offer ?? this.launcher.providers.lastOffer(threads.require(threadId).provider),
+      quota: slot?.status.quota ?? [],
+      background: slot?.status.background ?? [],
+      offer: slot?.status.offer ?? this.launcher.providers.lastOffer(threads.require(threadId).provider),
       usage: threads.internals(threadId).usage,
     };
   }
@@ -124,7 +180,7 @@ export class Conversations {
     await this.runners.get(threadId)?.close();
     this.runners.delete(threadId);
     await this.launcher.release(threadId, ending);
-    this.journal.set(threadId, { halt: null, calling: false, unread: false });
+    this.journal.set(threadId, { halt: null, calling: false, unread: false, waitsForSetup: false });
   }
 
   /** Makes a thread active again. That must not set an agent to work by surprise. */
@@ -140,12 +196,17 @@ export class Conversations {
   }
 
   /** Takes up the agents that outlived the last bridge, and ends the other turns that it left. It starts nothing. */
-  recover(): void {
-    const { threads, turns } = this.journal;
+  async recover(): Promise<void> {
+    const { threads, transcripts, turns } = this.journal;
+    const found = await Promise.all(
+      Object.values(this.launcher.drivers).map((driver) => driver.survivors?.() ?? []),
+    );
+    const survivors = new Map(found.flat().map((survivor) => [survivor.threadId, survivor]));
     const open = turns.allCurrent().filter(({ threadId }) => threads.find(threadId));
     for (const { threadId } of open) this.journal.set(threadId);
-    const survivors = Object.values(this.launcher.drivers).flatMap((driver) => driver.survivors?.() ?? []);
-    for (const survivor of survivors) this.runnerOf(survivor.threadId).slot.adopt(survivor);
+    for (const threadId of transcripts.open.threadIds())
+      if (!survivors.has(threadId)) transcripts.closeBackground(threadId);
+    for (const [threadId, survivor] of survivors) this.runnerOf(threadId).slot.adopt(survivor);
     for (const { threadId } of open) this.runnerOf(threadId).recover();
   }
 
@@ -155,11 +216,13 @@ export class Conversations {
     for (const { id } of this.journal.threads.listBusy()) {
       this.journal.set(id);
       this.runnerOf(id).advance();
+      this.limitWaits.watch(id);
     }
   }
 
-  async close(): Promise<void> {
+  async close(leaving: Leaving): Promise<void> {
     this.closed = true;
-    await Promise.all([...this.runners.values()].map((runner) => runner.leave()));
+    this.limitWaits.close();
+    await Promise.all([...this.runners.values()].map((runner) => runner.leave(leaving)));
   }
 }

@@ -5,8 +5,8 @@ import type { ThreadChange } from "../../records/threads/store.ts";
 import type { StoredTurn } from "../../records/turns.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { type AgentActivity, adviceFor, type Driver, isUnsent, type WorkEnd } from "../driver.ts";
-import { Approvals } from "./approvals.ts";
 import type { TurnJournal } from "./journal.ts";
+import { Requests } from "./requests.ts";
 import { TurnWriter } from "./turn-writer.ts";
 
 const COMPLETED: WorkEnd = { outcome: "completed" };
@@ -19,7 +19,7 @@ export class CurrentTurn {
   /** Tells when a turn's end has been stored. */
   readonly ended = new Changes();
   readonly writer: TurnWriter;
-  readonly approvals: Approvals;
+  readonly requests: Requests;
   private activity: AgentActivity = { working: false };
   /** The agent has come to rest, and the turn's checkpoint is being taken. */
   private ending: { done: Promise<void>; store(): void } | null = null;
@@ -33,8 +33,8 @@ export class CurrentTurn {
     private readonly driver: () => Driver,
     private readonly log: Logger,
   ) {
-    this.writer = new TurnWriter(threadId, journal.transcripts, (error) => this.logFailure(error));
-    this.approvals = new Approvals(threadId, journal, this.writer);
+    this.writer = new TurnWriter(threadId, journal.transcripts);
+    this.requests = new Requests(threadId, journal, this.writer);
   }
 
   /** Also one that is ending. */
@@ -53,6 +53,10 @@ export class CurrentTurn {
 
   beginCheckpoint(turn: StoredTurn): Promise<void> {
     return this.checkpoints.beginTurn(turn, this.driver().ownTurnLabel);
+  }
+
+  checkpointed(): Promise<void> {
+    return this.checkpoints.settled(this.threadId);
   }
 
   hear(activity: AgentActivity): void {
@@ -85,7 +89,7 @@ export class CurrentTurn {
     const end = this.explain(turn, reported);
     const store = (): void => {
       if (this.ending?.store !== store) return;
-      this.writer.close();
+      this.writer.flush();
       if (isUnsent(end.error) && turn.messageItem !== null) journal.withdraw(threadId, turn.messageItem);
       journal.end(turn, end, { calling: this.activity.calling ?? false });
       this.ending = null;
@@ -96,7 +100,6 @@ export class CurrentTurn {
       if (this.ending?.store === store) this.ending = null;
     });
     this.ending = { store, done };
-    this.approvals.abandon();
     await done;
   }
 
@@ -111,9 +114,7 @@ export class CurrentTurn {
   /** For an agent that is being stopped for good. The stored turn stays as it is. */
   async letGo(stopping: Promise<void>): Promise<void> {
     this.patient = false;
-    this.approvals.abandon();
     await Promise.all([stopping, this.settled()]);
-    await this.whenRoom(() => this.writer.close());
   }
 
   /** Or a thread whose turn ended on a full disk would stay busy. */

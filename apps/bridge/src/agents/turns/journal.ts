@@ -1,6 +1,7 @@
 import { activityOf } from "@trestle/protocol/activity";
-import type { Message } from "@trestle/protocol/thread";
-import type { Notice } from "@trestle/protocol/transcript";
+import type { QuestionValues } from "@trestle/protocol/question";
+import type { Message, ThreadSettings } from "@trestle/protocol/thread";
+import type { Approval, Notice } from "@trestle/protocol/transcript";
 import type { Halt, Turn } from "@trestle/protocol/turn";
 import { Changes } from "@trestle/system/changes";
 import type { Database } from "../../platform/database.ts";
@@ -12,7 +13,7 @@ import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { StoredTurn, TurnKey, TurnStore } from "../../records/turns.ts";
 import type { UsageLedger } from "../../records/usage.ts";
-import type { WorkEnd } from "../driver.ts";
+import { failureOf, type WorkEnd } from "../driver.ts";
 
 /** Stores each step of a turn in one transaction, together with the thread's activity that follows from it. */
 export class TurnJournal {
@@ -40,18 +41,25 @@ export class TurnJournal {
       if (!thread) return;
       const current = turns.current(threadId);
       const turn = current ? { number: current.number, cause: current.cause, state: current.state } : null;
+      const next = { ...thread, ...threads.internals(threadId), ...change, turn };
       const activity = activityOf({
-        ...{ ...thread, ...threads.internals(threadId), ...change, turn },
-        hasRequest: requests.pending(threadId).length > 0,
+        ...next,
+        request: requests.pending(threadId)[0]?.kind,
         hasQueue: queue.first(threadId) !== undefined,
       });
-      threads.update(threadId, { ...change, ...activity, turn });
+      const usageLimit = next.halt === "limited" ? next.usageLimit : null;
+      threads.update(threadId, { ...change, ...activity, turn, usageLimit });
     });
     this.changes.notify(threadId);
   }
 
   set(threadId: string, change: ThreadChange = {}): void {
     this.record(threadId, () => {}, change);
+  }
+
+  configure(threadId: string, settings: ThreadSettings): void {
+    const options = { ...this.threads.require(threadId).options, ...settings.options };
+    this.threads.update(threadId, { ...settings, options });
   }
 
   open(threadId: string, cause: Turn["cause"]): void {
@@ -70,12 +78,13 @@ export class TurnJournal {
   }
 
   /** Returns the message's item. A crash leaves the message in the queue or in the transcript, never in both. */
-  deliver(turn: TurnKey, { id, text, attachments }: Message, conversation?: string): number {
+  deliver(turn: StoredTurn, { id, text, attachments, ...message }: Message, conversation?: string): number {
     const { threadId } = turn;
+    const steers = (message.steers && turn.state === "running") || undefined;
     let item = 0;
     this.record(threadId, () => {
       this.queue.remove(threadId, id);
-      item = this.transcripts.add(threadId, { type: "user", messageId: id, text, attachments });
+      item = this.transcripts.add(threadId, { type: "user", messageId: id, text, attachments, steers });
       this.turns.setMessage(turn, item);
       if (conversation === undefined) return;
       this.usage.beginTurn(turn, conversation);
@@ -100,10 +109,9 @@ export class TurnJournal {
   }
 
   ask(request: StoredRequest): void {
-    const { id: requestId, threadId, item, options } = request;
-    this.record(threadId, () => {
+    this.record(request.threadId, () => {
       this.requests.add(request);
-      this.transcripts.changeTool(threadId, item, { approval: { state: "pending", options, requestId } });
+      this.show(request, { state: "pending", requestId: request.id });
     });
   }
 
@@ -112,7 +120,7 @@ export class TurnJournal {
   }
 
   /** Does nothing for a turn that has ended. `change` goes to the thread in the same step. */
-  end(turn: StoredTurn, { outcome, notice, tokens }: WorkEnd, change: ThreadChange = {}): void {
+  end(turn: StoredTurn, { outcome, notice, tokens, error }: WorkEnd, change: ThreadChange = {}): void {
     const { threadId, number } = turn;
     const stored = outcome === "cut-off" ? "interrupted" : outcome;
     this.database.transaction(() => {
@@ -124,7 +132,8 @@ export class TurnJournal {
       // After a cut, whatever is queued says how to go on.
       const halts = outcome === "failed" || (outcome === "cut-off" && !this.queue.first(threadId));
       const unread = outcome !== "interrupted";
-      this.set(threadId, { ...(halts && { halt: outcome }), unread, updatedAt: Date.now(), ...change });
+      const halt = halts && { halt: outcome, ...limitOf(error) };
+      this.set(threadId, { ...halt, unread, updatedAt: Date.now(), ...change });
       const thread = this.threads.find(threadId);
       if (thread) this.events.publish({ type: "turn-ended", thread, turn: number, outcome: stored });
     });
@@ -132,11 +141,27 @@ export class TurnJournal {
 
   private cancelRequests(threadId: string): void {
     for (const request of this.requests.pending(threadId))
-      this.writeSettlement(request, { state: "cancelled", optionId: null });
+      this.writeSettlement(request, { state: "cancelled" });
   }
 
-  private writeSettlement({ id, threadId, item, options }: StoredRequest, settlement: Settlement): void {
-    this.requests.settle(id, settlement);
-    this.transcripts.changeTool(threadId, item, { approval: { state: settlement.state, options } });
+  private writeSettlement(request: StoredRequest, settlement: Settlement): void {
+    this.requests.settle(request.id, settlement);
+    this.show(request, { state: settlement.state }, settlement.values);
   }
+
+  private show(
+    { threadId, item, options }: StoredRequest,
+    progress: Omit<Approval, "options">,
+    values: QuestionValues = {},
+  ): void {
+    const body = this.transcripts.item(threadId, item)?.body;
+    if (body?.type === "question")
+      this.transcripts.replace(threadId, item, { ...body, requestId: undefined, ...progress, values });
+    else this.transcripts.changeTool(threadId, item, { approval: { ...progress, options } });
+  }
+}
+
+function limitOf(error: unknown): ThreadChange {
+  const { reason, resetsAt = null } = failureOf(error) ?? {};
+  return reason === "limited" ? { halt: "limited", usageLimit: { resetsAt, goesOn: false } } : {};
 }

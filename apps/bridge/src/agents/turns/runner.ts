@@ -1,3 +1,5 @@
+import type { Answer } from "@trestle/protocol/answer";
+import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal } from "@trestle/protocol/plugin-agent";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Message } from "@trestle/protocol/thread";
@@ -35,14 +37,18 @@ export class TurnRunner {
   ) {
     this.turn = new CurrentTurn(threadId, journal, checkpoints, () => this.driver, log);
     this.turn.ended.listen(() => this.advance());
-    const { writer, approvals } = this.turn;
+    const { writer, requests } = this.turn;
     this.slot = new AgentSlot(threadId, launcher, journal, {
+      work: writer,
       activity: (activity) => this.hear(activity),
-      text: (...chunk) => writer.text(...chunk),
-      plan: (steps) => writer.plan(steps),
-      tool: (id, call) => writer.tool(id, call),
-      notice: (notice) => writer.notice(notice),
-      approval: (...request) => approvals.ask(...request),
+      checkpointed: () => this.turn.checkpointed(),
+      request: (request) => requests.ask(request),
+      withdrawn: (ticket, state) => requests.withdraw(ticket, state),
+      steered: (message) => {
+        const { stored } = this.turn;
+        writer.endSpeech();
+        if (stored) journal.deliver(stored, message);
+      },
     });
   }
 
@@ -86,16 +92,14 @@ export class TurnRunner {
     if (this.isActive && this.driver.abilities.queuesForItself) await this.withAgent(async () => {});
     const turn = this.requireTurn(number);
     if (turn && awaitsMessage(turn)) return this.stopBeforeDelivery(turn);
-    // A second Ctrl+C would end many a terminal agent.
-    if (turn?.state === "stopping") return;
-    const cancelled = this.slot.running?.cancel();
-    this.turn.approvals.abandon();
-    if (turn) {
-      this.journal.enter(turn, "stopping");
-      setTimeout(() => this.giveUpStopping(turn), STOP_PATIENCE_MS).unref();
-    }
-    await cancelled;
-    await this.turn.settled();
+    await this.interrupt(turn);
+  }
+
+  /** A plan that is turned down ends its turn, so that the agent waits to hear what the user wants instead. */
+  answer(answer: Answer): void {
+    const { open } = this.turn;
+    if (this.turn.requests.answer(this.slot.running, answer) && open)
+      void this.inOrder(() => this.interruptIfOpen(open));
   }
 
   /** For a thread that is no longer active. A message not yet delivered stays in the queue. */
@@ -108,8 +112,8 @@ export class TurnRunner {
   }
 
   /** For a bridge that is stopping. The next one takes up the turn, or says that it was cut off. */
-  async leave(): Promise<void> {
-    const outlives = Boolean(this.slot.state !== "stopped" && this.driver.survivors);
+  async leave(leaving: Leaving): Promise<void> {
+    const outlives = this.slot.state !== "stopped" && this.driver.abilities.outlives.includes(leaving);
     if (outlives) await this.steps.drained();
     this.closed = true;
     await this.turn.letGo(outlives ? this.slot.leave() : this.slot.stop());
@@ -120,11 +124,18 @@ export class TurnRunner {
 
   /** Settles the turn that the last bridge left open. An agent that has outlived it must be in the slot already. */
   recover(): void {
+    const { journal, threadId } = this;
     const { open } = this.turn;
+    const agent = this.slot.running;
     if (!open) return;
-    if (awaitsMessage(open)) this.turn.drop(open);
-    else if (this.slot.running) this.journal.enter(open, "running");
-    else this.journal.end(open, cutOff("Trestle stopped"));
+    const last =
+      agent?.hasTaken &&
+      journal.transcripts.items(threadId, open.firstItem).findLast(({ body }) => body.type === "user");
+    const untaken = last?.body.type === "user" && !agent?.hasTaken?.(last.body.messageId);
+    if (untaken) journal.withdraw(threadId, last.id);
+    if (awaitsMessage(open) || (untaken && open.state === "starting")) this.turn.drop(open);
+    else if (agent) journal.enter(open, "running");
+    else journal.end(open, cutOff("Trestle stopped"));
   }
 
   private get driver(): Driver {
@@ -136,14 +147,15 @@ export class TurnRunner {
   }
 
   private queued(): Message | undefined {
-    const held = !this.isActive || this.journal.threads.require(this.threadId).halt;
-    return held ? undefined : this.journal.queue.first(this.threadId);
+    if (!this.isActive) return undefined;
+    const { halt, waitsForSetup } = this.journal.threads.require(this.threadId);
+    return halt || waitsForSetup ? undefined : this.journal.queue.first(this.threadId);
   }
 
   private hear(activity: AgentActivity): void {
     if (!this.isActive) return;
     this.turn.hear(activity);
-    if (!activity.working && this.queued()) this.advance();
+    if (this.queued()) this.advance();
     if (!activity.exited) return;
     void this.steps.run("", () => this.slot.stop().then(() => this.launcher.release(this.threadId, "exit")));
   }
@@ -176,7 +188,41 @@ export class TurnRunner {
   }
 
   private async deliverQueue(): Promise<void> {
+    do await this.steer();
     while (await this.deliver(() => this.queued(), "keep"));
+  }
+
+  /** A message that steers stays queued until the agent has it, and goes first if the turn ends before that. */
+  private async steer(): Promise<void> {
+    const { journal, threadId } = this;
+    const { open } = this.turn;
+    const message = this.queued() && journal.queue.list(threadId).find(({ steers }) => steers);
+    if (!message || !open || open.state === "starting") return;
+    journal.record(threadId, () => journal.queue.moveToFront(threadId, message.id));
+    if (
+      open.state === "stopping" ||
+      (await this.slot.running?.steer?.(this.launcher.promptOf(threadId, message)))
+    )
+      return;
+    await this.interruptIfOpen(open);
+  }
+
+  private async interruptIfOpen({ number }: StoredTurn): Promise<void> {
+    if (this.turn.open?.number === number) await this.interrupt(this.turn.open);
+  }
+
+  private async interrupt(turn: StoredTurn | undefined): Promise<void> {
+    // A second Ctrl+C would end many a terminal agent.
+    if (turn?.state === "stopping") return;
+    // First, since an agent can come to rest at once.
+    try {
+      if (turn) this.journal.enter(turn, "stopping");
+      if (turn) setTimeout(() => this.giveUpStopping(turn), STOP_PATIENCE_MS).unref();
+    } finally {
+      // On a full disk too.
+      await this.slot.running?.cancel();
+    }
+    await this.turn.settled();
   }
 
   /** The turn that a message would go into now, which this opens if there is none. */
@@ -185,7 +231,7 @@ export class TurnRunner {
     const accepted = this.slot.running?.accepts(this.launcher.promptOf(this.threadId, message)) ?? true;
     if (accepted && !this.turn.stored) this.journal.open(this.threadId, "message");
     const { open } = this.turn;
-    return this.driver.abilities.queuesForItself || awaitsMessage(open) ? open : undefined;
+    return (accepted && this.driver.abilities.sharesTurns) || awaitsMessage(open) ? open : undefined;
   }
 
   /** Resolves with false if there is no message, or if it has to wait. It can be edited or removed until the last. */
@@ -207,6 +253,7 @@ export class TurnRunner {
     const known =
       agent.resumed || journal.threads.internals(threadId).agentConversation === agent.conversation;
     const recap = known ? null : recapOf(journal.transcripts.page(threadId).items);
+    this.turn.writer.endSpeech();
     const item = journal.deliver(turn, message, agent.conversation);
     if (recap) this.turn.writer.notice(RECAP_GIVEN);
     await agent.prompt({ ...prompt, recap }).catch((error: unknown) => {

@@ -1,116 +1,124 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ItemBody, Notice, PlanStep, ToolCall } from "@trestle/protocol/transcript";
+import type { ItemBody, Notice, ToolCall } from "@trestle/protocol/transcript";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { Part, WorkListener } from "../driver.ts";
 
-// About two frames: streaming looks smooth, and a fast agent writes tens of rows a second, not thousands.
-const FLUSH_MS = 30;
+const PART = "part:";
 
-interface OpenText {
-  item: number;
-  kind: "agent" | "thought";
-  messageId: string | null;
-  unwritten: string;
-}
+/** A speaker has one message open at a time. */
+const speechOf = (parent = ""): string => `speech:${parent}`;
 
-interface WrittenTool {
-  item: number;
-  call: ToolCall;
-}
-
-/** Writes what an agent does in a turn to the transcript, joining bursts of small changes. */
-export class TurnWriter {
-  private openText: OpenText | null = null;
-  private planItem: number | null = null;
-  private readonly tools = new Map<string, WrittenTool>();
-  private readonly unwrittenCalls = new Map<WrittenTool, ToolCall>();
-  private timer: NodeJS.Timeout | undefined;
+/** Writes what an agent does to the transcript. What is open is stored too, so the next bridge can write on. */
+export class TurnWriter implements WorkListener {
+  private joining = false;
+  private readonly unwrittenText = new Map<number, string>();
+  private readonly unwrittenCalls = new Map<number, ToolCall>();
 
   constructor(
     private readonly threadId: string,
     private readonly transcripts: Transcripts,
-    private readonly onError: (error: unknown) => void,
   ) {}
 
-  text(kind: OpenText["kind"], text: string, messageId: string | null): void {
-    if (this.openText?.kind === kind && this.openText.messageId === messageId) {
-      this.openText.unwritten += text;
-      this.flushSoon();
-    } else if (text.trim() !== "") {
-      this.openText = { item: this.add({ type: kind, text }), kind, messageId, unwritten: "" };
+  together(write: () => void): void {
+    const { joining } = this;
+    this.joining = true;
+    try {
+      write();
+      this.flush();
+    } finally {
+      this.joining = joining;
+      this.unwrittenText.clear();
+      this.unwrittenCalls.clear();
     }
   }
 
-  plan(steps: PlanStep[]): void {
-    if (this.planItem === null) this.planItem = this.add({ type: "plan", steps });
-    else this.transcripts.replace(this.threadId, this.planItem, { type: "plan", steps });
+  text(kind: "agent" | "thought", text: string, { id, parent }: Part): void {
+    const { threadId, transcripts } = this;
+    const tag = `${kind}:${id}`;
+    const open = transcripts.open.find(threadId, speechOf(parent));
+    if (open?.tag === tag) {
+      this.unwrittenText.set(open.item, (this.unwrittenText.get(open.item) ?? "") + text);
+      if (!this.joining) this.flush();
+    } else if (text.trim() !== "") {
+      transcripts.open.set(threadId, speechOf(parent), { item: this.add({ type: kind, text }, parent), tag });
+    }
+  }
+
+  /** Returns the call's item. */
+  tool(call: ToolCall, part: Part): number {
+    const item = this.itemOf(part.id);
+    if (item === undefined) return this.item({ type: "tool", call, approval: null }, part);
+    this.unwrittenCalls.set(item, call);
+    if (!this.joining) this.flush();
+    return item;
+  }
+
+  item(body: ItemBody, { id, parent }: Part): number {
+    const { threadId, transcripts } = this;
+    const known = this.itemOf(id);
+    if (known !== undefined) {
+      this.unwrittenCalls.delete(known);
+      transcripts.replace(threadId, known, this.under(parent, body));
+      return known;
+    }
+    const item = this.add(body, parent);
+    transcripts.open.set(threadId, PART + id, { item, tag: null });
+    return item;
   }
 
   notice(notice: Notice): void {
     this.add({ type: "notice", ...notice });
   }
 
-  /** Returns the call's item. */
-  tool(id: string, call: ToolCall): number {
-    const known = this.tools.get(id);
-    if (known) {
-      this.unwrittenCalls.set(known, call);
-      this.flushSoon();
-      return known.item;
-    }
-    const item = this.add({ type: "tool", call, approval: null });
-    this.tools.set(id, { item, call });
-    return item;
+  openTools(): Map<string, ToolCall> {
+    const { threadId, transcripts } = this;
+    const calls = transcripts.open.list(threadId).flatMap(({ key, item }): [string, ToolCall][] => {
+      const body = transcripts.item(threadId, item)?.body;
+      return body?.type === "tool" ? [[key.slice(PART.length), body.call]] : [];
+    });
+    return new Map(calls);
   }
 
   flush(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    if (this.openText?.unwritten) {
-      this.transcripts.grow(this.threadId, this.openText.item, {
-        type: "append",
-        text: this.openText.unwritten,
-      });
-      this.openText.unwritten = "";
-    }
-    for (const [tool, call] of this.unwrittenCalls) this.writeCall(tool, call);
+    for (const [item, text] of this.unwrittenText)
+      if (text !== "") this.transcripts.grow(this.threadId, item, { type: "append", text });
+    for (const [item, call] of this.unwrittenCalls) this.writeCall(item, call);
+    this.unwrittenText.clear();
     this.unwrittenCalls.clear();
   }
 
-  /** Leaves it ready for the next turn. */
-  close(): void {
+  /** What the speaker says next is a new message. */
+  endSpeech(parent?: string): void {
+    const { threadId, transcripts } = this;
     this.flush();
-    this.openText = null;
-    this.planItem = null;
-    this.tools.clear();
+    const open = transcripts.open.find(threadId, speechOf(parent));
+    if (!open) return;
+    transcripts.compact(threadId, open.item);
+    transcripts.open.remove(threadId, speechOf(parent));
   }
 
   /** Some agents send all of a command's output each time that it grows. */
-  private writeCall(tool: WrittenTool, call: ToolCall): void {
-    const { output } = tool.call;
-    if (!call.output.startsWith(output) || !isDeepStrictEqual({ ...call, output }, tool.call))
-      this.transcripts.changeTool(this.threadId, tool.item, { call });
+  private writeCall(item: number, call: ToolCall): void {
+    const { threadId, transcripts } = this;
+    const body = transcripts.item(threadId, item)?.body;
+    if (body?.type !== "tool") return;
+    const { output } = body.call;
+    if (!call.output.startsWith(output) || !isDeepStrictEqual({ ...call, output }, body.call))
+      transcripts.changeTool(threadId, item, { call });
     else if (call.output !== output)
-      this.transcripts.grow(this.threadId, tool.item, {
-        type: "output",
-        text: call.output.slice(output.length),
-      });
-    tool.call = call;
+      transcripts.grow(threadId, item, { type: "output", text: call.output.slice(output.length) });
   }
 
-  private add(body: ItemBody): number {
-    this.flush();
-    if (this.openText) this.transcripts.compact(this.threadId, this.openText.item);
-    this.openText = null;
-    return this.transcripts.add(this.threadId, body);
+  private itemOf(id: string): number | undefined {
+    return this.transcripts.open.find(this.threadId, PART + id)?.item;
   }
 
-  private flushSoon(): void {
-    this.timer ??= setTimeout(() => {
-      try {
-        this.flush();
-      } catch (error) {
-        this.onError(error);
-      }
-    }, FLUSH_MS);
+  private under(parent: string | undefined, body: ItemBody): ItemBody {
+    return parent === undefined ? body : { ...body, parent: this.itemOf(parent) };
+  }
+
+  private add(body: ItemBody, parent?: string): number {
+    this.endSpeech(parent);
+    return this.transcripts.add(this.threadId, this.under(parent, body));
   }
 }

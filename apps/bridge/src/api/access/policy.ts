@@ -1,5 +1,6 @@
 import type { Session } from "@trestle/protocol/access";
 import { Refusal } from "@trestle/protocol/refusal";
+import type { Terminal } from "@trestle/protocol/terminal";
 import type { Thread } from "@trestle/protocol/thread";
 
 /** What every procedure and HTTP route declares. */
@@ -28,6 +29,11 @@ export function isConfined(session: Session): boolean {
 
 export function maySee(session: Session, threadId: unknown): boolean {
   return !isConfined(session) || session.threadId === threadId;
+}
+
+/** A sign-in's screen can hold a code or a key. */
+export function mayWatch(session: Session, { threadId, purpose }: Terminal): boolean {
+  return maySee(session, threadId) && (purpose !== "sign-in" || session.role === "owner");
 }
 
 /** A thread's own agent runs as the user, and an outside agent with full access can start one that does. */

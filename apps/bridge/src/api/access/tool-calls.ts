@@ -13,6 +13,7 @@ const NAMES: Record<ToolKind, string> = {
   execute: "a command",
   think: "a thought",
   fetch: "a download",
+  subagent: "a subagent",
   other: "a tool call",
 };
 
@@ -28,9 +29,10 @@ export function sharedCall(call: ToolCall, sharing: Map<string, Sharing>): ToolC
     status !== "completed" &&
     diffs.some((diff) => diff.path === path && diff.created);
   const isShared = (path: string): boolean => sharing.get(path) === "shared-file" || isYetToBeMade(path);
-  // A command's output is shown like a terminal's, and a thought like the agent's other words. Any other tool that
-  // names a folder, or nothing, may have read any file.
-  const isOutput = (kind === "execute" || kind === "think") && diffs.length === 0;
+  // A command's output is shown like a terminal's. A thought, a plan and a subagent's task are shown like the agent's
+  // other words. Any other tool that names a folder, or nothing, may have read any file.
+  const isWords = kind === "think" || kind === "subagent" || call.plan !== undefined;
+  const isOutput = (kind === "execute" || isWords) && diffs.length === 0;
   if (!namesPrivate && (isOutput || (paths.length > 0 && paths.every(isShared)))) return call;
 
   // These titles say only what was looked for. Others can quote the text that was written.

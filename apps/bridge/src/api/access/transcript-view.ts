@@ -6,7 +6,7 @@ import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import { type Sharing, sharingOf } from "../../workspace/files/shared-files.ts";
 import { maySeeIgnoredFiles } from "./policy.ts";
-import { noticeFor } from "./redact.ts";
+import { noticeFor, questionFor } from "./redact.ts";
 import { pathsOf, sharedCall } from "./tool-calls.ts";
 
 /** Makes the view that a session has of a transcript. */
@@ -86,11 +86,14 @@ class TranscriptView {
     const sharing = await this.sharing([...paths]).catch(() => new Map<string, Sharing>());
     return (body) => {
       if (body.type === "notice") return noticeFor(this.session, body);
+      if (body.type === "question") return questionFor(body);
+      // A summary quotes freely from whatever the agent has read.
+      if (body.type === "compaction" && body.summary !== "") return { ...body, summary: "" };
       if (body.type !== "tool") return body;
       const call = sharedCall(body.call, sharing);
       if (call === body.call) return body;
       // An option's label can quote the call.
-      return { type: "tool", call, approval: body.approval && { state: body.approval.state, options: [] } };
+      return { ...body, call, approval: body.approval && { state: body.approval.state, options: [] } };
     };
   }
 

@@ -1,13 +1,14 @@
+import { Answer } from "@trestle/protocol/answer";
 import { Message, PromptText } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import { detailFor } from "../access/redact.ts";
 import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
 const owner = procedure("owner", "thread").input(ByThread);
-const Choice = z.union([z.enum(["approve", "reject"]), z.object({ optionId: z.string() })]);
 
 export const conversationRouter = (
   access: Access,
@@ -22,7 +23,7 @@ export const conversationRouter = (
         const leave = access.presence.enter(ctx.session.id, threadId);
         try {
           for await (const _ of conversations.changes.follow(signal, threadId))
-            yield conversations.detail(threadId);
+            yield detailFor(ctx.session, conversations.detail(threadId));
         } finally {
           leave();
         }
@@ -34,20 +35,27 @@ export const conversationRouter = (
       providers.refresh();
       conversations.retry(input.threadId);
     }),
+    goOnAtReset: owner
+      .input(z.object({ goesOn: z.boolean() }))
+      .mutation(({ input }) => conversations.goOnAtReset(input.threadId, input.goesOn)),
     /** The user will not go on with a turn that was cut off. */
     dismiss: owner.mutation(({ input: { threadId } }) => {
       if (threads.require(threadId).halt === "cut-off") conversations.clearHalt(threadId);
     }),
+    stopBackground: owner
+      .input(z.object({ id: z.string() }))
+      .mutation(({ input }) => conversations.stopBackground(input.threadId, input.id)),
     interrupt: owner
       .input(z.object({ turn: z.int().optional() }))
       .mutation(({ input }) => conversations.stop(input.threadId, input.turn)),
     requests: owner.query(({ input }) => conversations.requests(input.threadId)),
-    answer: owner
-      .input(z.object({ requestId: z.string().optional(), choice: Choice }))
-      .mutation(({ input }) => conversations.answer(input.threadId, input)),
+    answer: owner.input(Answer).mutation(({ input }) => conversations.answer(input.threadId, input)),
     editQueued: owner
       .input(z.object({ messageId: z.string(), text: PromptText }))
       .mutation(({ input }) => conversations.editQueued(input.threadId, input.messageId, input.text)),
+    steerQueued: owner
+      .input(z.object({ messageId: z.string() }))
+      .mutation(({ input }) => conversations.steerQueued(input.threadId, input.messageId)),
     removeQueued: owner
       .input(z.object({ messageId: z.string() }))
       .mutation(({ input }) => conversations.removeQueued(input.threadId, input.messageId)),

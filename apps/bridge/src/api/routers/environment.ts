@@ -1,11 +1,18 @@
 import type { EnvironmentStatus } from "@trestle/protocol/environment";
+import { Refusal } from "@trestle/protocol/refusal";
 import type { HomePaths } from "@trestle/system/home";
 import type { Address } from "../../platform/address.ts";
+import type { Config } from "../../platform/config.ts";
 import { VERSION } from "../../platform/installation.ts";
 import type { Environment } from "../../records/environment.ts";
 import { procedure, router } from "../trpc/trpc.ts";
 
-export const environmentRouter = (address: Address, environment: Environment, paths: HomePaths) =>
+export const environmentRouter = (
+  address: Address,
+  config: Config,
+  environment: Environment,
+  paths: HomePaths,
+) =>
   router({
     status: procedure("session", "filtered").query(
       ({ ctx }): EnvironmentStatus => ({
@@ -23,6 +30,13 @@ export const environmentRouter = (address: Address, environment: Environment, pa
     ),
     stop: procedure("owner", "environment").mutation(() => {
       // After the answer has gone out.
-      setImmediate(environment.requestStop);
+      setImmediate(environment.leave, "stop");
+    }),
+    restart: procedure("owner", "environment").mutation(() => {
+      if (environment.demo)
+        throw new Refusal("BAD_REQUEST", "A demo cannot be restarted, since its home goes with it.");
+      // A fault in it would keep the next bridge from starting.
+      config.reload();
+      setImmediate(environment.leave, "restart");
     }),
   });

@@ -6,7 +6,7 @@ import type { ProjectScripts } from "../../features/setup/scripts.ts";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Terminals } from "../../runtime/terminals/terminals.ts";
-import { maySee } from "../access/policy.ts";
+import { mayWatch } from "../access/policy.ts";
 import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
 const ByTerminal = ByThread.extend({ id: z.string() });
@@ -21,7 +21,12 @@ export function terminalsRouter(
   const forTerminal = (access: "read" | "owner") =>
     procedure(access, "thread")
       .input(ByTerminal)
-      .use(({ input, next }) => next({ ctx: { terminal: terminals.require(input.id, input.threadId) } }));
+      .use(({ ctx, input, next }) => {
+        const terminal = terminals.require(input.id, input.threadId);
+        if (!mayWatch(ctx.session, terminal))
+          throw new Refusal("FORBIDDEN", "Only the owner sees a sign-in.");
+        return next({ ctx: { terminal } });
+      });
 
   const reader = forTerminal("read");
   const owner = forTerminal("owner");
@@ -37,12 +42,13 @@ export function terminalsRouter(
 
   return router({
     list: procedure("read", "filtered").query(({ ctx }) =>
-      terminals.list().filter(({ threadId }) => maySee(ctx.session, threadId)),
+      terminals.list().filter((terminal) => mayWatch(ctx.session, terminal)),
     ),
     watch: procedure("read", "thread")
       .input(ByThread)
-      .subscription(async function* ({ input: { threadId }, signal }) {
-        for await (const _ of terminals.changes.follow(signal, threadId)) yield terminals.list(threadId);
+      .subscription(async function* ({ ctx, input: { threadId }, signal }) {
+        for await (const _ of terminals.changes.follow(signal, threadId))
+          yield terminals.list(threadId).filter((terminal) => mayWatch(ctx.session, terminal));
       }),
     open: procedure("owner", "thread")
       .input(

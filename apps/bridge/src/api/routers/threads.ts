@@ -27,7 +27,7 @@ export const threadsRouter = (conversations: Conversations, lifecycle: ThreadLif
       .input(NewThread)
       .mutation(({ input }) => lifecycle.create(input)),
     rename: owner.input(z.object({ title: Title })).mutation(({ input }) => {
-      threads.update(input.threadId, { title: input.title });
+      conversations.rename(input.threadId, input.title);
       return threads.require(input.threadId);
     }),
     configure: owner.input(ThreadSettings).mutation(({ input: { threadId, ...settings } }) => {

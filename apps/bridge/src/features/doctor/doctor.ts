@@ -81,7 +81,7 @@ async function terminalSupport(): Promise<string> {
 }
 
 async function keeperState(paths: HomePaths): Promise<string> {
-  const keeper = await findKeeper(paths);
+  const keeper = await findKeeper(paths, "keeper");
   keeper?.socket.destroy();
   if (!keeper) return "not running; it starts with the first terminal";
   if (keeper.version !== KEEPER_VERSION)

@@ -37,7 +37,7 @@ export class Editor {
       };
     }
     // Without the thread's variables: the user's editor must not end when the thread is archived.
-    const env = { ...process.env, PATH: await this.searchPath.value() };
+    const env = await this.searchPath.environment();
     const child = spawn(program, [...args, cwd], { env, detached: true, stdio: "ignore" });
     await once(child, "spawn");
     child.unref();

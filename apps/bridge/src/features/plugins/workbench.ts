@@ -43,7 +43,7 @@ export function createWorkbench(
       return expandHome(config.current.plugin_node ?? process.execPath);
     },
     deadlines: () => config.current.deadlines,
-    variables: async () => ({ ...process.env, PATH: await searchPath.value(), TRESTLE_TOKEN: undefined }),
+    variables: async () => ({ ...(await searchPath.environment()), TRESTLE_TOKEN: undefined }),
     locateThread(threadId) {
       const thread = threads.find(threadId);
       if (!thread) return threads.wasEverMade(threadId) ? "project-removed" : "unknown";

@@ -2,6 +2,7 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Terminal } from "@trestle/protocol/terminal";
 import { RECIPE_FILE, type Recipe, type Script, type ScriptName } from "@trestle/protocol/workspace";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
@@ -25,6 +26,7 @@ export class ProjectScripts {
   private readonly perThread = new KeyedQueue();
 
   constructor(
+    private readonly conversations: Conversations,
     private readonly database: Database,
     private readonly projects: Projects,
     private readonly terminals: Terminals,
@@ -87,7 +89,7 @@ export class ProjectScripts {
         env: { TRESTLE_PROJECT_PATH: projects.require(projectId).path },
         replaces: previous?.id,
       });
-      if (name === "setup") threads.update(threadId, { setup: "running", setupProblem: null });
+      if (name === "setup") this.conversations.noteSetup(threadId, { setup: "running", setupProblem: null });
       return terminal;
     });
   }
@@ -108,7 +110,7 @@ export class ProjectScripts {
     try {
       const script = await this.find(threadId, "setup");
       if (script?.allowed) await this.start(threadId, "setup");
-      else if (script) this.threads.update(threadId, { setup: "needs-consent" });
+      else this.conversations.noteSetup(threadId, { setup: script ? "needs-consent" : null });
     } catch (error) {
       this.fail(threadId, `Setup failed. ${messageOf(error)}`);
     }
@@ -121,9 +123,16 @@ export class ProjectScripts {
     await this.setUp(threadId, worktree ? await this.copyFiles(projectId, cwd) : null);
   }
 
+  /** A setup that is running goes on, but the agent no longer waits for it. */
   dismiss(threadId: string): void {
-    if (this.threads.require(threadId).setup !== "running")
-      this.threads.update(threadId, { setup: null, setupProblem: null });
+    const isRunning = this.threads.require(threadId).setup === "running";
+    this.conversations.noteSetup(threadId, isRunning ? {} : { setup: null, setupProblem: null });
+  }
+
+  /** For the threads that the last bridge made, and died before it had begun their setup. */
+  recover(): void {
+    for (const { id, setup, waitsForSetup } of this.threads.list())
+      if (waitsForSetup && setup === null) void this.setUp(id, null);
   }
 
   private allow(projectId: string, fingerprint: string): void {
@@ -132,7 +141,7 @@ export class ProjectScripts {
 
   private setupEnded({ id, threadId, closed, exitCode }: TerminalEnd): void {
     if (closed || exitCode === 0) {
-      this.threads.update(threadId, { setup: null, setupProblem: null });
+      this.conversations.noteSetup(threadId, { setup: null, setupProblem: null });
       return;
     }
     const text =
@@ -144,6 +153,6 @@ export class ProjectScripts {
 
   private fail(threadId: string, text: string, detail?: string): void {
     this.transcripts.notice(threadId, { level: "error", text, detail: detail || undefined });
-    this.threads.update(threadId, { setup: "failed", setupProblem: text });
+    this.conversations.noteSetup(threadId, { setup: "failed", setupProblem: text });
   }
 }

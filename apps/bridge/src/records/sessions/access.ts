@@ -87,15 +87,19 @@ export class Access {
     return this.grant({ role, label: label ?? `${role} token`, mode: ownMode, threadId: threadId ?? null });
   }
 
-  /** A token that is never stored, and so ends with this bridge at the latest. */
-  lend(terms: SessionTerms): { token: string; revoke(): void } {
+  /** A token that is no stored session, and so ends with this bridge unless the next one renews it. */
+  lend(terms: SessionTerms): { token: string; tokenHash: string; revoke(): void } {
     const token = newSecret(32);
+    return { token, tokenHash: hash(token), revoke: this.renew(hash(token), terms) };
+  }
+
+  /** Returns the way to revoke it. */
+  renew(tokenHash: string, terms: SessionTerms): () => void {
     const session = newSession({ ...terms, lastSeenAt: Number.MAX_SAFE_INTEGER });
-    this.transient.set(hash(token), session);
-    const revoke = (): void => {
-      if (this.transient.delete(hash(token))) this.revoked.notify(session.id);
+    this.transient.set(tokenHash, session);
+    return () => {
+      if (this.transient.delete(tokenHash)) this.revoked.notify(session.id);
     };
-    return { token, revoke };
   }
 
   createPairing({ role, threadId, expiresInMs }: NewPairing): {

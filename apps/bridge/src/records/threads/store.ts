@@ -1,5 +1,4 @@
 import type { ContextUsage, Thread } from "@trestle/protocol/thread";
-import type { Turn } from "@trestle/protocol/turn";
 import type { Database } from "../../platform/database.ts";
 
 /** What the bridge knows about a thread beyond what clients see. */
@@ -12,12 +11,16 @@ export interface ThreadInternals {
   agentConversation: string | null;
   /** Its agent has asked for the user, in a view of its own. */
   calling: boolean;
+  /** Someone chose its title, so the agent's own is not taken. */
+  named: boolean;
   usage: ContextUsage | null;
 }
 
-type Flags = "worktree" | "unread" | "plan";
-type Row = Omit<Thread, Flags | "turn"> & Record<Flags, number> & { turn: string | null };
-type InternalsRow = Omit<ThreadInternals, "usage" | "calling"> & { usage: string | null; calling: number };
+type Flags = "worktree" | "unread" | "plan" | "waitsForSetup";
+type Json = "turn" | "options" | "usageLimit";
+type Row = Omit<Thread, Flags | Json> & Record<Flags, number> & Record<Json, string | null>;
+type InternalsRow = Omit<ThreadInternals, "usage" | "calling" | "named"> &
+  Record<"calling" | "named", number> & { usage: string | null };
 
 export type ThreadChange = Partial<
   Omit<Thread, "id" | "projectId" | "worktree" | "createdAt"> & ThreadInternals
@@ -26,13 +29,23 @@ export type ThreadChange = Partial<
 const SELECT = `
   SELECT id, project_id AS projectId, title, provider, kind, branch, base_branch AS baseBranch, cwd,
     worktree_root IS NOT NULL AS worktree, status, activity, attention, turn, halt, unread, mode, plan, model, effort,
-    setup, setup_problem AS setupProblem, port,
+    setup, setup_problem AS setupProblem, waits_for_setup AS waitsForSetup, port, options, usage_limit AS usageLimit,
     task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
   FROM threads WHERE project_id IN (SELECT id FROM projects WHERE NOT removed)`;
 
+const fromJson = <Value>(text: string | null): Value => JSON.parse(text ?? "null") as Value;
+
 function toThread(row: Row): Thread {
-  const turn = row.turn === null ? null : (JSON.parse(row.turn) as Turn);
-  return { ...row, turn, worktree: row.worktree === 1, unread: row.unread === 1, plan: row.plan === 1 };
+  return {
+    ...row,
+    turn: fromJson(row.turn),
+    options: fromJson(row.options),
+    usageLimit: fromJson(row.usageLimit),
+    worktree: row.worktree === 1,
+    unread: row.unread === 1,
+    plan: row.plan === 1,
+    waitsForSetup: row.waitsForSetup === 1,
+  };
 }
 
 const toColumn = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -53,8 +66,9 @@ export class ThreadStore {
     return this.database.all<Row>(`${SELECT} AND task_key = ? ORDER BY created_at`, taskKey).map(toThread);
   }
 
+  /** Those that are at work, or that wait for a usage limit to reset. */
   listBusy(): Thread[] {
-    return this.database.all<Row>(`${SELECT} AND activity = 'busy'`).map(toThread);
+    return this.database.all<Row>(`${SELECT} AND (activity = 'busy' OR halt = 'limited')`).map(toThread);
   }
 
   /** Those of removed projects too. */
@@ -77,17 +91,16 @@ export class ThreadStore {
 
   internals(id: string): ThreadInternals | undefined {
     const row = this.database.get<InternalsRow>(
-      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, calling, usage,
+      `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, calling, named, usage,
          reused_branch AS reusedBranch
        FROM threads WHERE id = ?`,
       id,
     );
     if (!row) return undefined;
-    const usage = row.usage === null ? null : (JSON.parse(row.usage) as ContextUsage);
-    return { ...row, usage, calling: row.calling === 1 };
+    return { ...row, usage: fromJson(row.usage), calling: row.calling === 1, named: row.named === 1 };
   }
 
-  insert(thread: Omit<Thread, "worktree"> & Pick<ThreadInternals, "worktreeRoot">): void {
+  insert(thread: Omit<Thread, "worktree"> & Pick<ThreadInternals, "worktreeRoot" | "named">): void {
     const columns = Object.keys(thread).map(toColumn);
     const sql = `INSERT INTO threads (${columns.join()}) VALUES (${columns.map(() => "?").join()})`;
     this.database.run(sql, ...Object.values(thread).map(toStored));

@@ -3,22 +3,30 @@ import {
   applyEvent,
   type ItemBody,
   type ItemChange,
+  isUnfinished,
   type Notice,
   type TranscriptEvent,
   type TranscriptItem,
   type TranscriptPage,
 } from "@trestle/protocol/transcript";
 import { Changes } from "@trestle/system/changes";
+import type { OpenItems } from "./open-items.ts";
 import type { TranscriptStore } from "./store.ts";
 
 type ToolBody = Extract<ItemBody, { type: "tool" }>;
 
 const END = Number.MAX_SAFE_INTEGER;
 
+const goesOn = (item: TranscriptItem | undefined): boolean =>
+  item?.body.type === "tool" && item.body.call.background === true && isUnfinished(item.body.call);
+
 export class Transcripts {
   private readonly changes = new Changes<string>();
 
-  constructor(private readonly store: TranscriptStore) {}
+  constructor(
+    private readonly store: TranscriptStore,
+    readonly open: OpenItems,
+  ) {}
 
   /** Returns the new item's id. */
   add(threadId: string, body: ItemBody): number {
@@ -56,15 +64,21 @@ export class Transcripts {
       });
   }
 
-  /** Closes what a turn left open, so that nothing spins or grows for ever. */
+  /** Closes what a turn left open, so that nothing spins or grows for ever. Calls in the background go on. */
   closeFrom(threadId: string, from: number): void {
     for (const id of this.store.grownItems(threadId, from)) this.compact(threadId, id);
-    for (const { id, body } of this.items(threadId, from)) {
-      if (body.type !== "tool") continue;
-      const running = body.call.status === "pending" || body.call.status === "running";
-      if (running) this.changeTool(threadId, id, { call: { ...body.call, status: "cancelled" } });
-      if (body.approval?.state === "pending")
-        this.changeTool(threadId, id, { approval: { ...body.approval, state: "cancelled" } });
+    for (const item of this.items(threadId, from)) if (!goesOn(item)) this.close(threadId, item);
+    for (const { key, item } of this.open.list(threadId))
+      if (!goesOn(this.item(threadId, item))) this.open.remove(threadId, key);
+  }
+
+  /** For an agent that is gone: closes the calls that it had in the background. */
+  closeBackground(threadId: string): void {
+    for (const { key, item: id } of this.open.list(threadId)) {
+      const item = this.item(threadId, id);
+      if (!item || !goesOn(item)) continue;
+      this.close(threadId, item);
+      this.open.remove(threadId, key);
     }
   }
 
@@ -119,6 +133,16 @@ export class Transcripts {
         yield events;
       }
     }
+  }
+
+  private close(threadId: string, { id, body }: TranscriptItem): void {
+    if (body.type === "compaction" && body.status === "running")
+      this.replace(threadId, id, { ...body, status: "failed" });
+    if (body.type !== "tool") return;
+    if (isUnfinished(body.call))
+      this.changeTool(threadId, id, { call: { ...body.call, status: "cancelled" } });
+    if (body.approval?.state === "pending")
+      this.changeTool(threadId, id, { approval: { ...body.approval, state: "cancelled" } });
   }
 
   private write(threadId: string, item: number | null, change: ItemChange, at = Date.now()): number {

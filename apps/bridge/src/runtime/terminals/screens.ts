@@ -1,21 +1,25 @@
-import type { Sign } from "@trestle/keeper/protocol";
+import type { Sign, TerminalCalls, TerminalReport } from "@trestle/keeper/protocol";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Terminal, TerminalEvent, TerminalLook, TerminalPurpose } from "@trestle/protocol/terminal";
 import { Changes } from "@trestle/system/changes";
-import type { KeeperClient } from "./keeper-client.ts";
+import type { KeeperClient } from "../keeper-client.ts";
 import type { TerminalStore } from "./store.ts";
 
 const UNSEEN: TerminalLook = { cols: 120, rows: 30 };
 
+export type TerminalKeeper = KeeperClient<TerminalCalls, TerminalReport>;
+
 /** What goes into terminals, and what comes out. */
 export class Screens {
+  readonly viewers = new Map<number, (event: TerminalEvent) => void>();
+  private lastViewer = 0;
   readonly signs = new Changes<{ id: string; sign: Sign }>();
   /** What people type, as opposed to prompts. */
   readonly typed = new Changes<{ id: string; data: string }>();
   private readonly lastLooks = new Map<TerminalPurpose, TerminalLook>();
 
   constructor(
-    private readonly keeper: KeeperClient,
+    private readonly keeper: TerminalKeeper,
     private readonly store: TerminalStore,
     private readonly changes: Changes<string>,
     private readonly reachKeeper: () => Promise<void>,
@@ -80,7 +84,7 @@ export class Screens {
         stopWatching();
         events.length = 0;
         if (terminal.state === "running") {
-          stopWatching = this.keeper.watch(id, (event) => {
+          stopWatching = this.attach(id, (event) => {
             events.push(event);
             arrivals.notify();
           });
@@ -103,5 +107,15 @@ export class Screens {
   private async requireRunning(id: string): Promise<void> {
     if (!(await this.isRunning(id)))
       throw new Refusal("CONFLICT", "The program in this terminal has ended. Restart it first.");
+  }
+
+  /** Returns the way to stop watching. */
+  private attach(id: string, onEvent: (event: TerminalEvent) => void): () => void {
+    const viewer = ++this.lastViewer;
+    this.viewers.set(viewer, onEvent);
+    this.keeper.tell("attach", { id, viewer });
+    return () => {
+      if (this.viewers.delete(viewer)) this.keeper.tell("detach", { id, viewer });
+    };
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { Remains, Report } from "@trestle/keeper/protocol";
+import type { Remains, TerminalReport } from "@trestle/keeper/protocol";
 import { TERMINAL_LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Terminal, TerminalLook, TerminalPlace, TerminalPurpose } from "@trestle/protocol/terminal";
@@ -10,11 +10,12 @@ import type { HomePaths } from "@trestle/system/home";
 import { stopKeeper } from "@trestle/system/keeper";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Logger } from "../../platform/log.ts";
+import { loginVariables } from "../../platform/login-environment.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import { KeeperClient } from "../keeper-client.ts";
 import type { ThreadVariables } from "../variables.ts";
-import { KeeperClient } from "./keeper-client.ts";
-import { Screens } from "./screens.ts";
+import { Screens, type TerminalKeeper } from "./screens.ts";
 import { terminalEnvironment, userShell } from "./shell.ts";
 import type { StoredTerminal, TerminalStore } from "./store.ts";
 import { endPrograms, endStragglers } from "./stragglers.ts";
@@ -52,7 +53,7 @@ export class Terminals {
   /** Tells once of each program's end, after a restart if the bridge was away when it came. */
   readonly ended = new Changes<TerminalEnd>();
   readonly screens: Screens;
-  private readonly keeper: KeeperClient;
+  private readonly keeper: TerminalKeeper;
   // One step at a time, so that an exit is never handled between a start and its record.
   private readonly steps = new KeyedQueue();
   private readonly toldToEnd = new Set<string>();
@@ -66,7 +67,7 @@ export class Terminals {
     private readonly threads: Threads,
     private readonly variables: ThreadVariables,
   ) {
-    this.keeper = new KeeperClient(paths, {
+    this.keeper = new KeeperClient(paths, "keeper", {
       report: (report) => this.receive(report),
       lost: () => void this.recover(),
     });
@@ -89,7 +90,7 @@ export class Terminals {
   async open(request: NewTerminal): Promise<Terminal> {
     const { threadId, purpose, argv = userShell(), replaces, sessionId = null } = request;
     this.refuseUnfit(request);
-    const variables = await this.variables.forOwner(threadId);
+    const variables = { ...(await loginVariables()), ...(await this.variables.forOwner(threadId)) };
     return this.step(async () => {
       const cwd = this.refuseUnfit(request);
       const previous = replaces === undefined ? undefined : this.store.find(replaces);
@@ -169,7 +170,7 @@ export class Terminals {
   endAll(): Promise<void> {
     return this.step(async () => {
       this.keeper.disconnect();
-      await stopKeeper(this.paths);
+      await stopKeeper(this.paths, "keeper");
       for (const { id, purpose } of this.store.running()) {
         if (purpose === "agent") this.finish(id, { state: "exited", exitCode: null }, null);
         else this.forget(id);
@@ -218,8 +219,9 @@ export class Terminals {
     }
   }
 
-  private receive(report: Report): void {
-    if (report.type === "sign") this.screens.signs.notify(report);
+  private receive(report: TerminalReport): void {
+    if (report.type === "view") this.screens.viewers.get(report.viewer)?.(report.event);
+    else if (report.type === "sign") this.screens.signs.notify(report);
     else if (report.type === "exit") this.recordExit(report);
     else {
       const terminal = this.store.find(report.id);

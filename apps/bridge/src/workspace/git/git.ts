@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Refusal } from "@trestle/protocol/refusal";
+import { loginVariables } from "../../platform/login-environment.ts";
 import { runProgram } from "../../platform/run-program.ts";
 
 interface GitOptions {
@@ -56,7 +57,7 @@ export async function gitBytes(
   { input, env }: GitOptions = {},
 ): Promise<Buffer> {
   const settings = FIXED_CONFIG.flatMap((setting) => ["-c", setting]);
-  const options = { cwd, input, env: { ...FIXED_ENVIRONMENT, ...env } };
+  const options = { cwd, input, env: { ...(await loginVariables()), ...FIXED_ENVIRONMENT, ...env } };
   const { code, started, stdout, stderr } = await runProgram("git", [...settings, ...args], options);
   if (code === 0) return stdout;
   if (!started) throw explainMissing(cwd);

@@ -1,4 +1,3 @@
-import type { ContextUsage } from "@trestle/protocol/thread";
 import { type JSX, type ParentProps, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { providerLabel } from "../../client/environment.ts";
@@ -7,6 +6,7 @@ import { dateTime } from "../../ui/format.ts";
 import { modeLabel } from "../../workbench/modes.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import { stateOf, ThreadIndicator } from "../../workbench/thread-state.tsx";
+import { describeContext } from "./meters.tsx";
 
 const PROCESS = { running: "Running", starting: "Starting", stopped: "Starts with the next message" };
 
@@ -36,7 +36,7 @@ export function DetailsPanel(): JSX.Element {
         <Show when={thread.status === "active"}>
           <Fact name="Process">{PROCESS[detail.agent]}</Fact>
         </Show>
-        <Show when={detail.usage}>{(usage) => <Fact name="Context">{describeUsage(usage())}</Fact>}</Show>
+        <Show when={detail.usage}>{(usage) => <Fact name="Context">{describeContext(usage())}</Fact>}</Show>
       </Group>
       <Group title="Workspace">
         <Fact name="Project">{environment.projects.find(thread.projectId)?.name}</Fact>
@@ -52,11 +52,6 @@ export function DetailsPanel(): JSX.Element {
       </Group>
     </div>
   );
-}
-
-function describeUsage({ usedTokens, sizeTokens }: ContextUsage): string {
-  const compact = new Intl.NumberFormat("en", { notation: "compact" });
-  return `${compact.format(usedTokens)} of ${compact.format(sizeTokens)} tokens`;
 }
 
 function Group(props: ParentProps<{ title: string }>): JSX.Element {

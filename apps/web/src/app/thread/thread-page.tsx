@@ -26,6 +26,7 @@ import { openThread, ThreadContext, useThread } from "../../workbench/thread-con
 import { ThreadScope } from "../../workbench/thread-scope.ts";
 import { isOpenThread, setupNeedsYou, stateOf } from "../../workbench/thread-state.tsx";
 import { TitleBar } from "../../workbench/title-bar.tsx";
+import { Meters } from "./meters.tsx";
 import { RightPanel } from "./right-panel.tsx";
 import { registerThreadCommands } from "./thread-commands.ts";
 import { ThumbBar } from "./thumb-bar.tsx";
@@ -96,7 +97,11 @@ function ThreadView(): JSX.Element {
         <Show when={isNarrow()}>
           <PluginChips class="flex-none border-b px-2 py-0.5 above-toasts" />
         </Show>
-        <Show when={environment.isOwner && setupNeedsYou(thread)}>
+        <Show
+          when={
+            environment.isOwner && (setupNeedsYou(thread) || (thread.waitsForSetup && isOpenThread(thread)))
+          }
+        >
           <SetupBanner />
         </Show>
         <Switch fallback={<Chat />}>
@@ -161,6 +166,7 @@ function Chat(): JSX.Element {
             </div>
           </Match>
         </Switch>
+        <Meters />
       </div>
     </>
   );

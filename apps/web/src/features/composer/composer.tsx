@@ -50,6 +50,11 @@ export function Composer(props: ComposerProps): JSX.Element {
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (suggestions.onKeyDown(event)) return;
+    const canSend = !props.sending && !draft.isEmpty && !draft.problem;
+    if (event.key === "Enter" && event.altKey && props.onSteer) {
+      event.preventDefault();
+      if (canSend) props.onSteer();
+    }
     // A phone's keyboard has no Shift+Enter, so there Enter makes a new line.
     if (
       event.key !== "Enter" ||
@@ -59,7 +64,7 @@ export function Composer(props: ComposerProps): JSX.Element {
     )
       return;
     event.preventDefault();
-    if (!props.sending && !draft.isEmpty && !draft.problem) props.onSend();
+    if (canSend) props.onSend();
   };
 
   const onPaste = (event: ClipboardEvent): void => {

@@ -2,20 +2,23 @@ import type { AgentOffer, ChoiceList, ProviderKind } from "@trestle/protocol/pro
 import type { Thread, ThreadSettings } from "@trestle/protocol/thread";
 import type { Turn } from "@trestle/protocol/turn";
 import ArrowUp from "lucide-solid/icons/arrow-up";
+import CornerDownRight from "lucide-solid/icons/corner-down-right";
 import Gauge from "lucide-solid/icons/gauge";
 import ListChecks from "lucide-solid/icons/list-checks";
 import Paperclip from "lucide-solid/icons/paperclip";
+import SlidersHorizontal from "lucide-solid/icons/sliders-horizontal";
 import Square from "lucide-solid/icons/square";
 import { type JSX, Show } from "solid-js";
 import { Button, type Icon, IconButton } from "../../ui/button.tsx";
 import { Picker } from "../../ui/picker.tsx";
 import { Spinner } from "../../ui/states.tsx";
+import { openDialog } from "../../workbench/dialog-host.tsx";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { modesFor } from "../../workbench/modes.ts";
 import { Part } from "../../workbench/parts.tsx";
 import type { Draft } from "./draft.ts";
 
-export type ComposerSettings = Pick<Thread, "mode" | "plan" | "model" | "effort">;
+export type ComposerSettings = Pick<Thread, "mode" | "plan" | "model" | "effort" | "options">;
 
 export interface ControlsProps {
   draft: Draft;
@@ -27,7 +30,8 @@ export interface ControlsProps {
   /** A send is under way, and another must wait. */
   sending?: boolean;
   onSend(): void;
-  /** Given while the agent is at work. */
+  /** Given while there is a turn to steer. */
+  onSteer?(): void;
   /** The turn that can be stopped, if there is one. */
   turn?: Turn | null;
   onStop?(turn: number): void;
@@ -45,13 +49,22 @@ export function ComposerControls(props: ControlsProps): JSX.Element {
     />
   );
   const effort = (): JSX.Element => (
-    <ChoiceControl
-      label="Effort"
-      icon={Gauge}
-      list={props.offer?.efforts}
-      value={props.settings.effort}
-      onChange={(id) => props.onSettings({ effort: id })}
-    />
+    <>
+      <ChoiceControl
+        label="Effort"
+        icon={Gauge}
+        list={props.offer?.efforts}
+        value={props.settings.effort}
+        onChange={(id) => props.onSettings({ effort: id })}
+      />
+      <Show when={props.offer?.options.length}>
+        <IconButton
+          icon={SlidersHorizontal}
+          label="Agent options"
+          onClick={() => openDialog(() => import("./options-dialog.tsx"), { controls: props })}
+        />
+      </Show>
+    </>
   );
   const access = (): JSX.Element => <AccessControl {...props} />;
   const actions = (): JSX.Element => <ActionsControl {...props} />;
@@ -144,6 +157,19 @@ function AccessControl(props: ControlsProps): JSX.Element {
 function ActionsControl(props: ControlsProps): JSX.Element {
   return (
     <div class="flex flex-none items-center gap-1">
+      <Show when={props.onSteer && !props.draft.isEmpty}>
+        <Button
+          class="px-2"
+          aria-label="Steer"
+          title="Give it to the running turn now (Alt+Enter)"
+          consequential
+          disabled={props.draft.problem !== undefined}
+          onClick={() => props.onSteer?.()}
+        >
+          <CornerDownRight />
+          <span class="@max-xl:hidden">Steer</span>
+        </Button>
+      </Show>
       <Show when={props.turn}>
         {(turn) => (
           <IconButton

@@ -1,5 +1,6 @@
 import type { Message } from "@trestle/protocol/thread";
 import Clock from "lucide-solid/icons/clock";
+import CornerDownRight from "lucide-solid/icons/corner-down-right";
 import Pencil from "lucide-solid/icons/pencil";
 import X from "lucide-solid/icons/x";
 import { createEffect, createMemo, createSignal, For, type JSX, on, onMount, Show } from "solid-js";
@@ -60,6 +61,10 @@ function QueuedMessage(props: { message: Message; edits: DraftForm }): JSX.Eleme
       api.conversation.removeQueued.mutate({ threadId: thread.id, messageId: props.message.id }),
     );
   };
+  const steer = (): Promise<boolean> =>
+    attempt("Could not steer", () =>
+      api.conversation.steerQueued.mutate({ threadId: thread.id, messageId: props.message.id }),
+    );
   return (
     <li class="flex items-center gap-2 py-1 pr-1 pl-3">
       <Show
@@ -74,7 +79,19 @@ function QueuedMessage(props: { message: Message; edits: DraftForm }): JSX.Eleme
         <Show when={props.message.attachments.length}>
           {(files) => <span class="flex-none text-muted-foreground text-xs">{count(files(), "file")}</span>}
         </Show>
+        <Show when={props.message.steers}>
+          <Badge variant="info">Steering</Badge>
+        </Show>
         <div class="flex">
+          <Show when={thread.turn && !props.message.steers}>
+            <IconButton
+              icon={CornerDownRight}
+              label="Steer with this message"
+              consequential
+              size="icon-sm"
+              onClick={steer}
+            />
+          </Show>
           <IconButton
             icon={Pencil}
             label="Edit queued message"

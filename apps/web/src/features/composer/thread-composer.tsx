@@ -1,5 +1,5 @@
 import { isAtWork } from "@trestle/protocol/activity";
-import { createMemo, type JSX } from "solid-js";
+import { createMemo, type JSX, lazy, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { providerLabel } from "../../client/environment.ts";
 import { isNarrow } from "../../ui/media.ts";
@@ -9,6 +9,8 @@ import { useThread } from "../../workbench/thread-context.ts";
 import { Composer } from "./composer.tsx";
 import { Draft } from "./draft.ts";
 import { Queue } from "./queue.tsx";
+
+const BackgroundList = lazy(() => import("./background-list.tsx"));
 
 export function ThreadComposer(): JSX.Element {
   const environment = useEnvironment();
@@ -21,8 +23,8 @@ export function ThreadComposer(): JSX.Element {
     () => transcript.farFromEnd() && (isNarrow() || influence()?.collapsesComposer()),
   );
 
-  const send = (): void => {
-    outbox.send(threadId, draft.toMessage());
+  const send = (steers?: true): void => {
+    outbox.send(threadId, { ...draft.toMessage(), steers });
     draft.clear();
     transcript.setFollowing(true);
   };
@@ -31,6 +33,9 @@ export function ThreadComposer(): JSX.Element {
 
   return (
     <>
+      <Show when={detail.background.length > 0}>
+        <BackgroundList />
+      </Show>
       <Queue />
       <Composer
         draft={draft}
@@ -49,7 +54,8 @@ export function ThreadComposer(): JSX.Element {
         }
         searchFiles={(query) => api.projects.searchFiles.query({ projectId, threadId, query })}
         sendLabel={isAtWork(thread) ? "Queue" : "Send"}
-        onSend={send}
+        onSend={() => send()}
+        onSteer={thread.turn ? () => send(true) : undefined}
         turn={thread.turn}
         onStop={stop}
       />

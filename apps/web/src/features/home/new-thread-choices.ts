@@ -8,12 +8,14 @@ import { browserStore } from "../../client/browser-store.ts";
 import type { Environment } from "../../client/environment.ts";
 import type { ComposerSettings } from "../composer/controls.tsx";
 
+type Tuning = Pick<ThreadSettings, "model" | "effort" | "options">;
+
 /** What carries over to the next new thread. Access does not: more of it is chosen each time. */
 interface Remembered {
   projectId?: string;
   provider?: string;
   /** By provider. */
-  tuning?: Record<string, Pick<ThreadSettings, "model" | "effort">>;
+  tuning?: Record<string, Tuning>;
 }
 
 export interface NewThreadChoices {
@@ -83,8 +85,7 @@ export function createNewThreadChoices({
     if (project()?.id === projectId) setFolder(found);
   });
 
-  const tuning = (): Pick<ThreadSettings, "model" | "effort"> =>
-    remembered().tuning?.[provider()?.key ?? ""] ?? {};
+  const tuning = (): Tuning => remembered().tuning?.[provider()?.key ?? ""] ?? {};
 
   return {
     project,
@@ -103,10 +104,14 @@ export function createNewThreadChoices({
       plan: access().plan && (provider()?.kind ?? "acp") === "acp",
       model: tuning().model ?? null,
       effort: tuning().effort ?? null,
+      options: tuning().options ?? {},
     }),
     changeSettings({ mode = access().mode, plan = access().plan, ...change }) {
       setAccess({ mode, plan });
-      remember({ tuning: { ...remembered().tuning, [provider()?.key ?? ""]: { ...tuning(), ...change } } });
+      const options = { ...tuning().options, ...change.options };
+      remember({
+        tuning: { ...remembered().tuning, [provider()?.key ?? ""]: { ...tuning(), ...change, options } },
+      });
     },
   };
 }

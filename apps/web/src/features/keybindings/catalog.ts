@@ -12,6 +12,7 @@ const ELSEWHERE: Record<string, string> = {
   ...REVIEW_STEPS,
   "composer.focus": "Focus the composer",
   "panel.toggle": "Toggle right panel",
+  "question.focus": "Answer the question",
   "terminal.new": "New terminal",
   "terminal.screen-reader": "Turn on screen reader support in terminals",
   "terminal.toggle": "Toggle terminal",

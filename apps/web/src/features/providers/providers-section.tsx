@@ -1,4 +1,5 @@
 import type { ProviderInfo } from "@trestle/protocol/provider";
+import Download from "lucide-solid/icons/download";
 import Plus from "lucide-solid/icons/plus";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
 import Star from "lucide-solid/icons/star";
@@ -13,6 +14,7 @@ import { Loading, Spinner } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { Row, RowList, SectionLayout } from "../../workbench/section-layout.tsx";
+import { McpServerList } from "./mcp-servers.tsx";
 
 export default function ProvidersSection(): JSX.Element {
   const { api, providers } = useEnvironment();
@@ -34,6 +36,10 @@ export default function ProvidersSection(): JSX.Element {
             {checking() ? <Spinner /> : <RefreshCw />}
             Check again
           </Button>
+          <Button onClick={() => openDialog(() => import("./registry-dialog.tsx"), {})}>
+            <Download />
+            Registry
+          </Button>
           <Button onClick={() => openDialog(() => import("./add-provider-dialog.tsx"), {})}>
             <Plus />
             Add agent
@@ -46,6 +52,7 @@ export default function ProvidersSection(): JSX.Element {
           <Index each={foundFirst()}>{(provider) => <ProviderRow provider={provider()} />}</Index>
         </RowList>
         <PlacesSearched />
+        <McpServerList />
       </Show>
     </SectionLayout>
   );
@@ -53,6 +60,8 @@ export default function ProvidersSection(): JSX.Element {
 
 function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
   const { api } = useEnvironment();
+  const install = (): void =>
+    openDialog(() => import("./install-dialog.tsx"), { source: { preset: props.provider.key } });
   const actions = (): MenuAction[] => {
     const { provider } = props;
     const { key, custom, isDefault } = provider;
@@ -61,6 +70,9 @@ function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
     const remove = (): void => openDialog(() => import("./remove-provider-dialog.tsx"), { provider });
     return [
       ...(isDefault ? [] : [{ label: "Make default", icon: Star, run: makeDefault }]),
+      ...(provider.installable && provider.available
+        ? [{ label: "Install the newest…", icon: Download, run: install }]
+        : []),
       ...(custom ? [{ label: "Remove…", icon: Trash, destructive: true, run: remove }] : []),
     ];
   };
@@ -98,15 +110,29 @@ function ProviderRow(props: { provider: ProviderInfo }): JSX.Element {
         </span>
       }
       actions={
-        <Show when={actions().length > 0}>
-          <Menu label={`Actions for ${props.provider.label}`} actions={actions()} />
-        </Show>
+        <>
+          <Show when={props.provider.installable && !props.provider.available}>
+            <Button aria-label={`Install ${props.provider.label}…`} onClick={install}>
+              Install…
+            </Button>
+          </Show>
+          <Show when={actions().length > 0}>
+            <Menu label={`Actions for ${props.provider.label}`} actions={actions()} />
+          </Show>
+        </>
       }
     >
-      <Advice label="Install" command={props.provider.available ? null : props.provider.install} />
+      <Advice
+        label="Install"
+        command={props.provider.available || props.provider.installable ? null : props.provider.install}
+      />
       <Advice
         label="Sign in"
-        command={props.provider.signedOut || !props.provider.offer ? props.provider.signIn : null}
+        command={
+          props.provider.available && (props.provider.signedOut || !props.provider.offer)
+            ? props.provider.signIn
+            : null
+        }
       />
     </Row>
   );

@@ -2,30 +2,62 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { RECIPE_FILE, type Script } from "@trestle/protocol/workspace";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import Wrench from "lucide-solid/icons/wrench";
-import { createEffect, createSignal, type JSX, Show } from "solid-js";
+import { createEffect, createSignal, type JSX, Match, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { Button } from "../../ui/button.tsx";
-import { ErrorText } from "../../ui/states.tsx";
+import { ErrorText, Spinner } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { ScriptText } from "./script-text.tsx";
 
-/** For a worktree whose setup waits for consent, or has failed. */
+/** For a worktree whose setup waits for consent, holds up the agent, or has failed. */
 export default function SetupBanner(): JSX.Element {
   const { api } = useEnvironment();
   const { thread } = useThread();
   const dismiss = (): Promise<boolean> =>
     attempt("Could not dismiss this", () => api.workspace.dismissSetup.mutate({ threadId: thread.id }));
   return (
-    <Show when={thread.setup === "failed"} fallback={<Consent onSkip={dismiss} />}>
-      <Failure onDismiss={dismiss} />
+    <Switch fallback={<Waiting onSkip={dismiss} />}>
+      <Match when={thread.setup === "failed"}>
+        <Failure onDismiss={dismiss} />
+      </Match>
+      <Match when={thread.setup === "needs-consent"}>
+        <Consent onSkip={dismiss} />
+      </Match>
+    </Switch>
+  );
+}
+
+function Waiting(props: { onSkip(): void }): JSX.Element {
+  return (
+    <section aria-label="Setup" class="flex flex-none flex-wrap items-center gap-2 border-b py-2 pr-2 pl-4">
+      <Spinner class="text-muted-foreground" />
+      <p class="min-w-64 flex-1">This worktree is being set up. The agent starts when that ends.</p>
+      <div class="ml-auto flex gap-2">
+        <ShowOutput />
+        <Button title="Start the agent now, while setup goes on" onClick={() => props.onSkip()}>
+          Skip
+        </Button>
+      </div>
+    </section>
+  );
+}
+
+function ShowOutput(): JSX.Element {
+  const { terminals } = useThread();
+  return (
+    <Show when={terminals.all.find(({ purpose }) => purpose === "setup")}>
+      {(terminal) => (
+        <Button onClick={() => terminals.reveal(terminal(), { focus: true })}>Show output</Button>
+      )}
     </Show>
   );
 }
 
 function Consent(props: { onSkip(): void }): JSX.Element {
   const { api, state } = useEnvironment();
-  const setup = { threadId: useThread().thread.id, name: "setup" } as const;
+  const { thread } = useThread();
+  const setup = { threadId: thread.id, name: "setup" } as const;
   const [script, setScript] = createSignal<Script | null>();
   const [problem, setProblem] = createSignal<string>();
   const load = (): Promise<unknown> =>
@@ -49,6 +81,7 @@ function Consent(props: { onSkip(): void }): JSX.Element {
         <p>
           <span class="font-medium">Set up this worktree?</span> The command in the project's {RECIPE_FILE} is
           new or has changed. It runs with your rights, here and in each new worktree.
+          {thread.waitsForSetup && " The agent waits until you decide."}
         </p>
         <Show when={script()}>{(found) => <ScriptText script={found()} />}</Show>
         <ErrorText message={problem()} />
@@ -70,7 +103,7 @@ function Consent(props: { onSkip(): void }): JSX.Element {
 
 function Failure(props: { onDismiss(): void }): JSX.Element {
   const { api } = useEnvironment();
-  const { thread, terminals } = useThread();
+  const { thread } = useThread();
   const retry = (): Promise<boolean> =>
     attempt("Setup did not start", () => api.workspace.retrySetup.mutate({ threadId: thread.id }));
   return (
@@ -83,11 +116,7 @@ function Failure(props: { onDismiss(): void }): JSX.Element {
         <CircleAlert class="mt-0.75" />
         {thread.setupProblem}
       </p>
-      <Show when={terminals.all.find(({ purpose }) => purpose === "setup")}>
-        {(terminal) => (
-          <Button onClick={() => terminals.reveal(terminal(), { focus: true })}>Show output</Button>
-        )}
-      </Show>
+      <ShowOutput />
       <Button onClick={retry}>Try again</Button>
       <Button variant="ghost-muted" onClick={() => props.onDismiss()}>
         Dismiss

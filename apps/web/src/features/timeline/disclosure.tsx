@@ -7,6 +7,8 @@ interface DisclosureProps extends ParentProps {
   summary: string;
   aside?: string;
   end?: JSX.Element;
+  /** Shown below while it is closed, such as the latest output of a command. */
+  preview?: string;
   /** There is nothing more to show. */
   bare?: boolean;
 }
@@ -33,6 +35,11 @@ export function Disclosure(props: DisclosureProps): JSX.Element {
           <ChevronRight class={`size-3 opacity-60 ${open() ? "rotate-90" : ""}`} />
         </Show>
       </button>
+      <Show when={!open() && props.preview}>
+        <pre class="mb-1 ml-1.5 overflow-hidden text-ellipsis border-l pl-4 font-mono text-muted-foreground text-xs leading-5">
+          {props.preview}
+        </pre>
+      </Show>
       <Show when={open() && !props.bare}>
         <div class="pt-0.5 pb-2">{props.children}</div>
       </Show>

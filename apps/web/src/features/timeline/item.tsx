@@ -1,22 +1,46 @@
-import type { ItemBody, PlanStep } from "@trestle/protocol/transcript";
+import type { ItemBody } from "@trestle/protocol/transcript";
 import Brain from "lucide-solid/icons/brain";
-import Circle from "lucide-solid/icons/circle";
-import CircleCheck from "lucide-solid/icons/circle-check";
-import CircleDot from "lucide-solid/icons/circle-dot";
-import { Index, type JSX, Match, Switch } from "solid-js";
-import { Dynamic } from "solid-js/web";
-import type { Entry } from "../../client/transcript.ts";
-import type { Icon } from "../../ui/button.tsx";
+import { For, type JSX, lazy, Match, Show, Switch } from "solid-js";
+import { type Entry, isAsking } from "../../client/transcript.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { Markdown } from "./markdown.tsx";
 import { NoticeItem } from "./notice.tsx";
+import { type SearchHit, SearchHitContext } from "./search-hit.ts";
 import { ToolItem } from "./tool.tsx";
 import { UserMessage } from "./user-message.tsx";
 
+const Compaction = lazy(() => import("./compaction.tsx"));
+const Picture = lazy(() => import("./picture.tsx"));
+const PlanDocument = lazy(() => import("./plan-document.tsx"));
+const QuestionItem = lazy(() => import("./question.tsx"));
+const Todos = lazy(() => import("./todos.tsx"));
+
 type Body<Type extends ItemBody["type"]> = Extract<ItemBody, { type: Type }>;
 
-export function TimelineItem(props: { entry: Entry }): JSX.Element {
+/** The conversation's items, or with `parent` a subagent's. A request is never folded away under its subagent. */
+export function TimelineItems(props: { hit: SearchHit | undefined; parent?: number }): JSX.Element {
+  const { entries, nested } = useThread().transcript;
+  const isHere = (entry: Entry): boolean => {
+    const isFolded = nested().has(entry.item().body.parent ?? 0) && !isAsking(entry);
+    return isFolded === (props.parent !== undefined);
+  };
+  const holdsHit = ({ id }: Entry): boolean =>
+    props.hit?.item === id || (nested().get(id)?.some(holdsHit) ?? false);
+  return (
+    <For each={props.parent === undefined ? entries() : nested().get(props.parent)}>
+      {(entry) => (
+        <Show when={isHere(entry)}>
+          <SearchHitContext.Provider value={() => (props.hit && holdsHit(entry) ? props.hit : undefined)}>
+            <TimelineItem entry={entry} hit={props.hit} />
+          </SearchHitContext.Provider>
+        </Show>
+      )}
+    </For>
+  );
+}
+
+function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.Element {
   const { thread, transcript } = useThread();
   const { id, item } = props.entry;
   const isLast = (): boolean => !transcript.hasNewer() && transcript.entries().at(-1)?.id === id;
@@ -33,7 +57,14 @@ export function TimelineItem(props: { entry: Entry }): JSX.Element {
     >
       <Switch>
         <Match when={as("user")}>
-          {(body) => <UserMessage text={body().text} attachments={body().attachments} at={item().at} />}
+          {(body) => (
+            <UserMessage
+              text={body().text}
+              attachments={body().attachments}
+              at={item().at}
+              steered={body().steers}
+            />
+          )}
         </Match>
         <Match when={as("agent")}>
           {(body) => <Markdown text={body().text} streaming={streaming()} class="py-2 text-base" />}
@@ -53,10 +84,24 @@ export function TimelineItem(props: { entry: Entry }): JSX.Element {
             </Disclosure>
           )}
         </Match>
-        <Match when={as("plan")}>{(body) => <Plan steps={body().steps} />}</Match>
-        <Match when={as("tool")}>
-          {(body) => <ToolItem call={body().call} approval={body().approval} />}
+        <Match when={as("plan")}>{(body) => <Todos steps={body().steps} />}</Match>
+        <Match when={as("tool")?.call.plan !== undefined && as("tool")}>
+          {(body) => <PlanDocument item={id} text={body().call.plan ?? ""} approval={body().approval} />}
         </Match>
+        <Match when={as("tool")}>
+          {(body) => (
+            <ToolItem
+              call={body().call}
+              approval={body().approval}
+              steps={transcript.nested().get(id)?.length}
+            >
+              <TimelineItems hit={props.hit} parent={id} />
+            </ToolItem>
+          )}
+        </Match>
+        <Match when={as("question")}>{(body) => <QuestionItem item={id} body={body()} />}</Match>
+        <Match when={as("image")}>{(body) => <Picture image={body().image} />}</Match>
+        <Match when={as("compaction")}>{(body) => <Compaction body={body()} />}</Match>
         <Match when={as("notice")}>{(body) => <NoticeItem notice={body()} isLast={isLast()} />}</Match>
       </Switch>
     </div>
@@ -65,40 +110,3 @@ export function TimelineItem(props: { entry: Entry }): JSX.Element {
 
 const firstLine = (text: string): string =>
   text.trimStart().slice(0, 200).replace(/\n.*/s, "").replaceAll("**", "");
-
-const STEP_LOOKS: Record<PlanStep["status"], { icon: Icon; color: string; label: string }> = {
-  pending: { icon: Circle, color: "text-input", label: "To do" },
-  in_progress: { icon: CircleDot, color: "text-info", label: "In progress" },
-  completed: { icon: CircleCheck, color: "text-success", label: "Done" },
-};
-
-function Plan(props: { steps: PlanStep[] }): JSX.Element {
-  const done = (): number => props.steps.filter((step) => step.status === "completed").length;
-  return (
-    <section aria-label="Plan" class="my-2 rounded-lg border px-3 py-2">
-      <h3 class="mb-1 flex justify-between font-medium">
-        Plan
-        <span class="font-normal text-muted-foreground text-xs leading-5">
-          {done()} of {props.steps.length}
-        </span>
-      </h3>
-      <ol>
-        <Index each={props.steps}>
-          {(step) => (
-            <li
-              class="wrap-anywhere flex gap-2 py-0.5"
-              classList={{ "text-muted-foreground": step().status === "completed" }}
-            >
-              <Dynamic
-                component={STEP_LOOKS[step().status].icon}
-                class={`mt-0.75 ${STEP_LOOKS[step().status].color}`}
-              />
-              <span class="sr-only">{STEP_LOOKS[step().status].label}:</span>
-              {step().text}
-            </li>
-          )}
-        </Index>
-      </ol>
-    </section>
-  );
-}

@@ -1,24 +1,20 @@
 import type { Notice } from "@trestle/protocol/transcript";
-import { type JSX, Show } from "solid-js";
+import { type JSX, lazy, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../../client/context.ts";
-import { Button } from "../../ui/button.tsx";
 import { CommandLine } from "../../ui/copy.tsx";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
-import { attempt, TONES } from "../../ui/toasts.tsx";
+import { TONES } from "../../ui/toasts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { createUnfolded } from "./search-hit.ts";
 
+const WaysOn = lazy(() => import("./ways-on.tsx"));
+
 export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Element {
-  const { api, isOwner } = useEnvironment();
-  const { thread, detail } = useThread();
+  const { isOwner } = useEnvironment();
+  const { thread } = useThread();
   const { level, text, command, detail: explanation } = props.notice;
   const [open, setOpen] = createUnfolded();
-  const retry = (): Promise<boolean> =>
-    attempt("Could not try again", () => api.conversation.retry.mutate({ threadId: thread.id }));
-  const dismiss = (): Promise<boolean> =>
-    attempt("Could not dismiss it", () => api.conversation.dismiss.mutate({ threadId: thread.id }));
-  const isCutOff = (): boolean => thread.halt === "cut-off";
   return (
     <div
       class={
@@ -47,14 +43,7 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
           </details>
         </Show>
         <Show when={props.isLast && isOwner && thread.attention === "error" && thread.status === "active"}>
-          <div class="flex gap-2">
-            <Button variant={isCutOff() ? "default" : "outline"} onClick={retry}>
-              {isCutOff() ? "Go on" : detail.queue.length > 0 ? "Try again" : "Restart the agent"}
-            </Button>
-            <Show when={isCutOff()}>
-              <Button onClick={dismiss}>Dismiss</Button>
-            </Show>
-          </div>
+          <WaysOn remedy={props.notice.remedy} />
         </Show>
       </div>
     </div>

@@ -27,6 +27,7 @@ export function Tail(): JSX.Element {
   );
   const progress = (): string => {
     if (thread.turn?.state === "stopping") return "Stopping…";
+    if (thread.waitsForSetup) return "Waiting for setup to finish…";
     if (detail.agent === "starting") return `Starting ${providerLabel(environment, thread.provider)}…`;
     return "Working…";
   };

@@ -3,24 +3,13 @@ import ArrowDown from "lucide-solid/icons/arrow-down";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import MessageSquare from "lucide-solid/icons/message-square";
 import WifiOff from "lucide-solid/icons/wifi-off";
-import {
-  createEffect,
-  createSignal,
-  For,
-  type JSX,
-  Match,
-  on,
-  onCleanup,
-  onMount,
-  Show,
-  Switch,
-} from "solid-js";
+import { createEffect, createSignal, type JSX, Match, on, onCleanup, onMount, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState, ErrorText, Loading } from "../../ui/states.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
-import { TimelineItem } from "./item.tsx";
-import { type SearchHit, SearchHitContext, showHit } from "./search-hit.ts";
+import { TimelineItems } from "./item.tsx";
+import { type SearchHit, showHit } from "./search-hit.ts";
 import { Tail } from "./tail.tsx";
 
 const AT_END_PX = 32;
@@ -121,13 +110,7 @@ export function Timeline(): JSX.Element {
                 </Button>
               </Show>
               <ErrorText message={transcript.problem()} />
-              <For each={transcript.entries()}>
-                {(entry) => (
-                  <SearchHitContext.Provider value={() => (hit()?.item === entry.id ? hit() : undefined)}>
-                    <TimelineItem entry={entry} />
-                  </SearchHitContext.Provider>
-                )}
-              </For>
+              <TimelineItems hit={hit()} />
               <Show when={transcript.hasNewer()}>
                 <Button
                   variant="ghost-muted"
@@ -175,7 +158,11 @@ export function Timeline(): JSX.Element {
           onClick={() => transcript.setFollowing(true)}
         >
           <ArrowDown />
-          {thread.attention === "approval" ? "Approval needed" : "Latest"}
+          {thread.attention === "approval"
+            ? "Approval needed"
+            : thread.attention === "input"
+              ? "Answer needed"
+              : "Latest"}
         </Button>
       </Show>
     </div>

@@ -1,19 +1,21 @@
+import type { Answer } from "@trestle/protocol/answer";
 import type { Approval, ApprovalOption, ToolCall, ToolKind } from "@trestle/protocol/transcript";
+import Bot from "lucide-solid/icons/bot";
 import Brain from "lucide-solid/icons/brain";
 import FileInput from "lucide-solid/icons/file-input";
 import FilePen from "lucide-solid/icons/file-pen";
 import FileText from "lucide-solid/icons/file-text";
 import Globe from "lucide-solid/icons/globe";
-import Hand from "lucide-solid/icons/hand";
 import Search from "lucide-solid/icons/search";
 import SquareTerminal from "lucide-solid/icons/square-terminal";
 import Trash from "lucide-solid/icons/trash";
 import Wrench from "lucide-solid/icons/wrench";
-import { For, Index, type JSX, Show } from "solid-js";
+import { For, Index, type JSX, lazy, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../../client/context.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button, type Icon } from "../../ui/button.tsx";
+import { count } from "../../ui/format.ts";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { Spinner } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
@@ -22,6 +24,9 @@ import { useThread } from "../../workbench/thread-context.ts";
 import { FileLink } from "../files/open-file.tsx";
 import { DiffStat, DiffView } from "./diff-view.tsx";
 import { Disclosure } from "./disclosure.tsx";
+import { RequestCard } from "./request-card.tsx";
+
+const Picture = lazy(() => import("./picture.tsx"));
 
 const ICONS: Record<ToolKind, Icon> = {
   read: FileText,
@@ -32,12 +37,15 @@ const ICONS: Record<ToolKind, Icon> = {
   execute: SquareTerminal,
   think: Brain,
   fetch: Globe,
+  subagent: Bot,
   other: Wrench,
 };
 
 const OPTION_ORDER: ApprovalOption["kind"][] = ["allow_once", "reject_once", "allow_always", "reject_always"];
 
-interface ToolProps {
+/** Its children are a subagent's work, which has `steps` items. */
+interface ToolProps extends ParentProps {
+  steps?: number;
   call: ToolCall;
   approval: Approval | null;
 }
@@ -62,37 +70,51 @@ function ToolRow(props: ToolProps): JSX.Element {
   const outcome = (): JSX.Element => {
     if (rejected()) return <Badge>Rejected</Badge>;
     if (props.call.status === "failed") return <Badge variant="error">Failed</Badge>;
-    return props.call.status === "cancelled" ? (
-      <Badge>Cancelled</Badge>
-    ) : (
-      <DiffStat diffs={props.call.diffs} />
-    );
+    if (props.call.status === "cancelled") return <Badge>Cancelled</Badge>;
+    if (props.call.background && running()) return <Badge>In the background</Badge>;
+    return <DiffStat diffs={props.call.diffs} />;
+  };
+  const aside = (): string | undefined => {
+    const { command, title } = props.call;
+    if (props.steps) return count(props.steps, "step");
+    return command && !title.includes(command) ? command : undefined;
   };
   return (
-    <Disclosure
-      icon={<Dynamic component={running() ? Spinner : ICONS[props.call.kind]} />}
-      summary={props.call.title}
-      aside={
-        props.call.command && !props.call.title.includes(props.call.command) ? props.call.command : undefined
-      }
-      end={outcome()}
-      bare={
-        !(
-          props.call.command ||
-          props.call.input ||
-          props.call.output ||
-          props.call.diffs.length ||
-          props.call.paths.length ||
-          props.call.title.length > 60
-        )
-      }
-    >
-      <div class="divide-y overflow-hidden rounded-lg border">
-        <CallParts call={props.call} />
-      </div>
-    </Disclosure>
+    <>
+      <Disclosure
+        icon={<Dynamic component={running() ? Spinner : ICONS[props.call.kind]} />}
+        summary={props.call.title}
+        aside={aside()}
+        end={outcome()}
+        preview={running() ? lastLines(props.call.output) : undefined}
+        bare={
+          !(
+            props.steps ||
+            props.call.command ||
+            props.call.input ||
+            props.call.output ||
+            props.call.diffs.length ||
+            props.call.paths.length ||
+            props.call.title.length > 60
+          )
+        }
+      >
+        <div
+          class="divide-y overflow-hidden rounded-lg border"
+          hidden={Boolean(props.steps) && !props.call.input}
+        >
+          <CallParts call={props.call} />
+        </div>
+        <Show when={props.steps}>
+          <div class="mt-1 ml-1.5 border-l pl-4">{props.children}</div>
+        </Show>
+      </Disclosure>
+      <For each={props.call.images}>{(image) => <Picture image={image} />}</For>
+    </>
   );
 }
+
+const lastLines = (output: string): string => output.slice(-2000).trimEnd().split("\n").slice(-5).join("\n");
 
 function ApprovalCard(props: ToolProps): JSX.Element {
   const { api, isOwner } = useEnvironment();
@@ -100,24 +122,16 @@ function ApprovalCard(props: ToolProps): JSX.Element {
   const options = (props.approval?.options ?? []).toSorted(
     (a, b) => OPTION_ORDER.indexOf(a.kind) - OPTION_ORDER.indexOf(b.kind),
   );
-  const answer = ({ id: optionId }: ApprovalOption): Promise<boolean> =>
+  const answer = (choice: Answer["choice"]): Promise<boolean> =>
     attempt("Could not answer", () =>
       api.conversation.answer.mutate({
         threadId: thread.id,
         requestId: props.approval?.requestId,
-        choice: { optionId },
+        choice,
       }),
     );
   return (
-    <section
-      aria-label="Approval needed"
-      class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50"
-    >
-      <header class="flex gap-2 bg-warning-surface px-3 py-2">
-        <Hand class="mt-0.75 text-warning" />
-        <h3 class="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap font-medium">{props.call.title}</h3>
-        <span class="flex-none text-warning-foreground text-xs leading-5">Needs approval</span>
-      </header>
+    <RequestCard label="Approval needed" title={props.call.title} need="Needs approval">
       <CallParts call={props.call} unabridged />
       <Show when={isOwner}>
         <footer class="flex flex-wrap gap-2 p-2">
@@ -132,15 +146,20 @@ function ApprovalCard(props: ToolProps): JSX.Element {
                     ? withShortcut(option.label, "approval.approve")
                     : option.label
                 }
-                onClick={() => answer(option)}
+                onClick={() => answer({ optionId: option.id })}
               >
                 <span class="truncate">{option.label}</span>
               </Button>
             )}
           </For>
+          <Show when={!options.some(({ kind }) => kind === "reject_once")}>
+            <Button consequential onClick={() => answer("reject")}>
+              Reject
+            </Button>
+          </Show>
         </footer>
       </Show>
-    </section>
+    </RequestCard>
   );
 }
 

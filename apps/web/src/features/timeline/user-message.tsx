@@ -10,7 +10,12 @@ import { createUnfolded } from "./search-hit.ts";
 
 const FOLDED_CHARACTERS = 1500;
 
-export function UserMessage(props: { text: string; attachments: Attachment[]; at?: number }): JSX.Element {
+export function UserMessage(props: {
+  text: string;
+  attachments: Attachment[];
+  at?: number;
+  steered?: boolean;
+}): JSX.Element {
   const environment = useEnvironment();
   const { thread } = useThread();
   const [whole, setWhole] = createUnfolded();
@@ -40,6 +45,9 @@ export function UserMessage(props: { text: string; attachments: Attachment[]; at
             </Button>
           </Show>
         </div>
+      </Show>
+      <Show when={props.steered}>
+        <span class="-mt-1 text-muted-foreground text-xs">Steered the running turn</span>
       </Show>
     </div>
   );

@@ -1,211 +1,301 @@
-import { Readable, Writable } from "node:stream";
-import * as acp from "@agentclientprotocol/sdk";
+import type { Deadlines } from "@trestle/protocol/deadlines";
+import type { McpServer } from "@trestle/protocol/mcp-server";
+import { Changes } from "@trestle/system/changes";
 import { settlesWithin } from "@trestle/system/deadline";
-import type { ProcessGroup } from "@trestle/system/process-groups";
-import { VERSION } from "../../../platform/installation.ts";
-import type { Agent, AgentSettings, Launch, Prompt, WorkEnd } from "../../driver.ts";
-import { isSignedOut } from "../../driver.ts";
-import type { Definition } from "../../providers/definition.ts";
+import { writeWhenRoom } from "../../../platform/full-disk.ts";
+import {
+  type Agent,
+  AgentFailure,
+  type AgentSettings,
+  type AgentStatus,
+  cutOff,
+  failureOf,
+  type Launch,
+  type Prompt,
+  type Reply,
+  type WorkEnd,
+} from "../../driver.ts";
+import { BackgroundWorks } from "./background.ts";
+import type { Receiver } from "./channel.ts";
 import { Controls } from "./controls.ts";
-import { Diagnosis, isSignInRefusal } from "./diagnosis.ts";
-import { promptBlocks } from "./prompt.ts";
-import { Capabilities, NewSession, PromptResult, SessionState } from "./responses.ts";
+import { exitFailure, failure } from "./diagnosis.ts";
+import { Dispatch } from "./dispatch.ts";
+import type { Exit } from "./frames.ts";
+import { initialize, openSession } from "./handshake.ts";
+import { Prompts } from "./prompts.ts";
+import { AgentRequests } from "./requests.ts";
+import type { Session } from "./session.ts";
+import { isWorking, runningSubagents, type StoredEnd } from "./state.ts";
+import { type StoreImage, ToolCalls } from "./tool-calls.ts";
 import { Updates } from "./updates.ts";
 
 const START_DEADLINE_MS = 120_000;
 const CONFIGURE_DEADLINE_MS = 30_000;
-const STOP_GRACE_MS = 1000;
 
-/** `onSignIn` is told each time that the agent shows whether it is signed in. */
-export async function startAcpAgent(
-  group: ProcessGroup,
-  definition: Definition,
-  launch: Launch,
-  cancelGraceMs: number,
-  onSignIn: (signedIn: boolean) => void,
-): Promise<Agent> {
-  const agent = new AcpAgent(group, definition, launch, cancelGraceMs, onSignIn);
-  const giveUp = (): void => void agent.stop();
-  launch.signal.addEventListener("abort", giveUp);
-  try {
-    await agent.open();
-    return agent;
-  } catch (error) {
-    await agent.stop();
-    throw error;
-  } finally {
-    launch.signal.removeEventListener("abort", giveUp);
-  }
+export interface AgentHooks {
+  deadlines(): Deadlines;
+  storeImage: StoreImage;
+  /** Told each time that the agent shows whether it is signed in. */
+  onSignIn(signedIn: boolean): void;
+  onError(error: unknown): void;
 }
 
-class AcpAgent implements Agent {
-  conversation = "";
-  resumed = false;
-  readonly ended: Promise<unknown>;
-  private readonly connection: acp.ClientConnection;
+/** An agent that speaks ACP. Whether it is at work follows from its stored state alone, so any bridge can tell. */
+export class AcpAgent implements Agent {
+  readonly ended: Promise<void>;
+  private readonly tools: ToolCalls;
   private readonly controls: Controls;
-  private readonly diagnosis: Diagnosis;
+  private readonly background: BackgroundWorks;
+  private readonly requests: AgentRequests;
+  private readonly prompts: Prompts;
   private readonly updates: Updates;
-  private capabilities = Capabilities.parse({});
-  private cancelled = false;
-  /** The prompt that it is answering. */
-  private work: Promise<void> | null = null;
+  private readonly progress = new Changes();
+  /** A prompt whose files are being read. */
+  private preparing: AbortController | null = null;
+  private silence: NodeJS.Timeout | undefined;
+  /** What the listener was last told, as JSON. */
+  private readonly told = new Map<string, string>();
 
   constructor(
-    private readonly group: ProcessGroup,
-    definition: Definition,
-    private readonly launch: Launch,
-    private readonly cancelGraceMs: number,
-    private readonly onSignIn: (signedIn: boolean) => void,
+    private readonly session: Session,
+    private readonly hooks: AgentHooks,
   ) {
-    const { stdin, stdout } = group.child;
-    if (!stdin || !stdout) throw new Error("The agent was started without pipes.");
-    this.diagnosis = new Diagnosis(group, definition);
-    this.controls = new Controls((method, params) => this.request(method, params), launch.listener);
-    this.updates = new Updates(launch, this.controls);
-    this.connection = acp
-      .client({ name: "trestle" })
-      .onNotification("session/update", ({ params }) => this.updates.apply(params.update))
-      .onRequest("session/request_permission", ({ params }) => this.updates.askPermission(params))
-      .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>));
-    this.ended = group.ended.then(() => this.connection.close());
-    // A process that has broken the connection can do nothing more.
-    void this.connection.closed.then(() => this.end());
+    this.tools = new ToolCalls(session.cwd, hooks.storeImage);
+    this.controls = new Controls(session);
+    this.background = new BackgroundWorks(session, this.tools);
+    this.requests = new AgentRequests(session, this.tools);
+    this.prompts = new Prompts(
+      session,
+      this.controls,
+      this.tools,
+      this.background,
+      this.requests,
+      hooks.onSignIn,
+    );
+    this.updates = new Updates(session, this.controls, this.tools, this.background, hooks.storeImage);
+    this.ended = session.channel.ended;
+    session.channel.listen(this.receiver());
   }
 
-  open(): Promise<void> {
-    return this.attempt(async () => {
-      const answer = await this.connection.agent.request("initialize", {
-        protocolVersion: acp.PROTOCOL_VERSION,
-        clientInfo: { name: "trestle", title: "Trestle", version: VERSION },
-        clientCapabilities: {
-          // Agents run on this machine, so they need neither our files nor our terminals.
-          fs: { readTextFile: false, writeTextFile: false },
-          terminal: false,
-          // Without this, an agent's warnings arrive as if the model had said them.
-          session: { notices: {} },
-        },
-      });
-      this.capabilities = Capabilities.parse(answer.agentCapabilities ?? {});
-      this.controls.adopt((await this.resumeSession()) ?? (await this.newSession()));
-    }, START_DEADLINE_MS);
+  get conversation(): string {
+    return this.session.state.sessionId;
+  }
+
+  get resumed(): boolean {
+    return this.session.state.resumed;
+  }
+
+  initialize(): Promise<void> {
+    return this.attempt(initialize(this.session), START_DEADLINE_MS);
+  }
+
+  async open(launch: Launch, servers: McpServer[]): Promise<void> {
+    await this.attempt(
+      openSession(this.session, this.controls, this.updates, launch, servers),
+      START_DEADLINE_MS,
+    );
+    this.session.channel.keep();
+    this.prompts.askForNews();
+  }
+
+  /** Goes on from the state that another bridge has stored. */
+  takeUp(): void {
+    this.tools.reset(this.session.listener.work.openTools());
+    // After its turn has been taken up too.
+    queueMicrotask(() => this.report());
   }
 
   configure(settings: AgentSettings): Promise<void> {
-    return this.attempt(() => this.controls.apply(settings), CONFIGURE_DEADLINE_MS);
+    return this.attempt(this.controls.apply(settings), CONFIGURE_DEADLINE_MS);
   }
 
-  accepts(): boolean {
-    return this.work === null;
+  /** While only its subagents are at work, the agent itself is free to talk. */
+  accepts({ message }: Pick<Prompt, "message">): boolean {
+    const { state } = this.session;
+    const { prompt, steering, closing, requests, stretch, awake, busy } = state;
+    if (!this.isWorking) return true;
+    if (this.preparing || prompt !== null || steering || closing || stretch.cancelled || requests.length > 0)
+      return false;
+    return message.steers === true || !(awake || (busy && runningSubagents(state).length === 0));
   }
 
   async prompt(prompt: Prompt): Promise<void> {
-    const { listener } = this.launch;
-    this.cancelled = false;
-    listener.activity({ working: true });
-    this.work = this.attempt(() => this.answer(prompt))
-      .catch((error: unknown): WorkEnd => ({ outcome: "failed", error }))
-      .then((end) => {
-        this.work = null;
-        this.updates.endTurn();
-        listener.activity({ working: false, end });
-      });
+    this.preparing = new AbortController();
+    try {
+      this.report();
+      await this.prompts.send(prompt, this.preparing.signal);
+    } finally {
+      this.preparing = null;
+      this.report();
+    }
+  }
+
+  hasTaken(messageId: string): boolean {
+    return this.session.state.lastMessage === messageId;
+  }
+
+  steer(prompt: Prompt): Promise<boolean> {
+    return this.prompts.steer(prompt);
+  }
+
+  reply(ticket: string, reply: Reply): void {
+    this.session.channel.change(() => this.requests.reply(ticket, reply));
+  }
+
+  stopBackground(id: string): Promise<void> {
+    return this.background.stop(id);
+  }
+
+  rename(title: string): void {
+    // The thread has its title, whatever the agent makes of it.
+    if (this.session.state.capabilities.title)
+      this.session.call("session/set_title", { title }, () => {}).catch(() => {});
   }
 
   /** Asks first, and ends the process if the agent does not listen. */
   async cancel(): Promise<void> {
-    const { work } = this;
-    if (!work) return;
-    this.cancelled = true;
-    // If the agent is gone, the turn fails by itself.
-    this.connection.agent.notify("session/cancel", { sessionId: this.conversation }).catch(() => {});
-    if (!(await settlesWithin(work, this.cancelGraceMs))) await this.end();
-    await work;
+    if (!this.isWorking) return;
+    this.preparing?.abort();
+    const { session } = this;
+    const ask = (): void => {
+      const { state } = session;
+      state.stretch.cancelled = true;
+      state.stretch.end = { ...state.stretch.end, outcome: "interrupted" };
+      state.awake = false;
+      for (const sessionId of [...runningSubagents(state).map(({ id }) => id), state.sessionId])
+        session.notify("session/cancel", { sessionId });
+      this.requests.withdraw(() => true);
+    };
+    const resting = this.atRest();
+    await writeWhenRoom(
+      () => session.channel.change(ask),
+      () => false,
+    ).catch(this.hooks.onError);
+    if (!(await settlesWithin(resting, this.hooks.deadlines().agent_stop))) await session.channel.end();
+    await resting;
   }
 
   async stop(): Promise<void> {
     await this.cancel();
-    await this.end();
+    await this.session.channel.end();
   }
 
-  private async end(): Promise<void> {
-    // Most agents save their conversation and leave when their input ends.
-    this.group.child.stdin?.end();
-    if (!(await settlesWithin(this.group.ended, STOP_GRACE_MS / 2))) await this.group.end(STOP_GRACE_MS);
-    await this.ended;
+  leave(): void {
+    clearTimeout(this.silence);
+    this.session.channel.leave();
   }
 
-  private async answer(prompt: Prompt): Promise<WorkEnd> {
-    const { thread, listener } = this.launch;
-    const { promptCapabilities } = this.capabilities;
-    const blocks = await promptBlocks(prompt, thread.cwd, promptCapabilities, this.controls.planByPrompt);
-    if (this.cancelled) return { outcome: "interrupted" };
-    this.controls.reportWarnings();
-    this.updates.beginTurn();
-    const { stopReason, usage } = PromptResult.parse(
-      await this.request("session/prompt", { prompt: blocks }),
+  private get isWorking(): boolean {
+    return !this.session.exit && (this.preparing !== null || isWorking(this.session.state));
+  }
+
+  private async atRest(): Promise<void> {
+    for await (const _ of this.progress.follow(undefined)) if (!this.isWorking) return;
+  }
+
+  private receiver(): Receiver {
+    const { session } = this;
+    const { listener } = session;
+    const dispatch = new Dispatch(session, this.updates, this.requests, this.prompts);
+    return {
+      together: (work) => listener.work.together(work),
+      prepareForRequest: async () => {
+        // So that an edit which begins a turn is not taken for one that was there before it.
+        if (!this.isWorking && session.state.lastMessage !== null) await this.whenRoom(() => session.wake());
+        await listener.checkpointed();
+      },
+      receive: (frame) => frame.type !== "exit" && dispatch.receive(frame),
+      committed: () => this.report(),
+      rolledBack: () => queueMicrotask(() => this.tools.reset(listener.work.openTools())),
+      closed: async (exit, error) => {
+        if (error) this.hooks.onError(error);
+        await this.background.endCommands();
+        const end = this.endByExit(exit);
+        session.closed(exit);
+        session.state.stretch.end = end;
+        session.state.background = [];
+        this.report();
+      },
+    };
+  }
+
+  private whenRoom(work: () => void): Promise<void> {
+    return writeWhenRoom(
+      () => this.session.channel.change(work),
+      () => !this.session.exit,
     );
-    // The library settles a response before it has handled the notifications that came just ahead of it.
-    await new Promise(setImmediate);
-    this.onSignIn(true);
-    // Codex gives up the turn but lets its command run on. The next message resumes the conversation.
-    if (this.cancelled && this.updates.commandRunning) await this.end();
-    const warning = STOP_WARNINGS.get(stopReason);
-    if (warning) listener.notice({ level: "warning", text: warning });
-    return { outcome: stopReason === "cancelled" ? "interrupted" : "completed", tokens: usage };
   }
 
-  private async attempt<Result>(request: () => Promise<Result>, deadlineMs?: number): Promise<Result> {
-    try {
-      return await this.diagnosis.explain(request, deadlineMs);
-    } catch (error) {
-      if (!isSignedOut(error)) throw error;
-      this.onSignIn(false);
-      // Agents read their credentials when they start.
-      await this.end();
-      throw error;
+  private endByExit(exit: Exit): StoredEnd | null {
+    const { provider, stretch, closing } = this.session.state;
+    if (closing || stretch.cancelled || !this.isWorking) return stretch.end;
+    if (exit.unclaimed) return cutOff("Trestle was away for too long");
+    return { outcome: "failed", failure: exitFailure(provider, exit) };
+  }
+
+  private report(): void {
+    const { listener, state, channel } = this.session;
+    const working = this.isWorking;
+    const status: AgentStatus = {
+      offer: state.sessionId ? this.controls.offer : null,
+      quota: state.quota,
+      background: this.background.list,
+    };
+    for (const [key, value] of Object.entries(status))
+      if (this.isNews(key, value)) listener.status({ [key]: value });
+    // The queue is looked at again whenever any of these changes.
+    const { prompt, steering, awake, requests, stretch } = state;
+    if (
+      this.isNews("activity", [
+        working,
+        prompt,
+        steering?.call,
+        awake,
+        requests.length,
+        stretch.unsteerable,
+        this.session.stretches,
+      ])
+    ) {
+      listener.activity({ working, end: working ? undefined : this.workEnd });
+      if (!working && !this.session.exit)
+        this.tools.keepOnly(({ background, status }) => background === true && status === "running");
     }
+    if (state.closing && working && this.isNews("closing", true)) void channel.end();
+    clearTimeout(this.silence);
+    // An agent that gives no sign of its rest has to be taken at its silence.
+    if (working && awake && !state.busy && requests.length === 0 && this.tools.unfinished().length === 0)
+      this.silence = setTimeout(
+        () =>
+          this.whenRoom(() => Object.assign(this.session.state, { awake: false })).catch(this.hooks.onError),
+        this.hooks.deadlines().agent_silence,
+      );
+    this.progress.notify();
   }
 
-  private request(method: string, params: object): Promise<unknown> {
-    return this.connection.agent.request(method, { sessionId: this.conversation, ...params });
+  private get workEnd(): WorkEnd | undefined {
+    const { end } = this.session.state.stretch;
+    return end ? { ...end, error: end.failure && new AgentFailure(end.failure) } : undefined;
   }
 
-  private sessionParams(): acp.NewSessionRequest {
-    const { thread, mcp } = this.launch;
-    const headers = [{ name: "Authorization", value: `Bearer ${mcp.token}` }];
-    const server: acp.McpServer = { type: "http", name: "trestle", url: mcp.url, headers };
-    return { cwd: thread.cwd, mcpServers: this.capabilities.mcpCapabilities.http ? [server] : [] };
+  private isNews(key: string, value: unknown): boolean {
+    const json = JSON.stringify(value);
+    return this.told.get(key) !== json && Boolean(this.told.set(key, json));
   }
 
-  private async newSession(): Promise<SessionState> {
-    const session = NewSession.parse(
-      await this.connection.agent.request("session/new", this.sessionParams()),
-    );
-    this.conversation = session.sessionId;
-    return session;
-  }
-
-  /** Null if there is nothing to resume, or the agent no longer has it. */
-  private async resumeSession(): Promise<SessionState | null> {
-    const { loadSession, sessionCapabilities } = this.capabilities;
-    if (this.launch.resume === null || !(sessionCapabilities.resume || loadSession)) return null;
-    this.conversation = this.launch.resume;
-    try {
-      const method = sessionCapabilities.resume ? "session/resume" : "session/load";
-      const state = SessionState.parse((await this.request(method, this.sessionParams())) ?? {});
-      if (method === "session/load") await this.updates.replayEnded();
-      this.resumed = true;
-      return state;
-    } catch (error) {
-      if (error instanceof acp.RequestError && !isSignInRefusal(error)) return null;
-      throw error;
+  private async attempt(work: Promise<void>, deadlineMs: number): Promise<void> {
+    const { channel, state } = this.session;
+    if (!(await settlesWithin(work, deadlineMs))) {
+      await channel.end();
+      const predicate = `did not answer within ${deadlineMs / 1000} seconds. Check that its command starts an ACP agent.`;
+      throw new AgentFailure(failure(state.provider, predicate, this.session.exit?.stderr));
     }
+    await work.catch(async (error: unknown) => {
+      if (failureOf(error)?.reason === "signed-out") {
+        this.hooks.onSignIn(false);
+        // Agents read their credentials when they start.
+        await channel.end();
+      }
+      throw error;
+    });
   }
 }
-
-const STOP_WARNINGS = new Map([
-  ["max_tokens", "The agent stopped at its token limit. Ask it to continue."],
-  ["max_turn_requests", "The agent stopped at its limit of steps for one turn. Ask it to continue."],
-  ["refusal", "The model declined to answer."],
-]);

@@ -1,164 +1,199 @@
-import { RequestError } from "@agentclientprotocol/sdk";
-import type { ChoiceList, SlashCommand } from "@trestle/protocol/provider";
-import type { Mode } from "@trestle/protocol/thread";
-import type { AgentListener, AgentSettings } from "../../driver.ts";
-import { type ConfigOptions, SessionState } from "./responses.ts";
+import type { AgentOffer, ChoiceList } from "@trestle/protocol/provider";
+import type { ThreadSettings } from "@trestle/protocol/thread";
+import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { AgentSettings } from "../../driver.ts";
+import { SessionControls } from "./messages.ts";
+import { meaningOf, modesFor, PLAN_MODE } from "./modes.ts";
+import { AgentRefused, type Session } from "./session.ts";
+import { type Control, isWorking } from "./state.ts";
 
-// Agents' own names for our modes, best first. A stricter mode is always a safe stand-in, because the bridge
-// answers the extra requests itself.
-const ASKING_MODES = ["default", "read-only", "ask", "build"];
-const EDITING_MODES = ["acceptEdits", "autoEdit", "workspace-write", ...ASKING_MODES];
-const AGENT_MODES: Record<Mode, string[]> = {
-  "approval-required": ASKING_MODES,
-  "auto-accept-edits": EDITING_MODES,
-  "full-access": ["bypassPermissions", "yolo", "agent-full-access", ...EDITING_MODES],
-};
-const PLAN_MODE = "plan";
 const UNTRUSTED_FOLDER =
   "The agent does not trust this folder, so it loads no tools from Trestle or its plugins. Run the agent in a terminal there and trust the folder, then archive and restore this thread.";
 
-interface Selector extends ChoiceList {
-  select(id: string): Promise<unknown>;
-}
+const ROLES = new Map<unknown, Control["role"]>([
+  ["mode", "mode"],
+  ["model", "model"],
+  ["thought_level", "effort"],
+]);
 
-type Category = "mode" | "model" | "thought_level";
+const offers = ({ current, choices }: Control, value: Control["current"]): boolean =>
+  typeof current === "boolean" ? typeof value === "boolean" : choices.some(({ id }) => id === value);
 
-/** An agent's mode, model, effort and commands: what it offers, and how to set each. */
+/** Keeps an agent's settings and its thread's the same, whichever of the two changes. */
 export class Controls {
   /** Plan is on, and the agent has no mode for it. */
   planByPrompt = false;
-  private readonly selectors = new Map<Category, Selector>();
-  private commands: SlashCommand[] = [];
-  private applying: Promise<unknown> = Promise.resolve();
-  private requestedMode: string | undefined;
-  private readonly warnings = new Set<string>();
-  private readonly unreportedWarnings: string[] = [];
+  private readonly steps = new KeyedQueue();
+  /** What changes meanwhile follows from our own calls. */
+  private applying = false;
+  readonly unreportedWarnings = new Set<string>();
 
-  constructor(
-    private readonly request: (method: string, params: object) => Promise<unknown>,
-    private readonly listener: AgentListener,
-  ) {}
+  constructor(private readonly session: Session) {}
 
-  adopt({ modes, models, configOptions }: SessionState): void {
+  get offer(): AgentOffer {
+    const { controls, commands } = this.session.state;
+    const list = (role: Control["role"]): ChoiceList => {
+      const control = this.find(role);
+      return { current: control ? String(control.current) : null, choices: control?.choices ?? [] };
+    };
+    const options = controls.flatMap(({ role, setBy: _, ...option }) => (role === "other" ? option : []));
+    return { models: list("model"), efforts: list("effort"), options, commands };
+  }
+
+  /** Takes in the settings that the agent lists. */
+  adopt({ modes, models, configOptions }: SessionControls): void {
+    const { state, dialect } = this.session;
+    const before = state.controls;
+    const older = before.filter(({ setBy }) => setBy !== "session/set_config_option");
+    const label = { label: "", description: null };
     if (modes) {
-      this.selectors.set("mode", {
+      const choices = modes.availableModes.map(({ id, name }) => ({ id, label: name, description: null }));
+      older.unshift({
+        ...label,
+        id: "mode",
+        role: "mode",
+        setBy: "session/set_mode",
         current: modes.currentModeId,
-        choices: modes.availableModes.map(({ id, name }) => ({ id, label: name, description: null })),
-        select: (modeId) => this.request("session/set_mode", { modeId }),
+        choices,
       });
     }
     if (models) {
-      this.selectors.set("model", {
+      const choices = models.availableModels.map(({ modelId, name, description }) => ({
+        id: modelId,
+        label: name,
+        description,
+      }));
+      older.unshift({
+        ...label,
+        id: "model",
+        role: "model",
+        setBy: "session/set_model",
         current: models.currentModelId,
-        choices: models.availableModels.map(({ modelId, name, description }) => ({
-          id: modelId,
-          label: name,
-          description,
-        })),
-        select: (modelId) => this.request("session/set_model", { modelId }),
+        choices,
       });
     }
-    if (configOptions) this.adoptOptions(configOptions);
-    this.announce();
+    const options = configOptions?.map(
+      ({ id, name, description, category, currentValue, options }): Control => {
+        const role = id === dialect.planOption ? "plan" : (ROLES.get(category) ?? "other");
+        return {
+          id,
+          role,
+          description,
+          label: name,
+          setBy: "session/set_config_option",
+          current: currentValue,
+          choices: options,
+        };
+      },
+    );
+    const all = [...(options ?? before.filter((control) => !older.includes(control))), ...older];
+    // Of two for one purpose, the option is the newer way.
+    state.controls = all.filter(
+      ({ role }, index) => role === "other" || all.findIndex((one) => one.role === role) === index,
+    );
+    for (const control of state.controls) {
+      const previous = before.find(({ id }) => id === control.id);
+      if (previous) this.changed(control, previous.current);
+    }
   }
 
-  setCommands(commands: SlashCommand[]): void {
-    this.commands = commands;
-    this.announce();
-  }
-
-  /** An agent leaves plan mode by itself once the user accepts its plan. */
   modeChanged(id: string): void {
-    const mode = this.selectors.get("mode");
+    const mode = this.find("mode");
     if (!mode) return;
-    const leftPlan = mode.current === PLAN_MODE && this.requestedMode === PLAN_MODE && id !== PLAN_MODE;
+    const previous = mode.current;
     mode.current = id;
-    if (leftPlan) this.listener.leftPlanMode();
+    this.changed(mode, previous);
   }
 
   apply(settings: AgentSettings): Promise<void> {
-    const applied = this.applying.then(async () => {
-      await this.applyMode(settings);
-      // The model comes first, since it decides which efforts there are.
-      await this.applyChoice("model", settings.model);
-      await this.applyChoice("thought_level", settings.effort);
+    return this.steps.run("", async () => {
+      this.applying = true;
+      try {
+        await this.applyMode(settings);
+        // The model comes first, since it decides which efforts and options there are.
+        await this.applyModel(settings.model);
+        await this.select(this.find("effort"), settings.effort);
+        for (const [id, value] of Object.entries(settings.options))
+          await this.select(
+            this.session.state.controls.find((one) => one.id === id && one.role === "other"),
+            value,
+          );
+      } finally {
+        this.applying = false;
+      }
     });
-    this.applying = applied.catch(() => {});
-    return applied;
   }
 
-  /** Settings also change between turns, when a notice would go unheard, so warnings wait for this call. */
+  /** They wait for a prompt, so that they show below the message that they concern. */
   reportWarnings(): void {
-    for (const text of this.unreportedWarnings.splice(0)) this.listener.notice({ level: "warning", text });
+    for (const text of this.unreportedWarnings) this.session.warnOnce(text);
   }
 
-  private adoptOptions(options: ConfigOptions): void {
-    // A model with no efforts says so by leaving the option out.
-    this.selectors.delete("thought_level");
-    for (const category of ["mode", "model", "thought_level"] as const) {
-      const option = options.find((candidate) => candidate.category === category);
-      if (!option) continue;
-      if (category === "mode") this.modeChanged(option.currentValue);
-      const select = async (value: string): Promise<void> => {
-        this.adopt(
-          SessionState.parse(await this.request("session/set_config_option", { configId: option.id, value })),
-        );
-      };
-      this.selectors.set(category, { current: option.currentValue, choices: option.options, select });
-    }
+  private find(role: Control["role"]): Control | undefined {
+    return this.session.state.controls.find((control) => control.role === role);
+  }
+
+  private changed({ id, role, current }: Control, previous: Control["current"]): void {
+    const { state, listener } = this.session;
+    if (current === previous || this.applying || !isWorking(state)) return;
+    const text = String(current);
+    const changes: Record<Control["role"], ThreadSettings> = {
+      mode: meaningOf(String(previous), text),
+      plan: { plan: current === PLAN_MODE },
+      model: { model: text },
+      effort: { effort: text },
+      other: { options: { [id]: current } },
+    };
+    // Full access is given in Trestle's own control, and nowhere else.
+    listener.settings(changes[role], state.stretch.consented && changes[role].mode !== "full-access");
   }
 
   /** Some agents start in a mode that approves by itself, so a mode that cannot be set fails the turn. */
-  private async applyMode({ mode, plan }: AgentSettings): Promise<void> {
-    const selector = this.selectors.get("mode");
-    const wanted = plan ? [PLAN_MODE, ...ASKING_MODES] : AGENT_MODES[mode];
-    const offered = wanted.filter((id) => selector?.choices.some((choice) => choice.id === id));
-    this.requestedMode = undefined;
+  private async applyMode(settings: AgentSettings): Promise<void> {
+    const [mode, planOption] = [this.find("mode"), this.find("plan")];
+    const offered = modesFor(settings, planOption !== undefined).filter((id) => mode && offers(mode, id));
     for (const id of offered) {
       try {
-        await this.select("mode", id);
-        this.requestedMode = id;
+        await this.select(this.find("mode"), id);
         break;
       } catch (error) {
-        if (!(error instanceof RequestError) || id === offered.at(-1)) throw error;
+        if (!(error instanceof AgentRefused) || id === offered.at(-1)) throw error;
         // Gemini refuses its freer modes there. It is the only sign that it has left out our MCP server too.
-        if (JSON.stringify(error.data ?? "").includes("untrusted folder")) this.warnOnce(UNTRUSTED_FOLDER);
+        if (JSON.stringify(error.refusal).includes("untrusted folder"))
+          this.unreportedWarnings.add(UNTRUSTED_FOLDER);
       }
     }
-    this.planByPrompt = plan && this.requestedMode !== PLAN_MODE;
-    if (selector && offered.length === 0 && mode !== "full-access") {
-      this.warnOnce(
-        `This agent has no mode that Trestle knows to ask first. It runs in its own "${selector.current}" mode.`,
+    await this.select(this.find("plan"), settings.plan ? PLAN_MODE : "default");
+    this.planByPrompt = settings.plan && !planOption && this.find("mode")?.current !== PLAN_MODE;
+    if (mode && offered.length === 0 && settings.mode !== "full-access")
+      this.unreportedWarnings.add(
+        `This agent has no mode that Trestle knows to ask first. It runs in its own "${mode.current}" mode.`,
       );
-    }
   }
 
-  private async applyChoice(category: Category, id: string | null): Promise<void> {
-    const selector = this.selectors.get(category);
-    if (id === null || !selector) return;
-    if (selector.choices.some((choice) => choice.id === id)) await this.select(category, id);
-    else if (category === "model")
-      this.warnOnce(`The agent does not offer the model "${id}", and uses "${selector.current}".`);
+  private async applyModel(id: string | null): Promise<void> {
+    const model = this.find("model");
+    if (model && id !== null && id !== model.current && !offers(model, id))
+      this.unreportedWarnings.add(`The agent does not offer the model "${id}", and uses "${model.current}".`);
+    await this.select(model, id);
   }
 
-  private async select(category: Category, id: string): Promise<void> {
-    const selector = this.selectors.get(category);
-    if (!selector || selector.current === id) return;
-    await selector.select(id);
-    selector.current = id;
-    this.announce();
-  }
-
-  private warnOnce(text: string): void {
-    if (!this.warnings.has(text)) this.unreportedWarnings.push(text);
-    this.warnings.add(text);
-  }
-
-  private announce(): void {
-    const list = (category: Category): ChoiceList => {
-      const { current = null, choices = [] } = this.selectors.get(category) ?? {};
-      return { current, choices };
-    };
-    this.listener.offer({ models: list("model"), efforts: list("thought_level"), commands: this.commands });
+  /** Does nothing for a value that the agent does not offer. */
+  private async select(control: Control | undefined, value: Control["current"] | null): Promise<void> {
+    if (!control || value === null || control.current === value || !offers(control, value)) return;
+    const params = {
+      "session/set_mode": { modeId: value },
+      "session/set_model": { modelId: value },
+      "session/set_config_option": {
+        configId: control.id,
+        value,
+        ...(typeof value === "boolean" && { type: "boolean" }),
+      },
+    }[control.setBy];
+    await this.session.call(control.setBy, params, (result) => {
+      const current = this.session.state.controls.find(({ id }) => id === control.id);
+      if (current) current.current = value;
+      this.adopt(SessionControls.parse(result));
+    });
   }
 }

@@ -1,81 +1,64 @@
 import { stripVTControlCharacters } from "node:util";
-import { RequestError } from "@agentclientprotocol/sdk";
-import { messageOf } from "@trestle/protocol/refusal";
-import { settlesWithin } from "@trestle/system/deadline";
-import type { ProcessGroup } from "@trestle/system/process-groups";
-import { ZodError, z } from "zod";
-import { AgentFailure } from "../../driver.ts";
-import type { Definition } from "../../providers/definition.ts";
+import { z } from "zod";
+import type { Failure } from "../../driver.ts";
+import type { Dialect } from "./dialects/dialect.ts";
+import type { Exit, RpcError } from "./frames.ts";
+import { Moment } from "./messages.ts";
+import type { AgentState } from "./state.ts";
+
+// Says why a call to an agent failed, in words that its user can act on.
+
+type Provider = AgentState["provider"];
 
 const AUTH_REQUIRED = -32000;
 // Gemini passes on the HTTP status of its model service.
 const UNAUTHORIZED = 401;
-const STDERR_CHARACTERS = 2000;
-// A broken pipe is noticed just before the exit that caused it.
-const EXIT_NOTICE_MS = 300;
+const TOO_MANY_REQUESTS = 429;
+const LIMIT_WORDS =
+  /rate.?limit|usage limit|too many requests|quota (is )?(exceeded|exhausted)|exhausted your/i;
+const QUOTED_MESSAGE = /"message"\s*:\s*"((?:[^"\\]|\\.)+)"/;
+const DETAIL_CHARACTERS = 2000;
 
-export function isSignInRefusal(error: RequestError): boolean {
-  return error.code === AUTH_REQUIRED || error.code === UNAUTHORIZED;
+const ErrorData = z.object({ message: z.string().optional(), resetsAt: Moment.optional().catch(undefined) });
+
+export function failure({ label }: Provider, predicate: string, detail = ""): Failure {
+  return { reason: "failed", advice: { text: `${label} ${predicate}`, detail: detail || undefined } };
 }
 
-/** Says why a request to an agent failed, in words that its user can act on. */
-export class Diagnosis {
-  private stderr = "";
+export function exitFailure(provider: Provider, { reason, stderr }: Exit): Failure {
+  return failure(
+    provider,
+    `${reason}. The next message starts it again.`,
+    stripVTControlCharacters(stderr).trim(),
+  );
+}
 
-  constructor(
-    private readonly group: ProcessGroup,
-    private readonly definition: Definition,
-  ) {
-    group.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
-      this.stderr = (this.stderr + text).slice(-STDERR_CHARACTERS);
-    });
-  }
+export function invalidAnswer(provider: Provider, error: z.ZodError): Failure {
+  return failure(provider, "gave an answer that is not valid ACP.", z.prettifyError(error));
+}
 
-  async explain<Result>(request: () => Promise<Result>, deadlineMs?: number): Promise<Result> {
-    const result = request();
-    if (deadlineMs !== undefined && !(await settlesWithin(result, deadlineMs))) {
-      await this.group.end(0);
-      throw this.failure(
-        `did not answer within ${deadlineMs / 1000} seconds. Check that its command starts an ACP agent.`,
-      );
-    }
-    try {
-      return await result;
-    } catch (error) {
-      throw await this.diagnose(error);
-    }
-  }
-
-  private async diagnose(error: unknown): Promise<AgentFailure> {
-    if (error instanceof RequestError) {
-      if (isSignInRefusal(error)) return this.signedOut(error);
-      const detail =
-        error.data == null ? "" : JSON.stringify(error.data, null, 2).slice(0, STDERR_CHARACTERS);
-      return this.failure(`reported an error: ${error.message}`, detail);
-    }
-    if (error instanceof ZodError)
-      return this.failure("gave an answer that is not valid ACP.", z.prettifyError(error));
-    if (!(await settlesWithin(this.group.ended, EXIT_NOTICE_MS)))
-      return this.failure(`failed: ${messageOf(error)}`);
-    return this.failure(`${(await this.group.ended).reason}. The next message starts it again.`);
-  }
-
-  private signedOut(error: RequestError): AgentFailure {
-    const { label, signIn } = this.definition;
+export function refusalFailure(provider: Provider, dialect: Dialect, error: RpcError): Failure {
+  const { label, signIn } = provider;
+  if (error.code === AUTH_REQUIRED || error.code === UNAUTHORIZED) {
     const fix = signIn
-      ? "Sign in with this command, in a terminal on the machine that runs Trestle"
-      : "Sign in with its own program";
-    const text = `${label} is not signed in. ${fix}, then try again. Your message is kept.`;
-    return new AgentFailure("signed-out", { text, command: signIn, detail: error.message });
+      ? "Sign in from the app, or run this command where Trestle runs and try again"
+      : "Sign in from the app or with its own program";
+    const text = `${label} is not signed in. ${fix}. Your message is kept.`;
+    return {
+      reason: "signed-out",
+      advice: { text, command: signIn, remedy: "sign-in", detail: error.message },
+      unsent: true,
+    };
   }
-
-  private failure(
-    predicate: string,
-    detail: string = stripVTControlCharacters(this.stderr).trim(),
-  ): AgentFailure {
-    return new AgentFailure("failed", {
-      text: `${this.definition.label} ${predicate}`,
-      detail: detail || undefined,
-    });
-  }
+  const { message = error.message, resetsAt } = ErrorData.safeParse(error.data).data ?? {};
+  // Agents often pass on their model service's JSON as it came.
+  const cause = QUOTED_MESSAGE.exec(message)?.[1] ?? message.replace(/^Internal error: /, "");
+  const data = error.data == null ? "" : JSON.stringify(error.data, null, 2);
+  const detail = [cause !== error.message && error.message, data]
+    .filter(Boolean)
+    .join("\n")
+    .slice(0, DETAIL_CHARACTERS);
+  const isLimit = error.code === TOO_MANY_REQUESTS || dialect.isLimit?.(error) || LIMIT_WORDS.test(message);
+  if (!isLimit) return failure(provider, `reported an error: ${cause}`, detail);
+  return { ...failure(provider, `has reached a usage limit: ${cause}`, detail), reason: "limited", resetsAt };
 }

@@ -1,36 +1,52 @@
-import type { ProcessGroups } from "@trestle/system/process-groups";
-import type { Config } from "../../../platform/config.ts";
-import type { Abilities, Agent, Driver, Launch } from "../../driver.ts";
-import type { Providers } from "../../providers/providers.ts";
+import type { Threads } from "../../../records/threads/threads.ts";
+import type { Abilities, Agent, Driver, Launch, Survivor } from "../../driver.ts";
+import type { AcpHost } from "./launch.ts";
 
-/** Runs agents that speak the Agent Client Protocol, each as a process of its own. */
+// An idle bridge has no use for the rest of this driver.
+const load = (): Promise<typeof import("./launch.ts")> => import("./launch.ts");
+
+/** Runs agents that speak the Agent Client Protocol, each as a process that the keeper holds. */
 export class AcpDriver implements Driver {
   readonly abilities: Abilities = {
     queuesForItself: false,
+    sharesTurns: true,
     keepsTranscript: false,
     stopsWhenIdle: true,
     takesTyping: false,
+    outlives: ["restart"],
   };
   readonly ownTurnLabel = "The agent's work";
 
   constructor(
-    private readonly config: Config,
-    private readonly providers: Providers,
-    private readonly processes: ProcessGroups,
+    private readonly threads: Threads,
+    private readonly host: AcpHost,
   ) {}
 
   async start(launch: Launch): Promise<Agent> {
-    const { provider, cwd } = launch.thread;
-    const { definition, program, env } = await this.providers.commandOf(provider, launch.env);
-    // The ACP library is large, and an idle bridge has no use for it.
-    const { startAcpAgent } = await import("./agent.ts");
-    launch.signal.throwIfAborted();
-    const group = this.processes.spawn(program, definition.args ?? [], {
-      cwd,
-      env: { ...process.env, PWD: cwd, ...env },
-    });
-    return startAcpAgent(group, definition, launch, this.config.current.deadlines.agent_stop, (signedIn) =>
-      this.providers.noteSignIn(provider, signedIn),
-    );
+    return (await load()).startAgent(this.host, launch);
+  }
+
+  async survivors(): Promise<Survivor[]> {
+    const { host, threads } = this;
+    const records = host.records.list();
+    const wanted = records.filter(({ threadId }) => threads.find(threadId)?.status === "active");
+    const held = await host.processes
+      .claim(wanted.map(({ processId }) => processId))
+      .catch((error: unknown) => {
+        host.log.error({ err: error }, "could not take up the keeper's agents");
+        return new Set<string>();
+      });
+    const survivors: Survivor[] = [];
+    for (const record of records) {
+      const { threadId, processId, tokenHash } = record;
+      if (!held.has(processId)) {
+        host.records.remove(threadId);
+        continue;
+      }
+      const { adoptAgent } = await load();
+      const { cwd } = threads.require(threadId);
+      survivors.push({ threadId, tokenHash, adopt: (listener) => adoptAgent(host, record, cwd, listener) });
+    }
+    return survivors;
   }
 }

@@ -22,7 +22,8 @@ function withPlainLineEnds(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
-function readSmallFile(path: string): string {
+/** Empty for one that is large, or is not there. */
+export function readSmallFile(path: string): string {
   try {
     const stats = statSync(path);
     return stats.isFile() && stats.size <= SEARCHED_BYTES ? readFileSync(path, "utf8") : "";

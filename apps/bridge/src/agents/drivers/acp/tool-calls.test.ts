@@ -1,18 +1,20 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { LIMITS } from "@trestle/protocol/limits";
 import { describe, expect, onTestFinished, test } from "vitest";
+import type { ToolUpdate } from "./messages.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
-type Update = Omit<ToolCallUpdate, "toolCallId">;
+type Update = Omit<ToolUpdate, "toolCallId">;
+
+const noImages = () => undefined;
 
 const says = (text: string): Update => ({ content: [{ type: "content", content: { type: "text", text } }] });
 const prints = (data: string): Update => ({ _meta: { terminal_output_delta: { data } } });
 
 function outputAfter(...updates: Update[]) {
-  const calls = new ToolCalls(tmpdir());
+  const calls = new ToolCalls(tmpdir(), noImages);
   return updates.map((update) => calls.update({ toolCallId: "call", ...update })).at(-1)?.output;
 }
 
@@ -45,11 +47,11 @@ describe("output", () => {
 });
 
 test("a command counts as running through its permission request, until it ends", () => {
-  const calls = new ToolCalls(tmpdir());
+  const calls = new ToolCalls(tmpdir(), noImages);
   const statuses = ["pending", "in_progress", "pending", "failed"] as const;
   const running = statuses.map((status) => {
     calls.update({ toolCallId: "call", kind: "execute", status });
-    return calls.commandRunning;
+    return calls.runningCommands().length > 0;
   });
   expect(running).toEqual([false, true, true, false]);
 });
@@ -67,7 +69,7 @@ test.each([
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const path = join(folder, "file.txt");
   if (file !== null) writeFileSync(path, file);
-  const { diffs } = new ToolCalls(folder).update({
+  const { diffs } = new ToolCalls(folder, noImages).update({
     toolCallId: "call",
     content: [{ type: "diff", path, oldText, newText }],
   });

@@ -1,20 +1,23 @@
 import { stripVTControlCharacters } from "node:util";
-import type * as acp from "@agentclientprotocol/sdk";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { ToolCall } from "@trestle/protocol/transcript";
 import { z } from "zod";
+import type { Block, ToolUpdate } from "./messages.ts";
 
 const KEPT_AT_EACH_END = LIMITS.toolOutputCharacters / 2;
 const FENCED = /^(`{3,})\w*\n(.*)\n\1$/s;
 
-/** Codex sends a command's output in these pieces, and nowhere else. */
-const OutputPiece = z.object({ terminal_output_delta: z.object({ data: z.string() }) });
+const GAP = /\n… (\d+) characters left out …\n/;
+
+/** A command's output as it runs: a piece to add, or all of it so far. */
+const Data = z.object({ data: z.string() }).optional();
+const LiveOutput = z.object({ terminal_output_delta: Data, terminal_output: Data });
 const CommandResult = z.object({ formatted_output: z.string() });
 
-export function blockText(block: acp.ContentBlock): string {
+export function blockText(block: Block): string {
   if (block.type === "text") return block.text;
   if (block.type === "resource_link") return block.uri;
-  if (block.type === "resource") return "text" in block.resource ? block.resource.text : block.resource.uri;
+  if (block.type === "resource") return block.resource.text ?? block.resource.uri;
   return `[${block.type}]`;
 }
 
@@ -25,6 +28,15 @@ export class ToolOutput {
   /** Until a call runs, its text describes it, and is not to be mistaken for its result. */
   private isDescription = false;
 
+  /** Goes on from a call as the transcript has it. */
+  constructor(call?: ToolCall) {
+    if (!call) return;
+    const gap = call.output.length > KEPT_AT_EACH_END ? GAP.exec(call.output) : null;
+    this.kept = gap ? call.output.replace(GAP, "") : call.output;
+    this.omitted = Number(gap?.[1] ?? 0);
+    this.isDescription = call.status === "pending";
+  }
+
   get text(): string {
     const gap = this.omitted > 0 ? `\n… ${this.omitted} characters left out …\n` : "";
     return stripVTControlCharacters(
@@ -33,11 +45,13 @@ export class ToolOutput {
   }
 
   /** `call` already holds the rest of the update. */
-  update({ content, rawOutput, _meta }: acp.ToolCallUpdate, call: ToolCall): void {
-    const piece = OutputPiece.safeParse(_meta).data?.terminal_output_delta.data;
-    const texts = (content ?? []).flatMap((part) => (part.type === "content" ? blockText(part.content) : []));
+  update({ content, rawOutput, _meta }: ToolUpdate, call: ToolCall): void {
+    const live = LiveOutput.safeParse(_meta).data;
+    const piece = (live?.terminal_output_delta ?? live?.terminal_output)?.data;
+    const blocks = (content ?? []).flatMap((part) => (part.type === "content" ? part.content : []));
+    const texts = blocks.filter(({ type }) => type !== "image" || !call.images).map(blockText);
     const finished = call.status === "completed" || call.status === "failed";
-    if (this.isDescription && (finished || piece !== undefined)) this.replace("");
+    if (live?.terminal_output || (this.isDescription && (finished || piece !== undefined))) this.replace("");
 
     if (piece !== undefined) this.append(piece);
     else if (texts.length > 0) {
@@ -45,7 +59,7 @@ export class ToolOutput {
       // Claude dresses the raw output as Markdown.
       this.replace(typeof rawOutput === "string" ? text.replace(FENCED, "$2") : text);
       this.isDescription = call.status === "pending";
-    } else if (rawOutput != null && this.kept === "" && call.diffs.length === 0)
+    } else if (rawOutput != null && this.kept === "" && call.diffs.length === 0 && !call.images)
       this.replace(describe(rawOutput));
   }
 

@@ -1,115 +1,210 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type * as acp from "@agentclientprotocol/sdk";
-import type { Launch } from "../../driver.ts";
+import type { PlanStep } from "@trestle/protocol/transcript";
+import type { BackgroundWorks } from "./background.ts";
 import type { Controls } from "./controls.ts";
-import { SessionState } from "./responses.ts";
-import { ToolCalls } from "./tool-calls.ts";
+import type { Signal } from "./dialects/dialect.ts";
+import { type Block, Quota, SessionUpdate, type ToolUpdate, type Update } from "./messages.ts";
+import type { Session } from "./session.ts";
+import { isWorking } from "./state.ts";
+import type { StoreImage, ToolCalls } from "./tool-calls.ts";
 import { blockText } from "./tool-output.ts";
 
-const REPLAY_SILENCE_MS = 200;
-// Gemini reports a change of mode as a message of this form.
-const MODE_MESSAGE = /^\[MODE_UPDATE\] (\w+)$/;
+type Kind<Name> = Extract<Update, { sessionUpdate: Name }>;
 
-/** Turns what an ACP agent reports into what a listener hears. */
+const textOf = (blocks: Block[] | null | undefined): string => (blocks ?? []).map(blockText).join("\n");
+
+/** Turns an agent's notifications into what its listener hears. `parent` is always the subagent that is speaking. */
 export class Updates {
-  /** Null outside a turn, when an agent only replays history that the transcript has already. */
-  private tools: ToolCalls | null = null;
-  private count = 0;
-  private readonly warnings = new Set<string>();
+  /** How many have come. */
+  count = 0;
 
   constructor(
-    private readonly launch: Launch,
+    private readonly session: Session,
     private readonly controls: Controls,
+    private readonly tools: ToolCalls,
+    private readonly background: BackgroundWorks,
+    private readonly storeImage: StoreImage,
   ) {}
 
-  get commandRunning(): boolean {
-    return this.tools?.commandRunning ?? false;
-  }
-
-  beginTurn(): void {
-    this.tools = new ToolCalls(this.launch.thread.cwd);
-  }
-
-  endTurn(): void {
-    this.tools = null;
-  }
-
-  /** Gemini goes on replaying a loaded conversation after it has answered, and marks no end to it. */
-  async replayEnded(): Promise<void> {
-    let seen: number;
-    do {
-      seen = this.count;
-      await delay(REPLAY_SILENCE_MS);
-    } while (seen !== this.count);
-  }
-
-  apply(update: acp.SessionUpdate): void {
-    const { listener } = this.launch;
-    const { tools } = this;
+  receive(method: string, params: unknown): void {
+    const { session } = this;
     this.count++;
+    if (method === "quota/status_update") session.state.quota = Quota.parse(params);
+    const signals = session.dialect.signals?.(method, params) ?? [];
+    const { sessionId, update } = method === "session/update" ? SessionUpdate.parse(params) : {};
+    const parent = session.subagentOf(sessionId);
+    // Until its first prompt, an agent only replays what the transcript has already.
+    const isLive = session.state.lastMessage !== null;
+    for (const signal of signals) if (isLive || signal.type === "mode") this.signal(signal, parent);
+    if (!update || signals.some(({ type }) => type === "mode")) return;
+    if (parent === undefined) this.describe(update);
+    if (isLive) this.act(update, parent);
+  }
+
+  /** What the agent tells of itself. */
+  private describe(update: Update): void {
+    const { listener, state } = this.session;
     switch (update.sessionUpdate) {
-      case "agent_message_chunk":
-      case "agent_thought_chunk": {
-        const kind = update.sessionUpdate === "agent_message_chunk" ? "agent" : "thought";
-        const text = blockText(update.content);
-        const mode = MODE_MESSAGE.exec(text)?.[1];
-        if (mode) this.controls.modeChanged(mode);
-        else if (tools) listener.text(kind, text, update.messageId ?? null);
-        break;
-      }
-      case "tool_call":
-      case "tool_call_update":
-        if (tools) listener.tool(update.toolCallId, tools.update(update));
-        break;
-      case "plan":
-        if (tools) listener.plan(update.entries.map(({ content, status }) => ({ text: content, status })));
-        break;
-      case "notice":
-        this.notice(update);
-        break;
       case "available_commands_update":
-        this.controls.setCommands(
-          update.availableCommands.map(({ name, description, input }) => ({
-            name,
-            description,
-            hint: input?.hint ?? null,
-          })),
-        );
-        break;
+        state.commands = update.availableCommands.map(({ name, description, input }) => ({
+          name,
+          description: description ?? "",
+          hint: input?.hint ?? null,
+        }));
+        return;
       case "current_mode_update":
         this.controls.modeChanged(update.currentModeId);
         break;
       case "config_option_update":
-        this.controls.adopt(SessionState.parse(update));
+        this.controls.adopt(update);
         break;
-      case "usage_update": {
-        const cost = update.cost ? { amount: update.cost.amount, currency: update.cost.currency } : null;
-        listener.usage({ usedTokens: update.used, sizeTokens: update.size, cost });
+      case "session_info_update":
+        if (update.title) listener.title(update.title);
+        return;
+      case "usage_update":
+        listener.usage({
+          usedTokens: update.used,
+          sizeTokens: update.size,
+          cost: update.cost ?? null,
+        });
+        break;
+      case "notice": {
+        const { severity, title, description } = update;
+        const text = description ? `${title}\n${description}` : title;
+        // Codex repeats its warnings at every turn.
+        if (severity === "warning") return void this.session.warnOnce(text);
+        listener.work.notice({ level: severity === "error" ? "error" : "info", text });
         break;
       }
     }
   }
 
-  async askPermission({
-    toolCall,
-    options,
-  }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
-    // The library may start this handler ahead of the updates that the agent sent just before it.
-    await new Promise(setImmediate);
-    const choices = options.map(({ optionId, name, kind }) => ({ id: optionId, label: name, kind }));
-    const call = this.tools?.update(toolCall);
-    const optionId = call ? await this.launch.listener.approval(toolCall.toolCallId, call, choices) : null;
-    return { outcome: optionId === null ? { outcome: "cancelled" } : { outcome: "selected", optionId } };
+  /** What the agent or a subagent says and does. */
+  private act(update: Update, parent: string | undefined): void {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+      case "agent_thought_chunk":
+        this.speak(update, parent);
+        break;
+      case "tool_call":
+      case "tool_call_update":
+        this.useTool(update, parent);
+        break;
+      case "plan":
+        this.listTodos(update.entries, parent);
+        break;
+      case "plan_update":
+        if ("entries" in update.plan) return void this.listTodos(update.plan.entries, parent);
+        this.showPlan(`plan:${update.plan.planId}`, update.plan.content, parent);
+        break;
+      case "compaction_update":
+      case "compaction_summary_chunk":
+        this.compact(update, parent);
+        break;
+      case "subagent_update":
+        this.background.subagentChanged(update, parent);
+        break;
+      case "session_message":
+        this.background.subagentTold(update.recipientSessionId ?? "", textOf(update.content));
+        break;
+    }
   }
 
-  private notice({ severity, title, description }: acp.Notice): void {
-    const level = severity === "warning" || severity === "error" ? severity : "info";
-    const text = description ? `${title}\n${description}` : title;
-    if (level === "warning") {
-      // Codex repeats its warnings at every turn.
-      if (this.warnings.has(text)) return;
-      this.warnings.add(text);
+  private signal(signal: Signal, parent: string | undefined): void {
+    const { session } = this;
+    const { state } = session;
+    switch (signal.type) {
+      case "hide":
+        if (!state.stretch.hiddenCalls.includes(signal.callId)) state.stretch.hiddenCalls.push(signal.callId);
+        return;
+      case "todos":
+        this.listTodos(signal.steps, parent);
+        break;
+      case "delay":
+        session.complain(signal.notice);
+        break;
+      case "backgrounded":
+        this.background.commandStarted(signal.callId, true, signal.title);
+        break;
+      case "background-ended":
+        return void this.background.commandEnded(signal.callId, signal.state, signal.summary);
     }
-    this.launch.listener.notice({ level, text });
+    if (parent !== undefined) return;
+    if (signal.type === "mode") return void this.controls.modeChanged(signal.id);
+    if (signal.type === "busy") session.beginWork();
+    else state.awake = false;
+    if (signal.type !== "rested") state.busy = signal.type === "busy";
+  }
+
+  /** Whether there is a turn to write in. A subagent's words alone open none, since its start does. */
+  private enter(parent: string | undefined): boolean {
+    if (parent === undefined) this.session.wake();
+    return isWorking(this.session.state);
+  }
+
+  private speak(
+    { sessionUpdate, content, messageId }: Kind<"agent_message_chunk" | "agent_thought_chunk">,
+    parent: string | undefined,
+  ): void {
+    const { listener, state } = this.session;
+    const text = blockText(content);
+    if ((text.trim() === "" && !isWorking(state)) || !this.enter(parent)) return;
+    const image = this.storeImage(content);
+    if (image) listener.work.item({ type: "image", image }, { id: image.id, parent });
+    else
+      listener.work.text(sessionUpdate === "agent_message_chunk" ? "agent" : "thought", text, {
+        id: messageId ?? "",
+        parent,
+      });
+  }
+
+  private useTool(update: ToolUpdate & { sessionUpdate: string }, parent: string | undefined): void {
+    const { listener, state } = this.session;
+    const { toolCallId: id, title, status } = update;
+    if (state.stretch.hiddenCalls.includes(id)) return;
+    // Without a title, it is a last word on a call of an earlier turn.
+    const isNew = update.sessionUpdate === "tool_call" || (Boolean(title) && isWorking(state));
+    if (!this.tools.find(id) && !(isNew && this.enter(parent))) return;
+    listener.work.tool(this.tools.update(update, this.background.callUpdated(id, status)), { id, parent });
+  }
+
+  /** Claude repeats its list at the start of every turn. */
+  private listTodos(steps: PlanStep[], parent: string | undefined): void {
+    const { listener, state } = this.session;
+    const list = JSON.stringify(steps);
+    if (list === state.todos || steps.length === 0 || !this.enter(parent)) return;
+    state.todos = list;
+    listener.work.item({ type: "plan", steps }, { id: `todos:${parent}`, parent });
+  }
+
+  /** Claude sends a plan again once it has been approved. */
+  private showPlan(id: string, text: string, parent: string | undefined): void {
+    const { listener, state } = this.session;
+    if (state.stretch.plan?.text.trim() === text.trim() || !this.enter(parent)) return;
+    state.stretch.plan = { id, text };
+    listener.work.tool(this.tools.update({ toolCallId: id, status: "completed" }, { plan: text }), {
+      id,
+      parent,
+    });
+  }
+
+  private compact(
+    update: Kind<"compaction_update" | "compaction_summary_chunk">,
+    parent: string | undefined,
+  ): void {
+    const { listener, state } = this.session;
+    const id = `compaction:${update.compactionId}`;
+    const isKnown = state.stretch.compaction?.id === id;
+    // Its end can be told twice, and the second time after the turn's.
+    if (isKnown ? !isWorking(state) : !this.enter(parent)) return;
+    const earlier = isKnown ? (state.stretch.compaction?.summary ?? "") : "";
+    const isChunk = update.sessionUpdate === "compaction_summary_chunk";
+    const summary = isChunk ? earlier + blockText(update.content) : textOf(update.summary) || earlier;
+    state.stretch.compaction = { id, summary };
+    if (isChunk) return;
+    const ended = update.status === "completed" ? "completed" : "failed";
+    listener.work.item(
+      { type: "compaction", status: update.status === "in_progress" ? "running" : ended, summary },
+      { id, parent },
+    );
   }
 }

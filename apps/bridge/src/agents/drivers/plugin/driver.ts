@@ -24,9 +24,11 @@ const STOP_PATIENCE_MS = 10_000;
 export class PluginDriver implements Driver {
   readonly abilities: Abilities = {
     queuesForItself: true,
+    sharesTurns: true,
     keepsTranscript: true,
     stopsWhenIdle: false,
     takesTyping: false,
+    outlives: [],
   };
   readonly ownTurnLabel = "The agent's work";
   private readonly agents = new Map<string, PluginAgent>();

@@ -37,7 +37,7 @@ export class TerminalAgent implements Agent {
       const onEnd = (end: TerminalEnd): void => {
         if (end.id !== terminalId) return;
         this.leave();
-        this.reply(terminals.screens.readEnded(terminalId, REPLY_LINES));
+        this.record(terminals.screens.readEnded(terminalId, REPLY_LINES));
         listener.activity({ working: false, exited: !end.closed, end: describeEnd(end) });
         resolve();
       };
@@ -87,13 +87,13 @@ export class TerminalAgent implements Agent {
 
   private async report(): Promise<void> {
     if (this.owesReply && !this.tracker.state.working)
-      this.reply(await this.terminals.screens.read(this.terminalId, REPLY_LINES).catch(() => ""));
+      this.record(await this.terminals.screens.read(this.terminalId, REPLY_LINES).catch(() => ""));
     if (!this.left) this.listener.activity(this.tracker.state);
   }
 
   /** For those who read the thread without seeing its terminal: the CLI, other agents, the archive. */
-  private reply(screen: string): void {
-    if (this.owesReply && screen !== "") this.listener.text("agent", fenced(screen), null);
+  private record(screen: string): void {
+    if (this.owesReply && screen !== "") this.listener.work.text("agent", fenced(screen), { id: "" });
     this.owesReply = false;
   }
 }

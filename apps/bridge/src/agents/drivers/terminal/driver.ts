@@ -15,9 +15,11 @@ import { TerminalAgent } from "./agent.ts";
 export class TerminalDriver implements Driver {
   readonly abilities: Abilities = {
     queuesForItself: false,
+    sharesTurns: false,
     keepsTranscript: false,
     stopsWhenIdle: false,
     takesTyping: true,
+    outlives: ["stop", "restart"],
   };
   readonly ownTurnLabel = "Work in the terminal";
   private readonly agents = new Map<string, TerminalAgent>();
@@ -32,7 +34,7 @@ export class TerminalDriver implements Driver {
   ) {}
 
   /** One that has ended meanwhile is among them, and says so once the keeper has been asked. */
-  survivors(): Survivor[] {
+  async survivors(): Promise<Survivor[]> {
     return this.terminals.list().flatMap(({ id, threadId, purpose, state }) => {
       const thread = this.threads.find(threadId);
       if (purpose !== "agent" || state !== "running" || thread?.status !== "active") return [];

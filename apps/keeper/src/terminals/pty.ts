@@ -8,7 +8,7 @@ import type { TerminalSize } from "@trestle/protocol/terminal";
 import { settlesWithin } from "@trestle/system/deadline";
 import { errorCode } from "@trestle/system/files";
 import { sendSignal } from "@trestle/system/process-table";
-import type { Spawn } from "./protocol.ts";
+import type { Spawn } from "../protocol.ts";
 
 const HANG_UP_GRACE_MS = 1000;
 const WRITE_RETRY_MS = 2;

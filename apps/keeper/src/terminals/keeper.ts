@@ -1,41 +1,28 @@
 import type { Socket } from "node:net";
-import { MiB } from "@trestle/protocol/limits";
-import { messageOf } from "@trestle/protocol/refusal";
-import type { Greeting } from "@trestle/system/keeper";
-import { readLines } from "@trestle/system/lines";
 import { endProcesses } from "@trestle/system/process-table";
+import type { TerminalCalls } from "../protocol.ts";
+import { type Keeper, send } from "../server.ts";
 import { KeptTerminal } from "./kept-terminal.ts";
-import { KEEPER_VERSION, type KeeperCalls, type KeeperMessage, type Request } from "./protocol.ts";
 import { Viewer } from "./viewer.ts";
 
-const LONGEST_REQUEST = 32 * MiB;
 const STOP_GRACE_MS = 1000;
 
-function send(socket: Socket, message: KeeperMessage | Greeting): void {
-  socket.write(`${JSON.stringify(message)}\n`);
-}
-
-/** Holds the terminals, and answers whichever bridge is connected. */
-export class Keeper {
+export class TerminalKeeper implements Keeper {
   private readonly terminals = new Map<string, KeptTerminal>();
   private readonly sockets = new Set<Socket>();
 
-  get unneeded(): boolean {
-    return this.terminals.size === 0 && this.sockets.size === 0;
+  get isEmpty(): boolean {
+    return this.terminals.size === 0;
   }
 
-  serve(socket: Socket): void {
+  serve(socket: Socket): TerminalCalls {
     const detachers = new Map<number, () => void>();
-    const calls = this.callsFor(socket, detachers);
     this.sockets.add(socket);
-    socket.on("error", () => {});
     socket.on("close", () => {
       this.sockets.delete(socket);
       for (const detach of detachers.values()) detach();
     });
-    send(socket, { version: KEEPER_VERSION, pid: process.pid });
-    // A bridge that is killed can leave half a line.
-    readLines(socket, LONGEST_REQUEST, (line) => answer(socket, calls, line).catch(() => socket.destroy()));
+    return this.callsFor(socket, detachers);
   }
 
   /** Ends the terminals, and the jobs that they left in the background. */
@@ -50,7 +37,7 @@ export class Keeper {
     );
   }
 
-  private callsFor(socket: Socket, detachers: Map<number, () => void>): KeeperCalls {
+  private callsFor(socket: Socket, detachers: Map<number, () => void>): TerminalCalls {
     return {
       list: () => [...this.terminals.values()].map((terminal) => terminal.describe()),
       spawn: (spawn) => {
@@ -94,14 +81,5 @@ export class Keeper {
     const terminal = this.terminals.get(id);
     if (!terminal) throw new Error("This terminal has ended.");
     return terminal;
-  }
-}
-
-async function answer(socket: Socket, calls: KeeperCalls, line: string): Promise<void> {
-  const { call, method, input } = JSON.parse(line) as Request;
-  try {
-    send(socket, { type: "answer", call, output: await calls[method](input as never) });
-  } catch (error) {
-    send(socket, { type: "answer", call, error: messageOf(error) });
   }
 }

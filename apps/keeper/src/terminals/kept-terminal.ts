@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { KiB } from "@trestle/protocol/limits";
 import type { TerminalLook } from "@trestle/protocol/terminal";
+import type { Held, Sign, Spawn, TerminalReport } from "../protocol.ts";
 import { Flood } from "./flood.ts";
-import type { Held, Report, Sign, Spawn } from "./protocol.ts";
 import { Pty } from "./pty.ts";
 import { Screen } from "./screen.ts";
 import type { Viewer } from "./viewer.ts";
@@ -31,7 +31,7 @@ export class KeptTerminal {
 
   constructor(
     spawn: Spawn,
-    private readonly report: (report: Report) => void,
+    private readonly report: (report: TerminalReport) => void,
   ) {
     this.held = { id: spawn.id, program: "", exitCode: null };
     this.screen = new Screen(spawn.look, {

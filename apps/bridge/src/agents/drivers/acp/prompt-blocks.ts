@@ -8,12 +8,10 @@ import { KiB } from "@trestle/protocol/limits";
 import { findMentions } from "@trestle/protocol/mentions";
 import { isInside } from "@trestle/system/files";
 import type { Prompt, PromptFile } from "../../driver.ts";
-import type { Capabilities } from "./responses.ts";
+import type { Capabilities } from "./messages.ts";
 
-type Accepts = Capabilities["promptCapabilities"];
-
-// The image types that every model API takes.
-const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+/** Those that every model API takes, and that a browser shows without running anything. */
+export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const EMBEDDED_BYTES = 256 * KiB;
 const LINKED_MENTIONS = 50;
 const PLAN_INSTRUCTION =
@@ -22,7 +20,7 @@ const PLAN_INSTRUCTION =
 export async function promptBlocks(
   prompt: Prompt,
   cwd: string,
-  accepts: Accepts,
+  accepts: Capabilities,
   plan: boolean,
 ): Promise<ContentBlock[]> {
   const texts = [prompt.recap, prompt.text, plan && PLAN_INSTRUCTION];
@@ -42,7 +40,7 @@ function link({ name, path }: Pick<PromptFile, "name" | "path">): ContentBlock {
 }
 
 /** Content is sent where it can be, since some agents may not read outside their folder. */
-async function attachmentBlock(file: PromptFile, accepts: Accepts): Promise<ContentBlock> {
+async function attachmentBlock(file: PromptFile, accepts: Capabilities): Promise<ContentBlock> {
   const { mimeType, path, size } = file;
   if (accepts.image && IMAGE_TYPES.includes(mimeType)) {
     return { type: "image", mimeType, data: await readFile(path, "base64") };

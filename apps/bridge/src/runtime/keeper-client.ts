@@ -1,56 +1,50 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
-import {
-  type Input,
-  KEEPER_VERSION,
-  type KeeperMessage,
-  type Method,
-  type Output,
-  type Report,
-} from "@trestle/keeper/protocol";
+import { type Answer, KEEPER_VERSION } from "@trestle/keeper/protocol";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { TerminalEvent } from "@trestle/protocol/terminal";
 import type { HomePaths } from "@trestle/system/home";
-import { findKeeper, type KeeperConnection, keeperSocket } from "@trestle/system/keeper";
-import { secureSocketFolder } from "@trestle/system/sockets";
-import { installedPath } from "../../platform/installation.ts";
+import { findKeeper, type KeeperConnection, type KeeperName } from "@trestle/system/keeper";
+import { secureSocketFolder, socketPath } from "@trestle/system/sockets";
+import { installedPath } from "../platform/installation.ts";
 
-interface KeeperListener {
+interface KeeperListener<Report> {
   report(report: Report): void;
   /** The keeper died. */
   lost(): void;
 }
 
-const gone = (): Refusal =>
-  new Refusal("CONFLICT", "The terminal keeper has stopped. Restart the terminal to go on.");
+type Input<Call> = Call extends (input: infer Given) => unknown ? Given : never;
+type Output<Call> = Call extends (input: never) => infer Result ? Awaited<Result> : never;
 
-/** The bridge's line to the keeper. */
-export class KeeperClient {
+const HELD: Record<KeeperName, string> = { keeper: "terminal", "agent-keeper": "agent" };
+
+/** The bridge's line to one of the keepers. */
+export class KeeperClient<Calls, Report extends { type: string }> {
   private connection: KeeperConnection | null = null;
   private readonly pending = new Map<number, { resolve(output: never): void; reject(error: Error): void }>();
-  private readonly viewers = new Map<number, (event: TerminalEvent) => void>();
   private serial = 0;
 
   constructor(
     private readonly paths: HomePaths,
-    private readonly listener: KeeperListener,
+    private readonly name: KeeperName,
+    private readonly listener: KeeperListener<Report>,
   ) {}
 
   get pid(): number | null {
     return this.connection?.pid ?? null;
   }
 
-  /** Returns whether a keeper is running. */
+  /** Returns whether the keeper is running. */
   async connect(): Promise<boolean> {
     if (this.connection) return true;
-    const connection = await findKeeper(this.paths, (line) => this.receive(line));
+    const connection = await findKeeper(this.paths, this.name, (line) => this.receive(line));
     if (!connection) return false;
     if (connection.version !== KEEPER_VERSION) {
       connection.socket.destroy();
       throw new Refusal(
         "PRECONDITION_FAILED",
-        `The terminals are held by another version of Trestle (keeper protocol ${connection.version}, not ${KEEPER_VERSION}). They keep running. Go back to that version to reach them, or end them with "trestle stop --all".`,
+        `The ${HELD[this.name]}s are held by another version of Trestle (keeper protocol ${connection.version}, not ${KEEPER_VERSION}). They keep running. Go back to that version to reach them, or end them with "trestle stop --all".`,
       );
     }
     this.connection = connection;
@@ -62,67 +56,66 @@ export class KeeperClient {
     return true;
   }
 
-  async connectOrStart(): Promise<void> {
+  async connectOrStart(...args: string[]): Promise<void> {
     if (await this.connect()) return;
     const log = join(dirname(this.paths.log), "keeper.log");
-    await startKeeper(keeperSocket(this.paths), log);
+    const socket = socketPath(this.paths, this.name);
+    secureSocketFolder(socket);
+    await startKeeper([installedPath(`apps/keeper/dist/${this.name}.js`), socket, ...args], log);
     if (!(await this.connect()))
-      throw new Refusal("PRECONDITION_FAILED", `The terminal keeper could not start. ${log} says why.`);
+      throw new Refusal(
+        "PRECONDITION_FAILED",
+        `The ${HELD[this.name]} keeper could not start. ${log} says why.`,
+      );
   }
 
-  /** A keeper that holds no terminal exits when this is called. */
+  /** A keeper that holds nothing exits when this is called. */
   disconnect(): void {
     this.connection?.socket.destroy();
     this.connection = null;
-    for (const { reject } of this.pending.values()) reject(gone());
+    for (const { reject } of this.pending.values()) reject(this.gone());
     this.pending.clear();
   }
 
-  call<Name extends Method>(method: Name, input: Input<Name>): Promise<Output<Name>> {
+  call<Name extends keyof Calls>(method: Name, input: Input<Calls[Name]>): Promise<Output<Calls[Name]>> {
     return new Promise((resolve, reject) => {
-      if (!this.connection) return reject(gone());
+      if (!this.connection) return reject(this.gone());
       const call = ++this.serial;
       this.pending.set(call, { resolve, reject });
       this.connection.socket.write(`${JSON.stringify({ call, method, input })}\n`);
     });
   }
 
-  /** For a call that matters only while the terminal lives. */
-  tell<Name extends Method>(method: Name, input: Input<Name>): void {
+  /** For a call that matters only while its process lives. */
+  tell<Name extends keyof Calls>(method: Name, input: Input<Calls[Name]>): void {
     this.call(method, input).catch(() => {});
   }
 
-  /** Returns the way to stop watching. */
-  watch(id: string, onEvent: (event: TerminalEvent) => void): () => void {
-    const viewer = ++this.serial;
-    this.viewers.set(viewer, onEvent);
-    this.tell("attach", { id, viewer });
-    return () => {
-      if (this.viewers.delete(viewer)) this.tell("detach", { id, viewer });
-    };
+  private gone(): Refusal {
+    const held = HELD[this.name];
+    return new Refusal("CONFLICT", `The ${held} keeper has stopped. Restart the ${held} to go on.`);
   }
 
   private receive(line: string): void {
     // A keeper that is killed can leave half a line.
     if (!this.connection || this.connection.socket.readableEnded) return;
-    const message = JSON.parse(line) as KeeperMessage;
-    if (message.type === "view") this.viewers.get(message.viewer)?.(message.event);
-    else if (message.type !== "answer") this.listener.report(message);
-    else {
+    const message = JSON.parse(line) as Report | Answer;
+    if (isAnswer(message)) {
       const waiter = this.pending.get(message.call);
       this.pending.delete(message.call);
       if (message.error === undefined) waiter?.resolve(message.output as never);
       else waiter?.reject(new Refusal("CONFLICT", message.error));
-    }
+    } else this.listener.report(message);
   }
 }
 
+const isAnswer = (message: { type: string }): message is Answer => message.type === "answer";
+
 /** Settles once it listens, or has failed to. */
-function startKeeper(socket: string, log: string): Promise<void> {
-  secureSocketFolder(socket);
+function startKeeper(args: string[], log: string): Promise<void> {
   const errors = openSync(log, "a", 0o600);
   // In a session of its own, with nothing of the bridge's, so that whatever ends the bridge passes it by.
-  const child = spawn(process.execPath, [installedPath("apps/keeper/dist/keeper.js"), socket], {
+  const child = spawn(process.execPath, args, {
     cwd: "/",
     env: {},
     detached: true,
