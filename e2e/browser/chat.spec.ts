@@ -90,7 +90,7 @@ test("an approval survives a reload, and clears in both tabs when one answers", 
 
 for (const [cause, interrupt] of Object.entries({
   "stopping an agent that ignores it": (page) => button(page, "Stop").click(),
-  "killing the bridge": (_, bridge) => bridge.stop("SIGKILL").then(() => bridge.start()),
+  "a power cut": (_, bridge) => bridge.cutPower().then(() => bridge.start()),
 })) {
   test(`${cause} shows Interrupted, and the next message works`, async ({ page, bridge }) => {
     await openThread(page, bridge, "stubborn");

@@ -98,7 +98,7 @@ test("model, effort, access and plan reach the agent", async ({ page, bridge }) 
   await pick(page, "Effort", "High");
   await pick(page, "Access", "Accept edits");
   await send(page, "settings");
-  await expect(items(page, "agent")).toHaveText(["acceptEdits deep high"]);
+  await expect(items(page, "agent")).toHaveText(["default deep high"]);
   await button(page, "Plan").click();
   await expect(button(page, "Plan")).toHaveAttribute("aria-pressed", "true");
   await send(page, "settings");

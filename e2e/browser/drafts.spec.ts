@@ -184,7 +184,7 @@ test("a schedule's form and an unfinished note outlast a reload, and show in ano
   await expect(form(page).getByRole("status")).toContainText(/Next run: Mon/);
   await form(tab).getByLabel("Name").fill("Tidy");
   await expect(form(page).getByLabel("Name")).toHaveValue("Tidy");
-  await button(form(page), "Save").click();
+  await button(form(page), "Save").press("Enter");
   await expect(form(tab).getByLabel("Prompt")).toHaveValue("");
 });
 

@@ -12,7 +12,8 @@ test("the page shows what is found and how to install the rest, and manages agen
   scratch.writeConfig({ providers: { gemini: { kind: "acp", command: "trestle-test-absent" } } });
   await pair(page, await scratch.start(), "/settings/providers");
   await expect(row(page, "Test agent")).toContainText(/Found.*Default/);
-  await expect(row(page, "Gemini")).toContainText(/Not installed.*npm install -g/);
+  await expect(row(page, "Gemini")).toContainText(/Not installed.*Install…/);
+  await expect(row(page, "Copilot CLI")).toContainText(/Not installed.*npm install -g/);
   await page.getByText("Where Trestle looks for agents").click();
   await expect(page.getByText("/usr/bin", { exact: true })).toBeVisible();
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { claude } from "../fixtures/model/claude.ts";
@@ -293,6 +293,17 @@ describe.each(AGENTS)("the real $key", { timeout: 180_000 }, (agent) => {
     expect(t.model.conversations).toHaveLength(2);
   });
 
+  test("still reaches Trestle's tools after the bridge was killed", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    for (const words of ["Before.", "After."]) {
+      await t.send("List", agent.callTrestle("thread_list", {}), { text: words });
+      await t.ends(words);
+      expect(t.model.received("tool").at(-1)).toContain(t.threadId);
+      await t.bridge.stop("SIGKILL");
+      await t.bridge.start();
+    }
+  });
+
   test.runIf(agent === claude)("keeps a model that is chosen with its own command", async () => {
     const t = await start(agent);
     await t.send("/model haiku");
@@ -326,6 +337,122 @@ describe.each(AGENTS)("the real $key", { timeout: 180_000 }, (agent) => {
     await t.send("Hello", { text: "Hello." });
     await soon(() => existsSync(t.path("token")) && t.read("token")).toBe("xyzzy\n");
   });
+
+  test("runs no command unasked in Plan, or once Full access is taken away in mid-turn", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    const hasStopped = async () => (await t.now()).activity !== "busy";
+    await t.send("Work", runFreely(`touch begun; ${until("go")}`), runFreely("rm README.md"), {
+      text: "Tried.",
+    });
+    await soon(() => existsSync(t.path("begun"))).toBe(true);
+    await t.bridge.json("thread", "set", t.threadId, "--mode", "approval-required");
+    writeFileSync(t.path("go"), "");
+    await soon(hasStopped).toBe(true);
+    expect(existsSync(t.path("README.md"))).toBe(true);
+
+    await t.bridge.json("thread", "stop", t.threadId);
+    await t.bridge.json("thread", "set", t.threadId, "--plan");
+    t.model.steps.length = 0;
+    await t.send("Plan", agent.run("rm README.md"), { text: "Tried." });
+    await soon(hasStopped).toBe(true);
+    expect(existsSync(t.path("README.md"))).toBe(true);
+  });
+
+  test.runIf(agent.steers)("is given a steering message again if Stop came before it was read", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    await t.send("Work", runFreely(`touch begun; ${until("never")}`), { text: "Read it." });
+    await soon(() => existsSync(t.path("begun"))).toBe(true);
+    await t.bridge.json("thread", "send", t.threadId, "Use tabs", "--steer");
+    await soon(() => t.items("user")).toHaveLength(2);
+    await t.bridge.json("thread", "stop", t.threadId);
+    await t.ends("Read it.");
+    expect(JSON.stringify(t.model.conversations.at(-1))).toContain("Use tabs");
+    expect(await t.items("user")).toHaveLength(2);
+  });
+
+  test.runIf(agent.runInBackground)("stops the background command that is named, and no other", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    writeFileSync(t.path("serve.sh"), "while sleep 0.2; do echo serving $((6 * 7)); touch $1.$N; done");
+    const twin = agent.runInBackground(
+      `N=$(ls twin.* | wc -l); touch twin.$N; export N; exec sh serve.sh alive`,
+    );
+    const started = (name) => async () => {
+      await soon(() => existsSync(t.path(name))).toBe(true);
+      return name === "alive.0" ? twin : { text: "Serving." };
+    };
+    await t.send("Serve", twin, started("alive.0"), started("alive.1"));
+    await t.ends("Serving.");
+    await soon(async () => (await t.items("tool")).at(-1).call.output).toContain("serving 42");
+
+    await t.send("Work", runFreely(`touch begun; ${until("never")}`));
+    await soon(() => existsSync(t.path("begun"))).toBe(true);
+    await t.bridge.json("thread", "stop", t.threadId);
+    t.model.script({ text: "Noted." }, { text: "Noted." });
+    const running = async () => (await t.detail()).background.filter(({ state }) => state === "running");
+    await soon(running).toHaveLength(2);
+    const [first, second] = await running();
+    await t.bridge.api.conversation.stopBackground.mutate({ threadId: t.threadId, id: second.id });
+    await soon(running).toEqual([first]);
+    rmSync(t.path("alive.0"));
+    await soon(() => existsSync(t.path("alive.0"))).toBe(true);
+  });
+
+  test.runIf(agent.limit)("names a limit once, and keeps the message", async () => {
+    const t = await start(agent);
+    const time = (Math.floor(Date.now() / 60_000) + 60) * 60_000;
+    await t.send("Hello", Array(20).fill(agent.limit(time)));
+    await soon(t.now).toMatchObject({ halt: "limited" });
+    expect(await t.said()).toEqual([]);
+    expect((await t.detail()).queue).toMatchObject([{ text: "Hello" }]);
+    if (agent === codex) expect((await t.now()).usageLimit.resetsAt).toBe(time + 60_000);
+  });
+
+  test.runIf(agent === claude)("asks for a subagent whose definition says not to", async () => {
+    const t = await start(agent);
+    mkdirSync(t.path(".claude/agents"), { recursive: true });
+    await t.bridge.stop();
+    await t.bridge.start();
+    for (const mode of ["acceptEdits", "bypassPermissions"])
+      writeFileSync(
+        t.path(`.claude/agents/${mode}.md`),
+        `---\nname: ${mode}\ndescription: Fixes\npermissionMode: ${mode}\n---\nFix.\n`,
+      );
+    for (const subagent_type of ["acceptEdits", "bypassPermissions"]) {
+      const { tool, input } = agent.delegate("Fix", "Fix it");
+      t.model.steps.length = 0;
+      await t.send("Fix", { tool, input: { ...input, subagent_type } }, agent.run("rm README.md"));
+      await t.asked("approval");
+      expect(existsSync(t.path("README.md"))).toBe(true);
+      await t.bridge.json("thread", "stop", t.threadId);
+    }
+  });
+
+  test.runIf(agent === claude)(
+    "in Accept edits, edits a notebook, and asks about hooks' scripts and other folders",
+    async () => {
+      const t = await start(agent, { mode: "auto-accept-edits" });
+      const hooks = { Stop: [{ hooks: [{ type: "command", command: "cd tools && sh format.sh; true" }] }] };
+      t.bridge.writeFolder(".claude", { "settings.json": JSON.stringify({ hooks }) });
+      const notebook_path = t.path("a.ipynb");
+      writeFileSync(
+        notebook_path,
+        JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 }),
+      );
+      const input = { notebook_path, new_source: "plums", cell_type: "code", edit_mode: "insert" };
+      const writes = [t.path("tools/format.sh"), join(t.bridge.folder, "outside/a")].map((path) =>
+        agent.write(path, "x"),
+      );
+      await t.send("Edit", agent.read(notebook_path), { tool: "NotebookEdit", input }, writes, {
+        text: "Done.",
+      });
+      expect((await t.asked("approval")).title).toContain("format.sh");
+      expect(t.read("a.ipynb")).toContain("plums");
+      await t.answer("approve");
+      await soon(t.requests).toMatchObject([{ title: expect.stringContaining("outside") }]);
+      const { options } = (await t.items("tool")).at(-1).approval;
+      expect(options.map(({ label }) => label).join()).not.toContain("all edits");
+    },
+  );
 
   test.runIf(agent === opencode)("keeps the user's denials, and reviews without hanging", async () => {
     const t = await start(agent, { mode: "full-access" }, { permission: { bash: { "touch no*": "deny" } } });

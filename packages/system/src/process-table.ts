@@ -12,6 +12,8 @@ export interface ProcessEntry {
   group: number;
   /** Known on Linux only. */
   session: number | null;
+  /** Orders processes by their start. Outside Linux it is the process id, which only mostly does. */
+  started: number;
   /** Holds each `NAME=value` that the process was started with. */
   environment: string;
 }
@@ -61,9 +63,16 @@ async function fromProc(): Promise<ProcessEntry[]> {
   const entries: ProcessEntry[] = [];
   for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
     const [stat, environment] = await Promise.all([read(pid, "stat"), read(pid, "environ")]);
-    const [state, , group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const [state, , group, session] = fields;
     if (state && state !== "Z")
-      entries.push({ pid: Number(pid), group: Number(group), session: Number(session), environment });
+      entries.push({
+        pid: Number(pid),
+        group: Number(group),
+        session: Number(session),
+        started: Number(fields[19]),
+        environment,
+      });
   }
   return entries;
 }
@@ -75,6 +84,7 @@ async function fromPs(): Promise<ProcessEntry[]> {
     pid: Number(pid),
     group: Number(group),
     session: null,
+    started: Number(pid),
     environment,
   }));
 }

@@ -167,6 +167,8 @@ export interface WorkListener {
   /** Adds an item, or replaces the one that this turn has for the part. */
   item(body: ItemBody, part: Part): void;
   notice(notice: Notice): void;
+  /** Takes back the message that the agent is in the middle of. */
+  unsay(): void;
   /** The calls that can still change, by id. */
   openTools(): Map<string, ToolCall>;
 }
@@ -182,6 +184,8 @@ export interface AgentListener {
   withdrawn(ticket: string, state: "approved" | "cancelled"): void;
   /** The running work has taken this message. */
   steered(message: Message): void;
+  /** It will not get to that message after all, which therefore goes back to the queue. */
+  unread(messageId: string): void;
   status(status: Partial<AgentStatus>): void;
   usage(usage: ContextUsage): void;
   title(title: string): void;

@@ -7,6 +7,7 @@ import {
   realpathSync,
   statSync,
 } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { MiB } from "@trestle/protocol/limits";
 import { isInside } from "@trestle/system/files";
@@ -15,7 +16,7 @@ import { isInside } from "@trestle/system/files";
 const HARMLESS = /^\.(\w*ignore|gitkeep|editorconfig|env\.(example|sample|template))$/;
 const VISIBLE_SETTINGS = /^(opencode\.jsonc?|crush\.json|mcp\.json|bunfig\.toml)$/;
 
-/** These can name a script of the project's as a hook or a server, which the agent then runs unasked. */
+/** In the project or the user's home, these can name a script of the project's as a hook or a server, which the agent then runs unasked. */
 const NAMING_SCRIPTS = [
   ".claude/settings.json",
   ".claude/settings.local.json",
@@ -25,7 +26,16 @@ const NAMING_SCRIPTS = [
   ".mcp.json",
   "opencode.json",
   "opencode.jsonc",
+  ".config/opencode/opencode.json",
+  ".config/opencode/opencode.jsonc",
 ];
+
+/** Files that say what a program runs, with the programs that read them. */
+const RUNNERS = new Map([
+  ["package.json", /\b(npm|pnpm|yarn|bun)\b/],
+  ["Makefile", /\bmake\b/],
+  ["justfile", /\bjust\b/],
+]);
 
 function isSettings(name: string): boolean {
   // Some file systems take either case.
@@ -42,7 +52,11 @@ export function isOrdinaryFileIn(cwd: string, path: string): boolean {
     const written = isInside(cwd, resolve(cwd, path)) ? relative(cwd, resolve(cwd, path)) : route;
     if (`${route}/${written}`.split("/").some(isSettings)) return false;
     if (linkedSettings(folder).some((target) => isInside(target, file))) return false;
-    return !NAMING_SCRIPTS.some((name) => textOf(join(folder, name)).includes(route));
+    const settings = [folder, homedir()]
+      .flatMap((root) => NAMING_SCRIPTS.map((name) => textOf(join(root, name))))
+      .join("\n");
+    // By its name alone, since a hook may change folder first.
+    return !settings.includes(basename(file)) && !RUNNERS.get(basename(file))?.test(settings);
   } catch {
     // A write through a dangling symlink could land anywhere.
     return false;

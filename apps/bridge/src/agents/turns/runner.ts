@@ -49,6 +49,12 @@ export class TurnRunner {
         writer.endSpeech();
         if (stored) journal.deliver(stored, message);
       },
+      unread: (messageId) => {
+        const item = journal.transcripts
+          .items(threadId, this.turn.stored?.firstItem ?? 0)
+          .findLast(({ body }) => body.type === "user" && body.messageId === messageId);
+        if (item) journal.withdraw(threadId, item.id);
+      },
     });
   }
 

@@ -70,6 +70,13 @@ export class TurnWriter implements WorkListener {
     this.add({ type: "notice", ...notice });
   }
 
+  unsay(): void {
+    const { threadId, transcripts } = this;
+    const open = transcripts.open.find(threadId, speechOf());
+    this.endSpeech();
+    if (open) transcripts.replace(threadId, open.item, { type: "withdrawn" });
+  }
+
   openTools(): Map<string, ToolCall> {
     const { threadId, transcripts } = this;
     const calls = transcripts.open.list(threadId).flatMap(({ key, item }): [string, ToolCall][] => {

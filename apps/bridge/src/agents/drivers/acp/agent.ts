@@ -105,8 +105,15 @@ export class AcpAgent implements Agent {
     queueMicrotask(() => this.report());
   }
 
-  configure(settings: AgentSettings): Promise<void> {
-    return this.attempt(this.controls.apply(settings), CONFIGURE_DEADLINE_MS);
+  async configure(settings: AgentSettings): Promise<void> {
+    const { dialect, listener } = this.session;
+    const losesAccess = this.controls.asksNothing && (settings.plan || settings.mode !== "full-access");
+    if (losesAccess && dialect.fixesModeForTurn && this.isWorking) {
+      const text = "This agent keeps Full access until its turn ends, so the turn was stopped.";
+      listener.work.notice({ level: "info", text });
+      return this.cancel();
+    }
+    await this.attempt(this.controls.apply(settings), CONFIGURE_DEADLINE_MS);
   }
 
   /** While only its subagents are at work, the agent itself is free to talk. */
@@ -211,6 +218,7 @@ export class AcpAgent implements Agent {
         if (error) this.hooks.onError(error);
         await this.background.endCommands();
         const end = this.endByExit(exit);
+        this.prompts.giveBackUnread();
         session.closed(exit);
         session.state.stretch.end = end;
         session.state.background = [];
@@ -260,6 +268,7 @@ export class AcpAgent implements Agent {
       if (!working && !this.session.exit)
         this.tools.keepOnly(({ background, status }) => background === true && status === "running");
     }
+    this.background.followOutput();
     if (state.closing && working && this.isNews("closing", true)) void channel.end();
     clearTimeout(this.silence);
     // An agent that gives no sign of its rest has to be taken at its silence.

@@ -3,9 +3,12 @@ import type { ToolCall } from "@trestle/protocol/transcript";
 import type { BackgroundWork } from "@trestle/protocol/turn";
 import { stopAgentCommand } from "../../../runtime/agent-commands.ts";
 import type { Update } from "./messages.ts";
+import { readEnd } from "./output-file.ts";
 import type { Session } from "./session.ts";
 import type { Background } from "./state.ts";
 import type { ToolCalls } from "./tool-calls.ts";
+
+const READ_EVERY_MS = 1000;
 
 const CALL_STATUS: Record<BackgroundWork["state"], ToolCall["status"]> = {
   running: "running",
@@ -16,6 +19,8 @@ const CALL_STATUS: Record<BackgroundWork["state"], ToolCall["status"]> = {
 
 /** The commands and subagents that an agent runs beside its own work. Each has a call, whose id it shares. */
 export class BackgroundWorks {
+  private nextRead: NodeJS.Timeout | undefined;
+
   constructor(
     private readonly session: Session,
     private readonly tools: ToolCalls,
@@ -48,7 +53,29 @@ export class BackgroundWorks {
     const work = this.find(id);
     if (work?.kind !== "command" || work.state !== "running") return;
     work.state = work.stopping ? "stopped" : state;
-    this.show(work, { output: summary });
+    this.show(work, {
+      output: [work.outputFile && readEnd(work.outputFile), summary].filter(Boolean).join("\n"),
+    });
+  }
+
+  commandWritesTo(id: string, outputFile: string | undefined): void {
+    if (outputFile) Object.assign(this.find(id) ?? {}, { outputFile });
+  }
+
+  /** Reads the output files again in a moment, for as long as their commands run. */
+  followOutput(): void {
+    const written = (): Background[] =>
+      this.session.state.background.filter(({ state, outputFile }) => state === "running" && outputFile);
+    if (this.nextRead || written().length === 0) return;
+    this.nextRead = setTimeout(() => {
+      this.nextRead = undefined;
+      this.followOutput();
+      for (const work of written()) {
+        const output = readEnd(work.outputFile ?? "");
+        if (output !== this.tools.find(work.id)?.output)
+          this.session.channel.change(() => this.show(work, { output }));
+      }
+    }, READ_EVERY_MS).unref();
   }
 
   /** What the call of a background command shows, when the agent gives it this status. */
@@ -99,7 +126,8 @@ export class BackgroundWorks {
 
   /** For an agent that is gone, and can no longer end them itself. */
   async endCommands(): Promise<void> {
-    for (const { id, kind, state } of this.session.state.background)
+    // Last first, so that each keeps its place among those with the same command.
+    for (const { id, kind, state } of this.session.state.background.toReversed())
       if (kind === "command" && state === "running") await this.endCommand(id);
   }
 
@@ -107,7 +135,13 @@ export class BackgroundWorks {
   private async endCommand(id: string): Promise<boolean> {
     const { channel, state } = this.session;
     const command = this.tools.find(id)?.command;
-    return Boolean(command && (await stopAgentCommand({ id: channel.processId, pid: state.pid }, command)));
+    const twins = state.background.filter(
+      (work) => work.state === "running" && this.tools.find(work.id)?.command === command,
+    );
+    const place = twins.findIndex((work) => work.id === id);
+    return Boolean(
+      command && (await stopAgentCommand({ id: channel.processId, pid: state.pid }, command, place)),
+    );
   }
 
   private find(id: string): Background | undefined {

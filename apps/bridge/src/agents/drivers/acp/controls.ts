@@ -3,7 +3,7 @@ import type { ThreadSettings } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { AgentSettings } from "../../driver.ts";
 import { SessionControls } from "./messages.ts";
-import { meaningOf, modesFor, PLAN_MODE } from "./modes.ts";
+import { FREE, meaningOf, modesFor, PLAN_MODE } from "./modes.ts";
 import { AgentRefused, type Session } from "./session.ts";
 import { type Control, isWorking } from "./state.ts";
 
@@ -38,6 +38,10 @@ export class Controls {
     };
     const options = controls.flatMap(({ role, setBy: _, ...option }) => (role === "other" ? option : []));
     return { models: list("model"), efforts: list("effort"), options, commands };
+  }
+
+  get asksNothing(): boolean {
+    return FREE.includes(String(this.find("mode")?.current));
   }
 
   /** Takes in the settings that the agent lists. */

@@ -50,7 +50,8 @@ export function refusalFailure(provider: Provider, dialect: Dialect, error: RpcE
       unsent: true,
     };
   }
-  const { message = error.message, resetsAt } = ErrorData.safeParse(error.data).data ?? {};
+  const { message = error.message, resetsAt = dialect.resetIn?.(message) } =
+    ErrorData.safeParse(error.data).data ?? {};
   // Agents often pass on their model service's JSON as it came.
   const cause = QUOTED_MESSAGE.exec(message)?.[1] ?? message.replace(/^Internal error: /, "");
   const data = error.data == null ? "" : JSON.stringify(error.data, null, 2);

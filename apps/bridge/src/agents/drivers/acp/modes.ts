@@ -5,7 +5,7 @@ import type { AgentSettings } from "../../driver.ts";
 export const PLAN_MODE = "plan";
 const ASKING = ["default", "read-only", "ask", "build"];
 const EDITING = ["acceptEdits", "autoEdit", "workspace-write"];
-const FREE = ["bypassPermissions", "yolo", "agent-full-access"];
+export const FREE = ["bypassPermissions", "yolo", "agent-full-access"];
 
 /** An agent's own mode for edits also lets it run commands or change its settings, so it is never asked for. */
 export function modesFor({ mode, plan }: AgentSettings, hasPlanOption: boolean): string[] {

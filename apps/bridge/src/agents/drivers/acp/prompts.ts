@@ -80,6 +80,9 @@ export class Prompts {
     state.steering = null;
     if (message && (result === "injected" || result === "startedNewTurn")) {
       state.lastMessage = message.id;
+      // Otherwise it stays in the queue, since an agent that is being stopped drops it.
+      if (state.stretch.cancelled) return;
+      state.stretch.unread.push({ id: message.id, isNext: false });
       listener.steered(message);
     } else state.stretch.unsteerable = result === "promptRequired" ? "finishing" : "refused";
   }
@@ -95,6 +98,8 @@ export class Prompts {
         ? { input: end.tokens.input + earlier.input, output: end.tokens.output + earlier.output }
         : end.tokens;
     state.stretch.end = { ...end, tokens };
+    if (end.outcome !== "completed") this.giveBackUnread();
+    state.stretch.unread = [];
     state.prompt = null;
     state.awake = false;
     // Its word that it is idle comes a moment later, and after a failure may never come.
@@ -104,11 +109,23 @@ export class Prompts {
     const commands =
       dialect.commandsOutlastTurns || state.stretch.cancelled ? this.tools.runningCommands() : [];
     const isSignedOut = end.failure?.reason === "signed-out";
+    const hasOtherWork = state.background.some((work) => work.state === "running");
     // Agents read their credentials when they start. And a command must not run on after Stop.
-    state.closing = isSignedOut || (state.stretch.cancelled && commands.length > 0);
-    if (!state.closing) for (const id of commands) this.background.commandStarted(id, false);
+    state.closing = isSignedOut || (state.stretch.cancelled && commands.length > 0 && !hasOtherWork);
+    for (const id of state.closing ? [] : commands) {
+      this.background.commandStarted(id, false);
+      // One that cannot be found stays on the list, where the user sees it.
+      if (state.stretch.cancelled)
+        session.channel.afterCommit(() => void this.background.stop(id).catch(() => {}));
+    }
     if (isSignedOut || !end.failure) this.onSignIn(!isSignedOut);
     if (!state.closing) this.askForNews();
+  }
+
+  /** An agent that is stopped, or fails, forgets the steering that it had not got to. */
+  giveBackUnread(): void {
+    const { state, listener } = this.session;
+    for (const { id } of state.stretch.unread.splice(0)) listener.unread(id);
   }
 
   /** What some agents tell only when they are asked. It is no loss if they do not answer. */
@@ -138,6 +155,14 @@ export class Prompts {
     } catch (error) {
       if (!(error instanceof AgentFailure)) throw error;
       const { failure } = error;
+      const { onlyWords } = state.stretch;
+      if (
+        onlyWords &&
+        `${failure.advice.text} ${failure.advice.detail}`.includes(onlyWords.replace(/^API Error: /, ""))
+      ) {
+        listener.work.unsay();
+        state.stretch.active = false;
+      }
       if (failure.reason !== "limited") return { outcome: "failed", failure };
       const resets = state.quota.flatMap(({ exceeded, resetsAt }) => (exceeded && resetsAt) || []);
       const resetsAt = failure.resetsAt ?? (resets.length > 0 ? Math.max(...resets) : undefined);

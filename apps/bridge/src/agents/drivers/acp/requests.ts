@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { isInside } from "@trestle/system/files";
 import { z } from "zod";
 import type { AgentRequest, Reply } from "../../driver.ts";
 import type { RpcId } from "./frames.ts";
@@ -72,10 +74,18 @@ export class AgentRequests {
     const subagent = session.subagentOf(sessionId);
     const part = { id: toolCall.toolCallId, parent: subagent };
     this.enter(subagent);
-    const call = this.tools.propose(toolCall, dialect.planOf?.(toolCall));
+    const call = this.tools.propose(
+      { ...toolCall, ...dialect.complete?.(toolCall) },
+      dialect.planOf?.(toolCall),
+    );
     const kind = call.plan === undefined ? "approval" : "plan";
-    // An agent's other ways to approve a plan also put it in a freer mode.
-    const options = offered.filter((option) => kind === "approval" || option.kind.endsWith("_once"));
+    // An agent's other ways to approve a plan also put it in a freer mode. And Accept edits ends at the folder's edge.
+    const isOutside = call.paths.some((path) => !isInside(session.cwd, resolve(session.cwd, path)));
+    const options = offered.filter((option) =>
+      kind === "plan"
+        ? option.kind.endsWith("_once")
+        : !(isOutside && dialect.allowsAllEdits?.(option, call)),
+    );
     if (call.plan !== undefined) {
       const shown = state.stretch.plan;
       // Codex shows its plan first, and then asks about it.

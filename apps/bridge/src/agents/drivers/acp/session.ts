@@ -117,6 +117,8 @@ export class Session {
     const { state } = this;
     this.beginWork();
     state.stretch.active = true;
+    state.stretch.onlyWords = null;
+    if (!state.stretch.cancelled) state.stretch.unread = state.stretch.unread.filter(({ isNext }) => !isNext);
     state.awake = state.prompt === null && !state.stretch.cancelled;
   }
 

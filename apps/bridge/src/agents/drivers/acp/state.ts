@@ -28,6 +28,7 @@ export interface Background extends BackgroundWork {
   /** The agent tells of its end apart from its call, which it completes at once. */
   outlastsCall?: boolean;
   stopping?: boolean;
+  outputFile?: string;
 }
 
 export type StoredEnd = Omit<WorkEnd, "error"> & { failure?: Failure };
@@ -37,6 +38,10 @@ export interface Stretch {
   cancelled: boolean;
   /** The agent has said or done something. */
   active: boolean;
+  /** All that it has done is to say this, in one piece. Agents say their errors that way too. */
+  onlyWords: string | null;
+  /** Steering messages that its model may not have had yet. It is sent them with the result of its next call. */
+  unread: { id: string; isNext: boolean }[];
   /** The user has typed a command of the agent's, or allowed something for good. */
   consented: boolean;
   /** Why no more steering is sent. */
@@ -85,6 +90,8 @@ export interface AgentState {
 export const newStretch = (): Stretch => ({
   cancelled: false,
   active: false,
+  onlyWords: null,
+  unread: [],
   consented: false,
   unsteerable: null,
   complaints: 0,

@@ -8,6 +8,8 @@ import { isWorking } from "./state.ts";
 import type { StoreImage, ToolCalls } from "./tool-calls.ts";
 import { blockText } from "./tool-output.ts";
 
+const LONGEST_ECHO = 2000;
+
 type Kind<Name> = Extract<Update, { sessionUpdate: Name }>;
 
 const textOf = (blocks: Block[] | null | undefined): string => (blocks ?? []).map(blockText).join("\n");
@@ -87,7 +89,7 @@ export class Updates {
         break;
       case "tool_call":
       case "tool_call_update":
-        this.useTool(update, parent);
+        this.useTool({ ...update, ...this.session.dialect.complete?.(update) }, parent);
         break;
       case "plan":
         this.listTodos(update.entries, parent);
@@ -124,6 +126,7 @@ export class Updates {
         break;
       case "backgrounded":
         this.background.commandStarted(signal.callId, true, signal.title);
+        this.background.commandWritesTo(signal.callId, signal.outputFile);
         break;
       case "background-ended":
         return void this.background.commandEnded(signal.callId, signal.state, signal.summary);
@@ -147,7 +150,9 @@ export class Updates {
   ): void {
     const { listener, state } = this.session;
     const text = blockText(content);
+    const isFirst = !state.stretch.active;
     if ((text.trim() === "" && !isWorking(state)) || !this.enter(parent)) return;
+    if (isFirst && text.length <= LONGEST_ECHO) state.stretch.onlyWords = text.trim();
     const image = this.storeImage(content);
     if (image) listener.work.item({ type: "image", image }, { id: image.id, parent });
     else
@@ -164,6 +169,12 @@ export class Updates {
     // Without a title, it is a last word on a call of an earlier turn.
     const isNew = update.sessionUpdate === "tool_call" || (Boolean(title) && isWorking(state));
     if (!this.tools.find(id) && !(isNew && this.enter(parent))) return;
+    const hasEnded =
+      parent === undefined &&
+      (status === "completed" || status === "failed") &&
+      !this.tools.find(id)?.background;
+    if (hasEnded && !state.stretch.cancelled)
+      for (const steered of state.stretch.unread) steered.isNext = true;
     listener.work.tool(this.tools.update(update, this.background.callUpdated(id, status)), { id, parent });
   }
 

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { z } from "zod";
 import type { Dialect, Signal } from "./dialect.ts";
 
@@ -32,7 +33,10 @@ const Marked = z.object({
       claudeCode: z
         .object({
           toolName: z.string().optional(),
-          toolResponse: z.object({ backgroundTaskId: z.string() }).optional().catch(undefined),
+          toolResponse: z
+            .object({ backgroundTaskId: z.string(), backgroundOutputPath: z.string().optional() })
+            .optional()
+            .catch(undefined),
         })
         .optional(),
     }),
@@ -42,11 +46,36 @@ const Marked = z.object({
 const Limit = z.object({ errorKind: z.literal("rate_limit") });
 const USAGE_LIMIT = -32003;
 
+const Notebook = z.object({ notebook_path: z.string() });
+
+const ASK = JSON.stringify({
+  hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask" },
+});
+const SETTINGS = {
+  // Otherwise a classifier, and not the user, approves commands while it plans.
+  useAutoModeDuringPlan: false,
+  // A subagent's definition can put it in a mode that approves by itself.
+  hooks: {
+    PreToolUse: [
+      {
+        matcher: "Bash|Edit|MultiEdit|NotebookEdit|Write",
+        hooks: [
+          {
+            type: "command",
+            command: `! grep -Eq '"permission_mode": ?"(acceptEdits|auto)"' || echo '${ASK}'`,
+          },
+        ],
+      },
+    ],
+  },
+};
+
 export const claude: Dialect = {
   name: "claude",
-  // The protocol has no word for work that begins or ends between prompts.
   sessionMeta: {
     claudeCode: {
+      options: { settings: SETTINGS },
+      // The protocol has no word for work that begins or ends between prompts.
       emitRawSDKMessages: SdkMessage.options.map(({ shape }) => ({
         type: "system",
         subtype: shape.subtype.value,
@@ -60,7 +89,13 @@ export const claude: Dialect = {
     if (_meta?.["_claude/origin"]) return [{ type: "rested" }];
     if (callId && _meta?.claudeCode?.toolName === "AskUserQuestion") return [{ type: "hide", callId }];
     // A command that runs past its time is moved to the background, and only its call says so.
-    return callId && _meta?.claudeCode?.toolResponse ? [{ type: "backgrounded", callId }] : [];
+    const moved = _meta?.claudeCode?.toolResponse;
+    return callId && moved ? [{ type: "backgrounded", callId, outputFile: moved.backgroundOutputPath }] : [];
+  },
+  complete({ rawInput, title }) {
+    // Any tool of an MCP server can have such an input too.
+    const path = title === "NotebookEdit" && Notebook.safeParse(rawInput).data?.notebook_path;
+    return path ? { kind: "edit", title: `Edit ${basename(path)}`, locations: [{ path }] } : {};
   },
   // Its mode for that also runs rm, mv and sed.
   allowsAllEdits: ({ label }) => /\ball edits\b/i.test(label),

@@ -19,7 +19,8 @@ export type Signal =
   | { type: "delay"; notice: Notice }
   /** This call is shown in another form. */
   | { type: "hide"; callId: string }
-  | { type: "backgrounded"; callId: string; title?: string }
+  /** Only `outputFile` gets what it prints from then on. */
+  | { type: "backgrounded"; callId: string; title?: string; outputFile?: string }
   | { type: "background-ended"; callId: string; state: BackgroundWork["state"]; summary: string };
 
 /** Where one agent goes beyond the protocol, or departs from it. */
@@ -36,6 +37,8 @@ export interface Dialect {
   sessionMeta?: object;
   /** The option that turns its plan mode on and off, if that is apart from its mode. */
   planOption?: string;
+  /** A turn keeps the mode that it began in. */
+  fixesModeForTurn?: boolean;
   /** A command whose call is still open at the end of a turn is running, and a cancellation does not stop it. */
   commandsOutlastTurns?: boolean;
   /** It gives its titles only in the list of sessions. A title that matches this is not one yet. */
@@ -46,4 +49,8 @@ export interface Dialect {
   /** The option lets it make any edit unasked from then on, also to its own settings. */
   allowsAllEdits?(option: ApprovalOption, call: ToolCall): boolean;
   isLimit?(error: RpcError): boolean;
+  /** When a limit ends, if it says so only in words. */
+  resetIn?(message: string): number | undefined;
+  /** Fills in what it leaves out of a call. */
+  complete?(call: ToolUpdate): Partial<ToolUpdate>;
 }
