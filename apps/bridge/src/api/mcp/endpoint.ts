@@ -18,6 +18,8 @@ import { createToolServer } from "./tools.ts";
 
 /** Clients often leave without saying so. Past this many for one token, the one unused for longest is closed. */
 const MOST_CONNECTIONS = 32;
+/** Tells the sessions that this bridge began from those of an earlier one. */
+const ID_PREFIX = `${randomUUID()}.`;
 
 /** All of one token's MCP clients. */
 interface Agent {
@@ -62,6 +64,9 @@ export class McpEndpoint {
         .catch(() => null);
       return isInitializeRequest(body) ? this.connect(request, session) : stateless.fetch(request);
     }
+    // A thread's agent outlives the bridge, and not every one begins a new session when it is told to.
+    if (session.threadId !== null && !connections.has(connectionId) && !connectionId.startsWith(ID_PREFIX))
+      await (await this.connect(initializeFor(request), session, connectionId)).text();
     const connection = connections.get(connectionId);
     if (!connection) {
       const error = { code: -32001, message: "This MCP session has ended. Initialize a new one." };
@@ -72,9 +77,12 @@ export class McpEndpoint {
     return connection.transport.handleRequest(request);
   }
 
-  private async connect(request: Request, session: Session): Promise<Response> {
+  private async connect(
+    request: Request,
+    session: Session,
+    id: string = ID_PREFIX + randomUUID(),
+  ): Promise<Response> {
     const { connections } = this.agentFor(session);
-    const id = randomUUID();
     const server = this.serverFor(session);
     const transport = new Transport({ sessionIdGenerator: () => id });
     server.onclose = () => connections.delete(id);
@@ -120,4 +128,15 @@ export class McpEndpoint {
     const servers = [...agent.connections.values()].map(({ server }) => server);
     void Promise.allSettled([agent.stateless, ...servers].map((server) => server.close()));
   }
+}
+
+/** The request with which this one's client would have begun. */
+function initializeFor({ url, headers }: Request): Request {
+  const protocolVersion = headers.get("mcp-protocol-version") ?? "2025-03-26";
+  const params = { protocolVersion, capabilities: {}, clientInfo: { name: "resumed", version: "0" } };
+  return new Request(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: "resume", method: "initialize", params }),
+  });
 }
