@@ -16,8 +16,6 @@ async function runCommand(page, title) {
 }
 
 async function clickOutside(page) {
-  // A dialog begins to listen from a timer, so that the click that opened it does not close it.
-  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
   await page.mouse.click(2, 798);
 }
 
@@ -57,7 +55,7 @@ for (const [what, path, open, label] of DIALOGS) {
       await open(page);
       await expect(typed).toHaveValue("Half a thought");
     }
-    await button(page, "Cancel").click();
+    await button(page.getByRole("dialog"), "Cancel").click();
     await open(page);
     await expect(typed).not.toHaveValue("Half a thought");
   });
