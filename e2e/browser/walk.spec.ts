@@ -15,5 +15,6 @@ test("a random walk in one page acts on what is on screen, and leaks and loses n
   await world.furnish({ Desk: bridge, Cloud: other });
   for (const { start } of INVARIANTS) await start?.(world);
   await world.enter();
-  await walk(world, STEPS);
+  // Outside a step, Playwright searches all earlier calls at each new one, and a long walk slows to a crawl.
+  await test.step("walk", () => walk(world, STEPS));
 });
