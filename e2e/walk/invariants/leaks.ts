@@ -1,3 +1,4 @@
+import { expect } from "../../support/playwright.ts";
 import { PLUGINS } from "../actions/plugins.ts";
 import { subscriptions } from "../sockets.ts";
 import { eventually } from "../world.ts";
@@ -100,6 +101,15 @@ export const leakInvariants = [
         return [...new Set(names)].filter((name) => names.filter((other) => other === name).length > most);
       };
       await eventually(tooMany).toEqual([]);
+    },
+  },
+  {
+    name: "pages that were left are not kept in memory",
+    async check({ devtools, step }) {
+      if (step % 100 !== 0) return;
+      await devtools.send("HeapProfiler.collectGarbage");
+      // Transcripts grow, and the browser keeps some fields for Undo. Pages that leak add about 100 nodes a step.
+      expect((await devtools.send("Memory.getDOMCounters")).nodes).toBeLessThan(6000 + 15 * step);
     },
   },
 ];

@@ -4,6 +4,8 @@ import { onCleanup } from "solid-js";
 export function createPlaceKeeper(): (move: () => void) => void {
   const offsets = new Map<Element, [left: number, top: number]>();
   const record = ({ target }: Event): void => {
+    // Or each would keep its whole page in memory, long after that was left.
+    for (const element of offsets.keys()) if (!element.isConnected) offsets.delete(element);
     if (target instanceof Element) offsets.set(target, [target.scrollLeft, target.scrollTop]);
   };
   document.addEventListener("scroll", record, { capture: true });
@@ -17,10 +19,8 @@ export function createPlaceKeeper(): (move: () => void) => void {
     const added = watcher.takeRecords().flatMap(({ addedNodes }) => [...addedNodes]);
     watcher.disconnect();
 
-    for (const [element, offset] of offsets) {
-      if (!element.isConnected) offsets.delete(element);
-      else if (added.some((node) => node.contains(element))) element.scrollTo(...offset);
-    }
+    for (const [element, offset] of offsets)
+      if (added.some((node) => node.contains(element))) element.scrollTo(...offset);
     if (focused instanceof HTMLElement && document.activeElement === document.body)
       focused.focus({ preventScroll: true });
   };
