@@ -26,6 +26,10 @@ export async function readText(argument: string): Promise<string> {
 /** The bridge has a working folder of its own, and on another machine a home of its own. */
 export const wholePath = (path: string): string => (path.startsWith("~") ? path : resolve(path));
 
+/** A program starts in a thread's folder, where a relative path would mean something else. A bare name is left to the PATH. */
+export const programPath = (program: string): string =>
+  /^[^~].*\//.test(program) ? resolve(program) : program;
+
 export const canAsk = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
 
 export async function confirm(question: string): Promise<boolean> {

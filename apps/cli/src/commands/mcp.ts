@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import type { McpServerInfo } from "@trestle/protocol/mcp-server";
 import type { Command } from "commander";
-import { ask, parseVariable } from "../invocation.ts";
+import { ask, parseVariable, programPath } from "../invocation.ts";
 import { table } from "../output.ts";
 
 interface Flags {
@@ -39,10 +38,7 @@ export function addMcpCommands(program: Command): void {
       parseVariable,
     )
     .action((name: string, first: string, args: string[], { project, secret }: Flags, command: Command) => {
-      // The server starts in a thread's folder, where a relative path would mean something else.
-      const target = /^https?:\/\//.test(first)
-        ? { url: first }
-        : { command: /^[^~].*\//.test(first) ? resolve(first) : first, args };
+      const target = /^https?:\/\//.test(first) ? { url: first } : { command: programPath(first), args };
       const server = { name, target, projectId: project ?? null, secrets: secret ?? {} };
       return ask(
         command,

@@ -1,9 +1,8 @@
-import { resolve } from "node:path";
 import type { InstallSource } from "@trestle/protocol/agent-setup";
 import type { CommandKind, ProviderInfo } from "@trestle/protocol/provider";
 import { type Command, Option } from "commander";
 import type { Api } from "../connection.ts";
-import { ask, canAsk, confirm, parseVariable } from "../invocation.ts";
+import { ask, canAsk, confirm, parseVariable, programPath } from "../invocation.ts";
 import { printable, table } from "../output.ts";
 
 interface AddFlags {
@@ -65,14 +64,13 @@ export function addProviderCommands(program: Command): void {
         command.error("error: --yolo-flag, --resume-command and --prompt-command need --kind terminal");
       if (promptCommand?.includes("{prompt}") === false)
         command.error("error: --prompt-command must contain {prompt}");
-      // The agent starts in a thread's folder, where a relative path would mean something else.
       const entry = {
         ...common,
         yolo_flag: yoloFlag,
         resume_command: resumeCommand,
         prompt_command: promptCommand,
         args,
-        command: /^[^~].*\//.test(executable) ? resolve(executable) : executable,
+        command: programPath(executable),
       };
       return ask(
         command,

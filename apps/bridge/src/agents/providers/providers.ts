@@ -29,6 +29,8 @@ export type Provider = Pick<ProviderInfo, "key" | "label" | "kind">;
 export interface ProviderCommand {
   definition: Definition;
   program: string;
+  /** What any program of the user's gets. `env` is laid over it. */
+  inherited: NodeJS.ProcessEnv;
   env: NodeJS.ProcessEnv;
 }
 
@@ -80,6 +82,7 @@ export class Providers {
     return {
       definition,
       program,
+      inherited: await this.searchPath.environment(),
       env: { ...definition.env, ...this.keys.read()[key], ...env, PATH: this.variables.withLauncher(path) },
     };
   }
@@ -147,7 +150,7 @@ export class Providers {
     return defineProviders(this.config.current.providers);
   }
 
-  requireDefinition(key: string): Definition {
+  private requireDefinition(key: string): Definition {
     const definitions = this.definitions();
     const definition = definitions.find((candidate) => candidate.key === key);
     if (definition) return definition;

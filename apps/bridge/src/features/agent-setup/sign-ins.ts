@@ -6,7 +6,6 @@ import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Authentication } from "../../agents/drivers/acp/authentication.ts";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
-import { loginVariables } from "../../platform/login-environment.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { Terminals } from "../../runtime/terminals/terminals.ts";
@@ -100,8 +99,8 @@ export class SignIns {
     const { provider, cwd, kind } = this.threads.requireActive(threadId);
     if (kind !== "acp") throw new Refusal("BAD_REQUEST", "This agent signs in by itself.");
     try {
-      const { definition, program, env: own } = await this.providers.commandOf(provider, {});
-      const env = { ...process.env, ...(await loginVariables()), ...own };
+      const { definition, program, inherited, env: own } = await this.providers.commandOf(provider, {});
+      const env = { ...inherited, ...own };
       const { withAuthentication } = await import("../../agents/drivers/acp/authentication.ts");
       const command = { argv: [program, ...(definition.args ?? [])], cwd, env };
       return await withAuthentication(this.processes, command, signal, (authentication) =>

@@ -131,8 +131,7 @@ export class ProjectScripts {
 
   /** For the threads that the last bridge made, and died before it had begun their setup. */
   recover(): void {
-    for (const { id, setup, waitsForSetup } of this.threads.list())
-      if (waitsForSetup && setup === null) void this.setUp(id, null);
+    for (const { id } of this.threads.listBeforeSetup()) void this.setUp(id, null);
   }
 
   private allow(projectId: string, fingerprint: string): void {

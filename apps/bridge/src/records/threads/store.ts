@@ -71,6 +71,11 @@ export class ThreadStore {
     return this.database.all<Row>(`${SELECT} AND (activity = 'busy' OR halt = 'limited')`).map(toThread);
   }
 
+  /** Those that wait for a setup which has not begun. */
+  listBeforeSetup(): Thread[] {
+    return this.database.all<Row>(`${SELECT} AND waits_for_setup AND setup IS NULL`).map(toThread);
+  }
+
   /** Those of removed projects too. */
   destroyedBefore(time: number): { id: string; projectPath: string }[] {
     const sql = `SELECT threads.id, path AS projectPath FROM threads JOIN projects ON projects.id = project_id

@@ -20,6 +20,10 @@ export class Threads {
     return this.store.list();
   }
 
+  listBeforeSetup(): Thread[] {
+    return this.store.listBeforeSetup();
+  }
+
   listFor(taskKey: string): Thread[] {
     return this.store.listFor(taskKey);
   }

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Config } from "../../../platform/config.ts";
 import type { Logger } from "../../../platform/log.ts";
-import { loginVariables } from "../../../platform/login-environment.ts";
 import type { Attachments } from "../../../records/attachments.ts";
 import type { KeptAgent, KeptAgents } from "../../../records/kept-agents.ts";
 import { AGENT_VARIABLE } from "../../../runtime/agent-commands.ts";
@@ -33,13 +32,13 @@ export async function startAgent(
   knownAs: string | null = null,
 ): Promise<Agent> {
   const { id: threadId, provider, cwd } = launch.thread;
-  const { definition, program, env: own } = await host.providers.commandOf(provider, launch.env);
+  const { definition, program, inherited, env: own } = await host.providers.commandOf(provider, launch.env);
   const { key, label, signIn, args = [] } = definition;
   const processId = randomUUID();
   const command = {
     argv: [program, ...args],
     cwd,
-    env: { ...process.env, ...(await loginVariables()), PWD: cwd, ...own },
+    env: { ...inherited, PWD: cwd, ...own },
   };
   const guess = knownAs ?? recognise([program, ...args.slice(0, 2)]);
   const env = {
