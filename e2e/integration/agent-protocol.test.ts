@@ -75,6 +75,20 @@ test("an agent's own change of mode stays, unless it widens access", async () =>
   expect(await bridge.turn(thread, "settings")).toBe("plan swift low");
 });
 
+test("a change that the agent tells of after its turn is treated the same", async () => {
+  const { bridge, thread, now } = await start();
+  const switchAfterTurn = async (mode) => {
+    await bridge.turn(thread, `switch-later ${mode} ${join(bridge.folder, mode)}`);
+    writeFileSync(join(bridge.folder, mode), "");
+  };
+  await switchAfterTurn("yolo");
+  await expect.poll(() => texts(bridge, thread, "notice")).toHaveLength(1);
+  expect(await now()).toMatchObject({ mode: "approval-required", activity: "idle" });
+  await switchAfterTurn("plan");
+  await expect.poll(now).toMatchObject({ plan: true });
+  expect(await bridge.turn(thread, "settings")).toBe("plan swift low");
+});
+
 test("the agent's own options are set, and set again after a restart", async () => {
   const providers = { test: { ...TEST_AGENT, env: { AGENT_OPTIONS: "1" } } };
   const { bridge, thread, threadId } = await start({ providers }, { options: { style: "ornate" } });

@@ -5,7 +5,7 @@ import type { AgentSettings } from "../../driver.ts";
 import { SessionControls } from "./messages.ts";
 import { FREE, meaningOf, modesFor, PLAN_MODE } from "./modes.ts";
 import { AgentRefused, type Session } from "./session.ts";
-import { type Control, isWorking } from "./state.ts";
+import type { Control } from "./state.ts";
 
 const UNTRUSTED_FOLDER =
   "The agent does not trust this folder, so it loads no tools from Trestle or its plugins. Run the agent in a terminal there and trust the folder, then archive and restore this thread.";
@@ -139,7 +139,8 @@ export class Controls {
 
   private changed({ id, role, current }: Control, previous: Control["current"]): void {
     const { state, listener } = this.session;
-    if (current === previous || this.applying || !isWorking(state)) return;
+    // Before its first prompt it only lists what it has. After a turn, it may still tell what that turn changed.
+    if (current === previous || this.applying || state.lastMessage === null) return;
     const text = String(current);
     const changes: Record<Control["role"], ThreadSettings> = {
       mode: meaningOf(String(previous), text),
