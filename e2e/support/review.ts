@@ -33,7 +33,7 @@ export function addHook(project, name, script) {
 export function forThread(
   router,
   { id },
-  queries = /^(diff|file|turns|previewUndo|diskUse|list|read|search|locate)$/,
+  queries = /^(diff|file|turns|previewUndo|state|conflicts|lastCommit|template|ofThread|list|read|search|locate)$/,
 ) {
   const call = (name) => (input) =>
     router[name][queries.test(name) ? "query" : "mutate"]({ threadId: id, ...input });
@@ -44,5 +44,10 @@ export function forThread(
 export async function startReview(bridge, files, settings) {
   const project = await bridge.addProject("app", files);
   const thread = await bridge.newThread(project, undefined, settings);
-  return { project, thread, review: forThread(bridge.api.review, thread) };
+  return {
+    project,
+    thread,
+    review: forThread(bridge.api.review, thread),
+    landing: forThread(bridge.api.landing, thread),
+  };
 }

@@ -23,8 +23,17 @@ export const LIMITS = {
   blockersPerTask: 50,
   pluginPromptCharacters: 100_000,
   noticesPerPlugin: 50,
-  /** A larger file is in no checkpoint, so that a data set or a build never fills the repository. */
+  /** A checkpoint keeps a larger file in the home folder, so that it leaves no weight in the repository. */
+  repositoryFileBytes: MiB,
+  /** A larger file is in no checkpoint, so that a data set or a build never fills the disk. */
   checkpointFileBytes: 20 * MiB,
+  checkpointIgnoredFiles: 2000,
+  checkpointIgnoredBytes: 20 * MiB,
+  /** Destroy leaves out an ignored folder that a build makes, if it is larger. */
+  savedBuildFolderBytes: 20 * MiB,
+  listedCommits: 100,
+  /** From then on, a thread's worktree is offered to be freed. */
+  idleDays: 14,
   /** In one list of changes, or one folder of the file tree. */
   reviewFiles: 3000,
   diffLines: 20_000,

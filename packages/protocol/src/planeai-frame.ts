@@ -53,7 +53,7 @@ export interface PlaneaiFrameCalls {
 export const AGENT_REQUESTS = ["send", "interrupt", "handOff", "handBack"] as const;
 export type AgentRequest = (typeof AGENT_REQUESTS)[number];
 
-export type ProjectChoice = Omit<Project, "hidden">;
+export type ProjectChoice = Pick<Project, "id" | "name" | "path">;
 
 export interface InteractionCalls {
   showToast(toast: {

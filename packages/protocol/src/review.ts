@@ -20,6 +20,27 @@ export interface ChangedFile {
   version: string;
 }
 
+export const CommitId = z.string().regex(/^[0-9a-f]{4,64}$/, "A commit is named by its hash");
+
+/** Which changes to show. With none of these, the whole thread is compared with its base. */
+export const DiffScope = z.object({
+  /** A checkpoint's number. */
+  turn: z.int().optional(),
+  commit: CommitId.optional(),
+  uncommitted: z.boolean().optional(),
+});
+export type DiffScope = z.infer<typeof DiffScope>;
+
+/** A changed file, a folder of them, or some hunks of one version of a file. Hunks count from 0. */
+export const FilePart = z
+  .object({
+    path: FilePath,
+    version: z.string().optional(),
+    hunks: z.array(z.int().nonnegative()).min(1).optional(),
+  })
+  .refine(({ version, hunks }) => !hunks || version, "Hunks need the version of their file");
+export type FilePart = z.infer<typeof FilePart>;
+
 export interface DiffTotals {
   fileCount: number;
   additions: number;
@@ -31,8 +52,10 @@ export interface Diff extends DiffTotals {
   files: ChangedFile[];
 }
 
-export type FileChange = { note: string | null } & (
-  | { kind: "text"; hunks: DiffHunk[]; omittedLines: number }
+export type FileChange = {
+  note: string | null;
+} /** `divisible`: its hunks can be committed or discarded one by one. */ & (
+  | { kind: "text"; hunks: DiffHunk[]; omittedLines: number; divisible: boolean }
   /** Each side is a data URL. */
   | { kind: "image"; before: string | null; after: string | null }
   | { kind: "binary" | "too-large"; beforeBytes: number | null; afterBytes: number | null }
@@ -57,6 +80,18 @@ export interface UndoPreview {
   unclaimed: Sample;
 }
 
+export const LandMethod = z.enum(["merge", "squash", "rebase"]);
+export type LandMethod = z.infer<typeof LandMethod>;
+
+export type GitOperation = "merge" | "rebase" | "cherry-pick" | "revert" | "am";
+
+export interface Commit {
+  id: string;
+  subject: string;
+  author: string;
+  at: number;
+}
+
 export interface BranchState {
   /** Null while HEAD is detached. */
   branch: string | null;
@@ -64,13 +99,21 @@ export interface BranchState {
   base: string | null;
   /** Whether the base is a local branch, which can be merged into. */
   baseIsLocal: boolean;
+  /** The remote's copy of the base, if each of the two has commits that the other lacks. */
+  baseDivergedFrom: string | null;
+  /** The base no longer has the commit that the thread started from. */
+  baseRewritten: boolean;
   ahead: number;
   behind: number;
+  /** The thread's own, newest first. */
+  commits: Commit[];
   uncommitted: number;
   /** What git is in the middle of. */
-  operation: "merge" | "rebase" | "cherry-pick" | "revert" | null;
+  operation: GitOperation | null;
   conflicts: string[];
   remote: string | null;
+  /** A remote has a branch of its own for it. */
+  pushed: boolean;
   /** Commits that no remote is known to have. */
   unpushed: number;
   baseUnpushed: number;
@@ -82,22 +125,49 @@ export type ReviewState =
 
 export interface LandProblem {
   summary: string;
-  /** The worktree is left in the middle of a merge. */
+  /** The worktree is left in the middle of a merge or a rebase. */
   conflict: boolean;
   /** What git or its hooks printed. */
   output: string;
   /** A message that asks the agent to fix it. Null if the agent cannot. */
   handoff: string | null;
+  /** The step that gets past it. */
+  remedy?: "rebase" | "join-base" | "pull";
+  /** The remote's commit that a push would have to replace. Pushing again with it as the lease does that. */
+  lease?: string;
 }
 
-export type LandOutcome = { ok: true; summary: string; url?: string } | ({ ok: false } & LandProblem);
+export type LandOutcome =
+  | { ok: true; summary: string; url?: string; commit?: string; warning?: string }
+  | ({ ok: false } & LandProblem);
 
-export function conflictHandoff(files: string[]): string {
+export function conflictHandoff(files: string[], operation: GitOperation | null): string {
+  const what = operation ?? "merge";
   return [
-    "Git stopped on conflicts in these files:",
+    `A ${what} is in progress in this folder, and these files have conflicts:`,
     files.map((file) => `- ${file}`).join("\n"),
-    "Resolve them so that the intent of both sides survives, check that the result works, and finish what git was doing.",
+    `Resolve them so that both sides' intent is kept, check that the result works, and finish the ${what}.`,
   ].join("\n\n");
+}
+
+/** "Ours" is always the thread's side, also in a rebase, where git has it the other way round. */
+export const ConflictSide = z.enum(["ours", "theirs", "both", "as-is"]);
+export type ConflictSide = z.infer<typeof ConflictSide>;
+
+export interface ConflictHunk {
+  line: number;
+  ours: string;
+  theirs: string;
+}
+
+export interface Conflict {
+  path: string;
+  /** Differs whenever the file does. */
+  version: string;
+  /** The side that has no such file. */
+  deletedBy: "ours" | "theirs" | null;
+  /** The places that are still marked. A binary file has none. */
+  hunks: ConflictHunk[];
 }
 
 export interface FolderEntry {

@@ -25,6 +25,10 @@ export interface Thread {
   cwd: string;
   /** False when the thread runs in the project's own folder. */
   worktree: boolean;
+  /** Its base has all of its work, by a merge, a squash or a rebase. */
+  landed: boolean;
+  /** It is archived, and its worktree was put away to free the disk. */
+  freed: boolean;
   status: ThreadStatus;
   activity: Activity;
   /** Why the activity is `needs_attention`. */
@@ -53,6 +57,15 @@ export interface Thread {
   createdAt: number;
   updatedAt: number;
 }
+
+/** A thread with its standing in the repository, as just read from git. */
+export interface ThreadReport extends Thread {
+  base: string | null;
+  additions: number;
+  deletions: number;
+}
+
+export const BranchName = z.string().min(1).max(255);
 
 export const Title = z.string().trim().min(1).max(LIMITS.titleCharacters);
 
@@ -98,8 +111,11 @@ export const NewThread = ThreadSettings.extend({
   title: Title.optional(),
   message: Message.optional(),
   worktree: z.boolean().default(true),
-  baseBranch: z.string().min(1).max(255).optional(),
-  branch: z.string().min(1).max(255).optional(),
+  baseBranch: BranchName.optional(),
+  /** The name for a new branch. */
+  branch: BranchName.optional(),
+  /** A branch that exists, local or a remote's, to go on with in place of a new one. */
+  fromBranch: BranchName.optional(),
 });
 export type NewThread = z.infer<typeof NewThread>;
 
@@ -128,12 +144,24 @@ export interface Sample {
   items: string[];
 }
 
-/** What exists only in a thread's worktree. Destroy saves all of it but the ignored files. */
+/** What exists only in a thread's worktree. Destroy saves all of it but `leftOut`. */
 export interface WorkAtRisk {
   commits: Sample;
   edited: Sample;
   untracked: Sample;
   ignored: Sample;
-  /** Repositories inside the worktree with work of their own, which a ref cannot hold. They block destroy. */
+  /** Large ignored folders that a build makes anew. */
+  leftOut: Sample;
+  /** Repositories inside the worktree with work of their own. They block destroy. */
   nestedRepositories: Sample;
+}
+
+export interface WorktreeUse {
+  threadId: string;
+  /** Null if it has no worktree, or if that takes too long to measure. */
+  bytes: number | null;
+  /** The large build folders that freeing it would delete. */
+  leftOut: string[];
+  /** Why it is offered to be freed. */
+  spare: "landed" | "idle" | null;
 }

@@ -16,6 +16,9 @@ export class HomePaths {
   readonly processes: string;
   readonly agentProcesses: string;
   readonly worktrees: string;
+  readonly vaults: string;
+  readonly editJournals: string;
+  readonly indexes: string;
   readonly attachments: string;
   readonly agents: string;
   readonly secrets: string;
@@ -32,6 +35,9 @@ export class HomePaths {
     this.processes = join(root, "processes");
     this.agentProcesses = join(root, "agent-processes");
     this.worktrees = join(root, "worktrees");
+    this.vaults = join(root, "vaults");
+    this.editJournals = join(root, "edits");
+    this.indexes = join(root, "indexes");
     this.attachments = join(root, "attachments");
     this.agents = join(root, "agents");
     this.secrets = join(root, "secrets");

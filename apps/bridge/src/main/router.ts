@@ -10,7 +10,7 @@ import type { Services } from "./services.ts";
 export function createRouter(services: Services) {
   const { access, address, checkouts, checkpoints, config, conversations, landings, lifecycle } = services;
   const { plugins, programs, projects, providers, scripts, searchPath, tasks, terminals, threads } = services;
-  const { transcripts, transcriptViews } = services;
+  const { pullLinks, standings, transcripts, transcriptViews } = services;
   return router({
     access: lazy(async () =>
       (await import("../api/routers/access.ts")).accessRouter(access, address, threads),
@@ -43,6 +43,15 @@ export function createRouter(services: Services) {
     keybindings: lazy(async () =>
       (await import("../api/routers/keybindings.ts")).keybindingsRouter(services.keybindings),
     ),
+    landing: lazy(async () =>
+      (await import("../api/routers/landing.ts")).landingRouter(
+        checkouts,
+        checkpoints,
+        landings,
+        projects,
+        pullLinks,
+      ),
+    ),
     mcpServers: lazy(async () =>
       (await import("../api/routers/mcp-servers.ts")).mcpServersRouter(projects, services.mcpServers),
     ),
@@ -57,37 +66,44 @@ export function createRouter(services: Services) {
     sidecars: lazy(async () =>
       (await import("../api/routers/sidecars.ts")).sidecarsRouter(services.pluginNotices, plugins),
     ),
-    projects: lazy(async () =>
-      (await import("../api/routers/projects.ts")).projectsRouter(lifecycle, projects, threads),
-    ),
+    projects: lazy(async () => {
+      const { projectsRouter } = await import("../api/routers/projects.ts");
+      const { ProjectMover } = await import("../features/threads/project-move.ts");
+      return projectsRouter(
+        lifecycle,
+        new ProjectMover(checkouts, conversations, services.database, projects, threads),
+        projects,
+        threads,
+      );
+    }),
     providers: lazy(async () =>
       (await import("../api/routers/providers.ts")).providersRouter(config, providers, searchPath),
     ),
     pulls: lazy(async () => {
       const { pullsRouter } = await import("../api/routers/pulls.ts");
       const { PullRequests } = await import("../features/pulls/pulls.ts");
-      return pullsRouter(
-        new PullRequests(
-          checkouts,
-          conversations,
-          landings,
-          lifecycle,
-          programs,
-          projects,
-          services.pullLinks,
-          threads,
-        ),
+      const pulls = new PullRequests(
+        conversations,
+        lifecycle,
+        programs,
+        projects,
+        pullLinks,
+        threads,
+        services.userGit,
       );
+      return pullsRouter(checkouts, landings, programs, pullLinks, pulls, await services.threadPulls());
     }),
     review: lazy(async () => {
       const { reviewRouter } = await import("../api/routers/review.ts");
       const { Diffs } = await import("../features/review/diffs.ts");
       const { TurnUndo } = await import("../features/review/undo.ts");
       const { ReviewWatcher } = await import("../features/review/watch.ts");
-      const diffs = new Diffs(checkouts, checkpoints);
-      const undo = new TurnUndo(checkouts, checkpoints, threads, transcripts, services.turns);
-      const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, threads);
-      return reviewRouter(checkouts, checkpoints, diffs, landings, threads, undo, watcher);
+      const { Claims } = await import("../features/review/claims.ts");
+      const diffs = new Diffs(checkouts, checkpoints, threads);
+      const claims = new Claims(checkpoints.store, threads, transcripts, services.turns);
+      const undo = new TurnUndo(checkouts, checkpoints, claims, transcripts);
+      const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, standings, threads);
+      return reviewRouter(checkouts, checkpoints, diffs, threads, undo, watcher);
     }),
     search: lazy(async () => {
       const { searchRouter } = await import("../api/routers/search.ts");
@@ -107,7 +123,7 @@ export function createRouter(services: Services) {
     terminals: lazy(async () =>
       (await import("../api/routers/terminals.ts")).terminalsRouter(lifecycle, scripts, terminals, threads),
     ),
-    threads: threadsRouter(conversations, lifecycle, threads),
+    threads: threadsRouter(conversations, lifecycle, standings, threads),
     transcript: lazy(async () =>
       (await import("../api/routers/transcript.ts")).transcriptRouter(threads, transcripts, transcriptViews),
     ),

@@ -10,12 +10,10 @@ import { explainFullDisk, outlastFullDisk } from "../platform/full-disk.ts";
 import { VERSION, WORKER_SCRIPT } from "../platform/installation.ts";
 import { lockHome } from "../platform/lock.ts";
 import { Shutdown } from "../platform/shutdown.ts";
+import { startChores } from "./chores.ts";
 import { createRouter } from "./router.ts";
 import { createRoutes } from "./routes.ts";
 import { createServices, type Services } from "./services.ts";
-
-const FIRST_SWEEP_MS = 2000;
-const SWEEP_EVERY_MS = 6 * 3_600_000;
 
 export async function serve(options: ServeOptions): Promise<RunningBridge> {
   const shutdown = new Shutdown();
@@ -39,7 +37,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     shutdown.add(await new HttpServer(createRoutes(services), sockets, access, address, log).listen());
     await services.terminals.recover();
     resumeWork(services, shutdown);
-    keepExpiring(services, shutdown);
+    startChores(services, shutdown);
     await demo?.populate(services);
     announce(services);
     const { code } = access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
@@ -80,21 +78,6 @@ function resumeWork(services: Services, shutdown: Shutdown): void {
   taskFollower.archiveDue();
   conversations.resumeQueues();
   services.scripts.recover();
-}
-
-function keepExpiring({ attachments, checkpoints, log, threads }: Services, shutdown: Shutdown): void {
-  let sweeping: Promise<void> | undefined;
-  const sweep = (): void => {
-    sweeping = import("../features/threads/retention.ts")
-      .then(({ expireDestroyed }) => expireDestroyed(attachments, checkpoints, threads, log))
-      .catch((error: unknown) => log.warn({ err: error }, "could not expire destroyed threads"));
-    timer = setTimeout(sweep, SWEEP_EVERY_MS);
-  };
-  let timer = setTimeout(sweep, FIRST_SWEEP_MS);
-  shutdown.add(() => {
-    clearTimeout(timer);
-    return sweeping;
-  });
 }
 
 function announce({ access, address, paths, log }: Services): void {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { PluginHost } from "@trestle/plugin-host/host/host";
 import { findBundled } from "@trestle/plugin-host/host/packages/bundled";
 import type { Leaving, ServeOptions } from "@trestle/protocol/environment";
@@ -25,6 +24,7 @@ import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
 import { createThreadsAndTasks } from "../features/plugins/threads-and-tasks.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
+import type { ThreadPulls } from "../features/pulls/thread-pulls.ts";
 import { ProjectScripts } from "../features/setup/scripts.ts";
 import { DueArchives } from "../features/tasks/due-archives.ts";
 import { TaskFollower } from "../features/tasks/follower.ts";
@@ -32,6 +32,8 @@ import { TaskLauncher } from "../features/tasks/launcher.ts";
 import { TaskStore } from "../features/tasks/store.ts";
 import { Tasks } from "../features/tasks/tasks.ts";
 import { ThreadLifecycle } from "../features/threads/lifecycle.ts";
+import { Shelving } from "../features/threads/shelving.ts";
+import { Standings } from "../features/threads/standings.ts";
 import { Address } from "../platform/address.ts";
 import { Config } from "../platform/config.ts";
 import { Database } from "../platform/database.ts";
@@ -70,6 +72,8 @@ import { UserPrograms } from "../runtime/user-programs.ts";
 import { ThreadVariables } from "../runtime/variables.ts";
 import { Checkouts } from "../workspace/checkouts.ts";
 import { Checkpoints } from "../workspace/checkpoints/checkpoints.ts";
+import { Vaults } from "../workspace/checkpoints/vaults.ts";
+import { UserGit } from "../workspace/git/user-git.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
 
@@ -103,15 +107,19 @@ export interface Services {
   scripts: ProjectScripts;
   searchPath: SearchPath;
   signIns: SignIns;
+  standings: Standings;
   taskFollower: TaskFollower;
   taskLauncher: TaskLauncher;
   tasks: Tasks;
   terminals: Terminals;
+  /** Loaded when it is first needed. */
+  threadPulls(): Promise<ThreadPulls>;
   threads: Threads;
   transcripts: Transcripts;
   transcriptViews: TranscriptViews;
   turns: TurnStore;
   usage: UsageLedger;
+  userGit: UserGit;
 }
 
 /** Builds the services layer by layer, and starts no process. They stop in the opposite order. */
@@ -141,13 +149,25 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const usage = new UsageLedger(database);
   projects.changes.listen((projectId) => threads.projectChanged(projectId));
 
-  const checkouts = new Checkouts(projects, threads, join(paths.root, "indexes"), events);
-  const checkpoints = new Checkpoints(new CheckpointStore(database), checkouts, transcripts, turns, log);
-  const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database));
+  const checkouts = new Checkouts(projects, threads, paths);
+  const vaults = new Vaults(paths.vaults);
+  const checkpoints = new Checkpoints(
+    new CheckpointStore(database),
+    vaults,
+    paths.editJournals,
+    checkouts,
+    transcripts,
+    turns,
+    log,
+  );
   shutdown.add(() => checkpoints.drained());
 
   const searchPath = new SearchPath(config);
   const programs = new UserPrograms(processes, searchPath);
+  const userGit = new UserGit(programs);
+  const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database), config, userGit);
+  const standings = new Standings(checkouts, log, threads, events);
+  shutdown.add(() => standings.drained());
   const signalSockets = new SignalSockets(paths);
   const variables = new ThreadVariables(address, paths, new Ports(threads), searchPath, signalSockets);
   const terminals = new Terminals(access, log, paths, new TerminalStore(database), threads, variables);
@@ -244,6 +264,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     projects,
     providers,
     scripts,
+    new Shelving(checkouts, checkpoints, log, projects, standings, threads, transcripts, worktrees),
     signalSockets,
     terminals,
     threads,
@@ -253,15 +274,32 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   shutdown.add(() => lifecycle.drained());
   const taskLauncher = new TaskLauncher(config, lifecycle, projects, providers, tasks, threads);
   const pullLinks = new PullLinks(database);
+  let loadedPulls: Promise<ThreadPulls> | undefined;
+  const threadPulls = (): Promise<ThreadPulls> =>
+    (loadedPulls ??= import("../features/pulls/thread-pulls.ts").then(
+      ({ ThreadPulls }) =>
+        new ThreadPulls(
+          config,
+          conversations,
+          programs,
+          projects,
+          pullLinks,
+          standings,
+          threads,
+          transcripts,
+          userGit,
+        ),
+    ));
 
   // biome-ignore format: the interface above has them a line each
   return {
     access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
     events, lifecycle, log, mcpServers, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
-    scripts, searchPath, signIns, taskLauncher, tasks, terminals, threads, transcripts, turns, usage,
+    scripts, searchPath, signIns, standings, taskLauncher, tasks, terminals, threadPulls, threads, transcripts, turns,
+    usage, userGit,
     agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
     keybindings: new Keybindings(paths.keybindings),
-    landings: new Landings(checkouts, checkpoints, programs, pullLinks, threads),
+    landings: new Landings(checkouts, checkpoints, projects, standings, threads, userGit),
     taskFollower: new TaskFollower(events, config, new DueArchives(database), lifecycle, tasks, threads, log),
     transcriptViews: new TranscriptViews(checkouts, threads, transcripts),
   };

@@ -71,8 +71,8 @@ export async function runProgram(
   const timer = deadlineMs && setTimeout(stop, deadlineMs, `after ${deadlineMs / 1000} seconds`);
   await exited;
   clearTimeout(timer);
-  // A daemon that it started may hold the pipes open. One with no deadline is known to start none.
-  await (deadlineMs ? settlesWithin(closed, GRACE_MS) : closed);
+  // What it started may hold the pipes open. Any other program's output is read to its end, however long that takes.
+  await (group || detached || stopped ? settlesWithin(closed, GRACE_MS) : closed);
   const started = child.pid !== undefined;
   return {
     code: started && !stopped ? child.exitCode : null,

@@ -12,6 +12,7 @@ const DEFAULT_MOVES = {
   on_restart: "in_progress",
   on_resume: "in_progress",
   on_notify: "in_review",
+  on_land: "done",
   on_complete: "done",
 } as const;
 
@@ -28,6 +29,7 @@ export const TaskSettings = z
     on_restart: Move,
     on_resume: Move,
     on_notify: Move,
+    on_land: Move,
     on_complete: Move,
   })
   .nullish();

@@ -10,17 +10,24 @@ export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
   before: string;
   /** Null until it has ended. */
   after: string | null;
+  /** The names under which the thread's vault has what those two trees cannot hold. */
+  extrasBefore: string | null;
+  extrasAfter: string | null;
   endedAt: number | null;
   /** The number of the undo that has taken it back. */
   undoneBy: number | null;
 }
 
 export type EndedCheckpoint = StoredCheckpoint & { after: string; endedAt: number };
-export type Beginning = Pick<StoredCheckpoint, "threadId" | "number" | "kind" | "label" | "before" | "at">;
-export type Ending = Pick<EndedCheckpoint, "label" | "after" | "endedAt"> & DiffTotals;
+export type Beginning = Pick<
+  StoredCheckpoint,
+  "threadId" | "number" | "kind" | "label" | "before" | "extrasBefore" | "at"
+>;
+export type Ending = Pick<EndedCheckpoint, "label" | "after" | "extrasAfter" | "endedAt"> & DiffTotals;
 
 const SELECT = `
   SELECT thread_id AS threadId, number, kind, label, tree_before AS "before", tree_after AS "after", at,
+    extras_before AS extrasBefore, extras_after AS extrasAfter,
     ended_at AS endedAt, file_count AS fileCount, additions, deletions, undone_by AS undoneBy
   FROM checkpoints`;
 
@@ -71,13 +78,13 @@ export class CheckpointStore {
   }
 
   begin(beginning: Beginning): void {
-    const sql = `INSERT INTO checkpoints (thread_id, number, kind, label, tree_before, at)
-      VALUES (:threadId, :number, :kind, :label, :before, :at)`;
+    const sql = `INSERT INTO checkpoints (thread_id, number, kind, label, tree_before, extras_before, at)
+      VALUES (:threadId, :number, :kind, :label, :before, :extrasBefore, :at)`;
     this.database.run(sql, beginning);
   }
 
   end({ threadId, number }: Beginning, ending: Ending): void {
-    const sql = `UPDATE checkpoints SET label = :label, tree_after = :after, ended_at = :endedAt,
+    const sql = `UPDATE checkpoints SET label = :label, tree_after = :after, extras_after = :extrasAfter, ended_at = :endedAt,
       file_count = :fileCount, additions = :additions, deletions = :deletions
       WHERE thread_id = :threadId AND number = :number`;
     this.database.run(sql, { ...ending, threadId, number });
@@ -88,7 +95,13 @@ export class CheckpointStore {
     this.database.run(sql, undo, threadId, number);
   }
 
+  /** An undo that changed nothing has undone nothing. */
   remove({ threadId, number }: TurnKey): void {
+    this.database.run(
+      "UPDATE checkpoints SET undone_by = NULL WHERE thread_id = ? AND undone_by = ?",
+      threadId,
+      number,
+    );
     this.database.run("DELETE FROM checkpoints WHERE thread_id = ? AND number = ?", threadId, number);
   }
 

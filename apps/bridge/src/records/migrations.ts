@@ -341,4 +341,23 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE threads ADD COLUMN waits_for_setup INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE threads ADD COLUMN named INTEGER NOT NULL DEFAULT 1;
   UPDATE provider_offers SET offer = json_set(offer, '$.options', json('[]'));`,
+
+  /* 14: where a thread stands in its repository, and how its work lands */ `
+  ALTER TABLE checkpoints ADD COLUMN extras_before TEXT;
+  ALTER TABLE checkpoints ADD COLUMN extras_after TEXT;
+
+  ALTER TABLE threads ADD COLUMN made_branch TEXT;
+  UPDATE threads SET made_branch = branch WHERE worktree_root IS NOT NULL AND branch IS NOT reused_branch;
+  ALTER TABLE threads DROP COLUMN reused_branch;
+  ALTER TABLE threads ADD COLUMN fork_commit TEXT;
+  ALTER TABLE threads ADD COLUMN work_commit TEXT;
+  ALTER TABLE threads ADD COLUMN pushed_commit TEXT;
+  ALTER TABLE threads ADD COLUMN additions INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN deletions INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN landed INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN freed INTEGER NOT NULL DEFAULT 0;
+
+  ALTER TABLE projects ADD COLUMN land_by TEXT NOT NULL DEFAULT 'merge';
+  ALTER TABLE pull_links ADD COLUMN merge_by TEXT;
+  ALTER TABLE pull_links ADD COLUMN merge_commit TEXT;`,
 ];

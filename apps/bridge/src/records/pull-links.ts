@@ -1,3 +1,4 @@
+import type { LandMethod } from "@trestle/protocol/review";
 import type { Database } from "../platform/database.ts";
 
 /** Where a pull request's branch lives. `remote` is a remote's name, or a fork's URL. */
@@ -6,13 +7,38 @@ export interface PullSource {
   branch: string;
 }
 
+/** A pull request that is to be merged once the checks of one commit have passed. */
+export interface WaitingMerge {
+  threadId: string;
+  url: string;
+  method: LandMethod;
+  commit: string;
+}
+
 /** Which thread opened, or was started from, which pull request. */
 export class PullLinks {
   constructor(private readonly database: Database) {}
 
   link(threadId: string, url: string, source?: PullSource): void {
-    const sql = `INSERT INTO pull_links VALUES (?, ?, ?, ?) ON CONFLICT (thread_id) DO UPDATE SET url = excluded.url`;
+    const sql = `INSERT INTO pull_links (thread_id, url, remote, branch) VALUES (?, ?, ?, ?)
+      ON CONFLICT (thread_id) DO UPDATE SET url = excluded.url, merge_by = NULL`;
     this.database.run(sql, threadId, url, source?.remote ?? null, source?.branch ?? null);
+  }
+
+  urlOf(threadId: string): string | undefined {
+    return this.database.get<{ url: string }>("SELECT url FROM pull_links WHERE thread_id = ?", threadId)
+      ?.url;
+  }
+
+  setWaiting(threadId: string, merge: Pick<WaitingMerge, "method" | "commit"> | null): void {
+    const sql = "UPDATE pull_links SET merge_by = ?, merge_commit = ? WHERE thread_id = ?";
+    this.database.run(sql, merge?.method ?? null, merge?.commit ?? null, threadId);
+  }
+
+  waiting(): WaitingMerge[] {
+    return this.database.all(
+      `SELECT thread_id AS threadId, url, merge_by AS method, merge_commit AS "commit" FROM pull_links WHERE merge_by IS NOT NULL`,
+    );
   }
 
   threadsOf(url: string): string[] {

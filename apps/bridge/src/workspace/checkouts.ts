@@ -1,76 +1,89 @@
-import { randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
+import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
+import type { HomePaths } from "@trestle/system/home";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
-import type { EventStream } from "../records/events.ts";
 import type { Projects } from "../records/projects/projects.ts";
 import type { Threads } from "../records/threads/threads.ts";
-import { findBase } from "./git/base.ts";
-import { type Checkout, FileIndex } from "./git/file-index.ts";
+import { findBase, forkPoint, tipsOf } from "./git/base.ts";
+import { FileIndex } from "./git/file-index.ts";
 import { gitOrNull } from "./git/git.ts";
 import { resolveCommit } from "./git/repository.ts";
-import { subtree } from "./git/trees.ts";
+import { type Checkout, subtree } from "./git/trees.ts";
 
 export interface Indexes {
   exact: FileIndex;
   converted: FileIndex;
 }
 
+export function refuseMissing({ id, path }: Project): void {
+  if (existsSync(path)) return;
+  const fix = `If it was moved, say where to in the app, or with "trestle project move ${id} PATH".`;
+  throw new Refusal("NOT_FOUND", `The project's folder ${path} no longer exists. ${fix}`);
+}
+
 /** Finds the files that a thread works on, and lets one job at a time read or change each folder's. */
 export class Checkouts {
   /** Carries the id of a thread whose files, branch or checkpoints Trestle has just changed. */
   readonly changes = new Changes<string>();
-  private readonly indexes = new Map<string, Indexes & { scratch: string }>();
+  private readonly indexes = new Map<string, Indexes>();
   private readonly perFolder = new KeyedQueue();
+  private readonly perThread = new KeyedQueue();
   private cleared: Promise<void> | undefined;
 
   constructor(
     private readonly projects: Projects,
     private readonly threads: Threads,
-    private readonly scratch: string,
-    events: EventStream,
-  ) {
-    events.listen((change) => {
-      if (change.type !== "thread" || change.thread.status !== "destroyed") return;
-      return this.forget(threads.internals(change.thread.id).worktreeRoot ?? "");
-    });
-  }
+    private readonly paths: HomePaths,
+  ) {}
 
   /** A worktree belongs to its thread as a whole, also when the project is only a part of it. */
   folderOf(threadId: string): string {
-    const { cwd, status } = this.threads.require(threadId);
+    const { cwd, status, freed, projectId } = this.threads.require(threadId);
     const { worktreeRoot } = this.threads.internals(threadId);
-    if (worktreeRoot && status === "destroyed")
+    if (worktreeRoot && (status === "destroyed" || freed))
       throw new Refusal(
         "NOT_FOUND",
         "This thread's worktree was removed. Restore the thread to see its files.",
       );
     const folder = worktreeRoot ?? cwd;
-    if (!existsSync(folder)) throw new Refusal("NOT_FOUND", `The folder ${folder} no longer exists.`);
-    return folder;
+    if (existsSync(folder)) return folder;
+    refuseMissing(this.projects.require(projectId));
+    throw new Refusal("NOT_FOUND", `The folder ${folder} no longer exists.`);
   }
 
   /** Null if git does not look after the folder. */
   async find(threadId: string): Promise<Checkout | null> {
     const folder = this.folderOf(threadId);
-    const answer = await gitOrNull(folder, ["rev-parse", "--show-toplevel", "--show-prefix"]);
-    const [root, prefix = ""] = answer?.split("\n") ?? [];
+    const places = ["--show-toplevel", "--show-prefix", "--absolute-git-dir", "--path-format=absolute"];
+    const answer = await gitOrNull(folder, ["rev-parse", ...places, "--git-path", "objects"]);
+    const [root, prefix = "", gitFolder = "", objects = ""] = answer?.split("\n") ?? [];
     if (!root) return null;
     // The folder may merely lie inside a repository, such as one for dotfiles.
     const foreign =
       prefix !== "" &&
       (this.threads.require(threadId).worktree ||
         (await gitOrNull(root, ["cat-file", "-e", `HEAD:${prefix}`])) === null);
-    return foreign ? null : { root, folder, prefix };
+    return foreign
+      ? null
+      : { root, folder, prefix, gitFolder, env: await this.objectsFor(threadId, folder, objects) };
   }
 
   async require(threadId: string): Promise<Checkout> {
     const checkout = await this.find(threadId);
     if (checkout) return checkout;
+    const { projectId, worktree } = this.threads.require(threadId);
+    const project = this.projects.require(projectId);
+    refuseMissing(project);
+    if (worktree) {
+      const fix = `If the project was moved, run "trestle project move ${projectId} PATH". Otherwise run "git worktree repair" in it.`;
+      throw new Refusal("PRECONDITION_FAILED", `This worktree has lost its link to ${project.path}. ${fix}`);
+    }
     throw new Refusal(
       "PRECONDITION_FAILED",
       'This folder is not a git repository, so its changes cannot be tracked. Run "git init" in it.',
@@ -84,31 +97,33 @@ export class Checkouts {
     return this.require(threadId);
   }
 
+  /** Keeps a commit, an undo and a destroy of one thread out of each other's way. */
+  exclusively<Result>(threadId: string, work: () => Promise<Result>): Promise<Result> {
+    return this.perThread.run(threadId, work);
+  }
+
   /** What a thread's work is compared with: where it left its base, or in the project's own folder the last commit. */
   async baseTree(threadId: string, checkout: Checkout): Promise<string> {
     const { projects, threads } = this;
     const { root, prefix } = checkout;
     const { worktree, baseBranch, projectId } = threads.require(threadId);
-    if (!worktree) return subtree(root, "HEAD", prefix);
+    if (!worktree) return subtree(checkout, "HEAD", prefix);
     const base = await findBase(root, baseBranch);
     const tips = base
-      ? [base.commit, base.upstream?.commit ?? base.commit]
+      ? tipsOf(base)
       : [(await resolveCommit(projects.require(projectId).path, "HEAD")) ?? "HEAD"];
     // In the middle of a merge from the base, the files already hold the base's newer work.
     const merging = await resolveCommit(root, "MERGE_HEAD");
     const fromBase =
       merging && (await gitOrNull(root, ["rev-list", "-1", merging, "--not", ...tips, "--"])) === "";
-    const fork = fromBase ? merging : await gitOrNull(root, ["merge-base", "HEAD", ...tips]);
-    return subtree(root, fork ?? "HEAD", prefix);
+    const fork = fromBase ? merging : await forkPoint(root, tips, threads.internals(threadId).forkCommit);
+    return subtree(checkout, fork ?? "HEAD", prefix);
   }
 
   withIndexes<Result>(checkout: Checkout, work: (indexes: Indexes) => Promise<Result>): Promise<Result> {
-    return this.perFolder.run(checkout.folder, async () => {
-      this.cleared ??= rm(this.scratch, { recursive: true, force: true });
-      await this.cleared;
-      const scratch = join(this.scratch, randomUUID());
+    return this.perFolder.run(checkout.folder, () => {
+      const scratch = this.scratchOf(checkout.folder);
       const indexes = this.indexes.get(checkout.folder) ?? {
-        scratch,
         exact: new FileIndex(checkout, "exact", join(scratch, "exact")),
         converted: new FileIndex(checkout, "converted", join(scratch, "converted")),
       };
@@ -117,12 +132,28 @@ export class Checkouts {
     });
   }
 
-  /** Frees the indexes of a worktree that is no longer in use. */
-  private forget(folder: string): Promise<void> {
+  /** Drops the indexes of a folder that is gone, or whose repository has moved. */
+  forget(folder: string): Promise<void> {
     return this.perFolder.run(folder, async () => {
-      const indexes = this.indexes.get(folder);
       this.indexes.delete(folder);
-      if (indexes) await rm(indexes.scratch, { recursive: true, force: true });
+      await rm(this.scratchOf(folder), { recursive: true, force: true, maxRetries: 3 });
     });
+  }
+
+  private scratchOf(folder: string): string {
+    return join(this.paths.indexes, createHash("sha256").update(folder).digest("hex").slice(0, 24));
+  }
+
+  private async objectsFor(threadId: string, folder: string, objects: string): Promise<NodeJS.ProcessEnv> {
+    this.cleared ??= rm(this.paths.indexes, { recursive: true, force: true });
+    await this.cleared;
+    const [scratch, vault] = [
+      join(this.scratchOf(folder), "objects"),
+      join(this.paths.vaults, threadId, "objects"),
+    ];
+    for (const each of [scratch, vault]) await mkdir(each, { recursive: true, mode: 0o700 });
+    // Quoted, since a path may hold the colon that parts them.
+    const others = [objects, vault].map((path) => JSON.stringify(path)).join(":");
+    return { GIT_OBJECT_DIRECTORY: scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: others };
   }
 }

@@ -38,6 +38,13 @@ export function addProjectCommands(program: Command): void {
       ask(command, (api) => api.projects.update.mutate({ projectId, name }), describe),
     );
 
+  project
+    .command("move <id> <path>")
+    .description("say where its folder has been moved to, and repair its worktrees")
+    .action((projectId: string, path: string, _, command: Command) =>
+      ask(command, (api) => api.projects.move.mutate({ projectId, path: wholePath(path) }), describe),
+    );
+
   for (const [name, hidden, description] of [
     ["hide", true, "keep a project out of the sidebar"],
     ["unhide", false, "show a hidden project again"],

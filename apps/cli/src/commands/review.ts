@@ -1,8 +1,9 @@
-import type { Checkpoint, Diff, Unclaimed } from "@trestle/protocol/review";
+import type { Checkpoint, Diff, DiffScope, Unclaimed } from "@trestle/protocol/review";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Api } from "../connection.ts";
 import { ask } from "../invocation.ts";
 import { table } from "../output.ts";
+import { lineCounts } from "./thread-text.ts";
 
 export type TakeStep = (
   command: Command,
@@ -17,13 +18,40 @@ export function turnOption(description: string): Option {
   });
 }
 
+/** People count from 1, and the bridge from 0. */
+export function hunkOption(description: string): Option {
+  return new Option("--hunk <number>", description).argParser((text) => {
+    if (/^[1-9]\d{0,5}$/.test(text)) return Number(text) - 1;
+    throw new InvalidArgumentError("Give a number, counted from 1.");
+  });
+}
+
 export function addReviewCommands(thread: Command, takeStep: TakeStep): void {
   thread
     .command("diff <id>")
     .description("list the files that differ from the base, untracked ones included")
     .addOption(turnOption("only what that turn changed"))
-    .action((threadId: string, { turn }: { turn?: number }, command: Command) =>
-      ask(command, (api) => api.review.diff.query({ threadId, turn }), describeDiff),
+    .addOption(new Option("--commit <id>", "only what that commit changed").conflicts("turn"))
+    .addOption(new Option("--uncommitted", "only what is not committed").conflicts(["turn", "commit"]))
+    .action((threadId: string, scope: DiffScope, command: Command) =>
+      ask(command, (api) => api.review.diff.query({ threadId, ...scope }), describeDiff),
+    );
+
+  thread
+    .command("discard <id> <path>")
+    .description("put a file or folder back as it is in the base; undo takes that back")
+    .option("--uncommitted", "as it is in the last commit instead")
+    .addOption(hunkOption("only that hunk of the file, counted from 1"))
+    .action(
+      (threadId: string, path: string, flags: { uncommitted?: boolean; hunk?: number }, command: Command) =>
+        takeStep(command, threadId, async (api) => {
+          const request = { threadId, path, uncommitted: flags.uncommitted };
+          const part = flags.hunk !== undefined && {
+            version: (await api.review.file.query(request)).version,
+            hunks: [flags.hunk],
+          };
+          await api.review.discard.mutate({ ...request, ...part });
+        }),
     );
 
   thread
@@ -54,9 +82,6 @@ export function addReviewCommands(thread: Command, takeStep: TakeStep): void {
       takeStep(command, threadId, (api) => api.review.redo.mutate({ threadId, turn })),
     );
 }
-
-const lineCounts = ({ additions, deletions }: Pick<Diff, "additions" | "deletions">): string =>
-  `+${additions} -${deletions}`;
 
 function describeDiff({ files }: Diff): Promise<string> {
   const rows = files.map((file) => [

@@ -3,7 +3,8 @@ import { Argument, type Command, InvalidArgumentError, Option } from "commander"
 import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, readText } from "../invocation.ts";
 import { fields, printable, table } from "../output.ts";
-import { describe as describeThread, withSettings } from "./thread.ts";
+import { withSettings } from "./thread.ts";
+import { describe as describeThread } from "./thread-text.ts";
 
 const STATUSES: TaskStatus[] = ["todo", "in_progress", "in_review", "done"];
 const PRIORITIES = ["none", "lowest", "low", "medium", "high", "highest"];

@@ -3,9 +3,14 @@ import type { Message, Mode, Thread, ThreadSettings, WorkAtRisk } from "@trestle
 import { type Command, Option } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, parseSeconds, readText } from "../invocation.ts";
-import { fields, printable, table } from "../output.ts";
+import { printable, table } from "../output.ts";
+import { reportAll } from "../reports.ts";
 import { describeTranscript, readTranscript } from "../transcript.ts";
+import { addDiskCommands } from "./disk.ts";
+import { addLandingCommands } from "./landing.ts";
+import { addPullCommands } from "./pull-request.ts";
 import { addReviewCommands } from "./review.ts";
+import { describe, lineCounts, stateOf } from "./thread-text.ts";
 import { addTurnCommands } from "./turn.ts";
 
 export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "full-access"];
@@ -17,6 +22,8 @@ interface NewFlags extends ThreadSettings {
   prompt?: string;
   base?: string;
   branch?: string;
+  fromBranch?: string;
+  fromThread?: string;
   worktree: boolean;
 }
 
@@ -30,7 +37,7 @@ const STEPS: [name: string, description: string, step: Step][] = [
   ],
   [
     "restore",
-    "bring back an archived or destroyed thread",
+    "bring back an archived, freed or destroyed thread",
     (api, threadId) => api.threads.restore.mutate({ threadId }),
   ],
 ];
@@ -55,11 +62,18 @@ export function addThreadCommands(program: Command): void {
     .option("--prompt <text>", "the first message, or - to read it from standard input")
     .option("--base <branch>", "where its branch starts (default: the project's current branch)")
     .option("--branch <name>", "its branch (default: made from the title)")
+    .option("--from-branch <name>", "go on with a branch that exists, local or a remote's")
+    .addOption(new Option("--from-thread <id>", "take that thread's branch as the base").conflicts("base"))
     .option("--no-worktree", "run in the project's own folder")
-    .action(async ({ project, prompt, base, ...flags }: NewFlags, command: Command) => {
+    .action(async ({ project, prompt, base, fromThread, ...flags }: NewFlags, command: Command) => {
       const message = prompt === undefined ? undefined : await messageFrom(prompt);
-      const request = { ...flags, id: randomUUID(), projectId: project, baseBranch: base, message };
-      await ask(command, (api) => api.threads.create.mutate(request), describe);
+      const request = { ...flags, id: randomUUID(), projectId: project, message };
+      const create = async (api: Api): Promise<Thread> =>
+        api.threads.create.mutate({
+          ...request,
+          baseBranch: fromThread ? await branchOf(api, fromThread, project) : base,
+        });
+      await ask(command, create, describe);
     });
 
   thread
@@ -69,12 +83,23 @@ export function addThreadCommands(program: Command): void {
     .action((flags: { all?: boolean }, command: Command) =>
       ask(
         command,
-        async (api) =>
-          (await api.threads.list.query()).filter(({ status }) => flags.all || status !== "destroyed"),
+        async (api) => {
+          const listed = (await api.threads.list.query()).filter(
+            ({ status }) => flags.all || status !== "destroyed",
+          );
+          return reportAll(listed, (threadId) => api.threads.report.query({ threadId }));
+        },
         (threads) =>
           table(
-            ["ID", "STATE", "PROVIDER", "BRANCH", "TITLE"],
-            threads.map((entry) => [entry.id, stateOf(entry), entry.provider, entry.branch, entry.title]),
+            ["ID", "STATE", "PROVIDER", "BRANCH", "LINES", "TITLE"],
+            threads.map((entry) => [
+              entry.id,
+              stateOf(entry),
+              entry.provider,
+              entry.branch,
+              lineCounts(entry),
+              entry.title,
+            ]),
             'No threads. Start one with "trestle thread new".',
           ),
       ),
@@ -84,7 +109,7 @@ export function addThreadCommands(program: Command): void {
     .command("show <id>")
     .description("show one thread")
     .action((threadId: string, _, command: Command) =>
-      ask(command, (api) => api.threads.get.query({ threadId }), describe),
+      ask(command, (api) => api.threads.report.query({ threadId }), describe),
     );
 
   thread
@@ -127,6 +152,9 @@ export function addThreadCommands(program: Command): void {
 
   addTurnCommands(thread, takeStep);
   addReviewCommands(thread, takeStep);
+  addLandingCommands(thread);
+  addPullCommands(thread);
+  addDiskCommands(thread, takeStep);
 
   for (const [name, description, step] of STEPS) {
     thread
@@ -168,6 +196,13 @@ export function withSettings(command: Command): Command {
     .option("--effort <id>");
 }
 
+async function branchOf(api: Api, threadId: string, projectId: string): Promise<string> {
+  const other = await api.threads.report.query({ threadId });
+  if (other.projectId !== projectId) throw new Error(`"${other.title}" belongs to another project.`);
+  if (!other.branch) throw new Error(`"${other.title}" has no branch to start from.`);
+  return other.branch;
+}
+
 async function messageFrom(argument: string): Promise<Message> {
   return { id: randomUUID(), text: await readText(argument), attachments: [] };
 }
@@ -178,38 +213,6 @@ function takeStep(command: Command, threadId: string, step: Step): Promise<void>
     return api.threads.get.query({ threadId });
   };
   return ask(command, work, (thread) => `${printable(thread.title)}: ${stateOf(thread)}`);
-}
-
-function stateOf({ status, activity, attention, turn, halt }: Thread): string {
-  if (status !== "active") return halt === "failed" ? "crashed" : status;
-  if (halt === "cut-off") return "cut off";
-  if (halt === "limited") return "at its limit";
-  if (turn?.state === "stopping") return "stopping";
-  if (attention === "input") return "waiting for you";
-  if (attention) return attention === "approval" ? "needs approval" : "failed";
-  return activity;
-}
-
-export function describe(thread: Thread): Promise<string> {
-  const { id, title, provider, branch, cwd, mode, plan, taskKey } = thread;
-  const access = plan ? `${mode}, plan` : mode;
-  return fields({
-    ID: id,
-    Title: title,
-    State: stateOf(thread),
-    ...(thread.turn && { Turn: `${thread.turn.number}` }),
-    Provider: provider,
-    Mode: access,
-    Branch: branch,
-    Folder: cwd,
-    ...(taskKey && { Task: taskKey }),
-    ...(thread.setup && { Setup: describeSetup(thread) }),
-  });
-}
-
-function describeSetup({ id, setup, setupProblem }: Thread): string | null {
-  if (setup === "needs-consent") return `needs your consent: trestle terminal setup --thread ${id}`;
-  return setup === "failed" ? setupProblem : setup;
 }
 
 function untilSettled(api: Api, threadId: string, seconds: number | undefined): Promise<Thread> {
@@ -228,7 +231,8 @@ const AT_RISK_HEADINGS: [keyof WorkAtRisk, string][] = [
   ["commits", "Commits on no other branch (saved)"],
   ["edited", "Edited files (saved)"],
   ["untracked", "Untracked files (saved)"],
-  ["ignored", "Ignored files (deleted for good)"],
+  ["ignored", "Ignored files (saved)"],
+  ["leftOut", "Large folders that a build makes anew (left out)"],
 ];
 
 async function destroy(api: Api, threadId: string): Promise<void> {

@@ -2,12 +2,12 @@ import { useNavigate } from "@solidjs/router";
 import { findCommand, runCommand } from "./command-registry.ts";
 import { closeSheet } from "./layout.ts";
 
-/** Goes to the composer for a new thread, with this project chosen. */
-export function useNewThread(): (projectId?: string) => void {
+/** Goes to the composer for a new thread, with this project and base chosen. */
+export function useNewThread(): (projectId?: string, base?: string) => void {
   const navigate = useNavigate();
-  return (projectId) => {
+  return (projectId, base) => {
     closeSheet();
-    navigate(projectId ? `/?project=${projectId}` : "/");
+    navigate(projectId ? `/?${new URLSearchParams({ project: projectId, ...(base && { base }) })}` : "/");
     // A composer that is on the page already does not take the focus by itself.
     setTimeout(() => runCommand(findCommand("composer.focus")));
   };

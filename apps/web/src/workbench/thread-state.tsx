@@ -1,5 +1,6 @@
 import type { Thread } from "@trestle/protocol/thread";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
+import GitMerge from "lucide-solid/icons/git-merge";
 import Hand from "lucide-solid/icons/hand";
 import type { JSX } from "solid-js";
 import { useEnvironment } from "../client/context.ts";
@@ -16,6 +17,7 @@ export type ThreadState =
   | "Working"
   | "Stopping"
   | "Finished"
+  | "Landed"
   | "Idle"
   | "Exited"
   | "Archived"
@@ -44,7 +46,8 @@ export function stateOf(thread: Thread): ThreadState {
   if (thread.attention) return ATTENTION[thread.attention];
   if (setupNeedsYou(thread)) return thread.setup === "failed" ? "Setup failed" : "Waiting for you";
   if (thread.activity === "busy") return "Working";
-  return thread.unread ? "Finished" : "Idle";
+  if (thread.unread) return "Finished";
+  return thread.landed ? "Landed" : "Idle";
 }
 
 export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
@@ -69,6 +72,8 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
         return <Spinner class="text-info" />;
       case "Finished":
         return <span class="size-2 rounded-full bg-primary" />;
+      case "Landed":
+        return <GitMerge class="text-success" />;
       default:
         return <span class="size-1.5 rounded-full bg-input" />;
     }

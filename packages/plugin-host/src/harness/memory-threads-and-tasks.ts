@@ -18,7 +18,7 @@ export function createMemoryThreadsAndTasks(
   folder: string,
   tell: (text: string) => void,
 ): MemoryThreadsAndTasks {
-  const project: Project = { id: PROJECT_ID, name: "test", path: folder, hidden: false };
+  const project: Project = { id: PROJECT_ID, name: "test", path: folder, hidden: false, landBy: "merge" };
   const tasks = new Map<string, Task>();
   const threads: Thread[] = [];
   const creations = new Map<string, TaskCreation>();
@@ -101,6 +101,7 @@ function threadOn({ key, title, updatedAt }: Task, id: string, cwd: string): Thr
   return {
     ...{ id, projectId: PROJECT_ID, title, taskKey: key, provider: PROVIDER.key, kind: "acp" },
     ...{ branch: key.toLowerCase(), baseBranch: "main", cwd, worktree: true, port: null },
+    ...{ landed: false, freed: false },
     ...{
       status: "active",
       activity: "idle",

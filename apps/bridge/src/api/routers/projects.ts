@@ -1,6 +1,7 @@
 import { Title } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
+import type { ProjectMover } from "../../features/threads/project-move.ts";
 import { listFolders } from "../../platform/folders.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
@@ -18,7 +19,12 @@ function visibleTo({ session }: Context, threads: Threads): (id: string) => bool
   return (id) => !isConfined(session) || threads.find(session.threadId ?? "")?.projectId === id;
 }
 
-export const projectsRouter = (lifecycle: ThreadLifecycle, projects: Projects, threads: Threads) =>
+export const projectsRouter = (
+  lifecycle: ThreadLifecycle,
+  mover: ProjectMover,
+  projects: Projects,
+  threads: Threads,
+) =>
   router({
     list: procedure("session", "filtered").query(({ ctx }) =>
       projects.list().filter((project) => visibleTo(ctx, threads)(project.id)),
@@ -28,6 +34,9 @@ export const projectsRouter = (lifecycle: ThreadLifecycle, projects: Projects, t
     update: owner
       .input(ById.extend({ name: Title.optional(), hidden: z.boolean().optional() }))
       .mutation(({ input: { projectId, ...change } }) => projects.update(projectId, change)),
+    move: owner
+      .input(ById.extend({ path: z.string() }))
+      .mutation(({ input }) => mover.move(input.projectId, input.path)),
     remove: owner.input(ById).mutation(({ input }) => lifecycle.removeProject(input.projectId)),
     branches: owner.input(ById).query(({ input }) => branchesIn(projects.require(input.projectId).path)),
     browse: owner

@@ -2,6 +2,7 @@ import { NewThread, ThreadSettings, Title } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
+import type { Standings } from "../../features/threads/standings.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { maySee } from "../access/policy.ts";
 import { liveList } from "../trpc/live-list.ts";
@@ -10,7 +11,12 @@ import { ByThread, procedure, router } from "../trpc/trpc.ts";
 const reader = procedure("session", "thread").input(ByThread);
 const owner = procedure("owner", "thread").input(ByThread);
 
-export const threadsRouter = (conversations: Conversations, lifecycle: ThreadLifecycle, threads: Threads) =>
+export const threadsRouter = (
+  conversations: Conversations,
+  lifecycle: ThreadLifecycle,
+  standings: Standings,
+  threads: Threads,
+) =>
   router({
     list: procedure("session", "filtered").query(({ ctx }) =>
       threads.list().filter((thread) => maySee(ctx.session, thread.id)),
@@ -19,6 +25,8 @@ export const threadsRouter = (conversations: Conversations, lifecycle: ThreadLif
       liveList(threads, (id) => maySee(ctx.session, id), signal),
     ),
     get: reader.query(({ input }) => threads.require(input.threadId)),
+    /** As `get`, but with what git says now. */
+    report: reader.query(({ input }) => standings.report(input.threadId)),
     watchOne: reader.subscription(async function* ({ input, signal }) {
       for await (const _ of threads.changes.follow(signal, input.threadId))
         yield threads.require(input.threadId);
@@ -38,5 +46,9 @@ export const threadsRouter = (conversations: Conversations, lifecycle: ThreadLif
     workAtRisk: owner.query(({ input }) => lifecycle.workAtRisk(input.threadId)),
     archive: owner.mutation(({ input }) => lifecycle.archive(input.threadId)),
     restore: owner.mutation(({ input }) => lifecycle.restore(input.threadId)),
+    diskUse: owner.query(async ({ input }) =>
+      (await import("../../features/threads/disk.ts")).worktreeUse(standings, threads, input.threadId),
+    ),
+    free: owner.mutation(({ input }) => lifecycle.free(input.threadId)),
     destroy: owner.mutation(({ input }) => lifecycle.destroy(input.threadId)),
   });

@@ -19,10 +19,13 @@ const REINSTALL =
   "Install Trestle's packages again, with this version of Node and with optional dependencies.";
 
 /** What this machine has and lacks. It changes nothing, and needs no running bridge. */
+// It brought `git merge-tree --write-tree`.
+const OLDEST_GIT = "2.38";
+
 export async function examine(paths: HomePaths): Promise<Check[]> {
   const essentials = await Promise.all([
     check("Node", "Install Node 20.19 or later.", nodeVersion),
-    check("Git", "Install git, and put it on the PATH.", gitVersion),
+    check("Git", `Install git ${OLDEST_GIT} or later, and put it on the PATH.`, gitVersion),
     check("SQLite", REINSTALL, sqliteVersion),
     check("Home", "Make it yours to write to, or choose another with --home.", () => homeState(paths)),
     check("Terminals", REINSTALL, terminalSupport),
@@ -53,7 +56,9 @@ function nodeVersion(): string {
 async function gitVersion(): Promise<string> {
   const { code, started, output } = await runProgram("git", ["--version"]);
   if (code !== 0) throw new Error(started ? output : "not found");
-  return output;
+  const version = /\d+\.\d+/.exec(output)?.[0] ?? "0";
+  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0) throw new Error(`${output} is too old`);
+  return `${output} (the oldest that works is ${OLDEST_GIT})`;
 }
 
 function sqliteVersion(): string {

@@ -3,6 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { z } from "zod";
 import type { ProgramResult } from "../../platform/run-program.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
+import { listRemotes } from "./remotes.ts";
 
 interface GhOptions {
   /** The repository that it is about. */
@@ -37,7 +38,8 @@ export class GhFailure extends Refusal {
 export async function gh(programs: UserPrograms, args: string[], options: GhOptions = {}): Promise<string> {
   const ran = await programs.run("gh", args, { ...options, env: ENVIRONMENT, deadlineMs: DEADLINE_MS });
   if (ran.code === 0) return ran.stdout.toString();
-  throw new GhFailure(diagnose(ran));
+  const [remote] = options.cwd ? await listRemotes(options.cwd).catch(() => []) : [];
+  throw new GhFailure(diagnose(ran, remote?.host));
 }
 
 /** Asks for exactly the fields that `row` has. */
@@ -68,17 +70,18 @@ async function ghJson(
   return JSON.parse(await gh(programs, [...args, "--json", Object.keys(row.shape).join()], options));
 }
 
-function diagnose({ started, code, output }: ProgramResult): GhProblem {
+function diagnose({ started, code, output }: ProgramResult, host: string | undefined): GhProblem {
+  const command = host && host !== "github.com" ? `gh auth login --hostname ${host}` : "gh auth login";
   if (!started) {
     const text = "The GitHub CLI, gh, is not installed. Get it from https://cli.github.com, then sign in.";
-    return { reason: "missing", text, command: "gh auth login" };
+    return { reason: "missing", text, command };
   }
   if (code === NEEDS_SIGN_IN || /HTTP 401/.test(output))
-    return { reason: "signed-out", text: "The GitHub CLI is not signed in.", command: "gh auth login" };
+    return { reason: "signed-out", text: "The GitHub CLI is not signed in.", command };
   if (/no git remotes|none of the git remotes|not a git repository/.test(output))
     return {
       reason: "not-github",
-      text: "This project has no remote on a GitHub host that gh is signed in to.",
+      text: `This project has no remote on a GitHub host that gh is signed in to.${host ? ` If ${host} is one, run "${command}".` : ""}`,
     };
   return { reason: "failed", text: `gh failed: ${output}` };
 }

@@ -1,4 +1,4 @@
-import type { Check, PullRequest } from "@trestle/protocol/pull-request";
+import type { Check, PullRequest, ThreadPull } from "@trestle/protocol/pull-request";
 import { z } from "zod";
 
 const text = z.string().nullish();
@@ -29,9 +29,21 @@ export const GhPull = z.object({
   headRepositoryOwner: z.object({ login: text }).nullable(),
   reviewDecision: text,
   mergeable: text,
-  statusCheckRollup: z.array(GhCheck).nullable(),
   updatedAt: z.string(),
 });
+
+/** Asked of one pull request at a time, since GitHub gives up on a list with many checks. */
+export const GhPullDetail = GhPull.extend({
+  state: z.enum(["OPEN", "MERGED", "CLOSED"]),
+  headRefOid: z.string(),
+  mergeStateStatus: text,
+  statusCheckRollup: z.array(GhCheck).nullable(),
+});
+
+export interface PullDetail extends Omit<ThreadPull, "comments" | "mergesBy"> {
+  /** The repository's rules ask for more, or GitHub has yet to work that out. */
+  isHeldBack: boolean;
+}
 
 const REVIEWS: Record<string, PullRequest["review"]> = {
   APPROVED: "approved",
@@ -68,8 +80,6 @@ function startOf({ startedAt }: z.infer<typeof GhCheck>): number {
 }
 
 export function toPullRequest(pull: z.infer<typeof GhPull>): Omit<PullRequest, "threadIds"> {
-  // A check that was run again is listed once for each run, and only the latest counts.
-  const checks = (pull.statusCheckRollup ?? []).toSorted((a, b) => startOf(a) - startOf(b)).map(toCheck);
   return {
     number: pull.number,
     title: pull.title,
@@ -81,7 +91,20 @@ export function toPullRequest(pull: z.infer<typeof GhPull>): Omit<PullRequest, "
     fork: pull.isCrossRepository ? `${pull.headRepositoryOwner?.login}/${pull.headRepository?.name}` : null,
     review: REVIEWS[pull.reviewDecision ?? ""] ?? null,
     conflicting: pull.mergeable === "CONFLICTING",
-    checks: [...new Map(checks.map((check) => [check.name, check])).values()],
     updatedAt: Date.parse(pull.updatedAt),
+  };
+}
+
+const STATES = { OPEN: "open", MERGED: "merged", CLOSED: "closed" } as const;
+
+export function toPullDetail(pull: z.infer<typeof GhPullDetail>): PullDetail {
+  // A check that was run again is listed once for each run, and only the latest counts.
+  const checks = (pull.statusCheckRollup ?? []).toSorted((a, b) => startOf(a) - startOf(b)).map(toCheck);
+  return {
+    ...toPullRequest(pull),
+    state: STATES[pull.state],
+    commit: pull.headRefOid,
+    checks: [...new Map(checks.map((check) => [check.name, check])).values()],
+    isHeldBack: ["BLOCKED", "UNKNOWN", "DRAFT"].includes(pull.mergeStateStatus ?? ""),
   };
 }

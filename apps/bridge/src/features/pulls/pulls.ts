@@ -2,31 +2,20 @@ import { randomUUID } from "node:crypto";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Check, PullRequest, PullRequestList } from "@trestle/protocol/pull-request";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { LandOutcome } from "@trestle/protocol/review";
 import type { NewThread, Thread } from "@trestle/protocol/thread";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { PullLinks } from "../../records/pull-links.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import { refuseMissing } from "../../workspace/checkouts.ts";
 import { findBase } from "../../workspace/git/base.ts";
-import { remoteFor } from "../../workspace/git/branch-state.ts";
 import { git } from "../../workspace/git/git.ts";
-import { inspectFolder } from "../../workspace/git/repository.ts";
-import type { Landings } from "../landing/landings.ts";
+import type { UserGit } from "../../workspace/git/user-git.ts";
 import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import { GhFailure, gh, ghRow, ghRows } from "./gh.ts";
-import { GhPull, toPullRequest } from "./pull-shapes.ts";
-
-export interface NewPullRequest {
-  threadId: string;
-  title: string;
-  body: string;
-  draft: boolean;
-}
-
-type Pull = Omit<PullRequest, "threadIds">;
+import { GhPull, GhPullDetail, type PullDetail, toPullDetail, toPullRequest } from "./pull-shapes.ts";
+import { remoteOf } from "./remotes.ts";
 
 const LOGGED_CHECKS = 3;
 const LOG_CHARACTERS = 6000;
@@ -34,18 +23,17 @@ const LOG_CHARACTERS = 6000;
 /** A project's pull requests on GitHub, and the threads that work on them. */
 export class PullRequests {
   constructor(
-    private readonly checkouts: Checkouts,
     private readonly conversations: Conversations,
-    private readonly landings: Landings,
     private readonly lifecycle: ThreadLifecycle,
     private readonly programs: UserPrograms,
     private readonly projects: Projects,
     private readonly pullLinks: PullLinks,
     private readonly threads: Threads,
+    private readonly userGit: UserGit,
   ) {}
 
   async list(projectId: string): Promise<PullRequestList> {
-    const cwd = await this.folderOf(projectId);
+    const cwd = this.folderOf(projectId);
     try {
       const args = ["pr", "list", "--state", "open", "--limit", `${LIMITS.pullRequests + 1}`];
       const rows = await ghRows(this.programs, args, GhPull, { cwd });
@@ -66,48 +54,22 @@ export class PullRequests {
     }
   }
 
-  /** Pushes the branch first, since gh would ask where to. */
-  create({ threadId, title, body, draft }: NewPullRequest): Promise<LandOutcome> {
-    return this.landings.run(threadId, async (landing) => {
-      const { root } = await this.checkouts.require(threadId);
-      const base = await findBase(root, this.threads.require(threadId).baseBranch);
-      // A missing or signed-out gh is found out before anything is published.
-      await gh(this.programs, ["pr", "list", "--limit", "1", "--json", "number"], { cwd: root });
-      const pushed = await landing.push("branch");
-      if (!pushed.ok) return pushed;
-      const target = base && (base.local ? base.name : base.name.replace(/^[^/]+\//, ""));
-      const flags = [
-        `--title=${title}`,
-        "--body-file=-",
-        ...(target ? [`--base=${target}`] : []),
-        ...(draft ? ["--draft"] : []),
-      ];
-      const printed = await gh(this.programs, ["pr", "create", ...flags], { cwd: root, input: body });
-      const url = /^https?:\/\/\S+$/m.exec(printed)?.[0];
-      if (url) this.pullLinks.link(threadId, url);
-      return { ok: true, summary: "Opened a pull request", url };
-    });
+  async checksOf(projectId: string, number: number): Promise<Check[]> {
+    return (await this.view(this.folderOf(projectId), number)).checks;
   }
 
   /** Starts a thread on a branch of its own at the pull request's head. Its pushes go to that pull request. */
   async startThread(request: NewThread, number: number): Promise<Thread> {
-    const cwd = await this.folderOf(request.projectId);
+    const cwd = this.folderOf(request.projectId);
     const pull = await this.view(cwd, number);
-    const remote = await remoteOf(cwd, pull);
+    const remote = await remoteOf(cwd, pull.url);
     const fetched = `refs/trestle/fetched/${request.id}`;
     const remoteBase = `${remote.name}/${pull.base}`;
     const refspecs = [
       `+refs/pull/${number}/head:${fetched}`,
       `+refs/heads/${pull.base}:refs/remotes/${remoteBase}`,
     ];
-    const { code, output } = await this.programs.git(cwd, [
-      "fetch",
-      "--no-tags",
-      "--no-prune",
-      "--",
-      remote.name,
-      ...refspecs,
-    ]);
+    const { code, output } = await this.userGit.fetch(cwd, remote.name, ...refspecs);
     if (code !== 0)
       throw new Refusal("PRECONDITION_FAILED", `The pull request could not be fetched: ${output}`);
     try {
@@ -120,6 +82,7 @@ export class PullRequests {
       });
       const fork = pull.fork && remote.url.replace(/[^/:]+\/[^/]+?(\.git)?\/?$/, `${pull.fork}$1`);
       this.pullLinks.link(thread.id, pull.url, { remote: fork ?? remote.name, branch: pull.head });
+      this.threads.update(thread.id, { pushedCommit: await git(cwd, ["rev-parse", fetched]) });
       return thread;
     } finally {
       await git(cwd, ["update-ref", "-d", fetched]);
@@ -127,7 +90,7 @@ export class PullRequests {
   }
 
   async sendFailedChecks(threadId: string, number: number): Promise<void> {
-    const cwd = await this.folderOf(this.threads.requireActive(threadId).projectId);
+    const cwd = this.folderOf(this.threads.requireActive(threadId).projectId);
     const pull = await this.view(cwd, number);
     const failed = pull.checks.filter(({ state }) => state === "failed");
     if (failed.length === 0) throw new Refusal("CONFLICT", `No check of #${number} is failing any more.`);
@@ -142,14 +105,14 @@ export class PullRequests {
   }
 
   /** A project's folder that is gone would look like a missing gh. */
-  private async folderOf(projectId: string): Promise<string> {
-    const { path } = this.projects.require(projectId);
-    await inspectFolder(path);
-    return path;
+  private folderOf(projectId: string): string {
+    const project = this.projects.require(projectId);
+    refuseMissing(project);
+    return project.path;
   }
 
-  private async view(cwd: string, number: number): Promise<Pull> {
-    return toPullRequest(await ghRow(this.programs, ["pr", "view", `${number}`], GhPull, { cwd }));
+  private async view(cwd: string, number: number): Promise<PullDetail> {
+    return toPullDetail(await ghRow(this.programs, ["pr", "view", `${number}`], GhPullDetail, { cwd }));
   }
 
   /** Only GitHub Actions has logs that gh can read, and they expire. The check's link is sent either way. */
@@ -165,25 +128,4 @@ export class PullRequests {
       .replace(/^[^\t\n]*\t[^\t\n]*\t[^ \n]+Z ?|\^\[\[[\d;]*m/gm, "");
     return lines.slice(-LOG_CHARACTERS).trim().replace(/^/gm, "> ");
   }
-}
-
-/** The remote for the repository that the pull request is in, which in a fork's clone is not origin. */
-async function remoteOf(cwd: string, pull: Pull): Promise<{ name: string; url: string }> {
-  const repository = new URL(pull.url).pathname.replace(/^\/|\/pull\/\d+$/g, "").toLowerCase();
-  const names = (await git(cwd, ["remote"])).split("\n");
-  const remotes = await Promise.all(
-    names.map(async (name) => ({ name, url: await git(cwd, ["config", "--get", `remote.${name}.url`]) })),
-  );
-  const usual = await remoteFor(cwd, null);
-  const remote =
-    remotes.find(({ url }) =>
-      url
-        .toLowerCase()
-        .replace(/(\.git)?\/?$/, "")
-        .replaceAll(":", "/")
-        .endsWith(`/${repository}`),
-    ) ?? remotes.find(({ name }) => name === usual);
-  if (!remote)
-    throw new Refusal("NOT_FOUND", `No remote points at ${repository}. Add one with "git remote add".`);
-  return remote;
 }

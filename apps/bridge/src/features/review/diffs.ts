@@ -1,49 +1,43 @@
-import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { ChangedFile, Diff, FileChange } from "@trestle/protocol/review";
-import type { DiffHunk } from "@trestle/protocol/transcript";
+import type { ChangedFile, Diff, DiffScope, FileChange } from "@trestle/protocol/review";
+import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
-import { totalsOf } from "../../workspace/checkpoints/checkpoints.ts";
-import { imageType, imageUrl } from "../../workspace/files/images.ts";
+import type { Snapshot } from "../../workspace/checkpoints/items.ts";
+import { type ShownChange, shownChanges, totalsOf } from "../../workspace/checkpoints/shown-changes.ts";
 import { sharedChanges } from "../../workspace/files/shared-files.ts";
-import type { Checkout } from "../../workspace/git/file-index.ts";
-import { git } from "../../workspace/git/git.ts";
-import {
-  blobSizes,
-  compareTrees,
-  type Entry,
-  readBlob,
-  SUBMODULE_MODE,
-  shownPath,
-  type TreeChange,
-  writeBlob,
-} from "../../workspace/git/trees.ts";
+import { readOwnCommits } from "../../workspace/git/branch-state.ts";
+import { versionOf } from "../../workspace/git/parts.ts";
+import { shownPath } from "../../workspace/git/raw-paths.ts";
+import { type Checkout, subtree, type TreeChange } from "../../workspace/git/trees.ts";
+import { readChange } from "./file-change.ts";
 
-export interface DiffRequest {
+export interface DiffRequest extends DiffScope {
   threadId: string;
-  /** A checkpoint's number. Without one, the whole thread is compared with its base. */
-  turn?: number;
   /** Whether to leave out files that were kept once, and are ignored or gone now. */
   hideIgnored: boolean;
 }
 
+interface Comparison {
+  trees: [before: string, after: string];
+  changes: ShownChange[];
+}
+
 const REMEMBERED_DIFFS = 16;
-const MODES: Record<string, string> = {
-  "100644": "a plain file",
-  "100755": "an executable",
-  "120000": "a symlink",
-};
 
-// The latest comparison for each request. It serves the files of the list that a client was just sent.
-const remembered = new Map<string, { trees: string; changes: TreeChange[] }>();
-const keyOf = ({ threadId, turn }: DiffRequest): string => `${threadId} ${turn}`;
+const keyOf = ({ threadId, turn, commit, uncommitted }: DiffRequest): string =>
+  `${threadId} ${turn} ${commit} ${uncommitted}`;
+const plain = (tree: string): Snapshot => ({ tree, extras: null });
 
-/** What a thread, or one of its turns, has changed. */
+/** What a thread, or one of its turns or commits, has changed. */
 export class Diffs {
+  /** The latest comparison for each request. It serves the files of the list that a client was just sent. */
+  private readonly remembered = new Map<string, Comparison>();
+
   constructor(
     private readonly checkouts: Checkouts,
     private readonly checkpoints: Checkpoints,
+    private readonly threads: Threads,
   ) {}
 
   async read(request: DiffRequest, limit: number): Promise<Diff> {
@@ -52,46 +46,74 @@ export class Diffs {
     return { ...totalsOf(changes), files: mostTelling(changes, limit).map(describe) };
   }
 
-  async readFile(request: DiffRequest, path: string, whole: boolean): Promise<FileChange> {
+  async readFile(
+    request: DiffRequest,
+    path: string,
+    whole: boolean,
+  ): Promise<FileChange & Pick<ChangedFile, "version">> {
     const checkout = await this.checkouts.require(request.threadId);
-    const matching = (changes: TreeChange[] = []): TreeChange[] =>
-      changes.filter((change) => shownPath(change.path) === path);
-    const known = matching(remembered.get(keyOf(request))?.changes);
-    const found = known.length > 0 ? known : matching(await this.compare(request, checkout));
-    const [change] = await this.visible(found, request, checkout);
+    const narrowed = ({ trees, changes }: Comparison): Comparison => ({
+      trees,
+      changes: changes.filter((change) => shownPath(change.path) === path),
+    });
+    const known = this.remembered.get(keyOf(request));
+    const found = known && narrowed(known).changes.length > 0 ? known : await this.compare(request, checkout);
+    const [change] = await this.visible(narrowed(found), request, checkout);
     if (!change) throw new Refusal("NOT_FOUND", `${path} is not among these changes.`);
-    return contentOf(checkout.root, change, whole);
+    return { ...(await readChange(checkout, change, whole)), version: versionOf(change) };
   }
 
-  private async compare(request: DiffRequest, checkout: Checkout): Promise<TreeChange[]> {
-    const { threadId, turn } = request;
-    const { before, after } = turn
-      ? this.checkpoints.store.require(threadId, turn)
-      : {
-          before: await this.checkouts.baseTree(threadId, checkout),
-          after: await this.checkouts.withIndexes(checkout, ({ converted }) => converted.read()),
-        };
-    const trees = `${before} ${after}`;
+  private async compare(request: DiffRequest, checkout: Checkout): Promise<Comparison> {
+    const { remembered } = this;
+    const sides = await this.sidesOf(request, checkout);
+    const trees: Comparison["trees"] = [sides.before.tree, sides.after.tree];
     const known = remembered.get(keyOf(request));
     const changes =
-      known?.trees === trees
-        ? known.changes
-        : await compareTrees(checkout.root, before, after, "find-renames");
+      known?.trees.join() === trees.join() ? known.changes : await shownChanges(checkout, sides);
     remembered.delete(keyOf(request));
     remembered.set(keyOf(request), { trees, changes });
     for (const key of [...remembered.keys()].slice(0, -REMEMBERED_DIFFS)) remembered.delete(key);
-    return changes;
+    return { trees, changes };
+  }
+
+  private async sidesOf(
+    request: DiffRequest,
+    checkout: Checkout,
+  ): Promise<Record<"before" | "after", Snapshot>> {
+    const { checkouts, checkpoints } = this;
+    const { threadId, turn, commit, uncommitted } = request;
+    const at = async (revision: string): Promise<Snapshot> =>
+      plain(await subtree(checkout, revision, checkout.prefix));
+    if (turn) return checkpoints.snapshotsOf(checkpoints.store.require(threadId, turn));
+    if (commit) {
+      const id = await this.requireOwn(threadId, checkout, commit);
+      return { before: await at(`${id}^`), after: await at(id) };
+    }
+    const before = uncommitted ? await at("HEAD") : plain(await checkouts.baseTree(threadId, checkout));
+    return {
+      before,
+      after: plain((await checkouts.withIndexes(checkout, ({ converted }) => converted.read())).tree),
+    };
+  }
+
+  /** Any other commit may be one that a guest was never meant to read. */
+  private async requireOwn(threadId: string, checkout: Checkout, commit: string): Promise<string> {
+    const record = { ...this.threads.require(threadId), ...this.threads.internals(threadId) };
+    const own = (await readOwnCommits(checkout, record)).find(({ id }) => id.startsWith(commit));
+    if (own) return own.id;
+    throw new Refusal("NOT_FOUND", `${commit.slice(0, 7)} is not among this thread's commits.`);
   }
 
   private async visible(
-    changes: TreeChange[],
-    { threadId, turn, hideIgnored }: DiffRequest,
+    { trees, changes }: Comparison,
+    request: DiffRequest,
     checkout: Checkout,
-  ): Promise<TreeChange[]> {
-    if (!hideIgnored) return changes;
-    const base = await this.checkouts.baseTree(threadId, checkout);
-    const before = turn ? this.checkpoints.store.require(threadId, turn).before : base;
-    return sharedChanges(checkout, changes, { base, before });
+  ): Promise<ShownChange[]> {
+    if (!request.hideIgnored) return changes;
+    return sharedChanges(checkout, changes, {
+      base: await this.checkouts.baseTree(request.threadId, checkout),
+      before: trees[0],
+    });
   }
 }
 
@@ -108,7 +130,8 @@ function mostTelling(changes: TreeChange[], limit: number): TreeChange[] {
   return changes.filter((change) => kept.has(change));
 }
 
-function describe({ path, oldPath, before, after, lines }: TreeChange): ChangedFile {
+function describe(change: TreeChange): ChangedFile {
+  const { path, oldPath, before, after, lines } = change;
   const kept = path === oldPath ? "modified" : "renamed";
   return {
     path: shownPath(path),
@@ -117,68 +140,6 @@ function describe({ path, oldPath, before, after, lines }: TreeChange): ChangedF
     additions: lines?.additions ?? 0,
     deletions: lines?.deletions ?? 0,
     binary: lines === null,
-    version: [before?.blob.slice(0, 12), after?.blob.slice(0, 12), after?.mode].join("-"),
+    version: versionOf(change),
   };
-}
-
-async function contentOf(
-  root: string,
-  { path, before, after, lines }: TreeChange,
-  whole: boolean,
-): Promise<FileChange> {
-  if (before?.mode === SUBMODULE_MODE || after?.mode === SUBMODULE_MODE) {
-    const note = `A submodule, moved from ${before?.blob.slice(0, 7) ?? "nothing"} to ${after?.blob.slice(0, 7) ?? "nothing"}.`;
-    return { kind: "text", hunks: [], omittedLines: 0, note };
-  }
-  const note =
-    before && after && before.mode !== after.mode
-      ? `Was ${MODES[before.mode]}, and is now ${MODES[after.mode]}.`
-      : null;
-  const empty = before && after ? "" : await writeBlob(root, Buffer.alloc(0));
-  const blobs = [before?.blob ?? empty, after?.blob ?? empty];
-  const [oldSize = 0, newSize = 0] = await blobSizes(root, blobs);
-  const sizes = { beforeBytes: before && oldSize, afterBytes: after && newSize };
-  const largest = Math.max(oldSize, newSize);
-  const type = imageType(path);
-  if (type && largest <= LIMITS.imageBytes) {
-    const url = async (entry: Entry | null): Promise<string | null> =>
-      entry && imageUrl(type, await readBlob(root, entry.blob));
-    return { kind: "image", before: await url(before), after: await url(after), note };
-  }
-  if (!lines) return { kind: "binary", ...sizes, note };
-  if (largest > LIMITS.checkpointFileBytes) return { kind: "too-large", ...sizes, note };
-  const flags = [
-    "--text",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--diff-algorithm=myers",
-    "--indent-heuristic",
-  ];
-  const context = [`--unified=${whole ? LIMITS.diffLines : 3}`, "--inter-hunk-context=0"];
-  const patch = parsePatch(await git(root, ["diff", ...flags, ...context, ...blobs, "--"]));
-  return { kind: "text", ...patch, note };
-}
-
-function parsePatch(patch: string): { hunks: DiffHunk[]; omittedLines: number } {
-  const hunks: DiffHunk[] = [];
-  const room: { lines: number; characters: number } = {
-    lines: LIMITS.diffLines,
-    characters: LIMITS.viewedFileBytes,
-  };
-  let omittedLines = 0;
-  for (const line of patch.split("\n")) {
-    const full = room.lines <= 0 || room.characters <= 0;
-    const header = line.startsWith("@") && /^@@ -(\d+)\S* \+(\d+)/.exec(line);
-    if (header && !full) hunks.push({ oldStart: Number(header[1]), newStart: Number(header[2]), lines: [] });
-    if (header || hunks.length === 0) continue;
-    if (full) omittedLines++;
-    else {
-      const kept = line.slice(0, room.characters + 1);
-      hunks.at(-1)?.lines.push(kept);
-      room.lines--;
-      room.characters -= kept.length;
-    }
-  }
-  return { hunks, omittedLines };
 }

@@ -1,16 +1,19 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { ReviewState } from "@trestle/protocol/review";
+import type { Diff, ReviewState } from "@trestle/protocol/review";
 import { Changes } from "@trestle/system/changes";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { readBranchState } from "../../workspace/git/branch-state.ts";
+import type { Standings } from "../threads/standings.ts";
 import type { DiffRequest, Diffs } from "./diffs.ts";
 
 const SHORTEST_PAUSE_MS = 1500;
 // However large the repository, looking at it takes at most a fifth of the time.
 const PAUSE_PER_WORK = 4;
+
+const NO_DIFF: Diff = { files: [], fileCount: 0, additions: 0, deletions: 0 };
 
 /** Follows what the Changes panel shows. */
 export class ReviewWatcher {
@@ -18,6 +21,7 @@ export class ReviewWatcher {
     private readonly checkouts: Checkouts,
     private readonly checkpoints: Checkpoints,
     private readonly diffs: Diffs,
+    private readonly standings: Standings,
     private readonly threads: Threads,
   ) {}
 
@@ -35,7 +39,10 @@ export class ReviewWatcher {
         const pause = Math.max(SHORTEST_PAUSE_MS, PAUSE_PER_WORK * (performance.now() - started));
         timer = setTimeout(() => due.notify(), pause).unref();
         const text = JSON.stringify(state);
-        if (text !== sent) yield state;
+        if (text !== sent) {
+          yield state;
+          await this.standings.refresh(request.threadId);
+        }
         sent = text;
       }
     } finally {
@@ -48,8 +55,13 @@ export class ReviewWatcher {
     const { threadId } = request;
     try {
       const checkout = await this.checkouts.require(threadId);
-      const branch = await readBranchState(checkout, this.threads.require(threadId).baseBranch);
-      const diff = await this.diffs.read(request, LIMITS.reviewFiles);
+      const record = { ...this.threads.require(threadId), ...this.threads.internals(threadId) };
+      const branch = await readBranchState(checkout, record);
+      const diff = await this.diffs.read(request, LIMITS.reviewFiles).catch((error: unknown) => {
+        // An amend or a rebase has replaced the commit. The list that goes with this tells the client so.
+        if (request.commit && !branch.commits.some(({ id }) => id === request.commit)) return NO_DIFF;
+        throw error;
+      });
       return { kind: "ready", diff, branch, checkpoints: this.checkpoints.list(threadId) };
     } catch (error) {
       if (error instanceof Refusal) return { kind: "unavailable", reason: error.message };

@@ -8,7 +8,7 @@ import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TerminalEnd, Terminals } from "../../runtime/terminals/terminals.ts";
-import { copyIgnored } from "./copy-ignored.ts";
+import { copyIgnored } from "../../workspace/git/copy-ignored.ts";
 import { fingerprintOf, readRecipe, writeRecipe } from "./recipe.ts";
 
 const LABELS: Record<ScriptName, string> = { setup: "Setup", run: "Run" };

@@ -52,6 +52,10 @@ export class TaskFollower {
 
   private momentOf({ thread, previous }: ThreadEvent, task: Task): Moment | null {
     if (previous === null) return "on_start";
+    if (thread.landed && !previous.landed && task.status !== "done")
+      return this.threads.listFor(task.key).some((other) => isOpen(other) && !other.landed)
+        ? null
+        : "on_land";
     if (!isOpen(thread)) return null;
     if (thread.status === "active" && previous.status !== "active") return "on_restart";
     // Only the user reopens what is done.
@@ -67,7 +71,9 @@ export class TaskFollower {
     if (event.type !== "status_changed") return;
     const threads = event.task.status === "done" ? this.threads.listFor(event.task.key).filter(isOpen) : [];
     const mayInterrupt = event.cause === "direct" && origin !== "agent" && origin !== "thread";
-    for (const { id } of threads) {
+    for (const { id, landed } of threads) {
+      // One that has completed its task by landing offers to archive itself.
+      if (landed && origin === "thread") continue;
       this.dueArchives.add(id);
       if (mayInterrupt) this.archive(id);
     }

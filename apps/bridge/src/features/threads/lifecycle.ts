@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
+import { isAtWork } from "@trestle/protocol/activity";
 import type { Ending } from "@trestle/protocol/plugin-agent";
+import { Refusal } from "@trestle/protocol/refusal";
 import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import type { Notice } from "@trestle/protocol/transcript";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
@@ -11,9 +14,11 @@ import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { SignalSockets } from "../../runtime/signal-sockets.ts";
 import type { Terminals } from "../../runtime/terminals/terminals.ts";
-import { NOTHING_AT_RISK } from "../../workspace/git/work-at-risk.ts";
-import { savedRef, type ThreadRequest, type Worktrees } from "../../workspace/worktrees/worktrees.ts";
+import { gitOrNull } from "../../workspace/git/git.ts";
+import type { ThreadRequest } from "../../workspace/worktrees/start-point.ts";
+import type { Worktrees } from "../../workspace/worktrees/worktrees.ts";
 import type { ProjectScripts } from "../setup/scripts.ts";
+import type { Shelving } from "./shelving.ts";
 import { titleFrom } from "./title.ts";
 
 /** Takes threads from one status to the next, one step at a time for each thread. */
@@ -27,6 +32,7 @@ export class ThreadLifecycle {
     private readonly projects: Projects,
     private readonly providers: Providers,
     private readonly scripts: ProjectScripts,
+    private readonly shelving: Shelving,
     private readonly signalSockets: SignalSockets,
     private readonly terminals: Terminals,
     private readonly threads: Threads,
@@ -65,7 +71,8 @@ export class ThreadLifecycle {
       const provider = providers.require(request.provider);
       if (message) conversations.admit({ id, kind: provider.kind }, message);
       const title = request.title ?? titleFrom(message);
-      const { explanation, ...workplace } = await worktrees.create(project, request, title);
+      const { notices, ...workplace } = await worktrees.create(project, request, title);
+      notices.push(...(await this.workLeftBehind(project.id, workplace.baseBranch)));
       const copyProblem = workplace.worktreeRoot && (await this.scripts.copyFiles(project.id, workplace.cwd));
       const now = Date.now();
       database.transaction(() => {
@@ -101,7 +108,7 @@ export class ThreadLifecycle {
           updatedAt: now,
         });
         worktrees.intents.fulfil(id);
-        if (explanation) transcripts.notice(id, { level: "info", text: explanation });
+        for (const notice of notices) transcripts.notice(id, notice);
         if (message) conversations.send(id, message);
         else conversations.resume(id);
       });
@@ -114,45 +121,42 @@ export class ThreadLifecycle {
     return this.step(id, (thread) => this.retire(thread, "archive"));
   }
 
-  async workAtRisk(id: string): Promise<WorkAtRisk> {
-    const { worktreeRoot } = this.threads.internals(id);
-    return worktreeRoot ? this.worktrees.workAtRisk(worktreeRoot) : NOTHING_AT_RISK;
+  workAtRisk(id: string): Promise<WorkAtRisk> {
+    return this.shelving.workAtRisk(id);
   }
 
   /** Removes the worktree after saving it. The conversation is kept, so that the thread can be restored whole. */
   destroy(id: string): Promise<Thread> {
-    const { projects, threads, transcripts, worktrees } = this;
     return this.step(id, async (thread) => {
       if (thread.status === "destroyed") return;
-      const root = threads.internals(id).worktreeRoot;
-      if (root) await worktrees.refuseUnsaveable(root);
-      // The agent must have stopped writing before the snapshot is taken.
+      await this.shelving.refuseUnsaveable(id);
       await this.retire(thread, "destroy");
-      if (root && (await worktrees.save(thread, root))) {
-        transcripts.notice(id, {
-          level: "info",
-          text: `The worktree was removed. Its work is saved in ${savedRef(id)}.`,
-        });
-      }
-      threads.update(id, { status: "destroyed", updatedAt: Date.now() });
-      const ownBranch = thread.branch === threads.internals(id).reusedBranch ? null : thread.branch;
-      if (root) await worktrees.remove(projects.require(thread.projectId), ownBranch, root);
+      await this.shelving.remove(id, "destroy");
+    });
+  }
+
+  /** Archives the thread and puts its worktree away, for as long as it takes. */
+  free(id: string): Promise<Thread> {
+    return this.step(id, async (thread) => {
+      if (thread.status === "destroyed" || thread.freed) return;
+      if (!thread.worktree) throw new Refusal("CONFLICT", `"${thread.title}" has no worktree to free.`);
+      if (isAtWork(thread))
+        throw new Refusal("CONFLICT", `"${thread.title}" is at work, so it was left alone.`);
+      await this.retire(thread, "archive");
+      await this.shelving.remove(id, "free");
     });
   }
 
   restore(id: string): Promise<Thread> {
-    const { conversations, projects, threads, worktrees } = this;
+    const { conversations, database, scripts, threads } = this;
     return this.step(id, async (thread) => {
-      const root = threads.internals(id).worktreeRoot;
-      const remade = root && (thread.status === "destroyed" || !existsSync(root));
-      if (remade) {
-        threads.update(id, {
-          branch: await worktrees.recreate(projects.require(thread.projectId), thread, root),
+      const reopen = (): void =>
+        database.transaction(() => {
+          threads.update(id, { freed: false });
+          if (thread.status !== "active") conversations.reopen(id);
         });
-      }
-      const copyProblem = remade ? await this.scripts.copyFiles(thread.projectId, thread.cwd) : null;
-      if (thread.status !== "active") conversations.reopen(id);
-      if (remade) await this.scripts.setUp(id, copyProblem);
+      const needsSetup = await this.shelving.bringBack(thread, reopen);
+      if (needsSetup) await scripts.setUp(id, await scripts.copyFiles(thread.projectId, thread.cwd));
     });
   }
 
@@ -167,6 +171,23 @@ export class ThreadLifecycle {
   /** Lets steps in progress finish, so that shutdown never cuts one between git and the database. */
   drained(): Promise<void> {
     return this.perThread.drained();
+  }
+
+  /** A thread that builds on another starts from that one's last commit. */
+  private async workLeftBehind(projectId: string, base: string | null): Promise<Notice[]> {
+    const other = this.threads
+      .list()
+      .find(
+        (thread) =>
+          thread.projectId === projectId &&
+          thread.worktree &&
+          thread.branch === base &&
+          existsSync(thread.cwd),
+      );
+    if (!other || !(await gitOrNull(other.cwd, ["status", "--porcelain", "--untracked-files=normal"])))
+      return [];
+    const text = `"${other.title}" has uncommitted changes, which this thread lacks. Commit them there, then update here.`;
+    return [{ level: "warning", text }];
   }
 
   private async retire(thread: Thread, ending: Ending): Promise<void> {

@@ -1,12 +1,12 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Logger } from "../../platform/log.ts";
-import { runProgram } from "../../platform/run-program.ts";
 import type { Attachments } from "../../records/attachments.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
 import { git } from "../../workspace/git/git.ts";
-import { savedRef } from "../../workspace/worktrees/worktrees.ts";
+import { savedRef } from "../../workspace/worktrees/saved-work.ts";
+import { Shelf } from "../../workspace/worktrees/shelf.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -32,17 +32,13 @@ export async function expireDestroyed(
       const commands = refs.filter(isExpired).map((ref) => `delete ${ref}\n`);
       for (const id of ids) checkpoints.store.removeAll(id);
       await git(folder, ["update-ref", "--stdin"], { input: Buffer.from(commands.join("")) });
+      for (const id of ids) {
+        const { worktreeRoot } = threads.internals(id);
+        if (worktreeRoot) await new Shelf(id, worktreeRoot).remove();
+        await checkpoints.vaults.remove(id);
+      }
     } catch (error) {
       log.warn({ err: error, folder }, "could not expire destroyed threads");
     }
   }
-}
-
-/** The size of a thread's worktree in bytes. Null if it has none, or if that takes too long to measure. */
-export async function diskUse(threads: Threads, threadId: string): Promise<number | null> {
-  const { worktreeRoot } = threads.internals(threadId);
-  if (!worktreeRoot) return null;
-  const { stdout } = await runProgram("du", ["-sk", worktreeRoot], { deadlineMs: 60_000 });
-  const kibibytes = Number.parseInt(stdout.toString(), 10);
-  return Number.isNaN(kibibytes) ? null : kibibytes * 1024;
 }

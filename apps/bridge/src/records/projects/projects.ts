@@ -32,10 +32,23 @@ export class Projects {
     return this.require(id);
   }
 
-  update(id: string, change: Partial<Pick<Project, "name" | "hidden">>): Project {
+  update(id: string, change: Partial<Pick<Project, "name" | "hidden" | "landBy">>): Project {
     this.store.save({ ...this.require(id), ...change });
     this.changes.notify(id);
     return this.require(id);
+  }
+
+  /** The user may have added the folder again already. If nothing was done there, that entry gives way. */
+  setPath(id: string, path: string): void {
+    const other = this.list().find((project) => project.path === path);
+    if (other?.id === id) return;
+    if (!this.store.vacate(path))
+      throw new Refusal(
+        "CONFLICT",
+        `${path} is another project already, which has threads or tasks of its own.`,
+      );
+    this.store.save({ ...this.require(id), path });
+    for (const changed of [id, other?.id ?? []].flat()) this.changes.notify(changed);
   }
 
   /** Takes it off the list and touches no file. Adding the folder again brings back its threads. */

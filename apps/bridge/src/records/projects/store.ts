@@ -4,7 +4,7 @@ import type { Database } from "../../platform/database.ts";
 
 type Row = Omit<Project, "hidden"> & { hidden: number };
 
-const SELECT = "SELECT id, name, path, hidden FROM projects WHERE NOT removed";
+const SELECT = "SELECT id, name, path, hidden, land_by AS landBy FROM projects WHERE NOT removed";
 
 const toProject = (row: Row): Project => ({ ...row, hidden: row.hidden === 1 });
 
@@ -33,8 +33,21 @@ export class ProjectStore {
     return id;
   }
 
-  save({ id, name, hidden }: Project): void {
-    this.database.run("UPDATE projects SET name = ?, hidden = ? WHERE id = ?", name, Number(hidden), id);
+  save(project: Project): void {
+    const sql =
+      "UPDATE projects SET name = :name, path = :path, hidden = :hidden, land_by = :landBy WHERE id = :id";
+    this.database.run(sql, { ...project, hidden: Number(project.hidden) });
+  }
+
+  /** Makes way for another project at a folder. False if one with threads or tasks is there, even a removed one. */
+  vacate(path: string): boolean {
+    const sql = `SELECT id, id IN (SELECT project_id FROM threads UNION SELECT project_id FROM tasks) AS used
+      FROM projects WHERE path = ?`;
+    const found = this.database.get<{ id: string; used: number | null }>(sql, path);
+    if (!found || found.used) return !found;
+    this.database.run("DELETE FROM script_consents WHERE project_id = ?", found.id);
+    this.database.run("DELETE FROM projects WHERE id = ?", found.id);
+    return true;
   }
 
   remove(id: string): void {

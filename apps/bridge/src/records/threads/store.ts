@@ -5,8 +5,17 @@ import type { Database } from "../../platform/database.ts";
 export interface ThreadInternals {
   /** `cwd` is this folder, or one inside it when the project is part of a larger repository. */
   worktreeRoot: string | null;
-  /** A branch that was there before the thread, and so outlasts it. */
-  reusedBranch: string | null;
+  /** The branch that was made for it. Any other that it works on is somebody's own, and outlasts it. */
+  madeBranch: string | null;
+  /** The commit of its base that it started from, or last took in. */
+  forkCommit: string | null;
+  /** The last commit at which it was seen to be ahead of its base. */
+  workCommit: string | null;
+  /** The last commit that Trestle pushed. A shallow clone, or a push to a fork, keeps no ref for it. */
+  pushedCommit: string | null;
+  /** As last counted, which has to do while its worktree is gone. */
+  additions: number;
+  deletions: number;
   /** The agent's own name for the conversation, by which it resumes. */
   agentConversation: string | null;
   /** Its agent has asked for the user, in a view of its own. */
@@ -16,7 +25,7 @@ export interface ThreadInternals {
   usage: ContextUsage | null;
 }
 
-type Flags = "worktree" | "unread" | "plan" | "waitsForSetup";
+type Flags = "worktree" | "unread" | "plan" | "waitsForSetup" | "landed" | "freed";
 type Json = "turn" | "options" | "usageLimit";
 type Row = Omit<Thread, Flags | Json> & Record<Flags, number> & Record<Json, string | null>;
 type InternalsRow = Omit<ThreadInternals, "usage" | "calling" | "named"> &
@@ -30,7 +39,7 @@ const SELECT = `
   SELECT id, project_id AS projectId, title, provider, kind, branch, base_branch AS baseBranch, cwd,
     worktree_root IS NOT NULL AS worktree, status, activity, attention, turn, halt, unread, mode, plan, model, effort,
     setup, setup_problem AS setupProblem, waits_for_setup AS waitsForSetup, port, options, usage_limit AS usageLimit,
-    task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
+    landed, freed, task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
   FROM threads WHERE project_id IN (SELECT id FROM projects WHERE NOT removed)`;
 
 const fromJson = <Value>(text: string | null): Value => JSON.parse(text ?? "null") as Value;
@@ -44,6 +53,8 @@ function toThread(row: Row): Thread {
     worktree: row.worktree === 1,
     unread: row.unread === 1,
     plan: row.plan === 1,
+    landed: row.landed === 1,
+    freed: row.freed === 1,
     waitsForSetup: row.waitsForSetup === 1,
   };
 }
@@ -97,7 +108,8 @@ export class ThreadStore {
   internals(id: string): ThreadInternals | undefined {
     const row = this.database.get<InternalsRow>(
       `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, calling, named, usage,
-         reused_branch AS reusedBranch
+         made_branch AS madeBranch, fork_commit AS forkCommit, work_commit AS workCommit, pushed_commit AS pushedCommit,
+         additions, deletions
        FROM threads WHERE id = ?`,
       id,
     );
@@ -105,7 +117,10 @@ export class ThreadStore {
     return { ...row, usage: fromJson(row.usage), calling: row.calling === 1, named: row.named === 1 };
   }
 
-  insert(thread: Omit<Thread, "worktree"> & Pick<ThreadInternals, "worktreeRoot" | "named">): void {
+  insert(
+    thread: Omit<Thread, "worktree" | "landed" | "freed"> &
+      Pick<ThreadInternals, "worktreeRoot" | "named" | "madeBranch" | "forkCommit">,
+  ): void {
     const columns = Object.keys(thread).map(toColumn);
     const sql = `INSERT INTO threads (${columns.join()}) VALUES (${columns.map(() => "?").join()})`;
     this.database.run(sql, ...Object.values(thread).map(toStored));

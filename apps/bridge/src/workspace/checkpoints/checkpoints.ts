@@ -1,26 +1,37 @@
 import { messageOf } from "@trestle/protocol/refusal";
-import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
+import type { Checkpoint } from "@trestle/protocol/review";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import { writeWhenRoom } from "../../platform/full-disk.ts";
 import type { Logger } from "../../platform/log.ts";
-import type { Beginning, CheckpointStore, StoredCheckpoint } from "../../records/checkpoints.ts";
+import type {
+  Beginning,
+  CheckpointStore,
+  EndedCheckpoint,
+  StoredCheckpoint,
+} from "../../records/checkpoints.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnKey, TurnStore } from "../../records/turns.ts";
 import type { Checkouts, Indexes } from "../checkouts.ts";
-import type { Checkout } from "../git/file-index.ts";
+import { commitPrivately } from "../git/exact-bytes.ts";
 import { git } from "../git/git.ts";
-import { commitPrivately } from "../git/snapshot.ts";
-import { compareTrees, type TreeChange } from "../git/trees.ts";
+import type { Checkout } from "../git/trees.ts";
+import { EditJournal } from "./edit-journal.ts";
+import { applyEdits, type Edits } from "./file-edits.ts";
+import type { Snapshot } from "./items.ts";
+import { shownChanges, totalsOf } from "./shown-changes.ts";
+import type { FullSnapshot, Vaults } from "./vaults.ts";
 
 const LABEL_CHARACTERS = 80;
 
 export const CHECKPOINT_REFS = "refs/trestle/checkpoints";
 const refOf = ({ threadId, number }: TurnKey): string => `${CHECKPOINT_REFS}/${threadId}/${number}`;
 
-export function totalsOf(changes: TreeChange[]): DiffTotals {
-  const sum = (field: "additions" | "deletions"): number =>
-    changes.reduce((total, { lines }) => total + (lines?.[field] ?? 0), 0);
-  return { fileCount: changes.length, additions: sum("additions"), deletions: sum("deletions") };
+/** A step of Trestle's own that changes files, between its two snapshots. */
+export interface OwnStep extends Indexes {
+  number: number;
+  before: FullSnapshot;
+  /** Wholly or not at all, and with `finish` as a part of it. */
+  apply(edits: Edits, finish?: () => Promise<void>): Promise<void>;
 }
 
 /** Keeps a thread's files as they were before and after each turn. A checkpoint's ref is the after, and its parent the before. */
@@ -30,6 +41,8 @@ export class Checkpoints {
 
   constructor(
     readonly store: CheckpointStore,
+    readonly vaults: Vaults,
+    private readonly journals: string,
     private readonly checkouts: Checkouts,
     private readonly transcripts: Transcripts,
     private readonly turns: TurnStore,
@@ -45,6 +58,14 @@ export class Checkpoints {
           ? { number, kind, label, at, undone: undoneBy !== null, fileCount, additions, deletions }
           : [],
       );
+  }
+
+  async snapshotsOf(checkpoint: EndedCheckpoint): Promise<Record<"before" | "after", Snapshot>> {
+    const { threadId, before, after, extrasBefore, extrasAfter } = checkpoint;
+    return {
+      before: await this.vaults.load(threadId, before, extrasBefore),
+      after: await this.vaults.load(threadId, after, extrasAfter),
+    };
   }
 
   /** Does nothing within a turn. It never rejects: a turn goes ahead without its checkpoint. */
@@ -81,28 +102,43 @@ export class Checkpoints {
     void this.quietly(turn.threadId, async () => this.store.remove(turn));
   }
 
-  /** Ends the checkpoints of the turns that the last bridge died in. */
+  /** Takes back the edits that the last bridge died in, and ends the checkpoints that it left open. */
   recover(): void {
+    for (const journal of EditJournal.unfinished(this.journals)) {
+      try {
+        journal.rollBack();
+      } catch (error) {
+        this.log.error({ err: error, staging: journal.staging }, "could not take back an unfinished edit");
+        journal.forget();
+      }
+    }
     for (const checkpoint of this.store.abandoned()) void this.endTurn(checkpoint);
   }
 
   /** Resolves once every checkpoint that has been asked for so far is stored. */
   settled(threadId: string): Promise<void> {
-    return this.perThread.run(threadId, async () => {});
+    return this.betweenTurns(threadId, async () => {});
+  }
+
+  /** A turn that begins meanwhile waits for this, since it waits for its checkpoint. */
+  betweenTurns<Result>(threadId: string, work: () => Promise<Result>): Promise<Result> {
+    return this.perThread.run(threadId, work);
   }
 
   /** Saves the files, lets `change` change them, and resolves with the checkpoint's number. */
   around(
     checkout: Checkout,
     about: Pick<StoredCheckpoint, "threadId" | "kind" | "label">,
-    change: (indexes: Indexes, before: string) => Promise<void>,
+    change: (step: OwnStep) => Promise<void>,
   ): Promise<number> {
     return this.perThread.run(about.threadId, () =>
       this.checkouts.withIndexes(checkout, async (indexes) => {
         const number = this.store.nextOwnNumber(about.threadId);
-        const begun = await this.begin(checkout, indexes, { ...about, number });
+        const { begun, before } = await this.begin(checkout, indexes, { ...about, number });
+        const apply: OwnStep["apply"] = (edits, finish = async () => {}) =>
+          applyEdits(checkout, edits, this.journals, finish);
         try {
-          await change(indexes, begun.before);
+          await change({ ...indexes, number, before, apply });
         } finally {
           await this.end(checkout, indexes, begun);
         }
@@ -116,21 +152,29 @@ export class Checkpoints {
   }
 
   private async begin(
-    { root }: Checkout,
+    checkout: Checkout,
     { exact }: Indexes,
-    about: Omit<Beginning, "at" | "before">,
-  ): Promise<Beginning> {
+    about: Pick<Beginning, "threadId" | "number" | "kind" | "label">,
+  ): Promise<{ begun: Beginning; before: FullSnapshot }> {
+    const { root } = checkout;
     const at = Date.now();
-    const begun = { ...about, at, before: await exact.read() };
-    await git(root, ["update-ref", refOf(begun), await commitPrivately(root, begun.before, [], "Before")]);
+    const before = await this.vaults.capture(about.threadId, checkout, exact);
+    const extrasBefore = await this.vaults.store(about.threadId, before.extras);
+    const begun = { ...about, at, before: before.tree, extrasBefore };
+    await git(root, ["update-ref", refOf(begun), await commitPrivately(root, before.tree, [], "Before")]);
     this.store.begin(begun);
-    return begun;
+    return { begun, before };
   }
 
-  private async end({ root }: Checkout, { exact }: Indexes, begun: Beginning): Promise<void> {
-    const after = await exact.read();
+  private async end(checkout: Checkout, { exact }: Indexes, begun: Beginning): Promise<void> {
+    const { root } = checkout;
+    const { threadId } = begun;
+    const after = await this.vaults.capture(threadId, checkout, exact);
+    const extrasAfter = await this.vaults.store(threadId, after.extras);
     const prompt = this.promptOf(begun);
-    if (after === begun.before && prompt === undefined) {
+    const isSame =
+      after.tree === begun.before && (begun.kind === "turn" || extrasAfter === begun.extrasBefore);
+    if (isSame && prompt === undefined) {
       this.store.remove(begun);
       await git(root, ["update-ref", "-d", refOf(begun)]);
       return;
@@ -139,11 +183,12 @@ export class Checkpoints {
     await git(root, [
       "update-ref",
       refOf(begun),
-      await commitPrivately(root, after, [refOf(begun)], "After"),
+      await commitPrivately(root, after.tree, [refOf(begun)], "After"),
     ]);
-    const totals = totalsOf(await compareTrees(root, begun.before, after, "find-renames"));
-    this.store.end(begun, { ...totals, label, after, endedAt: Date.now() });
-    this.checkouts.changes.notify(begun.threadId);
+    const before = await this.vaults.load(threadId, begun.before, begun.extrasBefore);
+    const totals = totalsOf(await shownChanges(checkout, { before, after }));
+    this.store.end(begun, { ...totals, label, after: after.tree, extrasAfter, endedAt: Date.now() });
+    this.checkouts.changes.notify(threadId);
   }
 
   private promptOf(turn: TurnKey): string | undefined {

@@ -1,5 +1,5 @@
 import { GitFailure, gitBytes, gitList } from "../git/git.ts";
-import { joinRaw, type RawPath } from "../git/trees.ts";
+import { joinRaw, type RawPath } from "../git/raw-paths.ts";
 
 /** The files at or below the paths that git tracks or would add. */
 export function unignoredFiles(folder: string, ...paths: string[]): Promise<string[]> {

@@ -1,8 +1,8 @@
 import { lstat, realpath } from "node:fs/promises";
 import { isAbsolute, relative, resolve } from "node:path";
 import { errorCode, isInside } from "@trestle/system/files";
-import type { Checkout } from "../git/file-index.ts";
-import { compareTrees, listRaw, rawPath, type TreeChange } from "../git/trees.ts";
+import { listRaw, rawPath } from "../git/raw-paths.ts";
+import { type Checkout, compareTrees, type TreeChange } from "../git/trees.ts";
 import { ignoredAmong, unignoredFiles } from "./ignored.ts";
 
 // Which of a thread's files are shared with those who may not see ignored ones. A file is shared only while it is in
@@ -64,16 +64,17 @@ async function locate(folder: string, cwd: string, written: string): Promise<Pla
 }
 
 /** Takes changes since the tree `before`. A deletion stays if it shows only what the committed tree `base` holds. */
-export async function sharedChanges(
-  { root, folder }: Checkout,
-  changes: TreeChange[],
+export async function sharedChanges<Change extends TreeChange>(
+  checkout: Checkout,
+  changes: Change[],
   { base, before }: { base: string; before: string },
-): Promise<TreeChange[]> {
+): Promise<Change[]> {
+  const { folder } = checkout;
   const [ignored, listed, deleted, sinceBase] = await Promise.all([
     ignoredAmong(folder, [...new Set(changes.flatMap(({ path, oldPath }) => [path, oldPath]))]),
     listRaw(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
     listRaw(folder, ["ls-files", "-z", "--deleted"]),
-    compareTrees(root, base, before, "no-renames"),
+    compareTrees(checkout, base, before, "no-renames"),
   ]);
   const present = new Set(listed);
   for (const path of deleted) present.delete(path);

@@ -1,42 +1,47 @@
-import { git, gitOrNull } from "./git.ts";
+import { settlesWithin } from "@trestle/system/deadline";
+import { gitLines, gitOrNull } from "./git.ts";
 import { resolveCommit } from "./repository.ts";
+import type { UserGit } from "./user-git.ts";
 
-export interface Ref {
+/** The branch that a thread started from, and lands in. */
+export interface Base {
+  name: string;
   /** In full, so that a tag of the same name cannot be taken for it. */
   ref: string;
   commit: string;
-}
-
-export interface Base extends Ref {
-  name: string;
   local: boolean;
   /** The remote's copy of a local base. */
-  upstream: Ref | null;
+  upstream: { name: string; commit: string } | null;
+  /** The remote's copy if the local branch merely lags behind it, as it does where work lands by pull request. */
+  newest: string;
+  /** The local branch and the remote's copy each have commits that the other lacks. */
+  diverged: boolean;
 }
+
+export const tipsOf = (base: Base | null): string[] =>
+  base ? [base.commit, base.upstream?.commit ?? []].flat() : [];
 
 /** Null if the thread has no base, or if that branch is gone. */
 export async function findBase(root: string, name: string | null): Promise<Base | null> {
   if (name === null) return null;
   const candidates = [`refs/heads/${name}`, `refs/remotes/${name}`];
-  const lines = await git(root, [
-    "for-each-ref",
-    "--format=%(refname) %(objectname) %(upstream)",
-    ...candidates,
-  ]);
-  const [ref, commit, upstream] =
-    lines
-      .split("\n")
+  const format = "--format=%(refname) %(objectname) %(upstream:remotename)";
+  const [ref, commit, remote] =
+    (await gitLines(root, ["for-each-ref", format, ...candidates]))
       .map((line) => line.split(" "))
       .find(([found = ""]) => candidates.includes(found)) ?? [];
   if (!ref || !commit) return null;
-  const theirs = upstream?.startsWith("refs/remotes/") ? await resolveCommit(root, upstream) : null;
   const local = ref === candidates[0];
+  // By its name, since a branch that was made from origin/main follows that, and is no copy of it.
+  const copy = `${remote && remote !== "." ? remote : "origin"}/${name}`;
+  const theirs = local ? await resolveCommit(root, `refs/remotes/${copy}`) : null;
+  const base = { name, ref, commit, local, upstream: theirs ? { name: copy, commit: theirs } : null };
+  if (!theirs || theirs === commit) return { ...base, newest: commit, diverged: false };
+  const common = await gitOrNull(root, ["merge-base", commit, theirs]);
   return {
-    name,
-    ref,
-    commit,
-    local,
-    upstream: upstream && theirs ? { ref: upstream, commit: theirs } : null,
+    ...base,
+    newest: common === commit ? theirs : commit,
+    diverged: common !== commit && common !== theirs,
   };
 }
 
@@ -44,10 +49,59 @@ export async function isAncestor(root: string, older: string, newer: string): Pr
   return (await gitOrNull(root, ["merge-base", "--is-ancestor", older, newer])) !== null;
 }
 
-/** The remote's copy if the local branch merely lags behind it, as it does where work lands by pull request. */
-export async function newestOf(root: string, base: Base): Promise<Ref> {
-  const { upstream, commit } = base;
-  return upstream && upstream.commit !== commit && (await isAncestor(root, commit, upstream.commit))
-    ? upstream
-    : base;
+export async function isInBase(root: string, commit: string, base: Base): Promise<boolean> {
+  return (await gitOrNull(root, ["rev-list", "-1", commit, "--not", ...tipsOf(base), "--"])) === "";
+}
+
+/**
+ * The last commit that is not the thread's own. `started` is the one stored for it, which still tells when the
+ * base has been rewritten or deleted since.
+ */
+export async function forkPoint(
+  root: string,
+  tips: string[],
+  started: string | null,
+): Promise<string | null> {
+  const from = (others: string[]): Promise<string | null> =>
+    gitOrNull(root, ["merge-base", "HEAD", ...others]);
+  return (started && (await from([...tips, started]))) || from(tips);
+}
+
+/** The name that a local branch was given, if it was renamed. */
+export async function renamedTo(root: string, name: string): Promise<string | null> {
+  const search = ["--fixed-strings", `--grep-reflog=renamed refs/heads/${name} to `];
+  const entry = await gitOrNull(root, [
+    "log",
+    "--walk-reflogs",
+    "-1",
+    "--format=%gD",
+    ...search,
+    "--branches",
+    "--",
+  ]);
+  return entry?.replace(/^refs\/heads\/|@\{[^{]*$/g, "") || null;
+}
+
+/** Brings the remote's copy of a base up to date. Resolves with why that failed or was not waited for, or else null. */
+export async function fetchBase(
+  userGit: UserGit,
+  folder: string,
+  base: Base,
+  patienceMs: number,
+): Promise<string | null> {
+  const remotes = await gitLines(folder, ["remote"]);
+  // A bare clone keeps no copies of its remote's branches until it is told to.
+  const keepsNone = async (): Promise<boolean> =>
+    (await gitOrNull(folder, ["config", "remote.origin.fetch"])) === null;
+  const copy = base.local
+    ? (base.upstream?.name ?? ((await keepsNone()) ? `origin/${base.name}` : ""))
+    : base.name;
+  const remote = remotes.find((name) => copy.startsWith(`${name}/`));
+  if (!remote) return null;
+  const refspec = `+refs/heads/${copy.slice(remote.length + 1)}:refs/remotes/${copy}`;
+  const fetching = userGit.fetch(folder, remote, refspec);
+  if (!(await settlesWithin(fetching, patienceMs)))
+    return `${remote} did not answer within ${patienceMs / 1000} seconds.`;
+  const { code, output } = await fetching;
+  return code === 0 || output.includes("couldn't find remote ref") ? null : output;
 }

@@ -1,25 +1,22 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { BranchState } from "@trestle/protocol/review";
-import { findBase, newestOf } from "./base.ts";
-import type { Checkout } from "./file-index.ts";
+import { LIMITS } from "@trestle/protocol/limits";
+import type { BranchState, Commit } from "@trestle/protocol/review";
+import { findBase, forkPoint, isInBase, tipsOf } from "./base.ts";
 import { git, gitList, gitOrNull } from "./git.ts";
-import { currentBranch } from "./repository.ts";
+import { operationIn, workingBranch } from "./git-state.ts";
+import { resolveCommit } from "./repository.ts";
+import type { Checkout } from "./trees.ts";
 
-const OPERATIONS: [marker: string, operation: BranchState["operation"]][] = [
-  ["rebase-merge", "rebase"],
-  ["rebase-apply", "rebase"],
-  ["MERGE_HEAD", "merge"],
-  ["CHERRY_PICK_HEAD", "cherry-pick"],
-  ["REVERT_HEAD", "revert"],
-];
+/** What is stored of a thread's branch. All else is read from git. */
+export interface BranchRecord {
+  baseBranch: string | null;
+  forkCommit: string | null;
+  pushedCommit: string | null;
+  landed: boolean;
+}
 
 const UNMERGED = /^(U.|.U|AA|DD)/;
 
-export async function readBranchState(
-  { root, folder }: Checkout,
-  baseBranch: string | null,
-): Promise<BranchState> {
+export function readStatus({ folder }: Checkout): Promise<string[]> {
   const flags = [
     "--porcelain=v1",
     "-z",
@@ -27,30 +24,72 @@ export async function readBranchState(
     "--untracked-files=all",
     "--ignore-submodules=dirty",
   ];
-  const [branch, base, status, gitFolder] = await Promise.all([
-    currentBranch(root),
-    findBase(root, baseBranch),
-    gitList(folder, ["status", ...flags, "--", "."]),
-    git(root, ["rev-parse", "--absolute-git-dir"]),
+  return gitList(folder, ["status", ...flags, "--", "."]);
+}
+
+export const conflictsIn = (status: string[], { prefix }: Checkout): string[] =>
+  status.filter((entry) => UNMERGED.test(entry)).map((entry) => entry.slice(3 + prefix.length));
+
+export async function readBranchState(checkout: Checkout, record: BranchRecord): Promise<BranchState> {
+  const { root } = checkout;
+  const [branch, base, status, operation] = await Promise.all([
+    workingBranch(checkout),
+    findBase(root, record.baseBranch),
+    readStatus(checkout),
+    operationIn(checkout),
   ]);
-  const remote = await remoteFor(root, branch);
+  const tips = tipsOf(base);
+  const [remote, fork] = await Promise.all([
+    remoteFor(root, branch),
+    forkPoint(root, tips, record.forkCommit),
+  ]);
   const count = async (...range: string[]): Promise<number> =>
-    Number(await gitOrNull(root, ["rev-list", "--count", ...range, "--"]));
-  const newest = base && (await newestOf(root, base)).commit;
+    Number(await gitOrNull(root, ["rev-list", "--count", "--ignore-missing", ...range, "--"]));
+  const own = fork && ["HEAD", "--not", fork, ...tips];
+  const pushed = [record.pushedCommit ?? []].flat();
   return {
     branch,
     base: base?.name ?? null,
     baseIsLocal: base?.local ?? false,
-    ahead: newest ? await count(`${newest}..HEAD`) : 0,
-    behind: newest ? await count(`HEAD..${newest}`) : 0,
+    baseDivergedFrom: (base?.diverged && base.upstream?.name) || null,
+    baseRewritten: Boolean(base && fork && !(await isInBase(root, fork, base))),
+    ahead: base && own ? await count(...own) : 0,
+    behind: base ? await count(...tips, "--not", "HEAD") : 0,
+    commits: await listOwn(root, tips, fork, record),
     uncommitted: status.length,
-    operation: OPERATIONS.find(([marker]) => existsSync(join(gitFolder, marker)))?.[1] ?? null,
-    conflicts: status.filter((entry) => UNMERGED.test(entry)).map((entry) => entry.slice(3)),
+    operation,
+    conflicts: conflictsIn(status, checkout),
     remote,
-    unpushed: remote ? await count("HEAD", "--not", "--remotes") : 0,
+    pushed:
+      pushed.length > 0 ||
+      (remote !== null && (await resolveCommit(root, `refs/remotes/${remote}/${branch}`)) !== null),
+    unpushed: remote ? await count("HEAD", "--not", "--remotes", ...pushed) : 0,
     baseUnpushed:
       remote && base?.local ? await count(base.commit, "--not", base.upstream?.commit ?? "--remotes") : 0,
   };
+}
+
+/** Newest first. */
+export async function readOwnCommits({ root }: Checkout, record: BranchRecord): Promise<Commit[]> {
+  const tips = tipsOf(await findBase(root, record.baseBranch));
+  return listOwn(root, tips, await forkPoint(root, tips, record.forkCommit), record);
+}
+
+async function listOwn(
+  root: string,
+  tips: string[],
+  fork: string | null,
+  record: BranchRecord,
+): Promise<Commit[]> {
+  // Once they are in the base, only the stored commit tells them from the base's own.
+  const others = record.landed && record.forkCommit ? [record.forkCommit] : fork && [fork, ...tips];
+  if (!others) return [];
+  const range = ["--ignore-missing", "HEAD", "--not", ...others];
+  const flags = ["-z", `-${LIMITS.listedCommits}`, "--format=%H%n%at%n%an%n%s"];
+  return (await gitList(root, ["log", ...flags, ...range, "--"])).map((record) => {
+    const [id = "", seconds, author = "", subject = ""] = record.split("\n");
+    return { id, at: Number(seconds) * 1000, author, subject: subject.slice(0, LIMITS.titleCharacters) };
+  });
 }
 
 /** Where git itself would push the branch, or else the only remote. */

@@ -1,51 +1,53 @@
 import type { Stats } from "node:fs";
-import { cp, lstat, mkdir, rm, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { cp, mkdir, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
-import { GitFailure, git } from "./git.ts";
-import { exactBytesEnvironment } from "./snapshot.ts";
+import { exactBytesEnvironment } from "./exact-bytes.ts";
+import { GitFailure, type GitOptions, git } from "./git.ts";
+import { attributeOf, joinRaw, listRaw, type RawPath, rawPath, statAll } from "./raw-paths.ts";
+import { writeStandIn } from "./stand-ins.ts";
 import {
-  compareTrees,
+  type Checkout,
   type Entry,
-  joinRaw,
-  listRaw,
-  type RawPath,
-  rawPath,
+  type IndexEntry,
+  listIndex,
   SUBMODULE_MODE,
+  setEntries,
   subtree,
-  writeBlob,
 } from "./trees.ts";
 
-/** A folder in a worktree. `prefix` leads from `root` to `folder`, and ends in a slash unless it is empty. */
-export interface Checkout {
-  root: string;
-  folder: string;
-  prefix: string;
+/** A file whose bytes are not in the tree. */
+export interface FileApart {
+  stats: Stats;
+  entry: Entry;
+  /** The entry is the user's own, from which git checks this file out. Otherwise it is a stand-in. */
+  checkedOut: boolean;
 }
 
-/** A null entry removes the file. */
-export type Edits = Map<RawPath, Entry | null>;
-
-const STATS_AT_ONCE = 200;
-// Their lengths are fixed, so a blob's size is enough to rule out nearly every other file.
-const standIn = ({ size, mtimeMs }: Stats): string =>
-  `Too large for Trestle to keep: ${`${size}`.padStart(15)} bytes, changed ${new Date(mtimeMs).toISOString()}\n`;
-export const STAND_IN = { start: "Too large for Trestle to keep: ", bytes: 87 };
-
-export function statRaw(folder: string, path: RawPath): Promise<Stats | null> {
-  return lstat(Buffer.from(`${rawPath(folder)}/${path}`, "latin1")).catch(() => null);
+export interface Reading {
+  tree: string;
+  apart: Map<RawPath, FileApart>;
+  /** The permissions that most of its files have, without their executable bits. */
+  usualMode: number;
 }
+
+const SAMPLED_FILES = 25;
+
+export const isUnchanged = (a: Stats, b: Stats): boolean =>
+  a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs;
 
 /**
  * A private index that follows a folder's files, but for ignored ones, so that reading them again costs only what
  * has changed. The user's own index is never written or locked. Calls must not overlap.
  *
- * `exact` keeps the bytes on disk. `converted` keeps what a commit would, after line-ending rules and filters.
+ * `exact` keeps the bytes on disk, in the repository. So it sets apart what does not belong there: large files, and
+ * those that a filter such as LFS keeps out. `converted` keeps what a commit would, in the home folder.
  */
 export class FileIndex {
   private env: NodeJS.ProcessEnv | undefined;
-  private userIndex = "";
   private copiedVersion = "";
+  private apart = new Map<RawPath, FileApart>();
+  private usualMode: number | undefined;
 
   constructor(
     private readonly checkout: Checkout,
@@ -53,46 +55,32 @@ export class FileIndex {
     private readonly scratch: string,
   ) {}
 
-  /** The folder as it is now, as a tree. */
-  async read(): Promise<string> {
-    const tree = await this.refresh().catch((error: unknown) => {
+  /** The folder as it is now. */
+  async read(): Promise<Reading> {
+    const whole = await this.refresh().catch((error: unknown) => {
       if (!(error instanceof GitFailure)) throw error;
       // A file changed while it was read, or git has pruned objects that only this index knew.
       this.env = undefined;
       return this.refresh();
     });
-    return this.prefix ? subtree(this.checkout.root, tree, this.prefix) : tree;
+    const tree = this.prefix ? await subtree(this.checkout, whole, this.prefix) : whole;
+    return { tree, apart: this.apart, usualMode: this.usualMode ?? 0o644 };
   }
 
-  /** Those of the paths at which something lies that the last `read` left out, such as an ignored file. */
-  async occupied(paths: RawPath[]): Promise<RawPath[]> {
-    if (paths.length === 0) return [];
-    const unknown = await this.list(["ls-files", "-z", "--others", "--directory", "--no-empty-directory"]);
-    const occupied: RawPath[] = [];
-    for (const path of paths) {
-      const found = await statRaw(this.checkout.folder, path);
-      const inTheWay = (other: RawPath): boolean =>
-        path.startsWith(`${other}/`) || (found !== null && other.startsWith(`${path}/`));
-      if ((found && !found.isDirectory()) || unknown.some(inTheWay)) occupied.push(path);
-    }
-    return occupied;
+  /** The tree of the last reading, with the files themselves in the place of their stand-ins. */
+  async withoutStandIns(): Promise<string> {
+    const env = { ...this.env, GIT_INDEX_FILE: join(this.scratch, "whole") };
+    const input = joinRaw([...this.apart].flatMap(([path, { checkedOut }]) => (checkedOut ? [] : path)));
+    await git(this.top, ["read-tree", await git(this.top, ["write-tree"], this.options)], { env });
+    await git(this.top, ["update-index", "-z", "--stdin"], { env, input });
+    return git(this.top, ["write-tree"], { env });
   }
 
-  /** Changes files from how `read` last saw them. If other files would be lost, it returns those and changes nothing. */
-  async write(edits: Edits): Promise<RawPath[]> {
-    const { root } = this.checkout;
-    const current = await this.run(["write-tree"]);
-    const env = { ...this.env, GIT_INDEX_FILE: join(this.scratch, "target") };
-    await git(this.top, ["read-tree", current], { env });
-    await this.setEntries(edits, env);
-    const target = await git(this.top, ["write-tree"], { env });
-    const displaced = (await compareTrees(root, current, target, "no-renames"))
-      .map(({ path }) => path.slice(rawPath(this.prefix).length))
-      .filter((path) => !edits.has(path));
-    // Git checks every file before it writes the first.
-    if (displaced.length === 0)
-      await this.run(["read-tree", "-m", "-u", "--no-recurse-submodules", current, target]);
-    return displaced;
+  /** The paths that no longer hold what was last read, once the folder has been moved. Those set apart are among them. */
+  async changedIn(movedTo: string): Promise<Set<RawPath>> {
+    const env = { ...this.env, GIT_WORK_TREE: movedTo };
+    await git(movedTo, ["update-index", "-q", "--ignore-missing", "--refresh"], { env });
+    return new Set(await listRaw(movedTo, ["diff-files", "-z", "--name-only"], { env }));
   }
 
   /** The exact form has a git folder of its own, whose worktree is the folder alone. */
@@ -104,101 +92,125 @@ export class FileIndex {
     return this.form === "exact" ? this.checkout.folder : this.checkout.root;
   }
 
+  /** LFS stores a copy of every file that it is shown. */
+  private get options(): GitOptions {
+    return { env: this.env, config: [`lfs.storage=${join(this.scratch, "lfs")}`] };
+  }
+
   private async refresh(): Promise<string> {
     const { folder } = this.checkout;
     await this.prepare();
+    const compare = ["diff-files", "-z", "--relative", "--name-status", "--ignore-submodules=dirty"];
     const [staged, untracked, known, changed] = await Promise.all([
-      listRaw(folder, ["ls-files", "-z", "--stage"]),
+      listIndex(folder),
       listRaw(folder, ["ls-files", "-z", "--others", "--exclude-standard"]),
-      this.list(["ls-files", "-z"]),
-      this.list(["diff-files", "-z", "--relative", "--name-status", "--ignore-submodules=dirty"]),
+      listRaw(folder, ["ls-files", "-z"], this.options),
+      listRaw(folder, compare, this.options).then(statusByPath),
     ]);
-    const tracked = new Set(
+    const tracked = new Map(
       staged
-        .filter((entry) => this.form === "converted" || !entry.startsWith(SUBMODULE_MODE))
-        .map((entry) => entry.slice(entry.indexOf("\t") + 1)),
+        .filter(({ mode }) => this.form === "converted" || mode !== SUBMODULE_MODE)
+        .map((entry) => [entry.path, entry]),
     );
     // An untracked repository is listed as a folder.
-    const wanted = new Set([...tracked, ...untracked.filter((path) => !path.endsWith("/"))]);
-    const edits: Edits = new Map(known.filter((path) => !wanted.has(path)).map((path) => [path, null]));
+    const wanted = new Set([...tracked.keys(), ...untracked.filter((path) => !path.endsWith("/"))]);
+    const edits = new Map<RawPath, Entry | null>(
+      known.filter((path) => !wanted.has(path)).map((path) => [path, null]),
+    );
     const stale = new Set(wanted);
     for (const path of known) stale.delete(path);
-    for (let index = 0; index < changed.length; index += 2) {
-      const [status, path = ""] = changed.slice(index, index + 2);
+    for (const [path, status] of changed) {
       if (status === "D") edits.set(path, null);
       else if (wanted.has(path)) stale.add(path);
     }
+    const unstaged =
+      stale.size > 0
+        ? statusByPath(await listRaw(folder, compare, { config: this.options.config }))
+        : new Map();
     // Git cannot add a tracked path that has become a folder, or that now lies beyond a symlink.
-    if (stale.size > 0) {
-      const gone = await listRaw(folder, [
-        "diff-files",
-        "-z",
-        "--relative",
-        "--name-only",
-        "--diff-filter=D",
-      ]);
-      for (const path of gone) if (stale.delete(path)) edits.set(path, null);
-    }
+    for (const [path, status] of unstaged) if (status === "D" && stale.delete(path)) edits.set(path, null);
 
-    // A tracked file's own blob must be found, or touching it would count as a change.
-    const limited = [...stale].filter((path) => this.form === "exact" || !tracked.has(path));
-    for (const [path, stats] of await oversized(folder, limited)) {
+    await this.setApart([...stale], tracked, unstaged);
+    for (const [path, { entry }] of this.apart) {
       stale.delete(path);
-      edits.set(path, { mode: "100644", blob: await writeBlob(folder, Buffer.from(standIn(stats))) });
+      edits.set(path, entry);
     }
-    await this.setEntries(edits, this.env);
+    await setEntries(
+      { root: this.top, env: this.env },
+      [...edits].map(([path, entry]) => [rawPath(this.prefix) + path, entry]),
+    );
     const flags = ["--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin"];
-    if (stale.size > 0) await this.run(["update-index", ...flags], joinRaw([...stale]));
-    return this.run(["write-tree"]);
+    if (stale.size > 0)
+      await git(folder, ["update-index", ...flags], { ...this.options, input: joinRaw([...stale]) });
+    this.usualMode ??= await usualModeOf(folder, [...wanted]);
+    return git(folder, ["write-tree"], this.options);
+  }
+
+  private async setApart(
+    stale: RawPath[],
+    tracked: Map<RawPath, IndexEntry>,
+    unstaged: Map<RawPath, string>,
+  ): Promise<void> {
+    const { folder } = this.checkout;
+    const isExact = this.form === "exact";
+    // A tracked file's own blob must be found, or touching it would count as a change.
+    const candidates = isExact ? stale : stale.filter((path) => !tracked.has(path));
+    const [found, filtered] = await Promise.all([
+      statAll(folder, candidates),
+      attributeOf(folder, "filter", isExact ? candidates : []),
+    ]);
+    const limit = isExact ? LIMITS.repositoryFileBytes : LIMITS.checkpointFileBytes;
+    const describe = async (path: RawPath, stats: Stats): Promise<FileApart> => {
+      const own = tracked.get(path);
+      if (own?.tag === "H" && !unstaged.has(path)) return { stats, entry: own, checkedOut: true };
+      const blob = await writeStandIn({ root: this.top, env: this.env }, folder, path, stats);
+      return { stats, entry: { mode: "100644", blob }, checkedOut: false };
+    };
+    const apart = new Map<RawPath, FileApart>();
+    for (const [path, stats] of found) {
+      if (!stats.isFile() || (stats.size <= limit && !filtered.has(path))) continue;
+      const earlier = this.apart.get(path);
+      apart.set(path, earlier && isUnchanged(earlier.stats, stats) ? earlier : await describe(path, stats));
+    }
+    this.apart = apart;
   }
 
   private async prepare(): Promise<void> {
-    const { folder } = this.checkout;
+    const { folder, gitFolder, env } = this.checkout;
     const own = join(this.scratch, "index");
     if (!this.env) {
       await rm(this.scratch, { recursive: true, force: true });
       await mkdir(this.scratch, { recursive: true });
       this.copiedVersion = "";
-      this.userIndex = resolve(folder, await git(folder, ["rev-parse", "--git-path", "index"]));
+      this.apart = new Map();
       this.env =
-        this.form === "exact" ? await exactBytesEnvironment(folder, this.scratch) : { GIT_INDEX_FILE: own };
+        this.form === "exact"
+          ? await exactBytesEnvironment(folder, this.scratch)
+          : { ...env, GIT_INDEX_FILE: own };
     }
     if (this.form === "exact") return;
     // The user's index knows which files are unchanged, and which a sparse checkout leaves out.
-    const stats = await stat(this.userIndex).catch(() => null);
+    const theirs = join(gitFolder, "index");
+    const stats = await stat(theirs).catch(() => null);
     const version = `${stats?.ino} ${stats?.mtimeMs}`;
-    if (stats && version !== this.copiedVersion) await cp(this.userIndex, own, { preserveTimestamps: true });
+    if (stats && version !== this.copiedVersion) await cp(theirs, own, { preserveTimestamps: true });
     this.copiedVersion = version;
-  }
-
-  private async setEntries(edits: Edits, env: NodeJS.ProcessEnv | undefined): Promise<void> {
-    if (edits.size === 0) return;
-    // A removal needs an object name too, and any of the right length will do.
-    const anyObject = await git(this.top, ["hash-object", "--stdin"]);
-    const records = [...edits]
-      .sort(([, a], [, b]) => Number(a !== null) - Number(b !== null))
-      .map(
-        ([path, entry]) => `${entry?.mode ?? 0} ${entry?.blob ?? anyObject}\t${rawPath(this.prefix)}${path}`,
-      );
-    await git(this.top, ["update-index", "-z", "--index-info"], { env, input: joinRaw(records) });
-  }
-
-  private run(args: string[], input?: Buffer): Promise<string> {
-    return git(this.checkout.folder, args, { env: this.env, input });
-  }
-
-  private list(args: string[]): Promise<RawPath[]> {
-    return listRaw(this.checkout.folder, args, this.env);
   }
 }
 
-export async function oversized(folder: string, paths: RawPath[]): Promise<Map<RawPath, Stats>> {
-  const found = new Map<RawPath, Stats>();
-  const check = async (path: RawPath): Promise<void> => {
-    const stats = await statRaw(folder, path);
-    if (stats && stats.size > LIMITS.checkpointFileBytes) found.set(path, stats);
-  };
-  for (let start = 0; start < paths.length; start += STATS_AT_ONCE)
-    await Promise.all(paths.slice(start, start + STATS_AT_ONCE).map(check));
-  return found;
+function statusByPath(fields: RawPath[]): Map<RawPath, string> {
+  const statuses = new Map<RawPath, string>();
+  for (let index = 0; index < fields.length; index += 2)
+    statuses.set(fields[index + 1] ?? "", fields[index] ?? "");
+  return statuses;
+}
+
+async function usualModeOf(folder: string, paths: RawPath[]): Promise<number | undefined> {
+  const step = Math.ceil(paths.length / SAMPLED_FILES);
+  const sample = await statAll(
+    folder,
+    paths.filter((_, index) => index % step === 0),
+  );
+  const modes = [...sample.values()].flatMap((stats) => (stats.isFile() ? stats.mode & 0o666 : [])).sort();
+  return modes[modes.length >> 1];
 }

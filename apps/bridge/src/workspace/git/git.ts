@@ -3,10 +3,17 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { loginVariables } from "../../platform/login-environment.ts";
 import { runProgram } from "../../platform/run-program.ts";
 
-interface GitOptions {
-  input?: Buffer;
+export interface GitOptions {
+  input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
+  /** Settings for this one command, each as `name=value`. */
+  config?: string[];
 }
+
+// Long enough for a first reading of the largest tree. A filter or a mounted disk that hangs never answers.
+const DEADLINE_MS = 10 * 60_000;
+
+export const asFlags = (config: string[]): string[] => config.flatMap((setting) => ["-c", setting]);
 
 // Nothing that a repository or the user's configuration names may run, or change what we parse.
 const FIXED_CONFIG = [
@@ -19,6 +26,7 @@ const FIXED_CONFIG = [
   "core.ignoreStat=false",
   "core.safecrlf=false",
   "core.splitIndex=false",
+  "submodule.recurse=false",
   // A snapshot may be the only copy of someone's work, and by default git syncs neither new objects nor refs.
   "core.fsync=objects,reference",
   "core.fsyncMethod=batch",
@@ -51,14 +59,22 @@ export class GitFailure extends Refusal {
   }
 }
 
+/** Runs git for Trestle's own ends. `UserGit` runs it in the user's name. */
 export async function gitBytes(
   cwd: string,
   args: string[],
-  { input, env }: GitOptions = {},
+  { input, env, config = [] }: GitOptions = {},
 ): Promise<Buffer> {
-  const settings = FIXED_CONFIG.flatMap((setting) => ["-c", setting]);
-  const options = { cwd, input, env: { ...(await loginVariables()), ...FIXED_ENVIRONMENT, ...env } };
-  const { code, started, stdout, stderr } = await runProgram("git", [...settings, ...args], options);
+  const { code, started, stdout, stderr } = await runProgram(
+    "git",
+    [...asFlags([...FIXED_CONFIG, ...config]), ...args],
+    {
+      cwd,
+      input,
+      deadlineMs: DEADLINE_MS,
+      env: { ...(await loginVariables()), ...FIXED_ENVIRONMENT, ...env },
+    },
+  );
   if (code === 0) return stdout;
   if (!started) throw explainMissing(cwd);
   throw code === null ? new Error(`git ${args[0]} was killed. ${stderr}`) : new GitFailure(args[0], stderr);
@@ -70,8 +86,8 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 }
 
 /** For questions that git answers by failing. */
-export async function gitOrNull(cwd: string, args: string[]): Promise<string | null> {
-  return git(cwd, args).catch((error: unknown) => {
+export async function gitOrNull(cwd: string, args: string[], options?: GitOptions): Promise<string | null> {
+  return git(cwd, args, options).catch((error: unknown) => {
     if (error instanceof GitFailure) return null;
     throw error;
   });
@@ -82,11 +98,17 @@ export async function gitList(cwd: string, args: string[]): Promise<string[]> {
   return (await gitBytes(cwd, args)).toString().split("\0").filter(Boolean);
 }
 
+/** For commands that print a line for each answer. */
+export async function gitLines(cwd: string, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await git(cwd, args, options)).split("\n").filter(Boolean);
+}
+
+export async function isSet(cwd: string, setting: string): Promise<boolean> {
+  return (await gitOrNull(cwd, ["config", "--type=bool", setting])) === "true";
+}
+
 function explainMissing(cwd: string): Refusal {
   return existsSync(cwd)
     ? new Refusal("PRECONDITION_FAILED", "Git is not on the PATH. Install it, then start Trestle again.")
-    : new Refusal(
-        "NOT_FOUND",
-        `The folder ${cwd} no longer exists. Move it back, or add it again from its new place.`,
-      );
+    : new Refusal("NOT_FOUND", `The folder ${cwd} no longer exists.`);
 }

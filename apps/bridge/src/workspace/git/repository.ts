@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import type { ProjectBranches } from "@trestle/protocol/project";
-import { GitFailure, git, gitOrNull } from "./git.ts";
+import { GitFailure, git, gitList, gitOrNull } from "./git.ts";
 
 export type FolderKind =
   /** `prefix` leads from the repository's root to the folder. */
@@ -55,8 +56,43 @@ export async function listBranches(folder: string): Promise<Branch[]> {
 }
 
 export async function branchesIn(path: string): Promise<ProjectBranches> {
+  if (!existsSync(path)) return { kind: "missing" };
   const folder = await inspectFolder(path);
   if (folder.kind !== "repository") return folder;
   const branches = (await listBranches(path)).map((branch) => branch.name);
   return { kind: "repository", current: folder.current, branches };
 }
+
+/** The folders that have the repository checked out, each with its branch. A bare repository is not among them. */
+export async function listWorktrees(folder: string): Promise<{ root: string; branch: string | null }[]> {
+  const fields = await gitList(folder, ["worktree", "list", "--porcelain", "-z"]);
+  const worktrees: { root: string; branch: string | null }[] = [];
+  for (const field of fields) {
+    const last = worktrees.at(-1);
+    if (field.startsWith("worktree "))
+      worktrees.push({ root: field.slice("worktree ".length), branch: null });
+    else if (field === "bare") worktrees.pop();
+    else if (last && field.startsWith("branch refs/heads/"))
+      last.branch = field.slice("branch refs/heads/".length);
+  }
+  return worktrees;
+}
+
+export async function worktreeOf(folder: string, branch: string | null): Promise<string | undefined> {
+  return (await listWorktrees(folder)).find((worktree) => branch !== null && worktree.branch === branch)
+    ?.root;
+}
+
+/** The user's own checkout of a project. For a bare repository, that is the one with its default branch. */
+export async function ownCheckout(projectPath: string): Promise<string | null> {
+  const top = await gitOrNull(projectPath, ["rev-parse", "--show-toplevel"]);
+  const root = top ?? (await worktreeOf(projectPath, await currentBranch(projectPath)));
+  return root && existsSync(root) ? root : null;
+}
+
+export const localNames = (branches: Branch[]): string[] =>
+  branches.filter(({ remote }) => !remote).map(({ name }) => name);
+
+/** The git folder that all of a repository's worktrees share. */
+export const commonFolder = (folder: string): Promise<string> =>
+  git(folder, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);

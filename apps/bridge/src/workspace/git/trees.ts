@@ -1,25 +1,28 @@
-import { git, gitBytes, gitOrNull } from "./git.ts";
+import { git, gitBytes, gitLines, gitOrNull } from "./git.ts";
+import { joinRaw, listRaw, type RawPath } from "./raw-paths.ts";
 
 export const SUBMODULE_MODE = "160000";
+export const LINK_MODE = "120000";
+
+/** Where git finds objects. `root` is the top of a worktree: anywhere below it, git would leave out what lies outside. */
+export interface Repository {
+  root: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** A folder in a worktree. `prefix` leads from `root` to `folder`, and ends in a slash unless it is empty. */
+export interface Checkout extends Repository {
+  folder: string;
+  prefix: string;
+  /** The worktree's own, with its index and `HEAD`. */
+  gitFolder: string;
+  /** Lets git read the objects that Trestle keeps in its home, and has it write new ones outside the repository. */
+  env: NodeJS.ProcessEnv;
+}
 
 export interface Entry {
   mode: string;
   blob: string;
-}
-
-/**
- * A file's name need not be UTF-8, so on its way from git back to git it is kept as Latin-1, which carries any
- * bytes.
- */
-export type RawPath = string;
-
-export const shownPath = (path: RawPath): string => Buffer.from(path, "latin1").toString();
-export const rawPath = (path: string): RawPath => Buffer.from(path).toString("latin1");
-export const joinRaw = (records: RawPath[]): Buffer =>
-  Buffer.from(records.map((record) => `${record}\0`).join(""), "latin1");
-
-export async function listRaw(cwd: string, args: string[], env?: NodeJS.ProcessEnv): Promise<RawPath[]> {
-  return (await gitBytes(cwd, args, { env })).toString("latin1").split("\0").filter(Boolean);
 }
 
 export interface TreeChange {
@@ -32,21 +35,17 @@ export interface TreeChange {
   lines: { additions: number; deletions: number } | null;
 }
 
-export const sameEntry = (a: Entry | null, b: Entry | null): boolean =>
-  a?.blob === b?.blob && a?.mode === b?.mode;
+export const entryOf = (mode = "", blob = ""): Entry | null => (Number(mode) === 0 ? null : { mode, blob });
 
-const entryOf = (mode = "", blob = ""): Entry | null => (Number(mode) === 0 ? null : { mode, blob });
-
-/** `root` is the top of a worktree: anywhere below it, git would leave out what lies outside. */
 export async function compareTrees(
-  root: string,
+  { root, env }: Repository,
   from: string,
   to: string,
   renames: "find-renames" | "no-renames",
 ): Promise<TreeChange[]> {
   if (from === to) return [];
   const flags = ["-r", "-z", "--raw", "--numstat", `--${renames}`, "-l1000", "--ignore-submodules=none"];
-  const fields = (await listRaw(root, ["diff-tree", ...flags, from, to])).values();
+  const fields = (await listRaw(root, ["diff-tree", ...flags, from, to], { env })).values();
   const next = (): string => fields.next().value ?? "";
   const changes: TreeChange[] = [];
   let counted = 0;
@@ -69,27 +68,69 @@ export async function compareTrees(
   return changes;
 }
 
-function emptyTree(root: string): Promise<string> {
-  return git(root, ["mktree"]);
+/** The tree of one folder in a commit or tree, which is empty if there is no such folder or commit. */
+export async function subtree({ root, env }: Repository, revision: string, prefix: string): Promise<string> {
+  const found = await gitOrNull(root, ["rev-parse", "--quiet", "--verify", `${revision}:${prefix}`], { env });
+  return found ?? git(root, ["mktree"], { env });
 }
 
-/** The tree of one folder in a commit or tree, which is empty if there is no such folder or commit. */
-export async function subtree(root: string, revision: string, prefix: string): Promise<string> {
-  return (
-    (await gitOrNull(root, ["rev-parse", "--quiet", "--verify", `${revision}:${prefix}`])) ?? emptyTree(root)
+/** Every file in a tree, and every submodule. */
+export async function listTree({ root, env }: Repository, tree: string): Promise<Map<RawPath, Entry>> {
+  const records = await listRaw(root, ["ls-tree", "-r", "-z", "--full-tree", tree], { env });
+  return new Map(
+    records.map((record) => {
+      const tab = record.indexOf("\t");
+      const [mode = "", , blob = ""] = record.slice(0, tab).split(" ");
+      return [record.slice(tab + 1), { mode, blob }];
+    }),
   );
 }
 
-export function readBlob(root: string, blob: string): Promise<Buffer> {
-  return gitBytes(root, ["cat-file", "blob", blob]);
+export interface IndexEntry extends Entry {
+  path: RawPath;
+  /** Not 0 for one side of a conflict. */
+  stage: number;
+  /** "H" for a file that git watches, "S" for one that a sparse checkout leaves out. */
+  tag: string;
 }
 
-export function writeBlob(root: string, input: Buffer): Promise<string> {
-  return git(root, ["hash-object", "-w", "--stdin"], { input });
+export async function listIndex(cwd: string, env?: NodeJS.ProcessEnv): Promise<IndexEntry[]> {
+  return (await listRaw(cwd, ["ls-files", "-z", "-v", "--stage"], { env })).map((record) => {
+    const tab = record.indexOf("\t");
+    const [tag = "", mode = "", blob = "", stage] = record.slice(0, tab).split(" ");
+    return { tag, mode, blob, stage: Number(stage), path: record.slice(tab + 1) };
+  });
 }
 
-export async function blobSizes(root: string, blobs: string[]): Promise<number[]> {
+/** Changes an index and no file. A null entry removes the path. Paths are from `root`. */
+export async function setEntries(
+  { root, env }: Repository,
+  entries: [RawPath, (Entry & { stage?: number }) | null][],
+): Promise<void> {
+  if (entries.length === 0) return;
+  const removed = entries.flatMap(([path, entry]) => (entry ? [] : path));
+  // A removal needs an object name too, and any of the right length will do.
+  const anyObject = removed.length > 0 && (await git(root, ["hash-object", "--stdin"], { env }));
+  const records = [
+    ...removed.map((path) => `0 ${anyObject}\t${path}`),
+    ...entries.flatMap(([path, entry]) =>
+      entry ? `${entry.mode} ${entry.blob} ${entry.stage ?? 0}\t${path}` : [],
+    ),
+  ];
+  await git(root, ["update-index", "-z", "--index-info"], { env, input: joinRaw(records) });
+}
+
+export function readBlob({ root, env }: Repository, blob: string): Promise<Buffer> {
+  return gitBytes(root, ["cat-file", "blob", blob], { env });
+}
+
+export function writeBlob({ root, env }: Repository, input: Buffer): Promise<string> {
+  return git(root, ["hash-object", "-w", "--stdin"], { input, env });
+}
+
+/** The size is NaN for an object that git does not have. */
+export async function blobSizes({ root, env }: Repository, blobs: string[]): Promise<number[]> {
   if (blobs.length === 0) return [];
-  const input = Buffer.from(`${blobs.join("\n")}\n`);
-  return (await git(root, ["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n").map(Number);
+  const input = `${blobs.join("\n")}\n`;
+  return (await gitLines(root, ["cat-file", "--batch-check=%(objectsize)"], { input, env })).map(Number);
 }

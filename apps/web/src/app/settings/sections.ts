@@ -2,6 +2,7 @@ import Archive from "lucide-solid/icons/archive";
 import Bell from "lucide-solid/icons/bell";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
+import HardDrive from "lucide-solid/icons/hard-drive";
 import KeyRound from "lucide-solid/icons/key-round";
 import Keyboard from "lucide-solid/icons/keyboard";
 import Palette from "lucide-solid/icons/palette";
@@ -56,6 +57,13 @@ const SECTIONS: Section[] = [
     icon: Archive,
     perEnvironment: true,
     load: () => import("../../features/threads/archive-section.tsx"),
+  },
+  {
+    id: "disk",
+    label: "Disk",
+    icon: HardDrive,
+    perEnvironment: true,
+    load: () => import("../../features/threads/disk-section.tsx"),
   },
   {
     id: "appearance",

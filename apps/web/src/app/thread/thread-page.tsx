@@ -16,11 +16,12 @@ import { restoreThread, threadActions } from "../../features/threads/thread-acti
 import { Timeline } from "../../features/timeline/timeline.tsx";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { isNarrow, isPageVisible, isTouch } from "../../ui/media.ts";
-import { Menu } from "../../ui/menu.tsx";
+import { Menu, type MenuAction } from "../../ui/menu.tsx";
 import { Loading } from "../../ui/states.tsx";
 import { EnvironmentName } from "../../workbench/environment-name.tsx";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { isOpen, setOpen } from "../../workbench/layout.ts";
+import { useNewThread } from "../../workbench/new-thread.ts";
 import { NotFound } from "../../workbench/not-found.tsx";
 import { openThread, ThreadContext, useThread } from "../../workbench/thread-context.ts";
 import { ThreadScope } from "../../workbench/thread-scope.ts";
@@ -34,6 +35,7 @@ import { ThumbBar } from "./thumb-bar.tsx";
 const AgentView = lazy(() => import("../../features/terminal/agent-view.tsx"));
 const PluginAgent = lazy(() => import("../../features/plugins/planeai/agent/pane.tsx"));
 const Drawer = lazy(() => import("../../features/terminal/drawer.tsx"));
+const LandedBanner = lazy(() => import("../../features/threads/landed-banner.tsx"));
 const SetupBanner = lazy(() => import("../../features/terminal/setup-banner.tsx"));
 
 export default function ThreadPage(): JSX.Element {
@@ -68,6 +70,14 @@ function ThreadView(): JSX.Element {
   registerThreadCommands();
   registerReview();
   registerThreadTools();
+  const newThread = useNewThread();
+  const branchOff = (): MenuAction[] => {
+    const { projectId, worktree, status, branch: base } = thread;
+    const run = (): void => newThread(projectId, base ?? undefined);
+    return worktree && status !== "destroyed"
+      ? [{ label: "New thread from this one", icon: GitBranch, run }]
+      : [];
+  };
   if (environment.isOwner) markReadWhileVisible(thread);
   return (
     <div class="flex min-h-0 flex-1">
@@ -81,7 +91,11 @@ function ThreadView(): JSX.Element {
           <Show when={environment.isOwner}>
             <Menu
               label="Thread actions"
-              actions={[...pluginActions(environment, thread), ...threadActions(environment, thread)]}
+              actions={[
+                ...pluginActions(environment, thread),
+                ...branchOff(),
+                ...threadActions(environment, thread),
+              ]}
             />
           </Show>
           <Show when={!isOpen("panel")}>
@@ -103,6 +117,9 @@ function ThreadView(): JSX.Element {
           }
         >
           <SetupBanner />
+        </Show>
+        <Show when={thread.landed && isOpenThread(thread) && thread.activity === "idle"}>
+          <LandedBanner />
         </Show>
         <Switch fallback={<Chat />}>
           <Match when={thread.kind === "terminal" && isOpenThread(thread)}>

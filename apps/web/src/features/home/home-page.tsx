@@ -41,7 +41,7 @@ const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: bool
   { title: "Needs its owner", states: STUCK, most: 50, owned: false },
   { title: "Ready to review", states: ["Finished"], most: 20 },
   { title: "Working", states: ["Working", "Stopping"], most: 20 },
-  { title: "Recent", states: ["Idle", "Exited"], most: 6 },
+  { title: "Recent", states: ["Idle", "Landed", "Exited"], most: 6 },
 ];
 
 export function HomePage(): JSX.Element {

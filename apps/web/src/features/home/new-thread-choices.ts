@@ -3,7 +3,7 @@ import type { Project, ProjectBranches } from "@trestle/protocol/project";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { ThreadSettings } from "@trestle/protocol/thread";
-import { type Accessor, createEffect, createMemo, createSignal, on } from "solid-js";
+import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { browserStore } from "../../client/browser-store.ts";
 import type { Environment } from "../../client/environment.ts";
 import type { ComposerSettings } from "../composer/controls.tsx";
@@ -18,6 +18,8 @@ interface Remembered {
   tuning?: Record<string, Tuning>;
 }
 
+export type Place = "worktree" | "branch" | "checkout";
+
 export interface NewThreadChoices {
   project: Accessor<Project | undefined>;
   setProject(id: string): void;
@@ -26,11 +28,14 @@ export interface NewThreadChoices {
   providersKnown: Promise<void>;
   /** Undefined while it loads. */
   folder: Accessor<ProjectBranches | { kind: "unreadable"; reason: string } | undefined>;
-  worktree: Accessor<boolean>;
-  setWorktree(worktree: boolean): void;
-  /** Undefined for wherever the project's checkout is. */
+  place: Accessor<Place>;
+  setPlace(place: Place): void;
+  /** The one that is shown. Undefined on a detached `HEAD`, and while the folder loads. */
   base: Accessor<string | undefined>;
   setBase(branch: string): void;
+  /** The branch to go on with, if that is the place. */
+  branch: Accessor<string | undefined>;
+  setBranch(branch: string): void;
   settings: Accessor<ComposerSettings>;
   changeSettings(change: ThreadSettings): void;
 }
@@ -43,14 +48,20 @@ export function createNewThreadChoices({
   state,
 }: Environment): NewThreadChoices {
   const key = [id, "new-thread"];
-  const [search, setSearch] = useSearchParams<{ project: string }>();
+  const [search, setSearch] = useSearchParams<{ project: string; base: string }>();
   const [remembered, setRemembered] = createSignal<Remembered>({});
   const [access, setAccess] = createSignal<Pick<ComposerSettings, "mode" | "plan">>({
     mode: "approval-required",
     plan: false,
   });
-  const [worktree, setWorktree] = createSignal(true);
+  const [place, setPlace] = createSignal<Place>("worktree");
   const [base, setBase] = createSignal<string>();
+  const [branch, setBranch] = createSignal<string>();
+  // The user may have switched or made a branch in another window.
+  const [focused, noteFocus] = createSignal(undefined, { equals: false });
+  const onFocus = (): void => noteFocus();
+  window.addEventListener("focus", onFocus);
+  onCleanup(() => window.removeEventListener("focus", onFocus));
   const [folder, setFolder] = createSignal<ReturnType<NewThreadChoices["folder"]>>();
 
   const restored = browserStore
@@ -75,8 +86,9 @@ export function createNewThreadChoices({
     );
   });
 
-  createEffect(on(project, () => [setBase(), setFolder()]));
+  createEffect(on(project, () => [setBase(), setBranch(), setFolder()]));
   createEffect(async () => {
+    void [focused(), project()?.path];
     const projectId = project()?.id;
     if (projectId === undefined || state() !== "online") return;
     const found = await api.projects.branches
@@ -89,15 +101,20 @@ export function createNewThreadChoices({
 
   return {
     project,
-    setProject: (projectId) => setSearch({ project: projectId }, { replace: true }),
+    setProject: (projectId) => setSearch({ project: projectId, base: undefined }, { replace: true }),
     provider,
     setProvider: (providerKey) => remember({ provider: providerKey }),
     providersKnown: new Promise((resolve) => createEffect(() => providers() && resolve())),
     folder,
-    worktree,
-    setWorktree,
-    base,
+    place,
+    setPlace,
+    base: () => {
+      const found = folder();
+      return base() ?? search.base ?? ((found?.kind === "repository" && found.current) || undefined);
+    },
     setBase,
+    branch: () => (place() === "branch" ? branch() : undefined),
+    setBranch,
     settings: () => ({
       mode: access().mode,
       // Nothing can hold an agent in a terminal or a plugin to planning.

@@ -16,10 +16,12 @@ import { environments, marked, ownedEnvironments } from "../../client/environmen
 import { pathIn } from "../../client/page-environment.ts";
 import { Picker, type PickerOption } from "../../ui/picker.tsx";
 import { ErrorText } from "../../ui/states.tsx";
+import { branchOptions } from "../../workbench/branch-options.ts";
 import { threadPath } from "../../workbench/thread-state.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { Draft } from "../composer/draft.ts";
-import { createNewThreadChoices, type NewThreadChoices } from "./new-thread-choices.ts";
+import { MovedProject } from "../projects/moved-project.tsx";
+import { createNewThreadChoices, type NewThreadChoices, type Place } from "./new-thread-choices.ts";
 
 export const PLACES: PickerOption<"worktree" | "checkout">[] = [
   {
@@ -35,6 +37,13 @@ export const PLACES: PickerOption<"worktree" | "checkout">[] = [
     icon: FolderGit2,
   },
 ];
+
+const EXISTING_BRANCH: PickerOption<Place> = {
+  id: "branch",
+  label: "An existing branch",
+  description: "Goes on with a local or remote branch, in a new worktree.",
+  icon: GitBranch,
+};
 
 export function agentOptions(providers: ProviderInfo[] = []): PickerOption<string>[] {
   return providers
@@ -74,9 +83,12 @@ export function NewThread(): JSX.Element {
         effort: effort ?? undefined,
         projectId: choices.project()?.id ?? "",
         provider: await chosenProvider(),
-        worktree: choices.worktree(),
+        worktree: choices.place() !== "checkout",
         baseBranch: choices.base(),
+        fromBranch: choices.branch(),
       };
+      if (choices.place() === "branch" && !request.fromBranch && choices.folder()?.kind === "repository")
+        throw new Error("Choose the branch to go on with.");
       const fingerprint = JSON.stringify([request, outgoing.text, outgoing.files]);
       if (lastTry.request !== fingerprint) lastTry = { request: fingerprint, threadId: newId() };
       const message = draft.isEmpty ? undefined : await upload(environment, lastTry.threadId, outgoing);
@@ -145,8 +157,11 @@ export function NewThread(): JSX.Element {
 }
 
 function Destination(props: { choices: NewThreadChoices }): JSX.Element {
-  const { providers } = useEnvironment();
+  const environment = useEnvironment();
+  const { providers } = environment;
   const { choices } = props;
+  const options = (names: string[]): PickerOption<string>[] =>
+    branchOptions(environment, choices.project()?.id, names);
   const repository = (): { current: string | null; branches: string[] } | undefined => {
     const folder = choices.folder();
     return folder?.kind === "repository" ? folder : undefined;
@@ -177,16 +192,26 @@ function Destination(props: { choices: NewThreadChoices }): JSX.Element {
           <>
             <Picker
               label="Runs in"
-              options={PLACES}
-              value={choices.worktree() ? "worktree" : "checkout"}
-              onChange={(place) => choices.setWorktree(place === "worktree")}
+              options={[...PLACES, EXISTING_BRANCH]}
+              value={choices.place()}
+              onChange={choices.setPlace}
             />
-            <Show when={choices.worktree()}>
+            <Show when={choices.place() === "branch"}>
+              <Picker
+                label="Branch"
+                icon={GitBranch}
+                options={options(found().branches)}
+                value={choices.branch()}
+                onChange={choices.setBranch}
+              />
+              <span class="text-muted-foreground text-xs">lands in</span>
+            </Show>
+            <Show when={choices.place() !== "checkout"}>
               <Picker
                 label="Base branch"
                 icon={GitBranch}
-                options={found().branches.map((name) => ({ id: name, label: name }))}
-                value={choices.base() ?? found().current ?? "HEAD"}
+                options={options(found().branches)}
+                value={choices.base() ?? "HEAD"}
                 onChange={choices.setBase}
               />
             </Show>
@@ -218,6 +243,9 @@ function Caveats(props: { choices: NewThreadChoices }): JSX.Element {
         </p>
       </Show>
       <Switch fallback={<ErrorText message={unreadable()} />}>
+        <Match when={folder()?.kind === "missing" && props.choices.project()}>
+          {(project) => <MovedProject project={project()} />}
+        </Match>
         <Match when={folder()?.kind === "no-repository"}>
           <p>This folder is not a git repository, so the agent works in the folder itself.</p>
         </Match>

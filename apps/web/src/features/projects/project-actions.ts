@@ -1,6 +1,7 @@
 import type { Project } from "@trestle/protocol/project";
 import Eye from "lucide-solid/icons/eye";
 import EyeOff from "lucide-solid/icons/eye-off";
+import FolderInput from "lucide-solid/icons/folder-input";
 import Pencil from "lucide-solid/icons/pencil";
 import Trash from "lucide-solid/icons/trash";
 import Wrench from "lucide-solid/icons/wrench";
@@ -11,6 +12,10 @@ import { openDialog } from "../../workbench/dialog-host.tsx";
 
 export function openAddProject(environment: Environment): void {
   openDialog(() => import("./add-project-dialog.tsx"), {}, environment);
+}
+
+export function openMoveProject(environment: Environment, project: Project): void {
+  openDialog(() => import("./move-project-dialog.tsx"), { project: { ...project } }, environment);
 }
 
 export function projectActions(environment: Environment, project: Project): MenuAction[] {
@@ -38,6 +43,7 @@ export function projectActions(environment: Environment, project: Project): Menu
       icon: Wrench,
       run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }, environment),
     },
+    { label: "Its folder has moved…", icon: FolderInput, run: () => openMoveProject(environment, project) },
     project.hidden
       ? { label: "Show in sidebar", icon: Eye, run: () => setHidden(false) }
       : { label: "Hide", icon: EyeOff, run: hide },

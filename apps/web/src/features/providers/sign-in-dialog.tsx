@@ -4,6 +4,7 @@ import { createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { providerLabel } from "../../client/environment.ts";
 import { createQuery, Pending } from "../../client/query.tsx";
+import { Choice } from "../../ui/choice.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { TextField } from "../../ui/text-field.tsx";
 import type { ThreadTerminals } from "../../workbench/thread-terminals.ts";
@@ -62,19 +63,13 @@ export default function SignInDialog({
             fallback={<p>This agent offers no way to sign in from here. Use its own program.</p>}
           >
             {(method) => (
-              <label class="-mx-1.5 flex items-start gap-2 rounded-md px-1.5 py-1.5 hover:bg-muted">
-                <input
-                  type="radio"
-                  name="method"
-                  class="mt-0.75 size-3.5 flex-none accent-primary"
-                  checked={method === chosen()}
-                  onChange={() => choose(method.id)}
-                />
-                <span class="wrap-anywhere min-w-0">
-                  {method.label}
-                  <span class="block text-muted-foreground text-xs">{method.description}</span>
-                </span>
-              </label>
+              <Choice
+                name="method"
+                label={method.label}
+                description={method.description}
+                checked={method === chosen()}
+                onChange={() => choose(method.id)}
+              />
             )}
           </For>
         </div>

@@ -1,9 +1,10 @@
 import { newId } from "@trestle/protocol/ids";
 import { messageOf } from "@trestle/protocol/refusal";
-import type { LandOutcome } from "@trestle/protocol/review";
+import type { FilePart, LandOutcome } from "@trestle/protocol/review";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { showPanel } from "../../workbench/panel-registry.ts";
 import { notesOf, type Subject } from "./notes.ts";
+import type { Review } from "./review-context.ts";
 
 /** Through the outbox, so that it survives a lost connection like any other message. */
 export function tellAgent({ environment, thread }: Subject, text: string): void {
@@ -21,9 +22,9 @@ export async function land(
   try {
     const outcome = await step();
     if (outcome.ok) {
-      const { summary, url } = outcome;
+      const { summary, url, warning } = outcome;
       const action = url ? { label: "View", run: () => open(url, "_blank", "noopener") } : undefined;
-      toast({ tone: "success", title: summary, action });
+      toast({ tone: warning ? "warning" : "success", title: summary, description: warning, action });
     } else {
       if (outcome.conflict) toast({ tone: "warning", title: outcome.summary });
       else set({ problem: outcome });
@@ -35,33 +36,41 @@ export async function land(
   }
 }
 
-export function landNow(
-  subject: Subject,
-  step: "update" | "abortMerge" | "branch" | "base",
-): Promise<boolean> {
-  const { review } = subject.environment.api;
+const STEPS = {
+  update: ["Could not update", "Updating…"],
+  rebase: ["Could not update", "Rebasing…"],
+  pull: ["Could not update", "Updating…"],
+  joinBase: ["Could not join them", "Joining…"],
+  push: ["Could not push", "Pushing…"],
+  pushBase: ["Could not push", "Pushing…"],
+  proceed: ["Could not go on", "Going on…"],
+  abort: ["Could not abort", "Aborting…"],
+} as const;
+
+/** For the steps that need no more from the user. */
+export function landNow(subject: Subject, step: keyof typeof STEPS): Promise<boolean> {
+  const { landing } = subject.environment.api;
   const threadId = subject.thread.id;
-  if (step === "branch" || step === "base")
-    return attempt("Could not push", () =>
-      land(subject, "Pushing…", () => review.push.mutate({ threadId, which: step })),
-    );
-  const [failure, working] =
-    step === "update" ? ["Could not update", "Updating…"] : ["Could not abort", "Aborting…"];
-  return attempt(failure, () => land(subject, working, () => review[step].mutate({ threadId })));
+  const [failure, working] = STEPS[step];
+  const take = (): Promise<LandOutcome> =>
+    step === "rebase"
+      ? landing.update.mutate({ threadId, method: step })
+      : landing[step].mutate({ threadId });
+  return attempt(failure, () => land(subject, working, take));
 }
 
 export function redo({ environment, thread }: Subject, turn?: number): Promise<boolean> {
   return attempt("Could not redo", () => environment.api.review.redo.mutate({ threadId: thread.id, turn }));
 }
 
-export async function discard({ environment, thread }: Subject, path: string): Promise<void> {
-  const { review } = environment.api;
-  const threadId = thread.id;
+export async function discard({ subject, scope }: Review, part: FilePart): Promise<void> {
+  const { review } = subject.environment.api;
+  const threadId = subject.thread.id;
   try {
-    const turn = await review.discard.mutate({ threadId, path });
+    const turn = await review.discard.mutate({ threadId, ...part, uncommitted: scope() === "uncommitted" });
     const run = (): Promise<boolean> =>
       attempt("Could not undo", () => review.undo.mutate({ threadId, turn }));
-    toast({ title: `Discarded ${path}`, action: { label: "Undo", run } });
+    toast({ title: `Discarded ${part.hunks ? "part of " : ""}${part.path}`, action: { label: "Undo", run } });
   } catch (error) {
     toast({ tone: "error", title: "Could not discard", description: messageOf(error) });
   }

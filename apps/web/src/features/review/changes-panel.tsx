@@ -9,14 +9,22 @@ import { count } from "../../ui/format.ts";
 import { isPageVisible } from "../../ui/media.ts";
 import { EmptyState } from "../../ui/states.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
+import { MovedProjectOffer } from "../projects/moved-project.tsx";
 import { ChangeTree } from "./change-tree.tsx";
 import { FileCard, type Unfolding } from "./file-card.tsx";
 import { LandBar } from "./land-bar.tsx";
 import { notesOf } from "./notes.ts";
+import { followPull } from "./pull-strip.tsx";
 import { diffLook, ReviewContext, useReview } from "./review-context.ts";
+import { type ScopeId, scopeOf } from "./scope.ts";
 import { Toolbar } from "./toolbar.tsx";
 
-type Ready = Extract<ReviewState, { kind: "ready" }> & { turn: number | undefined };
+type Ready = Extract<ReviewState, { kind: "ready" }> & { scope: ScopeId };
+
+const WHY_EMPTY: Partial<Record<ScopeId, string>> = {
+  all: "Files appear here as they are changed.",
+  uncommitted: "Everything is committed.",
+};
 
 export default function ChangesPanel(): JSX.Element {
   const subject = { environment: useEnvironment(), thread: useThread().thread };
@@ -26,31 +34,46 @@ export default function ChangesPanel(): JSX.Element {
   const fail = (reason: string): void => {
     setReady();
     setProblem(reason);
-    notes.set({ turn: null });
+    notes.set({ scope: "all" });
+  };
+
+  const show = (state: Ready): void => {
+    const { commit } = scopeOf(state.scope);
+    if (commit && !state.branch.commits.some(({ id }) => id === commit)) notes.set({ scope: "all" });
+    else setReady(state);
   };
 
   // The bridge keeps asking git for as long as anyone watches.
   createEffect(() => {
     if (!isPageVisible()) return;
-    const turn = notes.state.turn ?? undefined;
+    const { scope } = notes.state;
     const subscription = subject.environment.api.review.watch.subscribe(
-      { threadId: subject.thread.id, turn },
+      { threadId: subject.thread.id, ...scopeOf(scope) },
       {
-        onData: (state) => (state.kind === "ready" ? setReady({ ...state, turn }) : fail(state.reason)),
+        onData: (state) => (state.kind === "ready" ? show({ ...state, scope }) : fail(state.reason)),
         onError: (error) => fail(error.message),
       },
     );
     onCleanup(subscription.unsubscribe);
   });
 
-  const turn = createMemo(() => ready()?.turn);
+  const scope = createMemo(() => ready()?.scope ?? "all");
+  const pull = followPull(subject, () => ready()?.branch);
+  const pending = (
+    <>
+      <Pending what="the changes" problem={problem()} />
+      <Show when={problem() && subject.environment.isOwner}>
+        <MovedProjectOffer projectId={subject.thread.projectId} />
+      </Show>
+    </>
+  );
   return (
-    <ReviewContext.Provider value={{ subject, notes, turn }}>
-      <Show when={ready()} fallback={<Pending what="the changes" problem={problem()} />}>
+    <ReviewContext.Provider value={{ subject, notes, scope, pull }}>
+      <Show when={ready()} fallback={pending}>
         {(state) => (
           <div class="@container flex min-h-0 flex-1 flex-col">
             <Toolbar {...state()} />
-            <Show when={turn() ?? "all"} keyed>
+            <Show when={scope()} keyed>
               {(_) => <FileList diff={state().diff} />}
             </Show>
             <Show when={subject.environment.isOwner}>
@@ -64,7 +87,7 @@ export default function ChangesPanel(): JSX.Element {
 }
 
 function FileList(props: { diff: Diff }): JSX.Element {
-  const { turn } = useReview();
+  const { scope } = useReview();
   const byPath = createMemo(() => new Map(props.diff.files.map((file) => [file.path, file])));
   // Strings, so that a file keeps its card while the list changes around it.
   const paths = createMemo(() => [...byPath().keys()]);
@@ -90,7 +113,7 @@ function FileList(props: { diff: Diff }): JSX.Element {
         <EmptyState
           icon={FileDiff}
           title="No changes"
-          description={turn() ? "No file changed in this turn." : "Files appear here as they are changed."}
+          description={WHY_EMPTY[scope()] ?? "No file changed in this step."}
         />
       }
     >

@@ -1,4 +1,5 @@
 import { newId } from "@trestle/protocol/ids";
+import type { ReviewComment } from "@trestle/protocol/pull-request";
 import type { DiffHunk } from "@trestle/protocol/transcript";
 import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { moveBetweenRows } from "../../ui/arrow-keys.ts";
@@ -7,17 +8,35 @@ import { count } from "../../ui/format.ts";
 import { ColouredLine, colourLines, type Pieces } from "../files/line-colours.tsx";
 import { type Block, blocksOf, type Line, linesOf, numberOf } from "../timeline/diff-rows.ts";
 import { TINTS } from "../timeline/diff-view.tsx";
+import { discard } from "./actions.ts";
 import { CommentCards, editComment } from "./comment-card.tsx";
 import type { Comment } from "./comments.ts";
+import { RemarkCards } from "./remark-card.tsx";
 import { diffLook, useReview } from "./review-context.ts";
+import { isCurrent } from "./scope.ts";
 
 const ROWS_AT_ONCE = 1000;
 
-const isAbout = (comment: Comment, line: Line): boolean =>
-  comment.line === numberOf(line) && comment.removed === (line.sign === "-") && comment.quote === line.text;
+const isAbout = (comment: Pick<Comment, "line" | "removed" | "quote">, line: Line): boolean =>
+  comment.line === numberOf(line) &&
+  comment.removed === (line.sign === "-") &&
+  comment.quote.trimEnd() === line.text.trimEnd();
 
-export function DiffLines(props: { path: string; hunks: DiffHunk[]; omittedLines: number }): JSX.Element {
-  const { notes } = useReview();
+interface DiffLinesProps {
+  path: string;
+  version: string;
+  hunks: DiffHunk[];
+  omittedLines: number;
+  divisible: boolean;
+}
+
+export function DiffLines(props: DiffLinesProps): JSX.Element {
+  const review = useReview();
+  const { notes, pull, scope, subject } = review;
+  const { path, version } = props;
+  const mayDiscard =
+    subject.environment.isOwner && isCurrent(scope()) && props.divisible && props.hunks.length > 1;
+  const remarks = createMemo(() => pull.value()?.comments.filter(({ place }) => place?.path === path) ?? []);
   const hunks = props.hunks.map(linesOf);
   const blocks = createMemo(() => blocksOf(hunks, diffLook().split));
   const [room, setRoom] = createSignal(ROWS_AT_ONCE);
@@ -35,9 +54,22 @@ export function DiffLines(props: { path: string; hunks: DiffHunk[]; omittedLines
     // biome-ignore lint/a11y/noStaticElementInteractions: its keys only move between its buttons
     <div class="text-code-foreground text-xs leading-5" onKeyDown={moveBetweenRows}>
       <CommentCards comments={adrift()} adrift />
+      <RemarkCards
+        comments={remarks().filter(
+          ({ place }) => place && !hunks.flat().some((line) => isAbout(place, line)),
+        )}
+        adrift
+      />
       <For each={shown()}>
         {(block) => (
-          <BlockView path={props.path} block={block} comments={comments()} firstLine={hunks[0]?.[0]} />
+          <BlockView
+            path={path}
+            block={block}
+            comments={comments()}
+            remarks={remarks()}
+            firstLine={hunks[0]?.[0]}
+            onDiscard={mayDiscard ? (hunk) => discard(review, { path, version, hunks: [hunk] }) : undefined}
+          />
         )}
       </For>
       <Show when={shown().length < blocks().length}>
@@ -72,13 +104,17 @@ interface BlockProps {
   path: string;
   block: Block;
   comments: Comment[];
+  /** From the pull request's reviewers. */
+  remarks: ReviewComment[];
+  onDiscard?(hunk: number): void;
   /** Tab stops at this line of the file only. The arrow keys reach the others. */
   firstLine: Line | undefined;
 }
 
 function BlockView(props: BlockProps): JSX.Element {
   const review = useReview();
-  const { path, block, firstLine } = props;
+  const { path, block, firstLine, onDiscard } = props;
+  const { opens } = block;
   const coloured = colour(block, path);
   const mayComment = review.subject.environment.isOwner;
 
@@ -121,8 +157,21 @@ function BlockView(props: BlockProps): JSX.Element {
 
   return (
     <>
-      <Show when={block.skipped > 0}>
-        <p class="bg-info/6 pl-3 text-muted-foreground">{count(block.skipped, "unchanged line")}</p>
+      <Show when={block.skipped > 0 || (onDiscard && opens !== null)}>
+        <div class="flex items-center justify-between bg-info/6 pr-1 pl-3 text-muted-foreground">
+          <p>{block.skipped > 0 && count(block.skipped, "unchanged line")}</p>
+          {onDiscard && opens !== null && (
+            <Button
+              size="sm"
+              variant="ghost-muted"
+              consequential
+              aria-label={`Discard hunk ${opens + 1}`}
+              onClick={() => onDiscard(opens)}
+            >
+              Discard hunk
+            </Button>
+          )}
+        </div>
       </Show>
       {block.rows.map((row) => (
         <>
@@ -131,6 +180,11 @@ function BlockView(props: BlockProps): JSX.Element {
           </div>
           <CommentCards
             comments={props.comments.filter((comment) => row.some((line) => line && isAbout(comment, line)))}
+          />
+          <RemarkCards
+            comments={props.remarks.filter(({ place }) =>
+              row.some((line) => line && place && isAbout(place, line)),
+            )}
           />
         </>
       ))}

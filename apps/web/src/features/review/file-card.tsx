@@ -14,6 +14,7 @@ import { DiffStat } from "../timeline/diff-view.tsx";
 import { discard } from "./actions.ts";
 import { DiffLines } from "./diff-lines.tsx";
 import { type Review, useReview } from "./review-context.ts";
+import { isCurrent, scopeOf } from "./scope.ts";
 
 /** What the reviewer has asked to see of one file. */
 export interface Unfolding {
@@ -38,7 +39,7 @@ const MARKS: Record<ChangedFile["status"], string> = {
   renamed: "text-info-foreground",
 };
 
-const viewedKey = ({ turn }: Review, { path }: ChangedFile): string => `${turn() ?? "all"} ${path}`;
+const viewedKey = ({ scope }: Review, { path }: ChangedFile): string => `${scope()} ${path}`;
 
 export const isViewed = (review: Review, file: ChangedFile): boolean =>
   review.notes.viewed.get()[viewedKey(review, file)] === file.version;
@@ -58,7 +59,7 @@ export function StatusMark(props: { status: ChangedFile["status"] }): JSX.Elemen
 
 export function FileCard(props: FileCardProps): JSX.Element {
   const review = useReview();
-  const { subject, notes, turn } = review;
+  const { subject, notes, scope } = review;
   const { path } = props.file;
   const viewed = (): boolean => isViewed(review, props.file);
   const open = (): boolean => props.unfolding.open ?? !viewed();
@@ -72,7 +73,7 @@ export function FileCard(props: FileCardProps): JSX.Element {
 
   const actions = (): MenuAction[] => {
     const { whole } = props.unfolding;
-    const { status, binary } = props.file;
+    const { status, binary, version } = props.file;
     const all: (MenuAction | false)[] = [
       status !== "deleted" && {
         label: "Open in Files",
@@ -85,11 +86,11 @@ export function FileCard(props: FileCardProps): JSX.Element {
         run: () => props.onUnfold({ whole: !whole, open: true }),
       },
       subject.environment.isOwner &&
-        !turn() && {
+        isCurrent(scope()) && {
           label: "Discard changes",
           icon: Undo,
           destructive: true,
-          run: () => discard(subject, path),
+          run: () => discard(review, { path, version }),
         },
     ];
     return all.filter((action) => action !== false);
@@ -148,7 +149,7 @@ export function FileCard(props: FileCardProps): JSX.Element {
 }
 
 function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
-  const { subject, turn } = useReview();
+  const { subject, scope } = useReview();
   const { path, additions, deletions } = props.file;
   const version = createMemo(() => props.file.version);
   const whole = createMemo(() => props.whole);
@@ -156,7 +157,7 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
     version();
     return subject.environment.api.review.file.query({
       threadId: subject.thread.id,
-      turn: turn(),
+      ...scopeOf(scope()),
       path,
       whole: whole(),
     });
@@ -182,11 +183,10 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
   );
 }
 
-function draw(change: FileChange, { path, status }: ChangedFile): JSX.Element {
+function draw(change: FileChange & Pick<ChangedFile, "version">, { path, status }: ChangedFile): JSX.Element {
   switch (change.kind) {
     case "text":
-      if (change.hunks.length > 0)
-        return <DiffLines path={path} hunks={change.hunks} omittedLines={change.omittedLines} />;
+      if (change.hunks.length > 0) return <DiffLines path={path} {...change} />;
       return !change.note && status !== "renamed" && <Note>An empty file</Note>;
     case "image":
       return (

@@ -4,6 +4,7 @@ import { createStore, type SetStoreFunction } from "solid-js/store";
 import type { DraftField } from "../../client/drafts.ts";
 import type { Environment } from "../../client/environment.ts";
 import { type Comment, isWritten } from "./comments.ts";
+import type { ScopeId } from "./scope.ts";
 
 export interface Subject {
   environment: Environment;
@@ -11,8 +12,8 @@ export interface Subject {
 }
 
 interface NotesState {
-  /** The checkpoint on show, or null for the whole thread. */
-  turn: number | null;
+  /** The changes on show. */
+  scope: ScopeId;
   /** The comment being written. */
   editing: string | null;
   /** The step of landing that is under way, in words. */
@@ -24,7 +25,7 @@ interface NotesState {
 export interface Notes {
   state: NotesState;
   set: SetStoreFunction<NotesState>;
-  /** The version of each file that was marked, by its turn and path. */
+  /** The version of each file that was marked, by its scope and path. */
   viewed: DraftField<Record<string, string | undefined>>;
   comments(): Comment[];
   putComment(comment: Comment): void;
@@ -41,7 +42,7 @@ export function notesOf(subject: Subject): Notes {
 }
 
 function createNotes({ environment: { drafts }, thread }: Subject): Notes {
-  const [state, set] = createStore<NotesState>({ turn: null, editing: null, working: null, problem: null });
+  const [state, set] = createStore<NotesState>({ scope: "all", editing: null, working: null, problem: null });
   const comments = drafts.about("thread", thread.id, "comments");
   // An editor that was opened and is still empty is nothing to return to.
   const inMemory = (comment: Comment | null): boolean => comment !== null && !isWritten(comment);

@@ -1,5 +1,7 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import type { JSX } from "solid-js";
+import { createQuery } from "../../client/query.tsx";
+import { Choice } from "../../ui/choice.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { TextArea } from "../../ui/text-area.tsx";
 import { TextField } from "../../ui/text-field.tsx";
@@ -10,8 +12,9 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
   const { environment, thread } = props.subject;
   const form = environment.drafts.about("thread", thread.id, "pull");
   const title = form.field("title", () => thread.title);
-  const body = form.field("body", "");
-  const asDraft = form.field<boolean>("draft", false);
+  const template = createQuery(() => environment.api.pulls.template.query({ threadId: thread.id }));
+  const body = form.field("body", () => template.value() ?? "");
+  const asDraft = form.field<boolean>("draft", true);
   const create = async (): Promise<void> => {
     const request = { threadId: thread.id, title: title.get(), body: body.get(), draft: asDraft.get() };
     const opened = await land(props.subject, "Opening a pull request…", () =>
@@ -26,7 +29,7 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
       title="Open a pull request"
       submitLabel="Push and open"
       class="max-w-lg"
-      disabled={title.get().trim() === ""}
+      disabled={title.get().trim() === "" || template.loading()}
       drafts={form}
       onSubmit={create}
     >
@@ -44,15 +47,7 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
         value={body.get()}
         onChange={body.set}
       />
-      <label class="flex items-center gap-2">
-        <input
-          type="checkbox"
-          class="accent-primary"
-          checked={asDraft.get()}
-          onChange={(event) => asDraft.set(event.currentTarget.checked)}
-        />
-        Open as a draft
-      </label>
+      <Choice label="Open as a draft" checked={asDraft.get()} onChange={asDraft.set} />
       <p class="text-muted-foreground text-xs">
         Only committed work is pushed. It is opened with your GitHub CLI, gh.
       </p>

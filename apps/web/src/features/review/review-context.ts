@@ -1,12 +1,15 @@
+import type { ThreadPull } from "@trestle/protocol/pull-request";
 import { type Accessor, createContext, createSignal, useContext } from "solid-js";
 import { browserStore } from "../../client/browser-store.ts";
+import type { Query } from "../../client/query.tsx";
 import type { Notes, Subject } from "./notes.ts";
+import type { ScopeId } from "./scope.ts";
 
 export interface Review {
   subject: Subject;
   notes: Notes;
-  /** Undefined for the whole thread. */
-  turn: Accessor<number | undefined>;
+  scope: Accessor<ScopeId>;
+  pull: Query<ThreadPull | null>;
 }
 
 export const ReviewContext = createContext<Review>();

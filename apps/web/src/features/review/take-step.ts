@@ -1,7 +1,7 @@
 import type { Checkpoint } from "@trestle/protocol/review";
 import { toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
-import { land, landNow, redo } from "./actions.ts";
+import { landNow, redo } from "./actions.ts";
 import type { Subject } from "./notes.ts";
 import type { ReviewStep } from "./steps.ts";
 
@@ -10,15 +10,8 @@ export function askToUndo(subject: Subject, checkpoint: Checkpoint): void {
 }
 
 function askToMerge(subject: Subject): void {
-  const { id: threadId, baseBranch } = subject.thread;
-  if (!baseBranch) throw new Error("This thread has no base branch.");
-  openDialog(() => import("../../ui/confirm-dialog.tsx"), {
-    title: `Merge into ${baseBranch}?`,
-    text: `This thread's commits become part of ${baseBranch} on this machine. Nothing is pushed, and a conflict leaves ${baseBranch} as it is.`,
-    submitLabel: "Merge",
-    onConfirm: () =>
-      land(subject, "Merging…", () => subject.environment.api.review.merge.mutate({ threadId })),
-  });
+  if (!subject.thread.baseBranch) throw new Error("This thread has no base branch.");
+  openDialog(() => import("./merge-dialog.tsx"), { subject });
 }
 
 async function askToUndoLast(subject: Subject): Promise<void> {
@@ -32,8 +25,11 @@ const STEPS: Record<ReviewStep, (subject: Subject) => unknown> = {
   "review.sendComments": (subject) => openDialog(() => import("./send-dialog.tsx"), { subject }),
   "review.commit": (subject) => openDialog(() => import("./commit-dialog.tsx"), { subject }),
   "review.update": (subject) => landNow(subject, "update"),
+  "review.rebase": (subject) => landNow(subject, "rebase"),
+  "review.base": (subject) => openDialog(() => import("./base-dialog.tsx"), { subject }),
+  "review.conflicts": (subject) => openDialog(() => import("./conflicts-dialog.tsx"), { subject }),
   "review.merge": askToMerge,
-  "review.push": (subject) => landNow(subject, "branch"),
+  "review.push": (subject) => landNow(subject, "push"),
   "review.pullRequest": (subject) => openDialog(() => import("./pull-request-dialog.tsx"), { subject }),
   "review.undo": askToUndoLast,
   "review.redo": (subject) => redo(subject),

@@ -1,4 +1,4 @@
-import type { BranchState, Checkpoint, Diff } from "@trestle/protocol/review";
+import type { BranchState, Checkpoint, Commit, Diff } from "@trestle/protocol/review";
 import Columns from "lucide-solid/icons/columns-2";
 import ListTree from "lucide-solid/icons/list-tree";
 import Redo from "lucide-solid/icons/redo-2";
@@ -12,11 +12,23 @@ import { DiffStat } from "../timeline/diff-view.tsx";
 import { redo } from "./actions.ts";
 import { isViewed } from "./file-card.tsx";
 import { diffLook, toggleLook, useReview } from "./review-context.ts";
+import { type ScopeId, scopeOf } from "./scope.ts";
 import { askToUndo } from "./take-step.ts";
 
 const PRESSED = "aria-pressed:bg-accent aria-pressed:text-accent-foreground";
 
-function optionOf({ number, kind, label, at, undone, fileCount }: Checkpoint): PickerOption<string> {
+const UNCOMMITTED: PickerOption<ScopeId> = {
+  id: "uncommitted",
+  label: "Uncommitted changes",
+  description: "Since the last commit",
+};
+
+function optionOf(step: Checkpoint | Commit): PickerOption<ScopeId> {
+  if ("id" in step) {
+    const description = [step.id.slice(0, 7), step.author, dateTime(step.at)].join(" · ");
+    return { id: `commit:${step.id}`, label: `Commit: ${step.subject}`, description };
+  }
+  const { number, kind, label, at, undone, fileCount } = step;
   return {
     id: `${number}`,
     label: kind === "turn" ? `Turn ${number}: ${label}` : label,
@@ -26,14 +38,18 @@ function optionOf({ number, kind, label, at, undone, fileCount }: Checkpoint): P
 
 export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: Checkpoint[] }): JSX.Element {
   const review = useReview();
-  const { subject, notes, turn } = review;
-  const options = (): PickerOption<string>[] => [
+  const { subject, notes, scope } = review;
+  const turn = (): number | undefined => scopeOf(scope()).turn;
+  const options = (): PickerOption<ScopeId>[] => [
     {
       id: "all",
       label: "All changes",
       description: props.branch.base ? `Since it left ${props.branch.base}` : null,
     },
-    ...props.checkpoints.map(optionOf),
+    ...(props.branch.base && (props.branch.commits.length > 0 || scope() === "uncommitted")
+      ? [UNCOMMITTED]
+      : []),
+    ...[...props.branch.commits, ...props.checkpoints].sort((a, b) => b.at - a.at).map(optionOf),
   ];
   const shown = (): Checkpoint | undefined => props.checkpoints.find(({ number }) => number === turn());
   const viewed = (): number => props.diff.files.filter((file) => isViewed(review, file)).length;
@@ -43,8 +59,8 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
         <Picker
           label="Show"
           options={options()}
-          value={`${turn() ?? "all"}`}
-          onChange={(id) => notes.set({ turn: Number(id) || null })}
+          value={scope()}
+          onChange={(id) => notes.set({ scope: id })}
         />
         <span class="flex-1" />
         <IconButton

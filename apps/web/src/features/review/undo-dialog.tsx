@@ -1,6 +1,7 @@
 import type { Checkpoint } from "@trestle/protocol/review";
 import { createSignal, type JSX, Show } from "solid-js";
 import { createQuery } from "../../client/query.tsx";
+import { Choice } from "../../ui/choice.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { SampleList } from "../../ui/sample-list.tsx";
 import { ErrorText } from "../../ui/states.tsx";
@@ -34,17 +35,10 @@ export default function UndoDialog(props: { subject: Subject; checkpoint: Checkp
             <SampleList sample={found().files} />
             <Show when={found().unclaimed.total > 0}>
               <p class="text-warning-foreground">
-                This thread shares its folder, so these changes may be yours or another thread's.
+                These changes may be yours or another thread's, wholly or in part.
               </p>
               <SampleList sample={found().unclaimed} />
-              <label class="flex items-center gap-2">
-                <input
-                  type="checkbox"
-                  class="accent-primary"
-                  onChange={(event) => setEverything(event.currentTarget.checked)}
-                />
-                Undo those too
-              </label>
+              <Choice label="Undo those too" checked={everything()} onChange={setEverything} />
             </Show>
           </>
         )}

@@ -2,9 +2,8 @@ import { A } from "@solidjs/router";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Thread } from "@trestle/protocol/thread";
 import Archive from "lucide-solid/icons/archive";
-import { createMemo, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
+import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
-import { createQuery } from "../../client/query.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { dateTime, fileSize } from "../../ui/format.ts";
@@ -12,27 +11,18 @@ import { Menu } from "../../ui/menu.tsx";
 import { EmptyState } from "../../ui/states.tsx";
 import { Row, RowList, SectionLayout } from "../../workbench/section-layout.tsx";
 import { isOpenThread, threadPath } from "../../workbench/thread-state.tsx";
+import { measure } from "./measure.ts";
 import { restoreThread, threadActions } from "./thread-actions.ts";
 
 const PAGE_SIZE = 50;
 
-// One folder is measured at a time, since each may hold a whole node_modules.
-let measuring: Promise<unknown> = Promise.resolve();
-
-function DiskUse(props: { threadId: string }): JSX.Element {
-  const { api } = useEnvironment();
-  let shown = true;
-  onCleanup(() => {
-    shown = false;
-  });
-  const bytes = createQuery(() => {
-    const measured = measuring.then(() =>
-      shown ? api.review.diskUse.query({ threadId: props.threadId }) : null,
-    );
-    measuring = measured.catch(() => {});
-    return measured;
-  });
-  return <Show when={bytes.value()}>{(size) => <Badge>{fileSize(size())} on disk</Badge>}</Show>;
+function DiskUse(props: { thread: Thread }): JSX.Element {
+  const use = measure(props.thread);
+  return (
+    <Show when={use.value()?.bytes}>
+      {(size) => <Badge>{props.thread.freed ? "Freed" : `${fileSize(size())} on disk`}</Badge>}
+    </Show>
+  );
 }
 
 function describeTime({ status, worktree, updatedAt }: Thread): string {
@@ -53,7 +43,7 @@ export default function ArchiveSection(): JSX.Element {
   return (
     <SectionLayout
       title="Archive"
-      description={`An archived thread keeps its worktree. A destroyed one keeps its work in git for ${LIMITS.destroyedDays} days. Both can be restored.`}
+      description={`An archived thread keeps its worktree. A destroyed one keeps its work for ${LIMITS.destroyedDays} days. Both can be restored.`}
     >
       <Show
         when={threads().length > 0}
@@ -75,11 +65,14 @@ export default function ArchiveSection(): JSX.Element {
                   </A>
                 }
                 badges={
-                  thread.status === "destroyed" ? (
-                    <Badge>Destroyed</Badge>
-                  ) : (
-                    thread.worktree && <DiskUse threadId={thread.id} />
-                  )
+                  <>
+                    {thread.status === "destroyed" ? (
+                      <Badge>Destroyed</Badge>
+                    ) : (
+                      thread.worktree && <DiskUse thread={thread} />
+                    )}
+                    {thread.landed && <Badge variant="success">Landed</Badge>}
+                  </>
                 }
                 subtitle={`${environment.projects.find(thread.projectId)?.name} · ${describeTime(thread)}`}
                 actions={

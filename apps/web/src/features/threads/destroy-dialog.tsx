@@ -36,7 +36,7 @@ export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
     >
       <p class="text-muted-foreground">
         {worktree
-          ? `Its worktree and branch are removed. Commits, edits and untracked files are saved first, and Settings → Archive can bring them back for ${LIMITS.destroyedDays} days.`
+          ? `Its worktree and branch are removed. Commits, edits, untracked and ignored files are saved first, and Settings → Archive can bring them back for ${LIMITS.destroyedDays} days.`
           : "This thread runs in the project's own folder, which is left exactly as it is."}
       </p>
       <Show when={completion()}>
@@ -51,10 +51,11 @@ export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
               fate="blocks"
               sample={found().nestedRepositories}
             />
-            <Group title="Ignored files" fate="deleted" sample={found().ignored} />
+            <Group title="Large folders that a build makes anew" fate="deleted" sample={found().leftOut} />
             <Group title="Commits on no other branch" fate="saved" sample={found().commits} />
             <Group title="Edited files" fate="saved" sample={found().edited} />
             <Group title="Untracked files" fate="saved" sample={found().untracked} />
+            <Group title="Ignored files" fate="saved" sample={found().ignored} />
           </>
         )}
       </Show>
@@ -62,7 +63,7 @@ export default function DestroyDialog(props: { thread: Thread }): JSX.Element {
   );
 }
 
-const FATES = { saved: "Saved", deleted: "Deleted for good", blocks: "Cannot be saved" };
+const FATES = { saved: "Saved", deleted: "Left out", blocks: "Cannot be saved" };
 
 function Group(props: { title: string; fate: keyof typeof FATES; sample: Sample }): JSX.Element {
   return (

@@ -20,7 +20,7 @@ export function restoreThread({ api }: Environment, threadId: string): Promise<b
 }
 
 /** Asks first, if archiving may complete the thread's task. */
-function askToArchive(environment: Environment, thread: Thread): Promise<boolean> {
+export function askToArchive(environment: Environment, thread: Thread): Promise<boolean> {
   const onArchive = (complete: boolean): Promise<void> => archiveThread(environment, thread, complete);
   return attempt("Could not archive the thread", async () => {
     const mayMove = thread.taskKey !== null && environment.state() !== "offline";

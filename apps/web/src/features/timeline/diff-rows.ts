@@ -17,6 +17,8 @@ export interface Block {
   rows: Row[];
   /** The unchanged lines between it and the block before. */
   skipped: number;
+  /** The hunk that it begins, if it begins one. */
+  opens: number | null;
 }
 
 const BLOCK_ROWS = 200;
@@ -59,6 +61,7 @@ export function blocksOf(hunks: Line[][], split: boolean): Block[] {
     return Array.from({ length: Math.ceil(rows.length / BLOCK_ROWS) }, (_, part) => ({
       rows: rows.slice(part * BLOCK_ROWS, (part + 1) * BLOCK_ROWS),
       skipped: part === 0 ? skipped : 0,
+      opens: part === 0 ? index : null,
     }));
   });
 }

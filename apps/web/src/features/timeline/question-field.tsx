@@ -1,5 +1,6 @@
 import type { QuestionField, QuestionValue } from "@trestle/protocol/question";
 import { createUniqueId, For, type JSX, Match, Switch } from "solid-js";
+import { Choice } from "../../ui/choice.tsx";
 import { TextField } from "../../ui/text-field.tsx";
 
 interface FieldProps {
@@ -32,19 +33,14 @@ export function Field(props: FieldProps): JSX.Element {
           <p class="wrap-anywhere mb-1 text-muted-foreground empty:mb-0.5">{description}</p>
           <For each={kind === "boolean" ? YES_OR_NO : choices}>
             {(choice) => (
-              <label class="-mx-1.5 flex items-start gap-2 rounded-md px-1.5 py-1 pointer-coarse:py-2 hover:bg-muted">
-                <input
-                  type={kind === "choices" ? "checkbox" : "radio"}
-                  name={name}
-                  class="mt-0.75 size-3.5 flex-none accent-primary"
-                  checked={chosen().includes(choice.id)}
-                  onChange={(event) => toggle(choice.id, event.currentTarget.checked)}
-                />
-                <span class="wrap-anywhere min-w-0">
-                  {choice.label}
-                  <span class="block text-muted-foreground text-xs">{choice.description}</span>
-                </span>
-              </label>
+              <Choice
+                type={kind === "choices" ? "checkbox" : "radio"}
+                name={name}
+                label={choice.label}
+                description={choice.description}
+                checked={chosen().includes(choice.id)}
+                onChange={(checked) => toggle(choice.id, checked)}
+              />
             )}
           </For>
         </fieldset>

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
 import { RECIPE_FILE } from "@trestle/protocol/workspace";
 import { isInside } from "@trestle/system/files";
-import { gitList } from "../../workspace/git/git.ts";
+import { gitList } from "./git.ts";
 
 const MOST_FILES = 1000;
 

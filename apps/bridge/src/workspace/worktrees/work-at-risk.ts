@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Sample, WorkAtRisk } from "@trestle/protocol/thread";
-import { git, gitList } from "./git.ts";
-import { currentBranch } from "./repository.ts";
-import { SUBMODULE_MODE } from "./trees.ts";
+import { git, gitList } from "../git/git.ts";
+import { currentBranch } from "../git/repository.ts";
+import { SUBMODULE_MODE } from "../git/trees.ts";
+import { largeBuildFolders } from "./disk-use.ts";
 
 const SAMPLE_SIZE = 200;
 
@@ -17,6 +18,7 @@ export const NOTHING_AT_RISK: WorkAtRisk = {
   edited: sample([]),
   untracked: sample([]),
   ignored: sample([]),
+  leftOut: sample([]),
   nestedRepositories: sample([]),
 };
 
@@ -28,11 +30,13 @@ export async function findWorkAtRisk(root: string): Promise<WorkAtRisk> {
   const untracked = pathsWhere((code) => code === "??");
   // Git lists an untracked folder file by file, unless it is a repository.
   const nested = untracked.filter((path) => path.endsWith("/"));
+  const leftOut = await largeBuildFolders(root);
   return {
     commits: sample(await commitsFoundNowhereElse(root)),
     edited: sample(pathsWhere((code) => code !== "??" && code !== "!!")),
     untracked: sample(untracked.filter((path) => !path.endsWith("/"))),
-    ignored: sample(pathsWhere((code) => code === "!!")),
+    ignored: sample(pathsWhere((code) => code === "!!").filter((path) => !leftOut.includes(path))),
+    leftOut: sample(leftOut),
     nestedRepositories: sample([...nested, ...(await submodulesWithWork(root))]),
   };
 }

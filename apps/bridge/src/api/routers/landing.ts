@@ -1,0 +1,82 @@
+import { LIMITS } from "@trestle/protocol/limits";
+import { Refusal } from "@trestle/protocol/refusal";
+import { CommitId, ConflictSide, FilePart, FilePath, LandMethod } from "@trestle/protocol/review";
+import { BranchName } from "@trestle/protocol/thread";
+import { z } from "zod";
+import { commit, lastCommit } from "../../features/landing/commit.ts";
+import { listConflicts, resolveConflict } from "../../features/landing/conflicts.ts";
+import type { Landings } from "../../features/landing/landings.ts";
+import { joinBase, land } from "../../features/landing/merge.ts";
+import { pull, push, pushBase } from "../../features/landing/push.ts";
+import { abort, proceed } from "../../features/landing/unfinished.ts";
+import { changeBase, update } from "../../features/landing/update.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { PullLinks } from "../../records/pull-links.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
+import { ByThread, procedure, router } from "../trpc/trpc.ts";
+
+const owner = procedure("owner", "thread").input(ByThread);
+const Message = z.string().trim().min(1, "A commit needs a message").max(LIMITS.commitMessageCharacters);
+
+export const landingRouter = (
+  checkouts: Checkouts,
+  checkpoints: Checkpoints,
+  landings: Landings,
+  projects: Projects,
+  pullLinks: PullLinks,
+) =>
+  router({
+    commit: owner
+      .input(z.object({ message: Message, parts: z.array(FilePart).optional(), amend: CommitId.optional() }))
+      .mutation(({ input }) => landings.run(input.threadId, (step) => commit(step, checkouts, input))),
+    lastCommit: owner.query(async ({ input }) => lastCommit(await checkouts.require(input.threadId))),
+    update: owner
+      .input(z.object({ method: z.enum(["merge", "rebase"]).default("merge") }))
+      .mutation(({ input }) => landings.runAtRest(input.threadId, (step) => update(step, input.method))),
+    /** Without a method, it is the one by which the project's threads last landed. */
+    merge: owner
+      .input(
+        z.object({ base: BranchName.optional(), method: LandMethod.optional(), message: Message.optional() }),
+      )
+      .mutation(({ input: { threadId, base, method, message } }) =>
+        landings.runOnBase(threadId, (step) => {
+          if (base && base !== step.thread.baseBranch)
+            throw new Refusal(
+              "CONFLICT",
+              `This thread's base is now ${step.thread.baseBranch}, so nothing was merged.`,
+            );
+          const { id, landBy } = projects.require(step.thread.projectId);
+          if (method && method !== landBy) projects.update(id, { landBy: method });
+          return land(step, method ?? landBy, message);
+        }),
+      ),
+    changeBase: owner
+      .input(z.object({ base: BranchName }))
+      .mutation(({ input }) => landings.run(input.threadId, (step) => changeBase(step, input.base))),
+    joinBase: owner.mutation(({ input }) => landings.runOnBase(input.threadId, joinBase)),
+
+    push: owner
+      .input(z.object({ lease: CommitId.optional() }))
+      .mutation(({ input }) => landings.run(input.threadId, (step) => push(step, pullLinks, input.lease))),
+    pushBase: owner.mutation(({ input }) => landings.run(input.threadId, pushBase)),
+    pull: owner.mutation(({ input }) => landings.runAtRest(input.threadId, (step) => pull(step, pullLinks))),
+
+    conflicts: owner.query(async ({ input }) => listConflicts(await checkouts.require(input.threadId))),
+    resolve: owner
+      .input(
+        z.object({
+          path: FilePath,
+          version: z.string().optional(),
+          side: ConflictSide,
+          hunk: z.int().nonnegative().optional(),
+        }),
+      )
+      .mutation(({ input }) =>
+        landings.runWithCheckpoint(input.threadId, (step) => resolveConflict(step, checkpoints, input)),
+      ),
+    proceed: owner.mutation(({ input }) => landings.runAtRest(input.threadId, proceed)),
+    abort: owner.mutation(({ input }) =>
+      landings.runWithCheckpoint(input.threadId, (step) => abort(step, checkpoints)),
+    ),
+  });

@@ -1,0 +1,67 @@
+import type { LandOutcome } from "@trestle/protocol/review";
+import { z } from "zod";
+import type { PullLinks } from "../../records/pull-links.ts";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
+import { findBase } from "../../workspace/git/base.ts";
+import { gitBytes, gitList } from "../../workspace/git/git.ts";
+import type { Checkout } from "../../workspace/git/trees.ts";
+import { destinationOf, push } from "../landing/push.ts";
+import type { Step } from "../landing/step.ts";
+import { gh, ghRow } from "./gh.ts";
+import { listRemotes, placeOf } from "./remotes.ts";
+
+export interface NewPullRequest {
+  title: string;
+  body: string;
+  draft: boolean;
+}
+
+// In the order in which GitHub looks for one.
+const TEMPLATES = [
+  /^\.github\/pull_request_template(\.\w+)?$/i,
+  /^pull_request_template(\.\w+)?$/i,
+  /^docs\/pull_request_template(\.\w+)?$/i,
+  /^\.github\/pull_request_template\/[^/]+$/i,
+];
+
+/** Empty if the repository has none. It is read from the last commit, since a sparse checkout may lack the file. */
+export async function readTemplate({ root }: Checkout): Promise<string> {
+  const list = ["ls-tree", "-z", "--name-only", "HEAD"];
+  const paths = [
+    ...(await gitList(root, [...list, ".", "docs/"])),
+    ...(await gitList(root, [...list, "-r", ".github/"])),
+  ];
+  const [path] = TEMPLATES.flatMap((pattern) => paths.filter((each) => pattern.test(each)));
+  const bytes = path && (await gitBytes(root, ["cat-file", "blob", `HEAD:${path}`]).catch(() => null));
+  return bytes ? new TextDecoder().decode(bytes).replaceAll("\r\n", "\n") : "";
+}
+
+/** Pushes the branch first, and names it to gh, which cannot find it in a shallow clone. */
+export async function openPullRequest(
+  step: Step,
+  programs: UserPrograms,
+  pullLinks: PullLinks,
+  { title, body, draft }: NewPullRequest,
+): Promise<LandOutcome> {
+  const cwd = step.checkout.root;
+  const base = await findBase(cwd, step.thread.baseBranch);
+  const to = await destinationOf(step, pullLinks);
+  // A missing or signed-out gh is found out before anything is published.
+  const { url: home } = await ghRow(programs, ["repo", "view"], z.object({ url: z.string() }), { cwd });
+  const pushed = await push(step, pullLinks);
+  if (!pushed.ok) return pushed;
+  const remotes = await listRemotes(cwd);
+  const { owner } = remotes.find(({ name }) => name === to.remote) ?? placeOf(to.remote);
+  const remote = base && !base.local && remotes.find(({ name }) => base.name.startsWith(`${name}/`));
+  const flags = [
+    `--title=${title}`,
+    "--body-file=-",
+    `--head=${owner && owner !== placeOf(home).owner ? `${owner}:` : ""}${to.branch}`,
+    ...(base ? [`--base=${base.name.slice(remote ? remote.name.length + 1 : 0)}`] : []),
+    ...(draft ? ["--draft"] : []),
+  ];
+  const printed = await gh(programs, ["pr", "create", ...flags], { cwd, input: body });
+  const url = /^https?:\/\/\S+$/m.exec(printed)?.[0];
+  if (url) pullLinks.link(step.thread.id, url);
+  return { ok: true, summary: draft ? "Opened a draft pull request" : "Opened a pull request", url };
+}

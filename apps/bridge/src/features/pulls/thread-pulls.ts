@@ -1,0 +1,171 @@
+import { randomUUID } from "node:crypto";
+import type { ThreadPull } from "@trestle/protocol/pull-request";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import type { LandMethod } from "@trestle/protocol/review";
+import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Conversations } from "../../agents/turns/conversations.ts";
+import type { Config } from "../../platform/config.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { PullLinks, WaitingMerge } from "../../records/pull-links.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { UserPrograms } from "../../runtime/user-programs.ts";
+import { fetchBase, findBase } from "../../workspace/git/base.ts";
+import type { UserGit } from "../../workspace/git/user-git.ts";
+import type { Standings } from "../threads/standings.ts";
+import { commentsHandoff, readComments } from "./comments.ts";
+import { gh, ghRow, ghRows } from "./gh.ts";
+import { GhPull, GhPullDetail, type PullDetail, toPullDetail } from "./pull-shapes.ts";
+import { listRemotes } from "./remotes.ts";
+
+// Checks are reported some time after a push. Until then, a commit seems to have none.
+const CHECKS_APPEAR_MS = 60_000;
+
+/** Follows each thread's own pull request, from its review to its merge. */
+export class ThreadPulls {
+  private readonly perThread = new KeyedQueue();
+
+  constructor(
+    private readonly config: Config,
+    private readonly conversations: Conversations,
+    private readonly programs: UserPrograms,
+    private readonly projects: Projects,
+    private readonly pullLinks: PullLinks,
+    private readonly standings: Standings,
+    private readonly threads: Threads,
+    private readonly transcripts: Transcripts,
+    private readonly userGit: UserGit,
+  ) {}
+
+  /** Null if it has none. One that the agent or the user opened elsewhere is found by its branch. */
+  async read(threadId: string): Promise<ThreadPull | null> {
+    const url = this.pullLinks.urlOf(threadId) ?? (await this.discover(threadId));
+    if (!url) return null;
+    const { isHeldBack: _, ...pull } = await this.view(threadId, url);
+    if (pull.state === "merged") await this.noticeMerge(threadId);
+    const comments =
+      pull.state === "open" ? await readComments(this.programs, this.folderOf(threadId), url) : [];
+    return { ...pull, comments, mergesBy: this.waitingOf(threadId)?.method ?? null };
+  }
+
+  async sendComments(threadId: string, ids: string[]): Promise<void> {
+    const pull = await this.read(this.threads.requireActive(threadId).id);
+    const chosen = pull?.comments.filter(({ id }) => ids.includes(id)) ?? [];
+    if (!pull || chosen.length === 0)
+      throw new Refusal("CONFLICT", "Those comments have been resolved or deleted.");
+    this.conversations.send(threadId, {
+      id: randomUUID(),
+      text: commentsHandoff(pull.number, chosen),
+      attachments: [],
+    });
+  }
+
+  async markReady(threadId: string): Promise<void> {
+    await gh(this.programs, ["pr", "ready", await this.requireUrl(threadId)], {
+      cwd: this.folderOf(threadId),
+    });
+  }
+
+  /** Only `commit` is merged. Unlike GitHub's auto-merge, this needs no setting of the repository's, and waits for every check. */
+  async mergeOncePassed(threadId: string, chosen: LandMethod | undefined, commit: string): Promise<void> {
+    const url = await this.requireUrl(threadId);
+    const pull = await this.view(threadId, url);
+    const obstacle = pull.draft ? "It is still a draft." : obstacleTo(pull, commit);
+    if (obstacle) throw new Refusal("CONFLICT", `#${pull.number} cannot be merged. ${obstacle}`);
+    const { id, landBy } = this.projects.require(this.threads.require(threadId).projectId);
+    const method = chosen ?? landBy;
+    this.projects.update(id, { landBy: method });
+    this.pullLinks.setWaiting(threadId, { method, commit });
+    const problem = await this.tryMerge(threadId);
+    if (problem) throw new Refusal("CONFLICT", `#${pull.number} was not merged. ${problem}`);
+  }
+
+  cancelMerge(threadId: string): Promise<void> {
+    return this.perThread.run(threadId, async () => this.pullLinks.setWaiting(threadId, null));
+  }
+
+  /** Resolves with why it has given up, if it has. It goes on waiting while GitHub cannot be reached. */
+  tryMerge(threadId: string): Promise<string | null> {
+    return this.perThread.run(threadId, async () => {
+      const waiting = this.waitingOf(threadId);
+      const pull = waiting && (await this.view(threadId, waiting.url).catch(() => null));
+      if (!waiting || !pull) return null;
+      const isEarly = pull.checks.length === 0 && Date.now() - pull.updatedAt < CHECKS_APPEAR_MS;
+      const isDue = !isEarly && !pull.isHeldBack && pull.checks.every(({ state }) => state !== "pending");
+      let problem = pull.state === "merged" ? null : obstacleTo(pull, waiting.commit);
+      if (pull.state === "open" && !problem) {
+        if (!isDue) return null;
+        const args = [
+          "pr",
+          "merge",
+          waiting.url,
+          `--${waiting.method}`,
+          `--match-head-commit=${waiting.commit}`,
+        ];
+        problem = await gh(this.programs, args, { cwd: this.folderOf(threadId) }).then(() => null, messageOf);
+      }
+      this.pullLinks.setWaiting(threadId, null);
+      const text = `Pull request #${pull.number} ${problem ? `was not merged. ${problem}` : "was merged."}`;
+      this.transcripts.notice(threadId, { level: problem ? "warning" : "info", text });
+      if (problem) this.threads.update(threadId, { unread: true });
+      else await this.noticeMerge(threadId);
+      return problem;
+    });
+  }
+
+  private async noticeMerge(threadId: string): Promise<void> {
+    const { landed, baseBranch } = this.threads.require(threadId);
+    const folder = this.folderOf(threadId);
+    const base = !landed && (await findBase(folder, baseBranch));
+    if (!base) return;
+    await fetchBase(this.userGit, folder, base, this.config.current.deadlines.git_fetch);
+    await this.standings.refresh(threadId);
+  }
+
+  private async discover(threadId: string): Promise<string | undefined> {
+    const { branch, worktree } = this.threads.require(threadId);
+    const cwd = this.folderOf(threadId);
+    const remotes = branch && worktree ? await listRemotes(cwd) : [];
+    if (remotes.length === 0) return undefined;
+    const rows = await ghRows(this.programs, ["pr", "list", "--state=open", `--head=${branch}`], GhPull, {
+      cwd,
+    });
+    // Anybody's fork may have a branch of this name.
+    const url = rows.find(
+      (row) =>
+        row.headRefName === branch &&
+        (!row.isCrossRepository ||
+          remotes.some(({ owner }) => owner === row.headRepositoryOwner?.login?.toLowerCase())),
+    )?.url;
+    if (url) this.pullLinks.link(threadId, url);
+    return url;
+  }
+
+  private async requireUrl(threadId: string): Promise<string> {
+    const url = this.pullLinks.urlOf(threadId) ?? (await this.discover(threadId));
+    if (url) return url;
+    throw new Refusal("NOT_FOUND", "This thread has no pull request.");
+  }
+
+  private waitingOf(threadId: string): WaitingMerge | undefined {
+    return this.threads.find(threadId) && this.pullLinks.waiting().find((each) => each.threadId === threadId);
+  }
+
+  private async view(threadId: string, url: string): Promise<PullDetail> {
+    return toPullDetail(
+      await ghRow(this.programs, ["pr", "view", url], GhPullDetail, { cwd: this.folderOf(threadId) }),
+    );
+  }
+
+  private folderOf(threadId: string): string {
+    return this.projects.require(this.threads.require(threadId).projectId).path;
+  }
+}
+
+function obstacleTo({ state, commit, conflicting, checks }: PullDetail, wanted: string): string | null {
+  if (state !== "open") return `It is ${state}.`;
+  if (commit !== wanted) return "Its branch has newer commits than the one that was chosen.";
+  if (conflicting) return "It conflicts with its base.";
+  const failed = checks.filter((check) => check.state === "failed").map(({ name }) => name);
+  return failed.length > 0 ? `These checks failed: ${failed.join(", ")}.` : null;
+}

@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { isAtWork } from "@trestle/protocol/activity";
+import type { Project } from "@trestle/protocol/project";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Thread } from "@trestle/protocol/thread";
+import type { Conversations } from "../../agents/turns/conversations.ts";
+import type { Database } from "../../platform/database.ts";
+import { resolveFolder } from "../../platform/folders.ts";
+import type { Projects } from "../../records/projects/projects.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import { git } from "../../workspace/git/git.ts";
+import { inspectFolder, listWorktrees, resolveCommit } from "../../workspace/git/repository.ts";
+import { relinkSubmodules } from "../../workspace/git/submodules.ts";
+import { savedRef } from "../../workspace/worktrees/saved-work.ts";
+
+/** Follows a project's folder to where the user has moved it. */
+export class ProjectMover {
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly conversations: Conversations,
+    private readonly database: Database,
+    private readonly projects: Projects,
+    private readonly threads: Threads,
+  ) {}
+
+  async move(projectId: string, to: string): Promise<Project> {
+    const { checkouts, projects, threads } = this;
+    const { path: from } = projects.require(projectId);
+    const path = await resolveFolder(to);
+    const own = threads.list().filter((thread) => thread.projectId === projectId);
+    const inPlace = own.filter(({ worktree }) => !worktree);
+    const busy = inPlace.find(isAtWork);
+    if (busy) throw new Refusal("CONFLICT", `"${busy.title}" is at work in the old folder. Stop it first.`);
+    const roots = await this.worktreesKnownAt(path, own);
+    this.database.transaction(() => {
+      projects.setPath(projectId, path);
+      for (const { id } of inPlace) threads.update(id, { cwd: path });
+    });
+    if (roots.length > 0) await git(path, ["worktree", "repair", ...roots]);
+    for (const root of roots) await relinkSubmodules(root);
+    for (const folder of [from, ...roots]) await checkouts.forget(folder);
+    if (inPlace.length > 0) this.conversations.stopIdleAgents();
+    for (const { id } of own) checkouts.changes.notify(id);
+    return projects.require(projectId);
+  }
+
+  /** Another clone of the same code is refused, since it has none of the threads' branches or saved work. */
+  private async worktreesKnownAt(path: string, own: Thread[]): Promise<string[]> {
+    const isRepository = (await inspectFolder(path)).kind === "repository";
+    const listed = isRepository ? (await listWorktrees(path)).map(({ root }) => root) : [];
+    const roots: string[] = [];
+    for (const { id, title, freed } of own) {
+      const root = this.threads.internals(id).worktreeRoot;
+      if (!root || !(freed || existsSync(root))) continue;
+      const isKnown = freed
+        ? isRepository && (await resolveCommit(path, savedRef(id)))
+        : listed.includes(root);
+      if (!isKnown)
+        throw new Refusal(
+          "CONFLICT",
+          `${path} is not the repository that holds the work of "${title}". Choose the folder that was moved.`,
+        );
+      if (!freed) roots.push(root);
+    }
+    return roots;
+  }
+}

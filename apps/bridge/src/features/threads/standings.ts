@@ -1,0 +1,136 @@
+import { isAtWork } from "@trestle/protocol/activity";
+import type { Thread, ThreadReport } from "@trestle/protocol/thread";
+import { KeyedQueue } from "@trestle/system/keyed-queue";
+import type { Logger } from "../../platform/log.ts";
+import type { EventStream } from "../../records/events.ts";
+import type { ThreadChange } from "../../records/threads/store.ts";
+import type { Threads } from "../../records/threads/threads.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
+import { shownChanges, totalsOf } from "../../workspace/checkpoints/shown-changes.ts";
+import { type Base, findBase, forkPoint, isAncestor, renamedTo, tipsOf } from "../../workspace/git/base.ts";
+import { readStatus } from "../../workspace/git/branch-state.ts";
+import { gitOrNull } from "../../workspace/git/git.ts";
+import { operationIn, workingBranch } from "../../workspace/git/git-state.ts";
+import { hasLanded } from "../../workspace/git/landed.ts";
+import { resolveCommit } from "../../workspace/git/repository.ts";
+import type { Checkout } from "../../workspace/git/trees.ts";
+
+/** Keeps what is stored of a thread's branch, base and landing in step with git, which others change too. */
+export class Standings {
+  private readonly perThread = new KeyedQueue();
+
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly log: Logger,
+    private readonly threads: Threads,
+    events: EventStream,
+  ) {
+    events.listen((change) => change.type === "turn-ended" && this.refresh(change.thread.id));
+  }
+
+  /** It never rejects. Of a folder that cannot be read, what was last seen stands. */
+  refresh(threadId: string): Promise<void> {
+    return this.look(threadId, (checkout) => this.follow(threadId, checkout));
+  }
+
+  /** Also counts its lines, which takes a look at every file. */
+  async report(threadId: string): Promise<ThreadReport> {
+    const { checkouts, threads } = this;
+    await this.look(threadId, async (checkout) => {
+      await this.follow(threadId, checkout);
+      const before = { tree: await checkouts.baseTree(threadId, checkout), extras: null };
+      const { tree } = await checkouts.withIndexes(checkout, ({ converted }) => converted.read());
+      const { additions, deletions } = totalsOf(
+        await shownChanges(checkout, { before, after: { tree, extras: null } }),
+      );
+      this.store(threadId, { additions, deletions });
+    });
+    const thread = threads.require(threadId);
+    const { additions, deletions } = threads.internals(threadId);
+    return { ...thread, base: thread.baseBranch, additions, deletions };
+  }
+
+  drained(): Promise<void> {
+    return this.perThread.drained();
+  }
+
+  private look(threadId: string, work: (checkout: Checkout) => Promise<void>): Promise<void> {
+    return this.perThread
+      .run(threadId, async () => {
+        const { worktree, status } = this.threads.require(threadId);
+        // The project's own folder goes on without a thread that has ended.
+        if (!worktree && (status === "archived" || status === "destroyed")) return;
+        const checkout = await this.checkouts.find(threadId).catch(() => null);
+        if (checkout) await work(checkout);
+      })
+      .catch((error: unknown) =>
+        this.log.warn({ err: error, threadId }, "could not read where a thread stands"),
+      );
+  }
+
+  private async follow(threadId: string, checkout: Checkout): Promise<void> {
+    const { root } = checkout;
+    const thread = this.threads.require(threadId);
+    const { madeBranch } = this.threads.internals(threadId);
+    const branch = (await workingBranch(checkout)) ?? thread.branch;
+    const isRenamed =
+      madeBranch && branch !== thread.branch && (await renamedTo(root, madeBranch)) === branch;
+    this.store(threadId, { branch, ...(isRenamed && { madeBranch: branch }) });
+    if (!thread.baseBranch) return;
+    const base =
+      (await findBase(root, thread.baseBranch)) ??
+      (await findBase(root, await renamedTo(root, thread.baseBranch)));
+    const change = base && (await this.standingOn(base, thread, checkout));
+    // The user may have chosen another base meanwhile.
+    if (!change || this.threads.require(threadId).baseBranch !== thread.baseBranch) return;
+    this.store(threadId, { ...change, baseBranch: base.name });
+    if (change.landed && !thread.landed) this.passOnBase({ ...thread, branch }, base.name);
+  }
+
+  private async standingOn(base: Base, thread: Thread, checkout: Checkout): Promise<ThreadChange> {
+    const { root } = checkout;
+    const head = await resolveCommit(root, "HEAD");
+    if (!head || (await operationIn(checkout))) return { landed: false };
+    const stored = this.threads.internals(thread.id);
+    const tips = tipsOf(base);
+    const holds = stored.forkCommit !== null && (await isAncestor(root, stored.forkCommit, head));
+    const forkCommit = holds ? stored.forkCommit : await forkPoint(root, tips, stored.forkCommit);
+    const own = await gitOrNull(root, [
+      "rev-list",
+      "-1",
+      head,
+      "--not",
+      ...tips,
+      ...[forkCommit ?? []].flat(),
+      "--",
+    ]);
+    const workCommit = own ? head : stored.workCommit;
+    const change = { ...(!holds && { forkCommit }), workCommit };
+    // Between two commits of a turn, work looks finished that is not.
+    if (isAtWork(thread)) return change;
+    const isUntouched = head === forkCommit && workCommit === null && holds;
+    const landed =
+      !isUntouched &&
+      (await hasLanded(checkout, base, workCommit)) &&
+      (await readStatus(checkout)).length === 0;
+    return { ...change, landed };
+  }
+
+  /** Threads that were built on one that has landed now land where it did. */
+  private passOnBase({ id, projectId, branch }: Thread, base: string): void {
+    if (branch !== this.threads.internals(id).madeBranch) return;
+    for (const other of this.threads.list())
+      if (other.projectId === projectId && other.baseBranch === branch && other.id !== id) {
+        this.store(other.id, { baseBranch: base });
+        this.checkouts.changes.notify(other.id);
+      }
+  }
+
+  private store(threadId: string, change: ThreadChange): void {
+    const known: ThreadChange = { ...this.threads.require(threadId), ...this.threads.internals(threadId) };
+    const differs = Object.entries(change).some(
+      ([field, value]) => known[field as keyof ThreadChange] !== value,
+    );
+    if (differs) this.threads.update(threadId, change);
+  }
+}

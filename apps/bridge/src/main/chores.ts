@@ -1,0 +1,80 @@
+import type { RefWatch } from "../features/threads/ref-watch.ts";
+import type { Logger } from "../platform/log.ts";
+import type { Shutdown } from "../platform/shutdown.ts";
+import type { Services } from "./services.ts";
+
+const FIRST_SWEEP_MS = 2000;
+const SWEEP_EVERY_MS = 6 * 3_600_000;
+
+interface Chore {
+  name: string;
+  firstMs: number;
+  everyMs: number;
+  run(signal: AbortSignal): Promise<void>;
+}
+
+/** What the bridge does by itself now and then. Each loads its code when it first has work. */
+export function startChores(services: Services, shutdown: Shutdown): void {
+  const { attachments, checkpoints, config, log, projects, pullLinks, standings, threads, userGit } =
+    services;
+  const { git_watch: watchMs } = config.current.deadlines;
+  let refWatch: RefWatch | undefined;
+  const chores: Chore[] = [
+    {
+      name: "expire destroyed threads",
+      firstMs: FIRST_SWEEP_MS,
+      everyMs: SWEEP_EVERY_MS,
+      run: async () =>
+        (await import("../features/threads/retention.ts")).expireDestroyed(
+          attachments,
+          checkpoints,
+          threads,
+          log,
+        ),
+    },
+    {
+      name: "follow branches",
+      firstMs: watchMs,
+      everyMs: watchMs,
+      run: async (signal) => {
+        refWatch ??= new (await import("../features/threads/ref-watch.ts")).RefWatch(
+          config,
+          projects,
+          standings,
+          threads,
+          userGit,
+        );
+        await refWatch.look(signal);
+      },
+    },
+    {
+      name: "merge pull requests",
+      firstMs: watchMs,
+      everyMs: watchMs,
+      run: async (signal) => {
+        for (const { threadId } of pullLinks.waiting())
+          if (!signal.aborted) await (await services.threadPulls()).tryMerge(threadId);
+      },
+    },
+  ];
+  for (const chore of chores) shutdown.add(repeat(chore, log));
+}
+
+/** Returns what stops it, and waits for a run in progress. */
+function repeat({ name, firstMs, everyMs, run }: Chore, log: Logger): () => Promise<void> {
+  const stopping = new AbortController();
+  let running = Promise.resolve();
+  const next = (): void => {
+    running = run(stopping.signal)
+      .catch((error: unknown) => log.warn({ err: error }, `could not ${name}`))
+      .then(() => {
+        if (!stopping.signal.aborted) timer = setTimeout(next, everyMs);
+      });
+  };
+  let timer = setTimeout(next, firstMs);
+  return () => {
+    stopping.abort();
+    clearTimeout(timer);
+    return running;
+  };
+}

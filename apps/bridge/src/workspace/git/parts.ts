@@ -1,0 +1,29 @@
+import { Refusal } from "@trestle/protocol/refusal";
+import type { FilePart } from "@trestle/protocol/review";
+import { shownPath } from "./raw-paths.ts";
+import type { TreeChange } from "./trees.ts";
+
+/** Differs whenever either side of a change does. */
+export const versionOf = ({ before, after }: TreeChange): string =>
+  [before?.blob.slice(0, 12), after?.blob.slice(0, 12), after?.mode].join("-");
+
+/** Whether its hunks can be taken one by one. */
+export const isDivisible = ({ before, after, lines }: TreeChange): boolean =>
+  lines !== null && [before, after].every((entry) => entry?.mode.startsWith("100"));
+
+/** The changes that a part names: one file, by either of its names, or all that is in a folder. */
+export function changesNamed(changes: TreeChange[], { path, version, hunks }: FilePart): TreeChange[] {
+  const inside = path === "." ? "" : `${path.replace(/\/$/, "")}/`;
+  const isNamed = (name: string): boolean =>
+    name === path || (version === undefined && name.startsWith(inside));
+  const found = changes.filter((change) => [change.path, change.oldPath].map(shownPath).some(isNamed));
+  const [first] = found;
+  if (!first) throw new Refusal("NOT_FOUND", `${path} is not among these changes.`);
+  if (version !== undefined && versionOf(first) !== version)
+    throw new Refusal(
+      "CONFLICT",
+      `${path} has changed since it was shown, so nothing was done. Look at it again.`,
+    );
+  if (hunks && !isDivisible(first)) throw new Refusal("BAD_REQUEST", `${path} can only be taken as a whole.`);
+  return found;
+}

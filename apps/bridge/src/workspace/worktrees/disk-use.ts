@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { LIMITS } from "@trestle/protocol/limits";
+import { runProgram } from "../../platform/run-program.ts";
+import { isBuildFolder } from "../checkpoints/unlisted.ts";
+import { gitList } from "../git/git.ts";
+
+/** In bytes. Null if the folder is gone, or takes too long to measure. */
+export async function sizeOf(folder: string): Promise<number | null> {
+  const { stdout } = await runProgram("du", ["-sk", folder], { deadlineMs: 60_000 });
+  const kibibytes = Number.parseInt(stdout.toString(), 10);
+  return Number.isNaN(kibibytes) ? null : kibibytes * 1024;
+}
+
+/** The ignored folders that a build makes anew, and that are too large to save. Each ends in a slash. */
+export async function largeBuildFolders(root: string): Promise<string[]> {
+  const ignored = await gitList(root, [
+    "status",
+    "--porcelain=v1",
+    "-z",
+    "--untracked-files=normal",
+    "--ignored=matching",
+  ]);
+  const large: string[] = [];
+  for (const path of ignored.flatMap((entry) => /^!! (.*\/)$/s.exec(entry)?.[1] ?? [])) {
+    const size = isBuildFolder(path.slice(0, -1)) && (await sizeOf(join(root, path)));
+    if (size && size > LIMITS.savedBuildFolderBytes) large.push(path);
+  }
+  return large;
+}
