@@ -1,4 +1,5 @@
 import { ensureChromium } from "./chromium.js";
+import { ensureGitPrograms } from "./git-programs.js";
 import { loopbackOnly } from "./isolation.js";
 import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
@@ -10,6 +11,7 @@ await installAgent("claude");
 await installAgent("gemini");
 await ensureChromium();
 await ensureNginx();
+await ensureGitPrograms();
 await build();
 await runStaticChecks();
 const isolated = await loopbackOnly();

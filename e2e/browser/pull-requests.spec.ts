@@ -3,11 +3,11 @@ import { button, chooseFromMenu, items } from "../support/page.ts";
 import { expect, pair, region, test } from "../support/playwright.ts";
 import { addBareRemote, configureGit, read, startReview, write } from "../support/review.ts";
 
-test("pull requests are opened, listed, taken up and sent their failed checks", async ({ page, scratch }) => {
+test("pull requests are listed, taken up and sent their failed checks", async ({ page, scratch }) => {
   scratch.writeConfig({ extra_path_dirs: [GH_FOLDER] });
   const bridge = await scratch.start();
   configureGit(bridge);
-  const { project, thread, review } = await startReview(bridge, undefined, { title: "Mine" });
+  const { project, thread, landing } = await startReview(bridge, undefined, { title: "Mine" });
   const remote = addBareRemote(bridge, project);
   await pair(page, bridge, "/pull-requests");
   const list = region(page, "pull-requests");
@@ -21,22 +21,13 @@ test("pull requests are opened, listed, taken up and sent their failed checks", 
   await expect(failing.getByText("deploy")).not.toHaveAttribute("href");
 
   write(thread.cwd, { "work.txt": "work\n" });
-  await review.commit({ message: "Work" });
-  await list.getByRole("link", { name: "Thread: Mine" }).click();
-  await page.getByRole("tab", { name: "Changes" }).click();
-  await chooseFromMenu(page, "More git actions", "Open a pull request…");
-  await page.getByLabel("Title").fill("--web $(title)");
-  await page.getByLabel("Description").fill("Why");
-  await button(page, "Push and open").click();
-  await expect(page.getByText("Opened a pull request")).toBeVisible();
-  expect(read(bridge.userHome, "github/created")).toBe(
-    "pr\ncreate\n--title=--web $(title)\n--body-file=-\n--base=main\nWhy",
-  );
+  await landing.commit({ message: "Work" });
+  await landing.push();
+  await expect(list.getByRole("link", { name: "Thread: Mine" })).toBeVisible();
 
   for (const ref of ["refs/pull/7/head", "refs/heads/fix"])
     bridge.git(remote, "update-ref", ref, thread.branch);
   bridge.git(project.path, "branch", "fix");
-  await page.getByRole("link", { name: "Pull requests" }).click();
   await button(failing, "Send failed checks").click();
   await button(page, "Start").click();
   await expect(items(page, "user")).toContainText(/CI \/ test.*> expected 1, got 2/s);
@@ -45,8 +36,8 @@ test("pull requests are opened, listed, taken up and sent their failed checks", 
   const started = (await bridge.api.threads.list.query()).at(-1);
   expect([started.branch, read(started.cwd, "work.txt")]).toEqual(["fix-2", "work\n"]);
   write(started.cwd, { "work.txt": "fixed\n" });
-  await bridge.api.review.commit.mutate({ threadId: started.id, message: "Fixed" });
-  await bridge.api.review.push.mutate({ threadId: started.id });
+  await bridge.api.landing.commit.mutate({ threadId: started.id, message: "Fixed" });
+  await bridge.api.landing.push.mutate({ threadId: started.id });
   expect(bridge.git(remote, "show", "fix:work.txt")).toBe("fixed");
   await page.getByRole("link", { name: "Pull requests" }).click();
   await expect(failing.getByRole("link", { name: "Thread: #7" })).toBeVisible();

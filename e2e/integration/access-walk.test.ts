@@ -7,7 +7,10 @@ import { TestBridge } from "../support/bridge.ts";
 import { callOnce, http } from "../support/wire.ts";
 
 // Only what they declare is read, so each service is a stand-in that takes any call.
-const anything = new Proxy(() => {}, { get: () => anything, apply: () => anything });
+const anything = new Proxy(() => {}, {
+  get: (_, name) => (name === "then" ? undefined : anything),
+  apply: () => anything,
+});
 const appRouter = createRouter(anything);
 const ROUTES = createRoutes(anything);
 await Promise.all(Object.values(appRouter._def.lazy).map(({ load }) => load()));
@@ -55,7 +58,7 @@ const BEYOND_OWNERS = {
   "agent environment": "/mcp",
   // These four are open to agents, so each must do what one of the MCP tools does.
   "session filtered": "environment.status projects.list tasks.list tasks.get threads.list",
-  "session thread": "threads.get threads.watchOne transcript.page",
+  "session thread": "threads.get threads.report threads.watchOne transcript.page",
   "write environment": "tasks.create tasks.move tasks.start threads.create",
   "write thread": "conversation.send",
   "read environment": `plugins.list plugins.settings plugins.watchSettings plugins.look plugins.invoke plugins.follow

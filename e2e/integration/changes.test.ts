@@ -2,6 +2,7 @@ import { existsSync, readFileSync, renameSync, rmSync, symlinkSync, truncateSync
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
+import { duringTurn } from "../support/repositories.ts";
 import { configureGit, forThread, numbered, read, startReview, write } from "../support/review.ts";
 import { startBridge } from "../support/vitest.ts";
 
@@ -154,7 +155,10 @@ test("a huge file is cut and says so, and one too large to save is never discard
   const change = await review.file({ path: "big.lock" });
   expect(change.hunks[0].lines.length + change.omittedLines).toBe(200_000);
   expect(change.omittedLines).toBe(180_000);
-  expect((await review.file({ path: "data.bin" })).hunks[0].lines[0]).toMatch(/Too large/);
+  expect(await review.file({ path: "data.bin" })).toMatchObject({
+    kind: "binary",
+    afterBytes: 21 * 1024 ** 2,
+  });
   await expect(review.discard({ path: "data.bin" })).rejects.toThrow("too large to save");
 });
 
@@ -207,3 +211,40 @@ test("a guest never sees an ignored file, by any road", async () => {
     text: "secret\n",
   });
 });
+
+test.for([{}, { turn: 1 }])(
+  "line endings, encodings and large binaries are shown for what they are (%o)",
+  async (scope) => {
+    const bridge = await startBridge();
+    const utf16 = (text) => Buffer.from(text, "utf16le");
+    const project = await bridge.addProject("app", {
+      ".gitattributes": "*.ps1 working-tree-encoding=UTF-16LE\n",
+      "dos.txt": "a\r\nb\r\n",
+      "latin.txt": Buffer.from("café\n", "latin1"),
+      "run.ps1": utf16("one\n"),
+    });
+    const thread = await bridge.newThread(project);
+    const file = (path) => bridge.api.review.file.query({ threadId: thread.id, path, ...scope });
+    await duringTurn(bridge, thread, () => {
+      write(thread.cwd, {
+        "dos.txt": "a\nb\n",
+        "latin.txt": Buffer.from("cafè\n", "latin1"),
+        "run.ps1": utf16("two\n"),
+        "big.bin": "",
+      });
+      truncateSync(join(thread.cwd, "big.bin"), 50 * 1024 ** 2);
+    });
+    expect((await bridge.api.review.diff.query({ threadId: thread.id, ...scope })).files[0]).toMatchObject({
+      path: "big.bin",
+      binary: true,
+      additions: 0,
+    });
+    expect(await file("big.bin")).toMatchObject({ kind: "binary", afterBytes: 50 * 1024 ** 2 });
+    expect(await file("dos.txt")).toMatchObject({
+      hunks: [],
+      note: "Only its line endings changed, from CRLF to LF.",
+    });
+    expect((await file("latin.txt")).note).toContain("not UTF-8");
+    expect(await file("run.ps1")).toMatchObject({ note: null, hunks: [{ lines: ["-one", "+two"] }] });
+  },
+);

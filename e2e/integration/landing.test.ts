@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { commit, history } from "../support/repositories.ts";
 import {
   addBareRemote,
   addHook,
@@ -25,15 +26,6 @@ async function start(files) {
   configureGit(bridge, ODD_CONFIG);
   return { bridge, ...(await startReview(bridge, files)) };
 }
-
-function commit(bridge, folder, files, subject) {
-  write(folder, files);
-  bridge.git(folder, "add", "--force", "--", ...Object.keys(files));
-  bridge.git(folder, "commit", "--message", subject);
-}
-
-const history = (bridge, folder, branch = "main") =>
-  bridge.git(folder, "log", "--first-parent", "--format=%s", branch).split("\n");
 
 test("a hook that fails leaves the files and the index as they were", async () => {
   const { bridge, project, thread, landing } = await start();
@@ -106,6 +98,7 @@ test("a conflict stays in the worktree, where aborting it loses nothing", async 
   expect(read(thread.cwd, "README.md")).toBe("ours\n");
   await review.undo();
   expect(read(thread.cwd, "README.md")).toBe("half resolved\n");
+  expect(await review.state()).toMatchObject({ operation: "merge", conflicts: ["README.md"] });
   await review.redo();
 
   await landing.update();

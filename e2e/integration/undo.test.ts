@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test, vi } from "vitest";
 import { gate, said } from "../support/agent.ts";
+import { stateOf } from "../support/repositories.ts";
 import { configureGit, forThread, numbered, read, startReview, write } from "../support/review.ts";
 import { startBridge } from "../support/vitest.ts";
 
@@ -97,7 +98,7 @@ test("undo leaves alone what was only ignored, unignored or too large", async ()
     "secret",
     "newer",
   ]);
-  expect((await bridge.items(thread)).at(-1).text).toMatch(/Left alone.*big, notes, \.env/);
+  expect((await bridge.items(thread)).at(-1).text).toMatch(/Left alone.*: big\.$/);
 });
 
 test("in a shared folder, undo takes only what that thread's agent reported", async () => {
@@ -137,7 +138,7 @@ test("a destroyed thread's work is kept for 30 days, and an archived one has a s
   const threads = [];
   for (const title of ["old", "recent"]) {
     const thread = await bridge.settled(await bridge.newThread(project, "shell seq 50000 > work", { title }));
-    expect(await forThread(bridge.api.review, thread).diskUse()).toBeGreaterThan(0);
+    expect((await bridge.api.threads.diskUse.query({ threadId: thread.id })).bytes).toBeGreaterThan(0);
     bridge.writeFolder(`../home/attachments/${thread.id}`, { "shot.png": "bytes" });
     threads.push(await bridge.api.threads.destroy.mutate({ threadId: thread.id }));
   }
@@ -152,8 +153,65 @@ test("a destroyed thread's work is kept for 30 days, and an archived one has a s
     20_000,
   );
   expect(readdirSync(join(bridge.home, "attachments"))).toEqual([recent.id]);
+  const shelves = join(recent.cwd, "../.shelved");
+  await expect
+    .poll(() => [shelves, join(bridge.home, "vaults")].map((each) => readdirSync(each)))
+    .toEqual([[recent.id], [recent.id]]);
   await expect(bridge.api.threads.restore.mutate({ threadId: old.id })).rejects.toThrow("only 30 days");
   await bridge.api.threads.restore.mutate({ threadId: recent.id });
   await forThread(bridge.api.review, recent).undo();
   expect(existsSync(join(recent.cwd, "work"))).toBe(false);
+});
+
+test("undo moves a renamed folder back, with what is ignored in it and whatever its times say", async () => {
+  const bridge = await startBridge();
+  const { thread, review } = await startReview(bridge, {
+    ".gitignore": "node_modules/\n.env\n",
+    "old/a": "a\n",
+  });
+  write(thread.cwd, { "old/node_modules/lib.js": "l\n", "old/.env": "secret" });
+  const before = stateOf(bridge, thread.cwd);
+  await bridge.turn(thread, "shell mv old new; echo b > new/b; touch -t 200101010000 new/a new/b");
+  await review.undo();
+  expect(stateOf(bridge, thread.cwd)).toEqual(before);
+});
+
+test("in the checkout, undo asks before it takes a file that the user has edited too", async () => {
+  const bridge = await startBridge();
+  const { project, thread, review } = await startReview(bridge, undefined, { worktree: false });
+  await bridge.send(thread, "edit README.md");
+  await bridge.settled(thread);
+  write(project.path, { "README.md": "Mine\nHello\n" });
+  await bridge.api.conversation.answer.mutate({ threadId: thread.id, choice: "approve" });
+  await bridge.settled(thread);
+  await expect(review.undo()).rejects.toThrow("may be yours or another thread's: README.md.");
+  expect(read(project.path, "README.md")).toBe("Mine\nHello\nedited\n");
+});
+
+test("a large file is undone from the home folder, and adds nothing to the repository", async () => {
+  const bridge = await startBridge();
+  const { project, thread, review } = await startReview(bridge);
+  const states = [];
+  for (let turn = 0; turn < 2; turn++) {
+    await bridge.turn(thread, "shell head -c 5000000 /dev/urandom > model.bin");
+    states.push(stateOf(bridge, thread.cwd));
+    await review.diff();
+  }
+  expect(Number(/^size: (\d+)/m.exec(bridge.git(project.path, "count-objects", "-v"))[1])).toBeLessThan(500);
+  await review.undo();
+  expect(stateOf(bridge, thread.cwd)).toEqual(states[0]);
+});
+
+test("an undo that the user's own git is in the way of changes nothing", async () => {
+  const bridge = await startBridge();
+  const { thread, review } = await startReview(bridge);
+  await bridge.turn(thread, "shell echo a > a; git add a");
+  const before = stateOf(bridge, thread.cwd);
+  const lock = bridge.git(thread.cwd, "rev-parse", "--git-path", "index.lock");
+  writeFileSync(lock, "");
+  await expect(review.undo()).rejects.toThrow(/Nothing was changed.*index\.lock/s);
+  rmSync(lock);
+  expect(stateOf(bridge, thread.cwd)).toEqual(before);
+  await review.undo();
+  expect(bridge.git(thread.cwd, "status", "--short")).toBe("");
 });

@@ -1,9 +1,11 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { TestBridge } from "../support/bridge.ts";
 import { pluginHandle, runPlugin, writePlugin } from "../support/plugins.ts";
+import { stateOf } from "../support/repositories.ts";
+import { numbered } from "../support/review.ts";
 import { expectSoundDatabase } from "./checks.ts";
 
 const FULL = /disk is full|No space left/;
@@ -80,5 +82,42 @@ test.runIf(canMount)(
     expect(await pluginHandle(bridge, "weather").row()).toMatchObject({ version: "1.0.0" });
     expect(readFileSync(join(bridge.home, "config.json"), "utf8")).toBe(config);
     expect(bridge.git(project.path, "worktree", "list").split("\n")).toHaveLength(3);
+  },
+);
+
+test.runIf(canMount)(
+  "with too little room, undo, discard and restore change nothing, and work once there is more",
+  async () => {
+    const { bridge, free } = await startOnSmallDisk();
+    const project = await bridge.addProject("app", { "big.txt": numbered(90_000), "small.txt": "s\n" });
+    const thread = await bridge.newThread(project);
+    const threadId = thread.id;
+    const whole = stateOf(bridge, thread.cwd);
+    await bridge.turn(thread, "shell echo short > big.txt; rm small.txt");
+    const leaveLittle = () => {
+      const { bavail, bsize } = statfsSync(bridge.home);
+      writeFileSync(join(bridge.home, "ballast"), Buffer.alloc(bavail * bsize - 700_000));
+    };
+    const edited = stateOf(bridge, thread.cwd);
+    const { review, threads } = bridge.api;
+    for (const step of [
+      () => review.discard.mutate({ threadId, path: "big.txt" }),
+      () => review.undo.mutate({ threadId }),
+    ]) {
+      leaveLittle();
+      await expect(step()).rejects.toThrow(FULL);
+      expect(stateOf(bridge, thread.cwd)).toEqual(edited);
+      free();
+    }
+    await review.undo.mutate({ threadId });
+    expect(stateOf(bridge, thread.cwd)).toEqual(whole);
+
+    await threads.destroy.mutate({ threadId });
+    leaveLittle();
+    await expect(threads.restore.mutate({ threadId })).rejects.toThrow(FULL);
+    expect([existsSync(thread.cwd), bridge.git(project.path, "branch")]).toEqual([false, "* main"]);
+    free();
+    await threads.restore.mutate({ threadId });
+    expect(stateOf(bridge, thread.cwd)).toEqual(whole);
   },
 );

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import { GitHub } from "../fixtures/github/server.ts";
 import { ROOT } from "./bridge.ts";
+import { configureGit, write } from "./review.ts";
 
 export const GH_FOLDER = join(ROOT, "e2e/fixtures/gh");
 
@@ -16,6 +18,8 @@ export const pull = (number, more) => ({
   headRepositoryOwner: { login: "acme" },
   reviewDecision: "",
   mergeable: "MERGEABLE",
+  state: "OPEN",
+  headRefOid: "a".repeat(40),
   statusCheckRollup: [],
   updatedAt: "2026-01-01T00:00:00Z",
   ...more,
@@ -41,4 +45,24 @@ export const FAILING = pull(7, {
 export function signIn(bridge, pulls) {
   const views = pulls.map((each) => [`${each.number}.json`, JSON.stringify(each)]);
   bridge.writeFolder("github", { "list.json": JSON.stringify(pulls), ...Object.fromEntries(views) });
+}
+
+/** Signs the real `gh` in to a GitHub on a socket. Its repositories are bare ones that an SSH command of our own reaches. */
+export async function startGitHub(bridge, host = "github.test") {
+  const socket = join(bridge.folder, "github.sock");
+  const github = await new GitHub(host).listen(socket);
+  const repositories = bridge.writeFolder("hosted");
+  write(bridge.userHome, {
+    ".config/gh/config.yml": `version: "1"\ntelemetry: disabled\nhttp_unix_socket: ${socket}\n`,
+    ".config/gh/hosts.yml": `${host}:\n  user: me\n  oauth_token: made-up\n  users:\n    me:\n      oauth_token: made-up\n`,
+  });
+  write(bridge.userHome, { "local-ssh": `#!/bin/sh\ncd ${repositories} && eval "$2"\n` }, { mode: 0o755 });
+  configureGit(bridge, `[core]\nsshCommand = ${bridge.userHome}/local-ssh\n[ssh]\nvariant = simple\n`);
+  /** Makes `owner`/app from a folder's repository. */
+  const publish = (folder, owner = "acme") => {
+    const path = join(repositories, owner, "app.git");
+    bridge.git(folder, "clone", "--quiet", "--bare", ".", path);
+    return { path, url: `git@${host}:${owner}/app.git` };
+  };
+  return { github, publish };
 }

@@ -75,6 +75,10 @@ export interface Checkpoint extends DiffTotals {
 export const Unclaimed = z.enum(["refuse", "keep", "undo"]);
 export type Unclaimed = z.infer<typeof Unclaimed>;
 
+/** A discard may have changed only what is staged. */
+export const isUndoable = ({ kind, fileCount, undone }: Checkpoint): boolean =>
+  !undone && (fileCount > 0 || kind === "discard");
+
 export interface UndoPreview {
   files: Sample;
   unclaimed: Sample;

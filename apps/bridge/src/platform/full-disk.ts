@@ -1,5 +1,7 @@
+import { statfs } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { Refusal } from "@trestle/protocol/refusal";
+import { MiB } from "@trestle/protocol/limits";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
 import type { Logger } from "./log.ts";
 
@@ -7,6 +9,13 @@ const CODES: unknown[] = ["ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSI
 const RETRY_MS = 500;
 
 export const isDiskFull = (error: unknown): boolean => CODES.includes(errorCode(error));
+
+/** Why writing in a folder has failed. Git does not always say that there was no room. */
+export async function causeOf(error: unknown, folder: string): Promise<string> {
+  const room = await statfs(folder).catch(() => null);
+  const isFull = isDiskFull(error) || (room !== null && room.bavail * room.bsize < MiB);
+  return isFull ? "The disk is full. Free some space, then try again." : messageOf(error);
+}
 
 /** Any other error is returned as it is. */
 export function explainFullDisk<Thrown>(error: Thrown): Thrown | Refusal {

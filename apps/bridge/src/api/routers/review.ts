@@ -36,8 +36,8 @@ export const reviewRouter = (
     branch: reader.query(({ input }) => currentBranch(checkouts.folderOf(input.threadId))),
     diff: reader.query(({ ctx, input }) => diffs.read(requestOf(ctx, input), Number.POSITIVE_INFINITY)),
     file: reader
-      .input(z.object({ path: FilePath, whole: z.boolean().default(false) }))
-      .query(({ ctx, input }) => diffs.readFile(requestOf(ctx, input), input.path, input.whole)),
+      .input(z.object({ path: FilePath, version: z.string().optional(), whole: z.boolean().default(false) }))
+      .query(({ ctx, input }) => diffs.readFile(requestOf(ctx, input), input)),
     turns: reader.query(({ input }) => checkpoints.list(threads.require(input.threadId).id)),
     state: owner.query(async ({ input: { threadId } }) =>
       readBranchState(await checkouts.require(threadId), {

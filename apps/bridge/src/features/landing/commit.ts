@@ -111,7 +111,7 @@ async function stageChanges(
     const { path, oldPath, before, after } = change;
     if (oldPath !== path) entries.push([fromRoot(oldPath), null]);
     if (hunks && before && after) {
-      const content = await applyHunks(checkout, [before.blob, after.blob], (hunk) => hunks.includes(hunk));
+      const content = await applyHunks(checkout, [before.blob, after.blob], hunks, "those");
       entries.push([fromRoot(path), { mode: after.mode, blob: await writeBlob({ root }, content) }]);
     } else if (after && present.has(path)) {
       // The mode that was shown counts, also where the disk keeps none.

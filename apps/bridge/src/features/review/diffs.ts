@@ -46,10 +46,10 @@ export class Diffs {
     return { ...totalsOf(changes), files: mostTelling(changes, limit).map(describe) };
   }
 
+  /** Given the `version` from a list, it need not look at the folder again. */
   async readFile(
     request: DiffRequest,
-    path: string,
-    whole: boolean,
+    { path, version, whole }: { path: string; version?: string; whole: boolean },
   ): Promise<FileChange & Pick<ChangedFile, "version">> {
     const checkout = await this.checkouts.require(request.threadId);
     const narrowed = ({ trees, changes }: Comparison): Comparison => ({
@@ -57,7 +57,10 @@ export class Diffs {
       changes: changes.filter((change) => shownPath(change.path) === path),
     });
     const known = this.remembered.get(keyOf(request));
-    const found = known && narrowed(known).changes.length > 0 ? known : await this.compare(request, checkout);
+    const found =
+      known && narrowed(known).changes.some((change) => versionOf(change) === version)
+        ? known
+        : await this.compare(request, checkout);
     const [change] = await this.visible(narrowed(found), request, checkout);
     if (!change) throw new Refusal("NOT_FOUND", `${path} is not among these changes.`);
     return { ...(await readChange(checkout, change, whole)), version: versionOf(change) };

@@ -68,7 +68,7 @@ async function addEdits(
   const replaced = after && (await statRaw(checkout.folder, path));
   if (after) edits.removed.push(path);
   if (hunks && before && after) {
-    const content = await applyHunks(checkout, [before.blob, after.blob], (hunk) => !hunks.includes(hunk));
+    const content = await applyHunks(checkout, [before.blob, after.blob], hunks, "the-others");
     edits.written.push([
       path,
       restoredItem({ ...after, blob: await writeBlob(checkout, content) }, replaced, usualMode),

@@ -63,7 +63,11 @@ export async function readChange(
     ...(whole ? [`--unified=${LIMITS.diffLines}`] : []),
     ...(endings ? ["--ignore-cr-at-eol"] : []),
   ];
-  const patch = parsePatch(Buffer.from(await patchOf(repository, blobs, ...flags), "latin1").toString());
+  const patch = parsePatch(
+    Buffer.from(await patchOf(repository, blobs, ...flags), "latin1")
+      .toString()
+      .replace(/\n$/, ""),
+  );
   const onlyEndings =
     endings && patch.hunks.length === 0 && `Only its line endings changed, from ${was} to ${is}.`;
   return {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { Unclaimed, UndoPreview } from "@trestle/protocol/review";
+import { isUndoable, type Unclaimed, type UndoPreview } from "@trestle/protocol/review";
 import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
@@ -43,7 +43,7 @@ export class TurnUndo {
     return this.atRest(threadId, async (checkout) => {
       const chosen = this.checkpoints
         .list(threadId)
-        .find((entry) => (number ? entry.number === number : entry.fileCount > 0 && !entry.undone));
+        .find((entry) => (number ? entry.number === number : isUndoable(entry)));
       if (!chosen)
         throw new Refusal(
           "NOT_FOUND",

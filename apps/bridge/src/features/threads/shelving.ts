@@ -11,7 +11,6 @@ import { gitOrNull } from "../../workspace/git/git.ts";
 import { currentBranch } from "../../workspace/git/repository.ts";
 import { savedRef } from "../../workspace/worktrees/saved-work.ts";
 import { Shelf } from "../../workspace/worktrees/shelf.ts";
-import { deleteBranch } from "../../workspace/worktrees/shelved-branch.ts";
 import { findWorkAtRisk, NOTHING_AT_RISK } from "../../workspace/worktrees/work-at-risk.ts";
 import type { Worktrees } from "../../workspace/worktrees/worktrees.ts";
 import type { Standings } from "./standings.ts";
@@ -67,9 +66,8 @@ export class Shelving {
           await gitOrNull(path, ["worktree", "remove", "--force", root]);
       }
       await checkouts.forget(root);
-      const branch =
-        removal === "destroy" && shelf.holdsFiles && existsSync(path) && (await shelf.readLabel()).branch;
-      if (branch && this.isDisposable(id, branch.name)) await deleteBranch(path, branch);
+      if (removal === "destroy" && shelf.holdsFiles && existsSync(path))
+        await shelf.dropBranch(path, (name) => this.isDisposable(id, name));
     });
   }
 

@@ -1,9 +1,8 @@
 import { readdirSync, type Stats } from "node:fs";
-import { mkdir, statfs, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { MiB } from "@trestle/protocol/limits";
-import { messageOf, Refusal } from "@trestle/protocol/refusal";
-import { isDiskFull } from "../../platform/full-disk.ts";
+import { Refusal } from "@trestle/protocol/refusal";
+import { causeOf } from "../../platform/full-disk.ts";
 import { foldersAbove, named, onDisk, type RawPath, rawPath, statAll } from "../git/raw-paths.ts";
 import type { Checkout } from "../git/trees.ts";
 import { EditJournal, statAt } from "./edit-journal.ts";
@@ -49,21 +48,12 @@ export async function applyEdits(
     swap(checkout, edits, seen, journal);
     await finish();
   } catch (error) {
-    const isFull = isDiskFull(error) || (await hasNoRoom(folder, error));
+    const cause = await causeOf(error, folder);
     journal.rollBack();
     if (error instanceof InTheWay) throw error;
-    const cause = isFull ? "The disk is full. Free some space, then try again." : messageOf(error);
     throw new Refusal("PRECONDITION_FAILED", `Nothing was changed. ${cause}`);
   }
   journal.commit();
-}
-
-/** Git does not always say why it could not write. */
-async function hasNoRoom(folder: string, error: unknown): Promise<boolean> {
-  const room = await statfs(folder).catch(() => null);
-  return (
-    /No space left|quota exceeded/.test(messageOf(error)) || (room !== null && room.bavail * room.bsize < MiB)
-  );
 }
 
 function swap(

@@ -67,6 +67,12 @@ export class FileIndex {
     return { tree, apart: this.apart, usualMode: this.usualMode ?? 0o644 };
   }
 
+  /** Also looks again at the files that are set apart, which may have been committed since. */
+  readAfresh(): Promise<Reading> {
+    this.apart = new Map();
+    return this.read();
+  }
+
   /** The tree of the last reading, with the files themselves in the place of their stand-ins. */
   async withoutStandIns(): Promise<string> {
     const env = { ...this.env, GIT_INDEX_FILE: join(this.scratch, "whole") };

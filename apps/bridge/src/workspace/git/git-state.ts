@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { GitOperation } from "@trestle/protocol/review";
 import { git, gitLines } from "./git.ts";
-import { joinRaw, listRaw, type RawPath, rawPath, statRaw } from "./raw-paths.ts";
+import { foldersAbove, joinRaw, listRaw, onDisk, type RawPath, rawPath } from "./raw-paths.ts";
 import { currentBranch, resolveCommit } from "./repository.ts";
 import {
   blobSizes,
@@ -12,6 +13,7 @@ import {
   type Entry,
   entryOf,
   type IndexEntry,
+  LINK_MODE,
   listIndex,
   SUBMODULE_MODE,
   setEntries,
@@ -156,7 +158,7 @@ async function moveHead(root: string, { head, branch }: GitState): Promise<boole
 }
 
 async function restage(
-  { root, folder, prefix }: Checkout,
+  { root, folder, prefix, gitFolder }: Checkout,
   paths: RawPath[],
   wanted: Map<RawPath, Staged>,
   current: Map<RawPath, Staged>,
@@ -168,7 +170,7 @@ async function restage(
   const sizes = await blobSizes({ root }, blobs);
   const lost = new Set(blobs.filter((_, index) => Number.isNaN(sizes[index])));
   const entries: Parameters<typeof setEntries>[1] = [];
-  const intended: RawPath[] = [];
+  const intended: [RawPath, mode: string | undefined][] = [];
   const skipped: RawPath[] = [];
   for (const path of paths) {
     const staged = wanted.get(path);
@@ -176,22 +178,38 @@ async function restage(
     const isUsable = staged && !staged.intended && !staged.entries.some(({ blob }) => lost.has(blob));
     const sides = isUsable ? staged.entries : [known?.committed ?? []].flat();
     for (const entry of [null, ...sides]) entries.push([rawPath(prefix) + path, entry]);
-    if (staged?.intended && (await statRaw(folder, path))) intended.push(path);
+    if (staged?.intended) intended.push([rawPath(prefix) + path, staged.entries[0]?.mode]);
     if (sides.length === 1 && known?.entries[0]?.tag === "S") skipped.push(path);
   }
   await setEntries({ root }, entries);
   if (skipped.length > 0)
     await git(folder, ["update-index", "--skip-worktree", "-z", "--stdin"], { input: joinRaw(skipped) });
-  const add = [
-    "add",
-    "--intent-to-add",
-    "--force",
-    "--sparse",
-    "--pathspec-from-file=-",
-    "--pathspec-file-nul",
-  ];
-  if (intended.length > 0) await git(folder, ["--literal-pathspecs", ...add], { input: joinRaw(intended) });
+  if (intended.length > 0) await markIntended(gitFolder, intended);
   if (paths.length > 0) await refreshIndex(root);
+}
+
+/** Git takes an intended file's mode from the disk, where the file may have changed or gone. So it is shown empty ones. */
+async function markIntended(gitFolder: string, files: [RawPath, mode: string | undefined][]): Promise<void> {
+  const scratch = await mkdtemp(join(tmpdir(), "trestle-intended-"));
+  try {
+    for (const [path, mode] of files) {
+      await mkdir(onDisk(scratch, foldersAbove(path).at(-1) ?? "."), { recursive: true });
+      if (mode === LINK_MODE) await symlink("nowhere", onDisk(scratch, path));
+      else await writeFile(onDisk(scratch, path), "", { mode: mode === "100755" ? 0o755 : 0o644 });
+    }
+    const add = [
+      "add",
+      "--intent-to-add",
+      "--force",
+      "--sparse",
+      "--pathspec-from-file=-",
+      "--pathspec-file-nul",
+    ];
+    const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: scratch };
+    await git(scratch, ["--literal-pathspecs", ...add], { env, input: joinRaw(files.map(([path]) => path)) });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
 }
 
 /** An entry that was set by hand makes its file look changed until this has run. */

@@ -77,7 +77,12 @@ export async function gitBytes(
   );
   if (code === 0) return stdout;
   if (!started) throw explainMissing(cwd);
-  throw code === null ? new Error(`git ${args[0]} was killed. ${stderr}`) : new GitFailure(args[0], stderr);
+  throw code === null
+    ? new Error(`git ${args[0]} was killed. ${stderr}`)
+    : new GitFailure(
+        args.find((each) => !each.startsWith("-")),
+        stderr,
+      );
 }
 
 /** The output without its final newline. */

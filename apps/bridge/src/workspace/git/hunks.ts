@@ -1,3 +1,4 @@
+import { Refusal } from "@trestle/protocol/refusal";
 import { gitBytes } from "./git.ts";
 import { type Repository, readBlob, writeBlob } from "./trees.ts";
 
@@ -20,7 +21,8 @@ export async function patchOf(
 export async function applyHunks(
   repository: Repository,
   blobs: [before: string, after: string],
-  isChosen: (hunk: number) => boolean,
+  hunks: number[],
+  take: "those" | "the-others",
 ): Promise<Buffer> {
   const [before = [], after = []] = await Promise.all(
     blobs.map(
@@ -30,10 +32,12 @@ export async function applyHunks(
   const headers = [
     ...(await patchOf(repository, blobs)).matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/g),
   ];
+  const unknown = hunks.find((hunk) => hunk >= headers.length);
+  if (unknown !== undefined) throw new Refusal("NOT_FOUND", `This file's change has no hunk ${unknown + 1}.`);
   const parts: string[] = [];
   let position = 0;
   for (const [hunk, [, oldStart, oldCount, newStart, newCount]] of headers.entries()) {
-    if (!isChosen(hunk)) continue;
+    if (hunks.includes(hunk) !== (take === "those")) continue;
     const [from, to] = rangeOf(oldStart, oldCount);
     parts.push(before.slice(position, from).join(""), after.slice(...rangeOf(newStart, newCount)).join(""));
     position = to;

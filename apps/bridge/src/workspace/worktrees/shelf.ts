@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import { Refusal } from "@trestle/protocol/refusal";
 import { syncFolder } from "@trestle/system/synced-files";
 import writeFileAtomic from "write-file-atomic";
+import { causeOf } from "../../platform/full-disk.ts";
 import { runProgram } from "../../platform/run-program.ts";
 import type { Item } from "../checkpoints/items.ts";
 import { unpack } from "../checkpoints/unpack.ts";
@@ -17,7 +18,7 @@ import type { Checkout } from "../git/trees.ts";
 import { largeBuildFolders } from "./disk-use.ts";
 import { findReproducible, stillReproducible } from "./reproducible.ts";
 import { saveWork } from "./saved-work.ts";
-import { noteBranch, reviveBranch, type ShelvedBranch } from "./shelved-branch.ts";
+import { deleteBranch, noteBranch, reviveBranch, type ShelvedBranch } from "./shelved-branch.ts";
 
 interface Label {
   /** Null if `HEAD` was detached. */
@@ -98,7 +99,7 @@ export class Shelf {
       throw new Refusal("CONFLICT", `${files} holds this worktree already. Move ${root} away.`);
     if (existsSync(join(checkout.gitFolder, "locked")))
       throw new Refusal("CONFLICT", `The worktree is locked. Run "git worktree unlock ${root}" first.`);
-    const reading = await exact.read();
+    const reading = await exact.readAfresh();
     const tree = savesAll ? await exact.withoutStandIns() : reading.tree;
     const reproducible = await findReproducible(checkout, reading, { tree, base: baseTree });
     const label: Label = {
@@ -114,11 +115,9 @@ export class Shelf {
       await this.writeLabel(label);
       await rename(root, files);
     } catch (error) {
+      const cause = await causeOf(error, root);
       await removeFolder(this.folder);
-      throw new Refusal(
-        "PRECONDITION_FAILED",
-        `The worktree could not be saved, and is as it was. ${messageOf(error)}`,
-      );
+      throw new Refusal("PRECONDITION_FAILED", `The worktree could not be saved, and is as it was. ${cause}`);
     }
     for (const folder of [this.folder, dirname(root)]) syncFolder(folder);
     onShelved();
@@ -145,12 +144,13 @@ export class Shelf {
         await unpack({ root: files, prefix: "", env: {} }, label.thinned, files, this.folder);
         await rename(files, root);
       } catch (error) {
+        const cause = await causeOf(error, files);
         await this.thin(label);
         await removeFolder(gitFolder);
         await branch?.takeBack();
         throw new Refusal(
           "PRECONDITION_FAILED",
-          `Nothing was restored, and the work is still saved. ${messageOf(error)}`,
+          `Nothing was restored, and the work is still saved. ${cause}`,
         );
       }
     }
@@ -166,6 +166,14 @@ export class Shelf {
       "HEAD",
     ]);
     await refreshIndex(root);
+  }
+
+  /** Deletes the branch that the worktree was on, if `isDisposable` allows that. */
+  async dropBranch(repository: string, isDisposable: (name: string) => boolean): Promise<void> {
+    const label = await this.readLabel();
+    const { branch } = label;
+    if (branch && isDisposable(branch.name) && (await deleteBranch(repository, branch)))
+      await this.writeLabel({ ...label, branch: { ...branch, deleted: true } });
   }
 
   remove(): Promise<void> {

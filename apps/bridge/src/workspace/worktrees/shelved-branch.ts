@@ -10,6 +10,8 @@ export interface ShelvedBranch {
   commit: string;
   /** Its section of git's config, such as the remote that it follows. */
   settings: [key: string, value: string][];
+  /** Trestle has deleted it, so any branch of this name is now somebody else's. */
+  deleted?: true;
 }
 
 export async function noteBranch(checkout: Checkout): Promise<ShelvedBranch | null> {
@@ -29,18 +31,18 @@ export async function noteBranch(checkout: Checkout): Promise<ShelvedBranch | nu
 /** Unless it has moved on, since the saved ref holds only this commit. */
 export async function deleteBranch(
   repository: string,
-  { name, commit }: Omit<ShelvedBranch, "settings">,
-): Promise<void> {
-  if ((await resolveCommit(repository, `refs/heads/${name}`)) === commit)
-    await gitOrNull(repository, ["branch", "--delete", "--force", "--", name]);
+  { name, commit }: Pick<ShelvedBranch, "name" | "commit">,
+): Promise<boolean> {
+  if ((await resolveCommit(repository, `refs/heads/${name}`)) !== commit) return false;
+  return (await gitOrNull(repository, ["branch", "--delete", "--force", "--", name])) !== null;
 }
 
 /** A branch at that commit which no folder has checked out. */
 export async function reviveBranch(
   repository: string,
-  { name: wanted, commit, settings }: ShelvedBranch,
-): Promise<{ name: string; takeBack(): Promise<void> }> {
-  const isAsLeft = (await resolveCommit(repository, `refs/heads/${wanted}`)) === commit;
+  { name: wanted, commit, settings, deleted }: ShelvedBranch,
+): Promise<{ name: string; takeBack(): Promise<unknown> }> {
+  const isAsLeft = !deleted && (await resolveCommit(repository, `refs/heads/${wanted}`)) === commit;
   if (isAsLeft && !(await worktreeOf(repository, wanted))) return { name: wanted, takeBack: async () => {} };
   const name = uniqueBranch(wanted, localNames(await listBranches(repository)));
   await git(repository, ["branch", "--no-track", "--", name, commit]);

@@ -154,8 +154,8 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
   const version = createMemo(() => props.file.version);
   const whole = createMemo(() => props.whole);
   const change = createQuery(() => {
-    version();
     return subject.environment.api.review.file.query({
+      version: version(),
       threadId: subject.thread.id,
       ...scopeOf(scope()),
       path,

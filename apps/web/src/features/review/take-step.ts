@@ -1,4 +1,4 @@
-import type { Checkpoint } from "@trestle/protocol/review";
+import { type Checkpoint, isUndoable } from "@trestle/protocol/review";
 import { toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { landNow, redo } from "./actions.ts";
@@ -16,7 +16,7 @@ function askToMerge(subject: Subject): void {
 
 async function askToUndoLast(subject: Subject): Promise<void> {
   const turns = await subject.environment.api.review.turns.query({ threadId: subject.thread.id });
-  const last = turns.find(({ fileCount, undone }) => fileCount > 0 && !undone);
+  const last = turns.find(isUndoable);
   if (last) askToUndo(subject, last);
   else toast({ title: "This thread has no turn left to undo" });
 }

@@ -79,7 +79,7 @@ export function Toolbar(props: { diff: Diff; branch: BranchState; checkpoints: C
         />
         <WidenButton />
       </div>
-      <Show when={props.diff.fileCount > 0}>
+      <Show when={props.diff.fileCount > 0 || shown()}>
         <div class="flex min-h-6 items-center gap-2 pr-1 pl-2 text-muted-foreground text-xs">
           <span class="truncate">
             {viewed().toLocaleString()} of {count(props.diff.fileCount, "file")} viewed

@@ -1,0 +1,119 @@
+import { expect, test } from "vitest";
+import { addColleague, commit, history } from "../support/repositories.ts";
+import { configureGit, read, startReview, write } from "../support/review.ts";
+import { startBridge } from "../support/vitest.ts";
+
+async function start(config) {
+  const bridge = await startBridge(config);
+  configureGit(bridge);
+  const started = await startReview(bridge);
+  const threadId = started.thread.id;
+  return {
+    bridge,
+    ...started,
+    show: () => bridge.json("thread", "show", threadId),
+    stored: () => bridge.api.threads.get.query({ threadId }),
+  };
+}
+
+test("a thread follows its branch and its base through renames and switches", async () => {
+  const { bridge, project, thread, show, stored } = await start();
+  await bridge.turn(thread, "shell git branch -m better; echo a > a; git add a; git commit -m A");
+  await expect.poll(stored).toMatchObject({ branch: "better" });
+  bridge.git(project.path, "branch", "--move", "main", "trunk");
+  expect(await show()).toMatchObject({ base: "trunk", additions: 1, deletions: 0, landed: false });
+  await bridge.json("thread", "destroy", thread.id);
+  expect(bridge.git(project.path, "branch", "--format=%(refname:short)")).toBe("trunk");
+  expect(await bridge.json("thread", "list", "--all")).toMatchObject([{ additions: 1 }]);
+  expect(await bridge.json("thread", "restore", thread.id)).toMatchObject({ branch: "better" });
+
+  bridge.git(project.path, "branch", "users");
+  bridge.git(thread.cwd, "switch", "users");
+  await bridge.json("thread", "destroy", thread.id);
+  expect(bridge.git(project.path, "branch", "--format=%(refname:short)")).toBe("better\ntrunk\nusers");
+  expect(await bridge.json("thread", "restore", thread.id)).toMatchObject({ branch: "users" });
+});
+
+const ROUTES = {
+  "a fast-forward": (git, branch) => git("merge", branch),
+  "a merge": (git, branch) => git("merge", "--no-ff", "--no-edit", branch),
+  "a squash": (git, branch) => [git("merge", "--squash", branch), git("commit", "--message", "Squashed")],
+  "a rebase": (git, branch) => [
+    git("commit", "--allow-empty", "--message", "Other"),
+    git("cherry-pick", `..${branch}`),
+  ],
+};
+
+test.for(Object.keys(ROUTES))("work that the user lands by %s is seen to have landed", async (route) => {
+  const { bridge, project, thread, show, stored } = await start({ deadlines: { git_watch: 100 } });
+  commit(bridge, thread.cwd, { a: "1\n" }, "One");
+  commit(bridge, thread.cwd, { a: "2\n", b: "b\n" }, "Two");
+  ROUTES[route]((...args) => bridge.git(project.path, ...args), thread.branch);
+  commit(bridge, project.path, { a: "changed again\n" }, "Later");
+  await expect.poll(stored).toMatchObject({ landed: true });
+  expect(await bridge.json("thread", "commits", thread.id)).toMatchObject([
+    { subject: "Two" },
+    { subject: "One" },
+  ]);
+  expect(await bridge.json("thread", "update", thread.id, "--rebase")).toMatchObject({ landed: true });
+
+  write(thread.cwd, { c: "more\n" });
+  expect(await show()).toMatchObject({ landed: false });
+  await bridge.json("thread", "commit", thread.id, "--message", "Three");
+  expect(await show()).toMatchObject({ landed: false, additions: 1 });
+});
+
+test("a thread with no work, or with work that was only partly taken, has not landed", async () => {
+  const { bridge, project, thread, show } = await start();
+  commit(bridge, project.path, { other: "o\n" }, "Other");
+  expect(await bridge.json("thread", "update", thread.id)).toMatchObject({ landed: false });
+  commit(bridge, thread.cwd, { a: "a\n" }, "A");
+  commit(bridge, thread.cwd, { b: "b\n" }, "B");
+  bridge.git(project.path, "cherry-pick", `${thread.branch}^`);
+  expect(await show()).toMatchObject({ landed: false });
+});
+
+test("work that is squashed on the remote completes its task, and leaves its thread open", async () => {
+  const { bridge, project } = await start({ deadlines: { git_watch: 100 } });
+  const { clone } = addColleague(bridge, project);
+  const { key } = await bridge.json("task", "add", "--project", project.id, "--title", "Ship");
+  const thread = await bridge.settled(await bridge.api.tasks.start.mutate({ key, provider: "test" }));
+  commit(bridge, thread.cwd, { a: "a\n" }, "A");
+  await bridge.json("thread", "push", thread.id);
+  for (const line of [
+    "fetch",
+    `merge --squash origin/${thread.branch}`,
+    "commit --message Squashed",
+    "push origin main",
+  ])
+    bridge.git(clone, ...line.split(" "));
+  await expect.poll(() => bridge.api.tasks.get.query({ key })).toMatchObject({ status: "done" });
+  expect(await bridge.json("thread", "show", thread.id)).toMatchObject({ landed: true, status: "active" });
+});
+
+test("a thread takes another base, or outlives a rewritten one, with only its own work", async () => {
+  const { bridge, project, thread, show } = await start();
+  bridge.git(project.path, "branch", "release");
+  commit(bridge, project.path, { next: "n\n" }, "Next");
+  await bridge.json("thread", "update", thread.id);
+  commit(bridge, thread.cwd, { fix: "f\n" }, "Fix");
+  bridge.git(project.path, "commit", "--amend", "--message", "Reworded");
+  expect(await show()).toMatchObject({ additions: 1 });
+  expect(await bridge.api.landing.merge.mutate({ threadId: thread.id })).toMatchObject({
+    ok: false,
+    remedy: "rebase",
+  });
+
+  expect(await bridge.json("thread", "base", thread.id, "release")).toMatchObject({
+    base: "release",
+    additions: 1,
+  });
+  await expect(bridge.api.landing.merge.mutate({ threadId: thread.id, base: "main" })).rejects.toThrow(
+    "is now release",
+  );
+  await bridge.json("thread", "merge", thread.id, "--rebase");
+  expect([history(bridge, project.path, "release"), read(thread.cwd, "fix")]).toEqual([
+    ["Fix", "First"],
+    "f\n",
+  ]);
+});
