@@ -1,5 +1,5 @@
 import { FAILING, GH_FOLDER, pull, signIn } from "../support/github.ts";
-import { button, chooseFromMenu, items } from "../support/page.ts";
+import { button, items } from "../support/page.ts";
 import { expect, pair, region, test } from "../support/playwright.ts";
 import { addBareRemote, configureGit, read, startReview, write } from "../support/review.ts";
 

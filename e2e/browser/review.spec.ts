@@ -94,7 +94,7 @@ test("two threads go through comment, revision, undo, commit, merge, a conflict 
     await button(page, "Hand to the agent").click();
     await expect(items(page, "user").last()).toContainText("- limit.js");
     await bridge.turn(second, setLimit(11));
-    await commit(page);
+    await chooseFromMenu(page, "More git actions", "Continue the merge");
     await merge(page);
   });
 

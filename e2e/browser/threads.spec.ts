@@ -29,10 +29,10 @@ test("destroy lists what is saved and what is lost, and the archive brings it ba
   for (const name of ["README.md", ".gitignore", "build.log"]) writeFileSync(join(cwd, name), "*.log\n");
   await chooseFromMenu(page, "Thread actions", "Destroy");
   await expect(page.getByRole("dialog").getByRole("region")).toHaveText([
-    /Ignored files.*Deleted for good.*build.log/,
     /Commits.*Saved.*Unpushed/,
     /Edited files.*Saved.*README.md/,
     /Untracked files.*Saved.*\.gitignore/,
+    /Ignored files.*Saved.*build.log/,
   ]);
   await button(page, "Destroy").click();
   await expect(page.getByRole("dialog")).toBeHidden();

@@ -169,7 +169,7 @@ test("undo moves a renamed folder back, with what is ignored in it and whatever 
     ".gitignore": "node_modules/\n.env\n",
     "old/a": "a\n",
   });
-  write(thread.cwd, { "old/node_modules/lib.js": "l\n", "old/.env": "secret" });
+  write(thread.cwd, { "old/node_modules/lib.js": "l\n", "old/.env": Buffer.alloc(2_000_000) });
   const before = stateOf(bridge, thread.cwd);
   await bridge.turn(thread, "shell mv old new; echo b > new/b; touch -t 200101010000 new/a new/b");
   await review.undo();

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { commit, contentsOf, duringTurn, stateOf } from "../support/repositories.ts";
@@ -80,6 +80,9 @@ function editor(bridge, folder) {
           one(each);
         } catch {}
       }
+      // A checkpoint has no copy of a large ignored file.
+      for (const path of Object.keys(contentsOf(folder)))
+        if (isIgnored(path) && lstatSync(at(path)).size > 2 ** 20) rmSync(at(path));
     },
     /** What a turn writes to an ignored path is not undone, since the user's server may have written it. */
     dropNewIgnored(before) {

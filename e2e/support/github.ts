@@ -51,6 +51,7 @@ export function signIn(bridge, pulls) {
 export async function startGitHub(bridge, host = "github.test") {
   const socket = join(bridge.folder, "github.sock");
   const github = await new GitHub(host).listen(socket);
+  bridge.env.GH_TELEMETRY = "0";
   const repositories = bridge.writeFolder("hosted");
   write(bridge.userHome, {
     ".config/gh/config.yml": `version: "1"\ntelemetry: disabled\nhttp_unix_socket: ${socket}\n`,

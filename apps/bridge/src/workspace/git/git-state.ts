@@ -103,14 +103,14 @@ async function readStaged(checkout: Checkout, head: string | null): Promise<GitS
   if (fields.length === 0) return [];
   const [index, added] = await Promise.all([
     listIndex(folder),
-    listRaw(folder, [...compare, "--name-only", "--ita-invisible-in-index", tree, "--"]),
+    listRaw(folder, [...compare, "--name-only", "--diff-filter=d", "--ita-invisible-in-index", tree, "--"]),
   ]);
   const reallyAdded = new Set(added);
   const staged = new Map<RawPath, Staged>();
   for (let position = 0; position < fields.length; position += 2) {
     const [record = "", path = ""] = fields.slice(position, position + 2);
     const [mode, , blob] = record.slice(1).split(" ");
-    staged.set(path, { committed: entryOf(mode, blob), entries: [], intended: !reallyAdded.has(path) });
+    staged.set(path, { committed: entryOf(mode, blob), entries: [], intended: !record.endsWith("D") && !reallyAdded.has(path) });
   }
   for (const entry of index) staged.get(entry.path)?.entries.push(entry);
   return [...staged];
@@ -175,8 +175,8 @@ async function restage(
   for (const path of paths) {
     const staged = wanted.get(path);
     const known = staged ?? current.get(path);
-    const isUsable = staged && !staged.intended && !staged.entries.some(({ blob }) => lost.has(blob));
-    const sides = isUsable ? staged.entries : [known?.committed ?? []].flat();
+    const isUsable = staged && !staged.entries.some(({ blob }) => lost.has(blob));
+    const sides = staged?.intended ? [] : isUsable ? staged.entries : [known?.committed ?? []].flat();
     for (const entry of [null, ...sides]) entries.push([rawPath(prefix) + path, entry]);
     if (staged?.intended) intended.push([rawPath(prefix) + path, staged.entries[0]?.mode]);
     if (sides.length === 1 && known?.entries[0]?.tag === "S") skipped.push(path);
