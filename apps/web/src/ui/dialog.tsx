@@ -67,6 +67,8 @@ export function Dialog(props: DialogProps): JSX.Element {
 
 interface FormDialogProps extends DialogProps {
   submitLabel: string;
+  /** For a dialog whose other controls take effect at once, so that there is nothing to cancel. */
+  cancelLabel?: string;
   destructive?: boolean;
   disabled?: boolean;
   /** For a dialog with nothing to type, so that Enter confirms it. */
@@ -111,7 +113,7 @@ export function FormDialog(props: FormDialogProps): JSX.Element {
           <ErrorText message={error()} />
         </div>
         <footer class="flex justify-end gap-2 px-4 pt-2 pb-4">
-          <Button onClick={finish}>Cancel</Button>
+          <Button onClick={finish}>{props.cancelLabel ?? "Cancel"}</Button>
           <Button
             type="submit"
             consequential

@@ -110,7 +110,11 @@ async function readStaged(checkout: Checkout, head: string | null): Promise<GitS
   for (let position = 0; position < fields.length; position += 2) {
     const [record = "", path = ""] = fields.slice(position, position + 2);
     const [mode, , blob] = record.slice(1).split(" ");
-    staged.set(path, { committed: entryOf(mode, blob), entries: [], intended: !record.endsWith("D") && !reallyAdded.has(path) });
+    staged.set(path, {
+      committed: entryOf(mode, blob),
+      entries: [],
+      intended: !record.endsWith("D") && !reallyAdded.has(path),
+    });
   }
   for (const entry of index) staged.get(entry.path)?.entries.push(entry);
   return [...staged];

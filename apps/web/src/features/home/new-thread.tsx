@@ -3,6 +3,7 @@ import { newId } from "@trestle/protocol/ids";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
+import ArrowRight from "lucide-solid/icons/arrow-right";
 import Bot from "lucide-solid/icons/bot";
 import Folder from "lucide-solid/icons/folder";
 import FolderGit2 from "lucide-solid/icons/folder-git-2";
@@ -204,12 +205,11 @@ function Destination(props: { choices: NewThreadChoices }): JSX.Element {
                 value={choices.branch()}
                 onChange={choices.setBranch}
               />
-              <span class="text-muted-foreground text-xs">lands in</span>
             </Show>
             <Show when={choices.place() !== "checkout"}>
               <Picker
                 label="Base branch"
-                icon={GitBranch}
+                icon={choices.place() === "branch" ? ArrowRight : GitBranch}
                 options={options(found().branches)}
                 value={choices.base() ?? "HEAD"}
                 onChange={choices.setBase}

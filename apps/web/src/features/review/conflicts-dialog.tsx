@@ -38,6 +38,7 @@ export default function ConflictsDialog(props: { subject: Subject }): JSX.Elemen
     <FormDialog
       title="Resolve conflicts"
       submitLabel={operation() ? `Continue the ${operation()}` : "Done"}
+      cancelLabel="Later"
       class="max-w-3xl"
       disabled={conflicts.value()?.length !== 0 || !state.value()}
       onSubmit={finish}

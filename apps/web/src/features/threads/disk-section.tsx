@@ -42,7 +42,7 @@ export default function DiskSection(): JSX.Element {
   return (
     <SectionLayout
       title="Disk"
-      description={`Worktrees take ${sizeOf(rows())}. One that has landed, or has been idle for ${LIMITS.idleDays} days, is spare. Freeing it loses nothing.`}
+      description={`Worktrees take ${sizeOf(rows())}. One that has landed, or has been idle for ${LIMITS.idleDays} days, is spare. Restore brings back one that you free.`}
       actions={
         <Show when={spare().length > 0}>
           <Button variant="default" onClick={() => askToFree(spare())}>
