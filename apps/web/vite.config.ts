@@ -7,6 +7,7 @@ export default defineConfig({
   // Relative to the page's <base>, which the bridge sets to its base path.
   base: "./",
   plugins: [solid(), tailwindcss(), precompress],
+  worker: { format: "es" },
   build: {
     target: "es2022",
     assetsInlineLimit: 0,

@@ -67,7 +67,8 @@ const BEYOND_OWNERS = {
     terminals.list threads.watch`,
   "read thread": `conversation.watch files.list files.read files.locate files.search review.watch review.diff
     review.branch review.file review.turns terminals.watch terminals.follow terminals.acknowledge terminals.read
-    transcript.pageFrom transcript.follow /api/threads/:threadId/attachments/:id/:name`,
+    transcript.pageFrom transcript.follow transcript.turns transcript.find
+    /api/threads/:threadId/attachments/:id/:name`,
 };
 
 test("only what is named here is open to anyone but an owner", () => {

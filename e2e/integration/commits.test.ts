@@ -162,3 +162,25 @@ test("a rebased branch is pushed only when asked, under a lease, and never over 
   await run("push");
   expect(bridge.git(remote, "show", `${thread.branch}:c`)).toBe("c");
 });
+
+test("a commit takes nothing that came after its list was shown", async () => {
+  const { thread, review, landing, run, git } = await start();
+  write(thread.cwd, { a: "a\n", b: "b\n" });
+  const { version: shown } = await review.diff({ uncommitted: true });
+  write(thread.cwd, { "secret.key": "k" });
+  await expect(landing.commit({ message: "All", shown })).rejects.toThrow("changed since they were listed");
+  await run("commit", "--message", "Two", "--path", "./a", "--path", join(thread.cwd, "b"));
+  expect(git("status", "--short")).toBe("?? secret.key");
+});
+
+test("a merge commit that Trestle makes passes the user's hooks", async () => {
+  const { bridge, project, thread, run, git } = await start();
+  commit(bridge, thread.cwd, { a: "a\n" }, "A");
+  git("config", "merge.ff", "false");
+  addHook(project, "pre-merge-commit", "echo no merges today; exit 1");
+  await expect(run("merge")).rejects.toThrow("no merges today");
+  addHook(project, "pre-merge-commit", "exit 0");
+  addHook(project, "commit-msg", 'echo Checked > "$1"');
+  await run("merge");
+  expect(history(bridge, project.path)).toEqual(["Checked", "First"]);
+});

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commit, history, stateOf } from "../support/repositories.ts";
@@ -106,4 +106,23 @@ test("markers that an agent has committed are neither landed nor pushed", async 
   for (const step of [["merge"], ["merge", "--squash"], ["merge", "--rebase"], ["push"]])
     await expect(run(...step)).rejects.toThrow("markers are left in list");
   expect(history(bridge, project.path)[0]).toBe("Theirs");
+});
+
+test("markers are found in a file that git does not diff, and a name that is not UTF-8 can be resolved", async () => {
+  const bridge = await startBridge();
+  configureGit(bridge);
+  const { project, thread, landing } = await startReview(bridge, { ".gitattributes": "yarn.lock -diff\n" });
+  const odd = process.platform === "linux" ? "caf\xe9" : "cafe";
+  for (const [folder, text] of [
+    [thread.cwd, "ours\n"],
+    [project.path, "theirs\n"],
+  ]) {
+    writeFileSync(Buffer.from(`${folder}/${odd}`, "latin1"), text);
+    bridge.git(folder, "add", "--all");
+    commit(bridge, folder, { "yarn.lock": text }, "Edit");
+  }
+  await landing.update();
+  expect(read(thread.cwd, "yarn.lock")).toContain(">>>>>>> main\n");
+  await landing.resolve({ path: (await landing.conflicts())[0].path, side: "ours" });
+  await expect(landing.proceed()).rejects.toThrow("markers are left in yarn.lock.");
 });

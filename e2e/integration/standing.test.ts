@@ -117,3 +117,43 @@ test("a thread takes another base, or outlives a rewritten one, with only its ow
     "f\n",
   ]);
 });
+
+test("after a squash elsewhere, only the follow-up is the thread's own", async () => {
+  const { bridge, project, thread, show } = await start();
+  commit(bridge, thread.cwd, { a: "1\n" }, "One");
+  commit(bridge, thread.cwd, { a: "2\n" }, "Two");
+  ROUTES["a squash"]((...args) => bridge.git(project.path, ...args), thread.branch);
+  expect(await show()).toMatchObject({ landed: true });
+  commit(bridge, thread.cwd, { a: "3\n" }, "Three");
+  await bridge.json("thread", "merge", thread.id, "--rebase");
+  expect(history(bridge, project.path)).toEqual(["Three", "Squashed", "First"]);
+});
+
+test("a squash that was reverted has not landed, and can land again", async () => {
+  const { bridge, project, thread, show } = await start();
+  commit(bridge, thread.cwd, { a: "1\n" }, "One");
+  ROUTES["a squash"]((...args) => bridge.git(project.path, ...args), thread.branch);
+  bridge.git(project.path, "revert", "--no-edit", "HEAD");
+  expect(await show()).toMatchObject({ landed: false });
+  await bridge.json("thread", "merge", thread.id, "--squash");
+  expect(read(project.path, "a")).toBe("1\n");
+});
+
+test("a thread with changes inside a submodule has not landed, and its commit says so", async () => {
+  const { bridge, thread, show } = await start();
+  bridge.git(
+    thread.cwd,
+    "-c",
+    "protocol.file.allow=always",
+    "submodule",
+    "add",
+    bridge.makeRepository("lib"),
+    "lib",
+  );
+  write(thread.cwd, { "lib/README.md": "edited\n" });
+  expect((await bridge.cli(["thread", "commit", thread.id, "-m", "Add"])).stderr).toContain(
+    "changes in lib have to be committed",
+  );
+  await bridge.json("thread", "merge", thread.id);
+  expect(await show()).toMatchObject({ landed: false });
+});

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test, vi } from "vitest";
 import { gate, said } from "../support/agent.ts";
-import { stateOf } from "../support/repositories.ts";
+import { commit, stateOf } from "../support/repositories.ts";
 import { configureGit, forThread, numbered, read, startReview, write } from "../support/review.ts";
 import { startBridge } from "../support/vitest.ts";
 
@@ -184,7 +184,7 @@ test("in the checkout, undo asks before it takes a file that the user has edited
   write(project.path, { "README.md": "Mine\nHello\n" });
   await bridge.api.conversation.answer.mutate({ threadId: thread.id, choice: "approve" });
   await bridge.settled(thread);
-  await expect(review.undo()).rejects.toThrow("may be yours or another thread's: README.md.");
+  await expect(review.undo()).rejects.toThrow("yours or another thread's: README.md.");
   expect(read(project.path, "README.md")).toBe("Mine\nHello\nedited\n");
 });
 
@@ -213,5 +213,16 @@ test("an undo that the user's own git is in the way of changes nothing", async (
   rmSync(lock);
   expect(stateOf(bridge, thread.cwd)).toEqual(before);
   await review.undo();
+  expect(bridge.git(thread.cwd, "status", "--short")).toBe("");
+});
+
+test("undo asks before it takes back what a turn merged in from the base", async () => {
+  const bridge = await startBridge();
+  configureGit(bridge);
+  const { project, thread, review } = await startReview(bridge);
+  commit(bridge, project.path, { theirs: "t\n" }, "Theirs");
+  await bridge.turn(thread, "shell git merge main; echo o > ours");
+  await expect(review.undo()).rejects.toThrow("the base's, yours or another thread's: theirs.");
+  await review.undo({ unclaimed: "keep" });
   expect(bridge.git(thread.cwd, "status", "--short")).toBe("");
 });

@@ -32,6 +32,10 @@ export const LIMITS = {
   /** Destroy leaves out an ignored folder that a build makes, if it is larger. */
   savedBuildFolderBytes: 20 * MiB,
   listedCommits: 100,
+  savedPromptCharacters: 20_000,
+  foundInThread: 500,
+  /** Of a diff, for an agent to describe. */
+  draftedFromCharacters: 60_000,
   /** From then on, a thread's worktree is offered to be freed. */
   idleDays: 14,
   /** In one list of changes, or one folder of the file tree. */

@@ -49,6 +49,8 @@ export interface DiffTotals {
 
 /** The totals cover every file, also those that `files` has no room for. */
 export interface Diff extends DiffTotals {
+  /** Differs whenever any of its files does. */
+  version: string;
   files: ChangedFile[];
 }
 
@@ -112,6 +114,8 @@ export interface BranchState {
   /** The thread's own, newest first. */
   commits: Commit[];
   uncommitted: number;
+  /** Submodules with uncommitted changes of their own, which no diff, commit or undo here includes. */
+  editedSubmodules: string[];
   /** What git is in the middle of. */
   operation: GitOperation | null;
   conflicts: string[];

@@ -29,12 +29,21 @@ export interface Thread {
   landed: boolean;
   /** It is archived, and its worktree was put away to free the disk. */
   freed: boolean;
+  /** What it has changed against its base, as last counted. */
+  changedFiles: number;
+  additions: number;
+  deletions: number;
+  /** Its pull request, as last seen. */
+  pull: PullStanding | null;
+  pinned: boolean;
+  /** Until then it is out of the way, unless it has news. */
+  snoozedUntil: number | null;
   status: ThreadStatus;
   activity: Activity;
   /** Why the activity is `needs_attention`. */
   attention: "approval" | "error" | "input" | null;
   /** The turn that has not ended yet. */
-  turn: Turn | null;
+  turn: (Turn & { startedAt: number }) | null;
   halt: Halt | null;
   /** Null unless the halt is `limited`. */
   usageLimit: UsageLimit | null;
@@ -61,8 +70,13 @@ export interface Thread {
 /** A thread with its standing in the repository, as just read from git. */
 export interface ThreadReport extends Thread {
   base: string | null;
-  additions: number;
-  deletions: number;
+}
+
+export interface PullStanding {
+  number: number;
+  state: "draft" | "open" | "merged" | "closed";
+  /** Null if it has none. */
+  checks: "passed" | "failed" | "pending" | null;
 }
 
 export const BranchName = z.string().min(1).max(255);

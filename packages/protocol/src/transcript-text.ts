@@ -8,6 +8,11 @@ export interface Entry {
 
 const lines = (...parts: (string | null | undefined)[]): string => parts.filter(Boolean).join("\n");
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code begins with one
+export const COLOUR_CODE = /(\u001b\[[\d;:]*m)/g;
+
+export const withoutColour = (output: string): string => output.replace(COLOUR_CODE, "");
+
 export const COMPACTION = {
   running: "Compacting the conversation",
   completed: "Compacted the conversation",
@@ -68,7 +73,7 @@ export function toEntry(body: ItemBody): Entry | null {
       const action = command ? `$ ${command}` : patches.join("\n") || plan || input;
       return {
         role: "tool",
-        text: lines(`${title} (${state[body.approval?.state ?? "approved"]})`, action, output),
+        text: lines(`${title} (${state[body.approval?.state ?? "approved"]})`, action, withoutColour(output)),
       };
     }
     case "notice":

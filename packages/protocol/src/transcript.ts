@@ -28,6 +28,7 @@ export interface ToolCall {
   command: string | null;
   /** The tool's arguments as JSON, when they say more than the command or the diffs. */
   input: string | null;
+  /** It may hold escape codes for colour, and no others. */
   output: string;
   diffs: FileDiff[];
   paths: string[];
@@ -66,7 +67,7 @@ export interface Notice {
   /** A command that fixes it. */
   command?: string;
   /** What the app can do about it. */
-  remedy?: "install" | "sign-in";
+  remedy?: "install" | "sign-in" | "redo";
   /** Supporting text, such as the agent's last output. */
   detail?: string;
 }

@@ -33,3 +33,21 @@ export interface PendingRequest {
   kind: "approval" | "question" | "plan" | "network";
   title: string;
 }
+
+/** What the timeline says of a turn besides its items. */
+export interface TurnSummary {
+  number: number;
+  /** Its items begin here, and reach to its end or to the next turn's first. */
+  firstItem: number;
+  messageItem: number | null;
+  startedAt: number;
+  /** Null while it runs. */
+  endedAt: number | null;
+  cost: number | null;
+  currency: string | null;
+  /** Null if it has no checkpoint. */
+  fileCount: number | null;
+  additions: number;
+  deletions: number;
+  undone: boolean;
+}

@@ -1,3 +1,4 @@
+import type { OwnConversation } from "@trestle/protocol/conversation";
 import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
 import type { AgentOffer, ProviderKind, QuotaMeter } from "@trestle/protocol/provider";
@@ -21,6 +22,22 @@ export interface Driver {
   release?(thread: Thread, ending: Ending): Promise<void>;
   /** The agents that an earlier bridge left running. */
   survivors?(): Promise<Survivor[]>;
+  /** What its agent can do apart from any thread. */
+  errands?(): Promise<Errands>;
+}
+
+/** Each runs the agent once, and ends it again. */
+export interface Errands {
+  /** The conversations that the agent's own program has kept for a folder. */
+  list(provider: string, cwd: string): Promise<OwnConversation[]>;
+  read(provider: string, cwd: string, conversation: string): Promise<ItemBody[]>;
+  /** An answer from a conversation of its own, in which the agent has no tools. */
+  ask(
+    provider: string,
+    model: string | null,
+    prompt: string,
+    signal: AbortSignal | undefined,
+  ): Promise<string>;
 }
 
 export type Drivers = Record<ProviderKind, Driver>;
@@ -43,6 +60,8 @@ export interface Abilities {
   stopsWhenIdle: boolean;
   /** The user types to it directly, so no message would come to start it. */
   takesTyping: boolean;
+  /** It can be told what it did not see, so its conversation can be rewound, forked or handed on. */
+  takesRecap: boolean;
   /** When the bridge leaves it running, for the next one to take up. */
   outlives: Leaving[];
 }
@@ -55,6 +74,8 @@ export interface Launch {
   tokenHash: string;
   /** The `conversation` of the thread's previous agent, if it had one. */
   resume: string | null;
+  /** Another thread's `conversation`, of which this one is to begin as a copy. */
+  fork: string | null;
   /** The first prompt, for an agent that takes one as it starts. `prompt` is still called with it. */
   opening: Prompt | null;
   listener: AgentListener;
@@ -75,7 +96,7 @@ export interface Prompt {
   message: Message;
   text: string;
   attachments: PromptFile[];
-  /** The conversation so far, for an agent that could not resume it. */
+  /** What the agent has missed: the conversation so far if it could not resume that, and what was undone. */
   recap: string | null;
 }
 

@@ -48,6 +48,18 @@ export function startChores(services: Services, shutdown: Shutdown): void {
       },
     },
     {
+      name: "follow pull requests",
+      firstMs: watchMs,
+      everyMs: 6 * watchMs,
+      run: async (signal) => {
+        for (const { id, status, pull } of threads.list()) {
+          const isOpen = status === "active" && pull?.state !== "merged" && pull?.state !== "closed";
+          if (isOpen && !signal.aborted && pullLinks.urlOf(id))
+            await (await services.threadPulls()).refresh(id);
+        }
+      },
+    },
+    {
       name: "merge pull requests",
       firstMs: watchMs,
       everyMs: watchMs,

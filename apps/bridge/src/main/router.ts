@@ -10,7 +10,7 @@ import type { Services } from "./services.ts";
 export function createRouter(services: Services) {
   const { access, address, checkouts, checkpoints, config, conversations, landings, lifecycle } = services;
   const { plugins, programs, projects, providers, scripts, searchPath, tasks, terminals, threads } = services;
-  const { pullLinks, standings, transcripts, transcriptViews } = services;
+  const { pullLinks, standings, transcripts, transcriptViews, turns } = services;
   return router({
     access: lazy(async () =>
       (await import("../api/routers/access.ts")).accessRouter(access, address, threads),
@@ -43,15 +43,13 @@ export function createRouter(services: Services) {
     keybindings: lazy(async () =>
       (await import("../api/routers/keybindings.ts")).keybindingsRouter(services.keybindings),
     ),
-    landing: lazy(async () =>
-      (await import("../api/routers/landing.ts")).landingRouter(
-        checkouts,
-        checkpoints,
-        landings,
-        projects,
-        pullLinks,
-      ),
-    ),
+    history: lazy(async () => (await import("./history.ts")).createHistoryRouter(services)),
+    landing: lazy(async () => {
+      const { landingRouter } = await import("../api/routers/landing.ts");
+      const { Drafting } = await import("../features/drafting/drafting.ts");
+      const drafting = new Drafting(checkouts, conversations, threads, transcripts, turns);
+      return landingRouter(checkouts, checkpoints, drafting, landings, projects, pullLinks);
+    }),
     mcpServers: lazy(async () =>
       (await import("../api/routers/mcp-servers.ts")).mcpServersRouter(projects, services.mcpServers),
     ),
@@ -93,18 +91,13 @@ export function createRouter(services: Services) {
       );
       return pullsRouter(checkouts, landings, programs, pullLinks, pulls, await services.threadPulls());
     }),
-    review: lazy(async () => {
-      const { reviewRouter } = await import("../api/routers/review.ts");
-      const { Diffs } = await import("../features/review/diffs.ts");
-      const { TurnUndo } = await import("../features/review/undo.ts");
-      const { ReviewWatcher } = await import("../features/review/watch.ts");
-      const { Claims } = await import("../features/review/claims.ts");
-      const diffs = new Diffs(checkouts, checkpoints, threads);
-      const claims = new Claims(checkpoints.store, threads, transcripts, services.turns);
-      const undo = new TurnUndo(checkouts, checkpoints, claims, transcripts);
-      const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, standings, threads);
-      return reviewRouter(checkouts, checkpoints, diffs, threads, undo, watcher);
+    prompts: lazy(async () => {
+      const { promptsRouter } = await import("../api/routers/prompts.ts");
+      const { SavedPrompts } = await import("../records/saved-prompts.ts");
+      return promptsRouter(new SavedPrompts(services.database), transcripts, turns);
     }),
+    push: lazy(async () => (await import("../api/routers/push.ts")).pushRouter(services.attention)),
+    review: lazy(async () => (await import("./history.ts")).createReviewRouter(services)),
     search: lazy(async () => {
       const { searchRouter } = await import("../api/routers/search.ts");
       const { TranscriptSearch } = await import("../features/search/transcript-search.ts");
@@ -125,7 +118,12 @@ export function createRouter(services: Services) {
     ),
     threads: threadsRouter(conversations, lifecycle, standings, threads),
     transcript: lazy(async () =>
-      (await import("../api/routers/transcript.ts")).transcriptRouter(threads, transcripts, transcriptViews),
+      (await import("../api/routers/transcript.ts")).transcriptRouter(
+        threads,
+        transcripts,
+        turns,
+        transcriptViews,
+      ),
     ),
     usage: lazy(async () => (await import("../api/routers/usage.ts")).usageRouter(services.usage)),
     workspace: lazy(async () => {

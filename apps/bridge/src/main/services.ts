@@ -18,6 +18,7 @@ import { TurnJournal } from "../agents/turns/journal.ts";
 import { TranscriptViews } from "../api/access/transcript-view.ts";
 import { receiveSignals } from "../api/signals.ts";
 import { SignIns } from "../features/agent-setup/sign-ins.ts";
+import { Attention } from "../features/attention/attention.ts";
 import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
@@ -51,6 +52,7 @@ import { MIGRATIONS } from "../records/migrations.ts";
 import { Projects } from "../records/projects/projects.ts";
 import { ProjectStore } from "../records/projects/store.ts";
 import { PullLinks } from "../records/pull-links.ts";
+import { PushSubscriptions } from "../records/push-subscriptions.ts";
 import { MessageQueue } from "../records/queue.ts";
 import { RequestStore } from "../records/requests.ts";
 import { Access } from "../records/sessions/access.ts";
@@ -84,6 +86,7 @@ export interface Services {
   agentFeeds: AgentFeeds;
   agentFrames: AgentFrameControls;
   attachments: Attachments;
+  attention: Attention;
   checkouts: Checkouts;
   checkpoints: Checkpoints;
   config: Config;
@@ -228,6 +231,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
       providers,
       attachments,
       config,
+      groups: processes,
       log,
       mcpServers,
       processes: agentProcesses,
@@ -247,6 +251,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     attachments,
     config,
     threads,
+    turns,
     variables,
   );
   const conversations = new Conversations(journal, launcher, checkpoints, log);
@@ -298,6 +303,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     scripts, searchPath, signIns, standings, taskLauncher, tasks, terminals, threadPulls, threads, transcripts, turns,
     usage, userGit,
     agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
+    attention: new Attention(new PushSubscriptions(database), log, threads, paths, events),
     keybindings: new Keybindings(paths.keybindings),
     landings: new Landings(checkouts, checkpoints, projects, standings, threads, userGit),
     taskFollower: new TaskFollower(events, config, new DueArchives(database), lifecycle, tasks, threads, log),

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createWriteStream, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { cp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -39,6 +39,11 @@ export class Attachments {
     mkdirSync(join(this.folder, threadId), { recursive: true });
     writeFileSync(this.pathOf(threadId, image), bytes);
     return image;
+  }
+
+  async copyAll(from: string, to: string): Promise<void> {
+    const source = join(this.folder, from);
+    if (existsSync(source)) await cp(source, join(this.folder, to), { recursive: true });
   }
 
   removeAll(threadId: string): Promise<void> {

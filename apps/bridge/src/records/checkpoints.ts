@@ -5,8 +5,8 @@ import type { TurnKey } from "./turns.ts";
 
 export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
   threadId: string;
-  /** An undo and a redo have checkpoints too, so that they lose nothing. */
-  kind: Checkpoint["kind"] | "undo" | "redo";
+  /** An undo, a redo and a rewind have checkpoints too, so that they lose nothing. */
+  kind: Checkpoint["kind"] | "undo" | "redo" | "rewind";
   before: string;
   /** Null until it has ended. */
   after: string | null;
@@ -34,9 +34,10 @@ const SELECT = `
 export class CheckpointStore {
   constructor(private readonly database: Database) {}
 
-  /** Newest first. */
+  /** Newest first, without those of turns that were rewound. */
   list(threadId: string): EndedCheckpoint[] {
-    const sql = `${SELECT} WHERE thread_id = ? AND tree_after IS NOT NULL ORDER BY rowid DESC`;
+    const sql = `${SELECT} WHERE thread_id = ? AND tree_after IS NOT NULL
+      AND number NOT IN (SELECT number FROM turns WHERE thread_id = checkpoints.thread_id AND rewound) ORDER BY rowid DESC`;
     return this.database.all(sql, threadId);
   }
 

@@ -360,4 +360,29 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE projects ADD COLUMN land_by TEXT NOT NULL DEFAULT 'merge';
   ALTER TABLE pull_links ADD COLUMN merge_by TEXT;
   ALTER TABLE pull_links ADD COLUMN merge_commit TEXT;`,
+
+  /* 15: rewinds and forks, triage, saved prompts and push */ `
+  ALTER TABLE turns ADD COLUMN rewound INTEGER NOT NULL DEFAULT 0;
+  CREATE TABLE rewinds (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    notice INTEGER NOT NULL,
+    rewind TEXT NOT NULL,
+    PRIMARY KEY (thread_id, notice)
+  ) STRICT;
+  CREATE INDEX usage_of_turns ON turn_usage (thread_id, turn);
+
+  ALTER TABLE threads ADD COLUMN fork_of TEXT;
+  ALTER TABLE threads ADD COLUMN news TEXT NOT NULL DEFAULT '';
+  ALTER TABLE threads ADD COLUMN branch_title TEXT;
+  ALTER TABLE threads ADD COLUMN changed_files INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN pull TEXT;
+  ALTER TABLE threads ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN snoozed_until INTEGER;
+
+  CREATE TABLE saved_prompts (name TEXT PRIMARY KEY, text TEXT NOT NULL) STRICT;
+  CREATE TABLE push_subscriptions (
+    endpoint TEXT PRIMARY KEY,
+    session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    keys TEXT NOT NULL
+  ) STRICT;`,
 ];

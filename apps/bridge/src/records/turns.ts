@@ -1,4 +1,4 @@
-import type { Turn, TurnOutcome } from "@trestle/protocol/turn";
+import type { Turn, TurnOutcome, TurnSummary } from "@trestle/protocol/turn";
 import type { Database } from "../platform/database.ts";
 
 export interface StoredTurn extends Turn {
@@ -7,12 +7,15 @@ export interface StoredTurn extends Turn {
   firstItem: number;
   /** The item of the message that began it. Null while that is still in the queue, and for the agent's own. */
   messageItem: number | null;
+  startedAt: number;
 }
+
+export type PastTurn = Pick<TurnSummary, "number" | "firstItem" | "messageItem" | "startedAt" | "endedAt">;
 
 export type TurnKey = Pick<StoredTurn, "threadId" | "number">;
 
 const SELECT = `SELECT thread_id AS threadId, number, cause, state, first_item AS firstItem,
-  message_item AS messageItem FROM turns`;
+  message_item AS messageItem, started_at AS startedAt FROM turns`;
 const THE_TURN = "thread_id = :threadId AND number = :number";
 
 export class TurnStore {
@@ -29,6 +32,44 @@ export class TurnStore {
 
   find(turn: TurnKey): StoredTurn | undefined {
     return this.database.get(`${SELECT} WHERE ${THE_TURN}`, turn);
+  }
+
+  /** Those that have items from `from` on, oldest first. Rewound ones are left out. */
+  summaries(threadId: string, from = 0, before = Number.MAX_SAFE_INTEGER): TurnSummary[] {
+    const rows = this.database.all<Omit<TurnSummary, "undone"> & { undone: number }>(
+      `SELECT number, first_item AS firstItem, message_item AS messageItem, started_at AS startedAt,
+         iif(state = 'ended', coalesce(turns.ended_at, started_at), NULL) AS endedAt,
+         (SELECT sum(cost) FROM turn_usage WHERE thread_id = :threadId AND turn = number) AS cost,
+         (SELECT max(currency) FROM turn_usage WHERE thread_id = :threadId AND turn = number) AS currency,
+         iif(tree_after IS NULL, NULL, file_count) AS fileCount, coalesce(additions, 0) AS additions,
+         coalesce(deletions, 0) AS deletions, undone_by IS NOT NULL AS undone
+       FROM turns LEFT JOIN checkpoints USING (thread_id, number)
+       WHERE thread_id = :threadId AND NOT rewound AND first_item < :before AND first_item >= coalesce(
+         (SELECT max(first_item) FROM turns WHERE thread_id = :threadId AND NOT rewound AND first_item <= :from), 0)
+       ORDER BY first_item, number`,
+      { threadId, from, before },
+    );
+    return rows.map((row) => ({ ...row, undone: row.undone === 1 }));
+  }
+
+  /** The items of the messages that began the latest turns, newest first. With no thread, each thread's first. */
+  recentMessages(threadId: string | undefined, limit: number): { threadId: string; item: number }[] {
+    const sql = `SELECT thread_id AS threadId, message_item AS item FROM turns WHERE message_item IS NOT NULL AND NOT rewound
+      AND iif(:threadId IS NULL, number = 1, thread_id = :threadId) ORDER BY started_at DESC, number DESC LIMIT :limit`;
+    return this.database.all(sql, { threadId: threadId ?? null, limit });
+  }
+
+  /** For a turn that took place elsewhere. */
+  addPast(threadId: string, turn: PastTurn): void {
+    const sql = `INSERT INTO turns (thread_id, number, cause, state, first_item, message_item, started_at, ended_at)
+      VALUES (:threadId, :number, iif(:messageItem IS NULL, 'agent', 'message'), 'ended', :firstItem, :messageItem, :startedAt, :endedAt)`;
+    this.database.run(sql, { ...turn, threadId });
+  }
+
+  setRewound(threadId: string, numbers: number[], rewound: boolean): void {
+    const sql =
+      "UPDATE turns SET rewound = ? WHERE thread_id = ? AND number IN (SELECT value FROM json_each(?))";
+    this.database.run(sql, Number(rewound), threadId, JSON.stringify(numbers));
   }
 
   /** A turn's checkpoint has its number, so a number that a checkpoint holds is taken too. */

@@ -18,6 +18,11 @@ export function turnOption(description: string): Option {
   });
 }
 
+export const unclaimedOption = (): Option =>
+  new Option("--unclaimed <action>", "in a shared folder, for changes that the agent did not report")
+    .choices(["refuse", "keep", "undo"] satisfies Unclaimed[])
+    .default("refuse");
+
 /** People count from 1, and the bridge from 0. */
 export function hunkOption(description: string): Option {
   return new Option("--hunk <number>", description).argParser((text) => {
@@ -65,21 +70,23 @@ export function addReviewCommands(thread: Command, takeStep: TakeStep): void {
     .command("undo <id>")
     .description("take back a turn's changes to files, and keep later edits")
     .addOption(turnOption("default: the latest that changed a file and is not undone"))
-    .addOption(
-      new Option("--unclaimed <action>", "in a shared folder, for changes that the agent did not report")
-        .choices(["refuse", "keep", "undo"] satisfies Unclaimed[])
-        .default("refuse"),
-    )
+    .addOption(unclaimedOption())
     .action((threadId: string, flags: { turn?: number; unclaimed: Unclaimed }, command: Command) =>
       takeStep(command, threadId, (api) => api.review.undo.mutate({ threadId, ...flags })),
     );
 
   thread
     .command("redo <id>")
-    .description("take back an undo")
-    .addOption(turnOption("default: the one undone last"))
-    .action((threadId: string, { turn }: { turn?: number }, command: Command) =>
-      takeStep(command, threadId, (api) => api.review.redo.mutate({ threadId, turn })),
+    .description("take back the latest undo or rewind")
+    .addOption(turnOption("take back the undo of that turn"))
+    .addOption(unclaimedOption())
+    .action(
+      (threadId: string, { turn, unclaimed }: { turn?: number; unclaimed: Unclaimed }, command: Command) =>
+        takeStep(command, threadId, (api) =>
+          turn
+            ? api.review.redo.mutate({ threadId, turn })
+            : api.history.redo.mutate({ threadId, unclaimed }),
+        ),
     );
 }
 

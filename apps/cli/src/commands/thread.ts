@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { Message, Mode, Thread, ThreadSettings, WorkAtRisk } from "@trestle/protocol/thread";
 import { type Command, Option } from "commander";
 import type { Api } from "../connection.ts";
-import { ask, canAsk, confirm, parseSeconds, readText } from "../invocation.ts";
+import { ask, canAsk, confirm, parseDuration, parseSeconds, readText } from "../invocation.ts";
 import { printable, table } from "../output.ts";
 import { reportAll } from "../reports.ts";
 import { describeTranscript, readTranscript } from "../transcript.ts";
 import { addDiskCommands } from "./disk.ts";
+import { addHistoryCommands } from "./history.ts";
 import { addLandingCommands } from "./landing.ts";
 import { addPullCommands } from "./pull-request.ts";
 import { addReviewCommands } from "./review.ts";
@@ -30,6 +31,17 @@ interface NewFlags extends ThreadSettings {
 type Step = (api: Api, threadId: string) => Promise<unknown>;
 
 const STEPS: [name: string, description: string, step: Step][] = [
+  [
+    "pin",
+    "keep it at the top of the sidebar",
+    (api, threadId) => api.threads.mark.mutate({ threadId, pinned: true }),
+  ],
+  [
+    "unpin",
+    "put it back under its project",
+    (api, threadId) => api.threads.mark.mutate({ threadId, pinned: false }),
+  ],
+  ["wake", "end its snooze", (api, threadId) => api.threads.mark.mutate({ threadId, snoozedUntil: null })],
   [
     "retry",
     "go on after a failure, or with a turn that was cut off",
@@ -144,17 +156,29 @@ export function addThreadCommands(program: Command): void {
     );
 
   withSettings(thread.command("set <id>"))
-    .description("change the mode, plan, model or effort")
+    .description("change the agent, mode, plan, model or effort")
+    .option("--provider <key>", "another agent goes on with the conversation")
     .option("--no-plan", "leave plan mode")
-    .action((threadId: string, settings: ThreadSettings, command: Command) =>
+    .action((threadId: string, settings: ThreadSettings & { provider?: string }, command: Command) =>
       ask(command, (api) => api.threads.configure.mutate({ threadId, ...settings }), describe),
     );
 
   addTurnCommands(thread, takeStep);
   addReviewCommands(thread, takeStep);
+  addHistoryCommands(thread, takeStep);
   addLandingCommands(thread);
   addPullCommands(thread);
   addDiskCommands(thread, takeStep);
+
+  thread
+    .command("snooze <id>")
+    .description("keep it out of the way, until it has news or the time is up")
+    .requiredOption("--for <duration>", "such as 2h or 3d", parseDuration)
+    .action((threadId: string, flags: { for: number }, command: Command) =>
+      takeStep(command, threadId, (api) =>
+        api.threads.mark.mutate({ threadId, snoozedUntil: Date.now() + flags.for }),
+      ),
+    );
 
   for (const [name, description, step] of STEPS) {
     thread

@@ -1,6 +1,8 @@
 import { useNavigate } from "@solidjs/router";
+import Bookmark from "lucide-solid/icons/bookmark";
 import FolderPlus from "lucide-solid/icons/folder-plus";
 import House from "lucide-solid/icons/house";
+import Import from "lucide-solid/icons/import";
 import PanelLeft from "lucide-solid/icons/panel-left";
 import Settings from "lucide-solid/icons/settings";
 import SquareKanban from "lucide-solid/icons/square-kanban";
@@ -11,13 +13,14 @@ import type { Environment } from "../client/environment.ts";
 import { environments, hasSeveral, ownedEnvironments } from "../client/environments.ts";
 import { watchAttention } from "../features/attention/attention.ts";
 import { openPalette } from "../features/palette/open-palette.ts";
-import { openAddProject } from "../features/projects/project-actions.ts";
+import { openAddProject, openImport } from "../features/projects/project-actions.ts";
 import { OWNER_PAGES } from "../features/sidebar/page-links.tsx";
 import { threadsInSidebarOrder } from "../features/sidebar/rows.ts";
 import { TasksPage } from "../features/tasks/lazy-page.ts";
 import { holdKeys } from "../ui/type-ahead.ts";
 import { isDark, setAppearance } from "../workbench/appearance.ts";
 import { type Command, registerCommands } from "../workbench/command-registry.ts";
+import { openDialog } from "../workbench/dialog-host.tsx";
 import { isOpen, setOpen } from "../workbench/layout.ts";
 import { useNewThread } from "../workbench/new-thread.ts";
 import { threadInAddress } from "../workbench/thread-scope.ts";
@@ -67,6 +70,22 @@ export function registerAppCommands(pageEnvironment: Accessor<Environment>): voi
         icon: FolderPlus,
         run: () => openAddProject(environment),
       },
+      {
+        id: "prompts.open",
+        title: `Saved prompts${where}`,
+        icon: Bookmark,
+        run: () => openDialog(() => import("../features/prompts/prompts-dialog.tsx"), {}, environment),
+      },
+      ...environment.projects
+        .rows()
+        .filter(({ hidden }) => !hidden)
+        .map((project) => ({
+          id: `project.import.${project.id}`,
+          title: `Import a conversation into ${project.name}`,
+          keywords: "resume session",
+          icon: Import,
+          run: () => openImport(environment, project),
+        })),
     ];
   };
   const openTasks: Command = {

@@ -1,6 +1,7 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
 import { applyEvent, type TranscriptEvent, type TranscriptItem } from "@trestle/protocol/transcript";
+import type { TurnSummary } from "@trestle/protocol/turn";
 import {
   type Accessor,
   batch,
@@ -15,6 +16,8 @@ import type { Connection } from "./connection.ts";
 
 const FRAME_MS = 16;
 const KEPT_WHILE_FOLLOWING = 2 * LIMITS.transcriptPageItems;
+
+const MOST_FOLDED = 2000;
 
 export interface Entry {
   id: number;
@@ -39,6 +42,12 @@ export interface Transcript {
   pendingApproval: Accessor<string | undefined>;
   /** The work of each subagent whose call is in the window, by that call's id. */
   nested: Accessor<Map<number, Entry[]>>;
+  /** The turns that the window's items belong to, oldest first. */
+  turns: Accessor<TurnSummary[]>;
+  /** Asks about them again, as when one has ended or been undone. */
+  reloadTurns(): Promise<void>;
+  /** Items that are folded away cost the page nothing, so that many more are kept. */
+  setFoldedCount(count: number): void;
   /** While the reader is at the end, old items are let go, so the page stays small however long a thread runs. */
   following: Accessor<boolean>;
   setFollowing(following: boolean): void;
@@ -48,8 +57,8 @@ export interface Transcript {
   /** Loads the latest page first, and an older one with each later call. */
   load(): Promise<void>;
   loadNewer(): Promise<void>;
-  /** Moves the window to an item. The first page must have loaded. */
-  seek(item: number): Promise<void>;
+  /** Moves the window to an item, or with none lets go of that. The first page must have loaded. */
+  seek(item: number | undefined): Promise<void>;
 }
 
 function createEntry(first: TranscriptItem): WritableEntry {
@@ -87,6 +96,12 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   const [following, setFollowing] = createSignal(true);
   const [farFromEnd, setFarFromEnd] = createSignal(false);
   createEffect(() => following() && setFarFromEnd(false));
+  const [turns, setTurns] = createSignal<TurnSummary[]>([]);
+  let foldedCount = 0;
+  const addTurns = (more: TurnSummary[]): void => {
+    const known = new Map([...turns(), ...more].map((turn) => [turn.number, turn]));
+    setTurns([...known.values()].sort((a, b) => a.firstItem - b.firstItem || a.number - b.number));
+  };
   const closed = new AbortController();
   let waiting: TranscriptEvent[] = [];
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -106,15 +121,16 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
           byId.set(item.id, createEntry(item));
       }
       waiting = [];
+      const shown = [...byId.values()].filter(({ item }) => item().body.type !== "withdrawn");
       // One that changed while this page was behind comes after those that followed it.
-      if (byId.size > entries().length) show([...byId.values()].sort((a, b) => a.id - b.id));
+      if (byId.size > entries().length || shown.length < byId.size) show(shown.sort((a, b) => a.id - b.id));
     });
   };
 
   const show = (all: WritableEntry[]): void => {
     const firstAsking = all.findIndex(isAsking);
     const surplus = Math.min(
-      all.length - KEPT_WHILE_FOLLOWING,
+      all.length - KEPT_WHILE_FOLLOWING - Math.min(foldedCount, MOST_FOLDED),
       firstAsking === -1 ? all.length : firstAsking,
     );
     const trim = following() && surplus > 0;
@@ -157,6 +173,7 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
       if (!loaded() && !closed.signal.aborted) follow(page.seq);
       batch(() => {
         setEntries([...page.items.map(createEntry), ...entries()]);
+        addTurns(page.turns);
         setHasOlder(page.hasOlder);
         setLoaded(true);
       });
@@ -165,6 +182,7 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   const loadNewer = (): Promise<void> =>
     fetchPages(async () => {
       const page = await api.transcript.pageFrom.query({ threadId, from: (entries().at(-1)?.id ?? 0) + 1 });
+      addTurns(page.turns);
       setEntries([...entries(), ...page.items.map(createEntry)]);
       setHasNewer(page.hasNewer);
     });
@@ -176,14 +194,26 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
       const newer = item ? await api.transcript.pageFrom.query({ threadId, from: item }) : undefined;
       batch(() => {
         setEntries([...older.items, ...(newer?.items ?? [])].map(createEntry));
+        addTurns([...older.turns, ...(newer?.turns ?? [])]);
         setHasOlder(older.hasOlder);
         setHasNewer(newer?.hasNewer ?? false);
       });
     });
 
-  const seek = async (item: number): Promise<void> => {
-    // The page that has just been shown may still count as loading.
+  const reloadTurns = async (): Promise<void> => {
+    const from = entries()[0]?.id ?? 0;
+    // Without them, the turns are merely not folded.
+    const latest = await api.transcript.turns.query({ threadId, from }).catch(() => null);
+    if (latest)
+      setTurns([
+        ...turns().filter(({ firstItem }) => firstItem < Math.min(from, latest[0]?.firstItem ?? from)),
+        ...latest,
+      ]);
+  };
 
+  const seek = async (item: number | undefined): Promise<void> => {
+    if (item === undefined) return void setSought();
+    // The page that has just been shown may still count as loading.
     await new Promise((resolve) => setTimeout(resolve));
     if (!entries().some(({ id }) => id === item)) await moveTo(item);
     setFollowing(false);
@@ -207,6 +237,11 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     sought,
     pendingApproval,
     nested: createMemo(() => nest(entries())),
+    turns,
+    reloadTurns,
+    setFoldedCount: (count) => {
+      foldedCount = count;
+    },
     following,
     setFollowing,
     farFromEnd,

@@ -12,6 +12,9 @@ const UNITS: [suffix: string, milliseconds: number][] = [
 const [now, setNow] = createSignal(Date.now());
 setInterval(() => setNow(Date.now()), MINUTE / 2);
 
+/** It moves on twice a minute. */
+export { now };
+
 /** "now", "5m", "3d". It stays current where it is shown. */
 export function age(time: number): string {
   const elapsed = now() - time;
@@ -33,4 +36,29 @@ export function fileSize(bytes: number): string {
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "8s", "3m 05s", "2h 10m". */
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(1, Math.round(milliseconds / 1000));
+  const [large, small, units] =
+    seconds < 3600 ? [seconds / 60, seconds % 60, "ms"] : [seconds / 3600, (seconds / 60) % 60, "hm"];
+  if (seconds < 60) return `${seconds}s`;
+  return `${Math.floor(large)}${units[0]} ${`${Math.floor(small)}`.padStart(2, "0")}${units[1]}`;
+}
+
+/** With the day too, unless that is today. */
+export function timeOfDay(time: number): string {
+  const date = new Date(time);
+  return date.toDateString() === new Date(now()).toDateString()
+    ? date.toLocaleTimeString(undefined, { timeStyle: "short" })
+    : dateTime(time);
+}
+
+export function money(amount: number, currency: string): string {
+  const digits = amount > 0 && amount < 0.01 ? { maximumFractionDigits: 4 } : {};
+  // The agent names the currency, and Intl throws on a name that is no code.
+  return /^[a-z]{3}$/i.test(currency)
+    ? amount.toLocaleString(undefined, { style: "currency", currency, ...digits })
+    : `${amount.toFixed(2)} ${currency}`;
 }

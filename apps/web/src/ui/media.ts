@@ -17,3 +17,10 @@ const [isPageVisible, setPageVisible] = createSignal(!document.hidden);
 document.addEventListener("visibilitychange", () => setPageVisible(!document.hidden));
 
 export { isPageVisible };
+
+const [isWindowFocused, setWindowFocused] = createSignal(document.hasFocus());
+// Focus that moves into a plugin's frame also blurs the window, and is still in the document a moment later.
+for (const event of ["focus", "blur"])
+  window.addEventListener(event, () => setTimeout(() => setWindowFocused(document.hasFocus())));
+
+export { isWindowFocused };

@@ -25,9 +25,11 @@ const [published, setPublished] = createSignal({ themes: [] as Theme[], isComple
 const [paint, setPaint] = createSignal<Paint | null>(
   IS_SAFE_MODE ? null : JSON.parse(localStorage.getItem("theme-paint") ?? "null"),
 );
+const readTextScale = (): number => Number(localStorage.getItem("text-scale")) || 1;
+const [textScale, setCurrentTextScale] = createSignal(readTextScale());
 const systemIsDark = matchesMedia("(prefers-color-scheme: dark)");
 
-export { appearance, paint as activeTheme };
+export { appearance, paint as activeTheme, textScale };
 
 export const themes = (): Theme[] => published().themes;
 
@@ -48,6 +50,11 @@ export function setAppearance(choice: Appearance): void {
   setCurrentAppearance(choice);
 }
 
+export function setTextScale(scale: number): void {
+  localStorage.setItem("text-scale", `${scale}`);
+  setCurrentTextScale(scale);
+}
+
 /** The choice outlasts its plugin being off, so the theme returns with it. */
 export function chooseTheme(id: string | null): void {
   remember("theme", id);
@@ -58,6 +65,7 @@ export function applyAppearance(): void {
   window.addEventListener("storage", () => {
     setCurrentAppearance(readAppearance());
     setCurrentThemeId(localStorage.getItem("theme"));
+    setCurrentTextScale(readTextScale());
   });
   createEffect(() => {
     const theme = themes().find(({ id }) => id === themeId());
@@ -69,6 +77,7 @@ export function applyAppearance(): void {
   createEffect(() => {
     const root = document.documentElement;
     root.classList.toggle("dark", isDark());
+    root.style.setProperty("--text-scale", `${textScale()}`);
     root.dataset.themeId = paint()?.id ?? "default";
     document.getElementById("theme")?.replaceChildren(paint()?.css ?? "");
     lookChanged();

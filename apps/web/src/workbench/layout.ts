@@ -7,6 +7,7 @@ interface Layout {
   sidebarOpen: boolean;
   sidebarWidth: number;
   panelOpen: boolean;
+  /** Until the user drags it, it is this usual one, and Changes and Files take more. */
   panelWidth: number;
   panelTab: string;
   drawerHeight: number;
@@ -16,13 +17,15 @@ interface Layout {
   collapsedProjects: string[];
 }
 
+export const USUAL_PANEL_WIDTH = 320;
+
 const KEY = ["layout"];
 
 const [layout, setLayout] = createStore<Layout>({
   sidebarOpen: true,
   sidebarWidth: 260,
   panelOpen: true,
-  panelWidth: 320,
+  panelWidth: USUAL_PANEL_WIDTH,
   panelTab: "details",
   drawerHeight: 280,
   terminalScreenReader: false,

@@ -1,4 +1,4 @@
-import type { Accessor, Component } from "solid-js";
+import { type Accessor, type Component, createSignal } from "solid-js";
 import { createRegistry } from "../ui/registry.ts";
 import type { CommandName } from "./command-registry.ts";
 import { changeLayout, layout, setOpen } from "./layout.ts";
@@ -9,7 +9,7 @@ export interface Panel {
   title: string;
   /** Limits it to the threads of one environment. */
   environmentId?: string;
-  /** Puts it before Details. */
+  /** Puts it before Details, and gives it the room for code. */
   leading?: boolean;
   component: Component;
 }
@@ -35,7 +35,11 @@ export function pluginPanelCommand({ id, title }: Panel): CommandName {
   return { id: ["panel", ...names].join("."), title: `Show the ${title} panel` };
 }
 
+/** Whether a tab has been asked for since this thread was opened. */
+export const [isPanelChosen, setPanelChosen] = createSignal(false);
+
 export function showPanel(id: string): void {
+  setPanelChosen(true);
   const panel = registry.items().find((added) => added.id === id);
   changeLayout({ panelTab: id, panelTitle: panel?.title ?? layout.panelTitle });
   setOpen("panel", true);

@@ -1,9 +1,12 @@
 import type { Thread } from "@trestle/protocol/thread";
+import CircleDot from "lucide-solid/icons/circle-dot";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import GitMerge from "lucide-solid/icons/git-merge";
+import GitPullRequest from "lucide-solid/icons/git-pull-request";
 import Hand from "lucide-solid/icons/hand";
-import type { JSX } from "solid-js";
+import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../client/context.ts";
+import { now } from "../ui/format.ts";
 import { Spinner } from "../ui/states.tsx";
 
 export type ThreadState =
@@ -16,7 +19,8 @@ export type ThreadState =
   | "Setup failed"
   | "Working"
   | "Stopping"
-  | "Finished"
+  | "Has changes"
+  | "In review"
   | "Landed"
   | "Idle"
   | "Exited"
@@ -24,6 +28,8 @@ export type ThreadState =
   | "Destroyed";
 
 const INACTIVE = { exited: "Exited", archived: "Archived", destroyed: "Destroyed" } as const;
+
+const AT_REST: ThreadState[] = ["Has changes", "In review", "Landed", "Idle"];
 
 const ATTENTION = { approval: "Needs approval", input: "Waiting for you", error: "Failed" } as const;
 
@@ -36,7 +42,10 @@ export const setupNeedsYou = (thread: Thread): boolean =>
   (thread.setup === "needs-consent" || thread.setup === "failed") && isOpenThread(thread);
 
 export const needsYou = (thread: Thread): boolean =>
-  (thread.activity === "needs_attention" && isOpenThread(thread)) || setupNeedsYou(thread);
+  ((thread.activity === "needs_attention" && isOpenThread(thread)) || setupNeedsYou(thread)) &&
+  !isSnoozed(thread);
+
+export const isSnoozed = ({ snoozedUntil }: Thread): boolean => Boolean(snoozedUntil && snoozedUntil > now());
 
 export function stateOf(thread: Thread): ThreadState {
   if (thread.attention === "error" && thread.halt === "cut-off") return "Cut off";
@@ -46,8 +55,25 @@ export function stateOf(thread: Thread): ThreadState {
   if (thread.attention) return ATTENTION[thread.attention];
   if (setupNeedsYou(thread)) return thread.setup === "failed" ? "Setup failed" : "Waiting for you";
   if (thread.activity === "busy") return "Working";
-  if (thread.unread) return "Finished";
-  return thread.landed ? "Landed" : "Idle";
+  if (thread.landed) return "Landed";
+  if (thread.pull?.state === "open" || thread.pull?.state === "draft") return "In review";
+  return thread.changedFiles > 0 ? "Has changes" : "Idle";
+}
+
+/** Its agent has nothing to do, and wants nothing. */
+export const isAtRest = (thread: Thread): boolean => AT_REST.includes(stateOf(thread));
+
+export function UnreadMark(props: { thread: Thread }): JSX.Element {
+  return (
+    <Show when={props.thread.unread}>
+      <span
+        role="img"
+        aria-label="Unread"
+        title="Unread"
+        class="size-1.5 flex-none rounded-full bg-primary"
+      />
+    </Show>
+  );
 }
 
 export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
@@ -70,8 +96,10 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
       case "Working":
       case "Stopping":
         return <Spinner class="text-info" />;
-      case "Finished":
-        return <span class="size-2 rounded-full bg-primary" />;
+      case "Has changes":
+        return <CircleDot class="text-info" />;
+      case "In review":
+        return <GitPullRequest class="text-muted-foreground" />;
       case "Landed":
         return <GitMerge class="text-success" />;
       default:

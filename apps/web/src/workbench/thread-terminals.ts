@@ -31,6 +31,9 @@ export interface ThreadTerminals {
   openShell(place: TerminalPlace): Promise<boolean>;
 }
 
+/** A setup that has succeeded leaves nothing to look at. */
+const hasSetUp = ({ purpose, exitCode }: Terminal): boolean => purpose === "setup" && exitCode === 0;
+
 export function createThreadTerminals(environment: Environment, threadId: string): ThreadTerminals {
   const { api } = environment;
   const key = [environment.id, "terminals", threadId];
@@ -72,6 +75,14 @@ export function createThreadTerminals(environment: Environment, threadId: string
       const started = latest.filter(
         ({ purpose, pid }) => known() && purpose !== "shell" && !all.some((old) => old.pid === pid),
       );
+      if (
+        latest.some(
+          (terminal) =>
+            hasSetUp(terminal) && all.some(({ id, state }) => id === terminal.id && state === "running"),
+        ) &&
+        latest.filter(({ place }) => place === "drawer").length === 1
+      )
+        setAskedFor(false);
       setAll(reconcile(latest));
       setKnown(true);
       for (const terminal of started) choose(terminal);
@@ -84,7 +95,11 @@ export function createThreadTerminals(environment: Environment, threadId: string
     all,
     tabs,
     chosen: (place) => tabs(place).find(({ id }) => id === arrangement[place]) ?? tabs(place).at(-1),
-    drawerOpen: () => restored() && isWanted() && !arrangement.drawerHidden && tabs("drawer").length > 0,
+    drawerOpen: () =>
+      restored() &&
+      isWanted() &&
+      !arrangement.drawerHidden &&
+      tabs("drawer").some((tab) => askedFor() || !hasSetUp(tab)),
     hideDrawer() {
       setAskedFor(false);
       arrange({ drawerHidden: true });

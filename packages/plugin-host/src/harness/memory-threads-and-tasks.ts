@@ -101,7 +101,8 @@ function threadOn({ key, title, updatedAt }: Task, id: string, cwd: string): Thr
   return {
     ...{ id, projectId: PROJECT_ID, title, taskKey: key, provider: PROVIDER.key, kind: "acp" },
     ...{ branch: key.toLowerCase(), baseBranch: "main", cwd, worktree: true, port: null },
-    ...{ landed: false, freed: false },
+    ...{ landed: false, freed: false, changedFiles: 0, additions: 0, deletions: 0 },
+    ...{ pull: null, pinned: false, snoozedUntil: null },
     ...{
       status: "active",
       activity: "idle",

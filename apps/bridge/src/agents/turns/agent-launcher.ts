@@ -6,6 +6,7 @@ import type { Config } from "../../platform/config.ts";
 import type { Attachments } from "../../records/attachments.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import type { TurnStore } from "../../records/turns.ts";
 import type { ThreadVariables } from "../../runtime/variables.ts";
 import {
   type Agent,
@@ -29,6 +30,7 @@ export class AgentLauncher {
     private readonly attachments: Attachments,
     private readonly config: Config,
     private readonly threads: Threads,
+    private readonly turns: TurnStore,
     private readonly variables: ThreadVariables,
   ) {}
 
@@ -90,6 +92,7 @@ export class AgentLauncher {
         opening: message ? this.promptOf(threadId, message) : null,
         mcp: { url: `${this.address.localUrl}/mcp`, token },
         resume: threads.internals(threadId).agentConversation,
+        fork: this.conversationToFork(thread),
       });
       void agent.ended.then(revoke);
       return agent;
@@ -97,5 +100,15 @@ export class AgentLauncher {
       revoke();
       throw error;
     }
+  }
+
+  /** An agent forks a conversation as it is now, so that has to be as it was when the thread was forked. */
+  private conversationToFork({ id, provider }: Thread): string | null {
+    const { forkOf, agentConversation } = this.threads.internals(id);
+    const source = forkOf && agentConversation === null ? this.threads.find(forkOf.threadId) : undefined;
+    const isAsForked =
+      source?.provider === provider &&
+      this.turns.summaries(source.id, Number.MAX_SAFE_INTEGER).at(-1)?.number === forkOf?.turn;
+    return source && isAsForked ? this.threads.internals(source.id).agentConversation : null;
   }
 }

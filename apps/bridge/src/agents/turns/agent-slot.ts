@@ -6,12 +6,13 @@ import type { AgentLauncher } from "./agent-launcher.ts";
 import type { TurnJournal } from "./journal.ts";
 import { widensAccess } from "./mode-rules.ts";
 
+const NO_STATUS: AgentStatus = { offer: null, quota: [], background: [] };
 const WIDENING_UNDONE = "The agent gave itself more freedom than you had chosen, so Trestle has set it back.";
 
 /** Holds a thread's agent and its settings. It starts it on demand, and stops it once it has been idle for a while. */
 export class AgentSlot {
   running: Agent | null = null;
-  status: AgentStatus = { offer: null, quota: [], background: [] };
+  status = NO_STATUS;
   private readonly listener: AgentListener;
   private starting: { done: Promise<Agent>; abort: AbortController } | null = null;
   private stopping: Promise<void> | undefined;
@@ -104,6 +105,13 @@ export class AgentSlot {
       this.forget(this.running);
     }
     await this.stopping;
+  }
+
+  /** Also forgets what the agent told of itself, since the next may be another. */
+  async reset(): Promise<void> {
+    await this.stop();
+    this.status = NO_STATUS;
+    this.announce();
   }
 
   async leave(): Promise<void> {

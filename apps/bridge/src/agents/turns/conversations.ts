@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isAtWork } from "@trestle/protocol/activity";
 import type { Answer } from "@trestle/protocol/answer";
 import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
@@ -8,13 +9,14 @@ import type { PendingRequest } from "@trestle/protocol/turn";
 import type { Changes } from "@trestle/system/changes";
 import type { Logger } from "../../platform/log.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
-import type {} from "../driver.ts";
+import type { Errands } from "../driver.ts";
 import type { AgentLauncher } from "./agent-launcher.ts";
 import { awaitsMessage } from "./current-turn.ts";
 import type { TurnJournal } from "./journal.ts";
 import { LimitWaits } from "./limit-waits.ts";
 import { TurnRunner } from "./runner.ts";
 
+const MOST_NEWS = 8000;
 const GO_ON = "Your last turn was cut off. Check what you had done by then, and go on from there.";
 
 /** The one way in for prompts, answers and Stop, whoever sends them. */
@@ -127,6 +129,71 @@ export class Conversations {
   configure(threadId: string, settings: ThreadSettings): void {
     this.journal.configure(threadId, settings);
     this.runners.get(threadId)?.slot.applySettings();
+  }
+
+  /** For what changes a conversation in a way that its agent has to be told of. */
+  requireBendable(threadId: string): Thread {
+    const thread = this.journal.threads.require(threadId);
+    this.requireTakesRecap(thread.provider, thread.kind);
+    return thread;
+  }
+
+  requireTakesRecap(provider: string, kind = this.launcher.providers.require(provider).kind): void {
+    if (this.launcher.driverOf({ kind }).abilities.takesRecap) return;
+    throw new Refusal(
+      "CONFLICT",
+      `${provider} keeps its conversation to itself. Only an ACP agent's can be rewound, forked or handed on.`,
+    );
+  }
+
+  requireAtRest(threadId: string): void {
+    if (this.journal.turns.current(threadId) || isAtWork(this.journal.threads.require(threadId)))
+      throw new Refusal("CONFLICT", "The agent is still at work. Stop it, or wait for its turn to end.");
+  }
+
+  /** So that the next message starts it afresh. */
+  async stopAgent(threadId: string): Promise<void> {
+    this.requireAtRest(threadId);
+    await this.runners.get(threadId)?.slot.reset();
+  }
+
+  /** Another agent goes on with the conversation, from a recap. */
+  async handOn(threadId: string, provider: string): Promise<void> {
+    const { journal } = this;
+    if (this.requireBendable(threadId).provider === provider) return;
+    this.requireTakesRecap(provider);
+    await this.stopAgent(threadId);
+    this.requireAtRest(threadId);
+    const text = `${this.launcher.providers.require(provider).label} goes on from here.`;
+    const fresh = {
+      provider,
+      model: null,
+      effort: null,
+      options: {},
+      agentConversation: null,
+      forkOf: null,
+      usage: null,
+    };
+    journal.record(threadId, () => journal.transcripts.notice(threadId, { level: "info", text }), {
+      ...fresh,
+      halt: null,
+    });
+    if (journal.queue.first(threadId) && journal.threads.require(threadId).status === "active")
+      this.resume(threadId);
+  }
+
+  /** The agent hears this with the next message. */
+  tellLater(threadId: string, text: string): void {
+    const { threads } = this.journal;
+    if (this.launcher.driverOf(threads.require(threadId)).abilities.takesRecap)
+      threads.update(threadId, { news: `${threads.internals(threadId).news}${text}\n`.slice(-MOST_NEWS) });
+  }
+
+  async errandsOf(provider: string): Promise<Errands> {
+    const { kind, label } = this.launcher.providers.require(provider);
+    const errands = await this.launcher.driverOf({ kind }).errands?.();
+    if (errands) return errands;
+    throw new Refusal("CONFLICT", `${label} is no ACP agent, and only those can do this.`);
   }
 
   editQueued(threadId: string, messageId: string, text: string): void {

@@ -40,7 +40,9 @@ export class TurnJournal {
       // Its project has been removed.
       if (!thread) return;
       const current = turns.current(threadId);
-      const turn = current ? { number: current.number, cause: current.cause, state: current.state } : null;
+      const turn = current
+        ? { number: current.number, cause: current.cause, state: current.state, startedAt: current.startedAt }
+        : null;
       const next = { ...thread, ...threads.internals(threadId), ...change, turn };
       const activity = activityOf({
         ...next,

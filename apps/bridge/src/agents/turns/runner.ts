@@ -13,7 +13,7 @@ import type { AgentLauncher } from "./agent-launcher.ts";
 import { AgentSlot } from "./agent-slot.ts";
 import { awaitsMessage, CurrentTurn } from "./current-turn.ts";
 import type { TurnJournal } from "./journal.ts";
-import { RECAP_GIVEN, recapOf } from "./recap.ts";
+import { recapGiven, recapOf } from "./recap.ts";
 
 /** An agent that works on for this long after Stop can be told to stop again. */
 const STOP_PATIENCE_MS = 10_000;
@@ -256,19 +256,31 @@ export class TurnRunner {
     if (!prompt || !agent.accepts(prompt)) return false;
 
     // An agent is given a recap until it has been sent one turn of its own.
-    const known =
-      agent.resumed || journal.threads.internals(threadId).agentConversation === agent.conversation;
-    const recap = known ? null : recapOf(journal.transcripts.page(threadId).items);
+    const { agentConversation, news } = journal.threads.internals(threadId);
+    const recap =
+      agent.resumed || agentConversation === agent.conversation
+        ? null
+        : recapOf(journal.transcripts, threadId);
+    // An agent knows its own commands only at the very start of a prompt.
+    const told = message.text.startsWith("/") ? "" : news;
     this.turn.writer.endSpeech();
     const item = journal.deliver(turn, message, agent.conversation);
-    if (recap) this.turn.writer.notice(RECAP_GIVEN);
-    await agent.prompt({ ...prompt, recap }).catch((error: unknown) => {
-      if (ifRefused === "keep" && !isUnsent(error))
-        throw new Error(`The message was not delivered. ${adviceFor(error).text}`, { cause: error });
-      journal.withdraw(threadId, item);
-      throw error;
+    if (recap) this.turn.writer.notice(recapGiven(agentConversation !== null));
+    await agent
+      .prompt({ ...prompt, recap: [told.trim(), recap].filter(Boolean).join("\n\n") || null })
+      .catch((error: unknown) => {
+        if (ifRefused === "keep" && !isUnsent(error))
+          throw new Error(`The message was not delivered. ${adviceFor(error).text}`, { cause: error });
+        journal.withdraw(threadId, item);
+        throw error;
+      });
+    await this.turn.whenRoom(() => {
+      if (told)
+        journal.threads.update(threadId, {
+          news: journal.threads.internals(threadId).news.slice(told.length),
+        });
+      if (this.turn.open?.state === "starting") journal.enter(turn, "running");
     });
-    await this.turn.whenRoom(() => this.turn.open?.state === "starting" && journal.enter(turn, "running"));
     if (this.isActive) this.turn.followAgent();
     return true;
   }

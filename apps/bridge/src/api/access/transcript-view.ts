@@ -22,12 +22,16 @@ export class TranscriptViews {
   }
 
   /** A hit in something hidden is left out whole, since that it matched would tell what it holds. */
-  async hitsFor(session: Session, hits: SearchHit[]): Promise<SearchHit[]> {
+  async hitsFor<Hit extends Pick<SearchHit, "threadId" | "item">>(
+    session: Session,
+    hits: Hit[],
+  ): Promise<Hit[]> {
     if (maySeeIgnoredFiles(session)) return hits;
-    const shown = await Promise.all(
-      hits.map(({ threadId, item }) => this.of(session, threadId).showsWhole(item)),
-    );
-    return hits.filter((_, index) => shown[index]);
+    const verdicts = new Map<string, boolean>();
+    for (const { threadId, item } of hits)
+      if (!verdicts.has(`${threadId} ${item}`))
+        verdicts.set(`${threadId} ${item}`, await this.of(session, threadId).showsWhole(item));
+    return hits.filter(({ threadId, item }) => verdicts.get(`${threadId} ${item}`));
   }
 }
 

@@ -3,6 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { CommitId, ConflictSide, FilePart, FilePath, LandMethod } from "@trestle/protocol/review";
 import { BranchName } from "@trestle/protocol/thread";
 import { z } from "zod";
+import type { Drafting } from "../../features/drafting/drafting.ts";
 import { commit, lastCommit } from "../../features/landing/commit.ts";
 import { listConflicts, resolveConflict } from "../../features/landing/conflicts.ts";
 import type { Landings } from "../../features/landing/landings.ts";
@@ -22,14 +23,26 @@ const Message = z.string().trim().min(1, "A commit needs a message").max(LIMITS.
 export const landingRouter = (
   checkouts: Checkouts,
   checkpoints: Checkpoints,
+  drafting: Drafting,
   landings: Landings,
   projects: Projects,
   pullLinks: PullLinks,
 ) =>
   router({
     commit: owner
-      .input(z.object({ message: Message, parts: z.array(FilePart).optional(), amend: CommitId.optional() }))
+      .input(
+        z.object({
+          message: Message,
+          parts: z.array(FilePart).optional(),
+          shown: z.string().optional(),
+          amend: CommitId.optional(),
+        }),
+      )
       .mutation(({ input }) => landings.run(input.threadId, (step) => commit(step, checkouts, input))),
+    draftMessage: owner
+      .input(z.object({ paths: z.array(FilePath).optional(), amends: z.boolean().optional() }))
+      .mutation(({ input, signal }) => drafting.commitMessage(input.threadId, input, signal)),
+    draftPullRequest: owner.mutation(({ input, signal }) => drafting.pullRequest(input.threadId, signal)),
     lastCommit: owner.query(async ({ input }) => lastCommit(await checkouts.require(input.threadId))),
     update: owner
       .input(z.object({ method: z.enum(["merge", "rebase"]).default("merge") }))
@@ -47,6 +60,8 @@ export const landingRouter = (
               `This thread's base is now ${step.thread.baseBranch}, so nothing was merged.`,
             );
           const { id, landBy } = projects.require(step.thread.projectId);
+          if (message && (method ?? landBy) !== "squash")
+            throw new Refusal("BAD_REQUEST", "Only a squash takes a message.");
           if (method && method !== landBy) projects.update(id, { landBy: method });
           return land(step, method ?? landBy, message);
         }),

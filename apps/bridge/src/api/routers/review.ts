@@ -1,5 +1,6 @@
 import { DiffScope, FilePart, FilePath, Unclaimed } from "@trestle/protocol/review";
 import { z } from "zod";
+import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { DiffRequest, Diffs } from "../../features/review/diffs.ts";
 import { discard } from "../../features/review/discard.ts";
 import type { TurnUndo } from "../../features/review/undo.ts";
@@ -25,6 +26,7 @@ function requestOf(
 export const reviewRouter = (
   checkouts: Checkouts,
   checkpoints: Checkpoints,
+  conversations: Conversations,
   diffs: Diffs,
   threads: Threads,
   undo: TurnUndo,
@@ -57,5 +59,5 @@ export const reviewRouter = (
       .mutation(({ input }) => undo.redo(input.threadId, input.turn)),
     discard: owner
       .input(FilePart.safeExtend({ uncommitted: z.boolean().optional() }))
-      .mutation(({ input }) => discard(checkouts, checkpoints, input)),
+      .mutation(({ input }) => discard(checkouts, checkpoints, conversations, input)),
   });

@@ -38,11 +38,23 @@ export const threadsRouter = (
       conversations.rename(input.threadId, input.title);
       return threads.require(input.threadId);
     }),
-    configure: owner.input(ThreadSettings).mutation(({ input: { threadId, ...settings } }) => {
-      conversations.configure(threadId, settings);
-      return threads.require(threadId);
-    }),
+    configure: owner
+      .input(ThreadSettings.extend({ provider: z.string().optional() }))
+      .mutation(async ({ input: { threadId, provider, ...settings } }) => {
+        if (provider !== undefined) await conversations.handOn(threadId, provider);
+        conversations.configure(threadId, settings);
+        return threads.require(threadId);
+      }),
     markRead: owner.mutation(({ input }) => threads.update(input.threadId, { unread: false })),
+    mark: owner
+      .input(
+        z.object({
+          unread: z.boolean().optional(),
+          pinned: z.boolean().optional(),
+          snoozedUntil: z.int().nullish(),
+        }),
+      )
+      .mutation(({ input: { threadId, ...marks } }) => threads.update(threads.require(threadId).id, marks)),
     workAtRisk: owner.query(({ input }) => lifecycle.workAtRisk(input.threadId)),
     archive: owner.mutation(({ input }) => lifecycle.archive(input.threadId)),
     restore: owner.mutation(({ input }) => lifecycle.restore(input.threadId)),

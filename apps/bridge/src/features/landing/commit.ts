@@ -4,7 +4,7 @@ import type { ProgramResult } from "../../platform/run-program.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import { git } from "../../workspace/git/git.ts";
 import { applyHunks } from "../../workspace/git/hunks.ts";
-import { changesNamed } from "../../workspace/git/parts.ts";
+import { changesNamed, versionOfAll } from "../../workspace/git/parts.ts";
 import { joinRaw, type RawPath, rawPath, statAll } from "../../workspace/git/raw-paths.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
 import {
@@ -16,7 +16,7 @@ import {
   subtree,
   writeBlob,
 } from "../../workspace/git/trees.ts";
-import { refuseOneSided } from "./conflicts.ts";
+import { refuseConflictsOutside, refuseOneSided } from "./conflicts.ts";
 import { done, failed } from "./outcomes.ts";
 import type { Step } from "./step.ts";
 import { withTrialIndex } from "./trial-index.ts";
@@ -25,19 +25,21 @@ export interface CommitRequest {
   message: string;
   /** Without them, every change is committed. */
   parts?: FilePart[];
+  /** The version of the uncommitted changes that the user has seen. */
+  shown?: string;
   /** The last commit, which this one is to replace. */
   amend?: string;
 }
 
 export const FIX_HOOK =
   "Fix what it reports, without skipping or weakening any hook. Leave the commit to me.";
-export const COMMIT = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
+const COMMIT = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
 
 /** Committing everything also finishes a merge whose conflicts are resolved. */
 export async function commit(
   step: Step,
   checkouts: Checkouts,
-  { message, parts, amend }: CommitRequest,
+  { message, parts, shown, amend }: CommitRequest,
 ): Promise<LandOutcome> {
   const { checkout, state } = step;
   const { root } = checkout;
@@ -46,17 +48,24 @@ export async function commit(
   const head = await resolveCommit(root, "HEAD");
   if (amend) refuseAmending(step, amend, head);
   await step.followSubmodules();
+  await refuseConflictsOutside(step);
+  const { editedSubmodules } = state;
+  const inSubmodules =
+    editedSubmodules.length > 0
+      ? `The changes in ${editedSubmodules.join(", ")} have to be committed in that submodule first.`
+      : "";
+  if (inSubmodules) step.warnings.add(inSubmodules);
   const committed = await subtree(checkout, "HEAD", "");
   return withTrialIndex(checkout, async (trial) => {
     const added = state.operation
       ? await step.git(["add", "--all", "--sparse", "--", `:(literal)${checkout.prefix || "."}`], trial)
-      : await stageChanges(step, checkouts, trial, committed, parts);
+      : await stageChanges(step, checkouts, trial, committed, { parts, shown });
     if (added.code !== 0) return failed("The changes could not be staged.", added.output);
     const tree = await git(root, ["write-tree"], trial);
     await step.refuseMarkers(tree, [committed, await resolveCommit(root, "MERGE_HEAD")]);
     if (!parts) await refuseOneSided(step);
     if (tree === committed && !state.operation && !amend)
-      throw new Refusal("CONFLICT", "There is nothing to commit.");
+      throw new Refusal("CONFLICT", `There is nothing to commit. ${inSubmodules}`.trim());
     if ((await resolveCommit(root, "HEAD")) !== head)
       throw new Refusal(
         "CONFLICT",
@@ -90,16 +99,23 @@ async function stageChanges(
   checkouts: Checkouts,
   trial: Repository,
   committed: string,
-  parts: FilePart[] | undefined,
+  { parts, shown }: Pick<CommitRequest, "parts" | "shown">,
 ): Promise<ProgramResult> {
   const { checkout } = step;
   const { root, folder, prefix } = checkout;
   const { tree } = await checkouts.withIndexes(checkout, ({ converted }) => converted.read());
   const changes = await compareTrees(checkout, await subtree(checkout, "HEAD", prefix), tree, "find-renames");
+  if (!parts && shown !== undefined && shown !== versionOfAll(changes))
+    throw new Refusal(
+      "CONFLICT",
+      "Files have changed since they were listed, so nothing was committed. Look at the list again.",
+    );
   const chosen =
     parts === undefined
       ? changes.map((change) => ({ change, hunks: undefined }))
-      : parts.flatMap((part) => changesNamed(changes, part).map((change) => ({ change, hunks: part.hunks })));
+      : parts.flatMap((part) =>
+          changesNamed(folder, changes, part).map((change) => ({ change, hunks: part.hunks })),
+        );
   const present = await statAll(
     folder,
     chosen.map(({ change }) => change.path),

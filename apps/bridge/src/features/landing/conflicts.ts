@@ -9,7 +9,16 @@ import { type Item, permissionsOf, restoredItem } from "../../workspace/checkpoi
 import { git, gitOrNull } from "../../workspace/git/git.ts";
 import { operationIn } from "../../workspace/git/git-state.ts";
 import { findMarked, type Marked, markerSizes } from "../../workspace/git/markers.ts";
-import { joinRaw, onDisk, type RawPath, rawPath, shownPath, statRaw } from "../../workspace/git/raw-paths.ts";
+import {
+  isShownAs,
+  joinRaw,
+  named,
+  onDisk,
+  type RawPath,
+  rawPath,
+  shownPath,
+  statRaw,
+} from "../../workspace/git/raw-paths.ts";
 import {
   type Checkout,
   type Entry,
@@ -38,9 +47,11 @@ interface Unmerged extends Partial<Record<"ours" | "theirs", Entry>> {
   marked: Marked[];
 }
 
-async function readUnmerged(checkout: Checkout, only?: RawPath): Promise<Unmerged[]> {
+async function readUnmerged(checkout: Checkout, only?: string): Promise<Unmerged[]> {
   const { folder } = checkout;
-  const entries = (await listIndex(folder)).filter(({ stage, path }) => stage > 0 && path === (only ?? path));
+  const entries = (await listIndex(folder)).filter(
+    ({ stage, path }) => stage > 0 && (only === undefined || isShownAs(path, only)),
+  );
   const paths = [...new Set(entries.map(({ path }) => path))].slice(0, LIMITS.reviewFiles);
   const sizeOf = await markerSizes(folder, paths);
   // A rebase replays the thread's commits on the base, so git calls the base ours.
@@ -91,16 +102,16 @@ export async function resolveConflict(
   const { checkout, thread } = step;
   const { root, folder, prefix } = checkout;
   const { version, side, hunk } = resolution;
-  const path = rawPath(resolution.path);
   const about = { threadId: thread.id, kind: "discard", label: `Resolve ${resolution.path}` } as const;
   await checkpoints.around(checkout, about, async ({ apply, before }) => {
-    const [file] = await readUnmerged(checkout, path);
+    const [file] = await readUnmerged(checkout, resolution.path);
     if (!file) throw new Refusal("NOT_FOUND", `${resolution.path} has no conflict.`);
     if (file.version !== (version ?? file.version))
       throw new Refusal(
         "CONFLICT",
         `${resolution.path} has changed since it was shown, so nothing was done.`,
       );
+    const { path } = file;
     const stats = await statRaw(folder, path);
     const stage = async (): Promise<void> => {
       await git(folder, ["update-index", "--add", "--remove", "-z", "--stdin"], { input: joinRaw([path]) });
@@ -109,7 +120,7 @@ export async function resolveConflict(
       if (stats && stats.size > LIMITS.checkpointFileBytes && !isOneSide) throw tooLarge(resolution.path);
       return apply({ ...NO_EDITS, removed: [path], written: item ? [[path, item]] : [] }, finish);
     };
-    const isOneSide = stats?.isFile() && (await holdsOneSide(folder, file));
+    const isOneSide = stats?.isFile() && (await holdsOneSide(checkout, file));
     if (side === "as-is") {
       if (file.marked.length > 0)
         throw new Refusal("CONFLICT", `Conflict markers are left in ${resolution.path}.`);
@@ -159,22 +170,41 @@ async function settleSubmodule(step: Step, path: string, settle: () => Promise<v
   if (code !== 0) step.warnings.add(`The submodule could not be updated: ${output}`);
 }
 
-async function holdsOneSide(folder: string, { path, ours, theirs }: Unmerged): Promise<boolean> {
-  const blob = await gitOrNull(folder, ["hash-object", "--", shownPath(path)]);
+const quoted = (path: RawPath): string => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+
+async function holdsOneSide({ root, prefix }: Checkout, { path, ours, theirs }: Unmerged): Promise<boolean> {
+  const blob = await gitOrNull(root, ["hash-object", "--stdin-paths"], {
+    input: Buffer.from(`${quoted(rawPath(prefix) + path)}\n`, "latin1"),
+  });
   return blob === ours?.blob || blob === theirs?.blob;
 }
 
 /** Git can put no markers in a binary file, a submodule or a file that the other side deleted. It leaves one side there. */
 export async function refuseOneSided({ checkout, state }: Step): Promise<void> {
-  const { folder } = checkout;
   const untouched: string[] = [];
   for (const file of state.conflicts.length > 0 ? await readUnmerged(checkout) : []) {
     const isFile = [file.ours, file.theirs].every((entry) => !entry || entry.mode.startsWith("100"));
-    if (!isFile || (await holdsOneSide(folder, file))) untouched.push(shownPath(file.path));
+    if (!isFile || (await holdsOneSide(checkout, file))) untouched.push(shownPath(file.path));
   }
   if (untouched.length > 0)
     throw new Refusal(
       "CONFLICT",
       `A commit would drop one side of ${untouched.join(", ")}. Say which side to keep first.`,
+    );
+}
+
+/** From the repository's root. */
+export async function unmergedPaths({ root }: Checkout): Promise<RawPath[]> {
+  return [...new Set((await listIndex(root)).flatMap(({ stage, path }) => (stage > 0 ? path : [])))];
+}
+
+/** A thread in the checkout sees only its project's folder. */
+export async function refuseConflictsOutside({ checkout, state }: Step): Promise<void> {
+  const all = state.operation && checkout.prefix ? await unmergedPaths(checkout) : [];
+  const outside = all.filter((path) => !path.startsWith(rawPath(checkout.prefix)));
+  if (outside.length > 0)
+    throw new Refusal(
+      "CONFLICT",
+      `Files outside this project's folder have conflicts: ${named(outside)}. Resolve those with git first.`,
     );
 }

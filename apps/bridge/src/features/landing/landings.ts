@@ -70,7 +70,7 @@ export class Landings {
     try {
       return withWarnings(await work(step), [...step.warnings]);
     } finally {
-      await standings.refresh(threadId);
+      await standings.count(threadId);
       for (const { id, projectId } of threads.list())
         if (projectId === thread.projectId) checkouts.changes.notify(id);
     }

@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { LandMethod, LandOutcome } from "@trestle/protocol/review";
@@ -5,7 +7,7 @@ import { type Base, isAncestor, isInBase } from "../../workspace/git/base.ts";
 import { git, gitList, gitOrNull, isSet } from "../../workspace/git/git.ts";
 import { worktreeOf } from "../../workspace/git/repository.ts";
 import { syncSubmodules } from "../../workspace/git/submodules.ts";
-import { COMMIT, FIX_HOOK } from "./commit.ts";
+import { FIX_HOOK } from "./commit.ts";
 import { done, failed } from "./outcomes.ts";
 import type { Step } from "./step.ts";
 import { bringIn, diverged, MERGE, rebase, rewritten } from "./update.ts";
@@ -35,32 +37,22 @@ export async function land(step: Step, method: LandMethod, message?: string): Pr
   const work = await step.head();
   await step.refuseMarkers(work, [await step.fork(base), base.newest]);
   const home = await homeOf(step, base);
-  if (method === "rebase") return finish(step, base, home, method, await rebase(step, base));
   const text = message ?? (await squashMessage(step, base));
-  const stopped = (await rewritten(step, base)) ?? (await bringIn(step, base.newest, base.name));
+  const stopped =
+    method === "rebase"
+      ? await rebase(step, base)
+      : ((await rewritten(step, base)) ?? (await bringIn(step, base.newest, base.name)));
   if (stopped) return stopped;
-  if (method === "merge") return finish(step, base, home, method, await leadWith(step, base, work));
-
-  const merged = await step.head();
-  await git(root, ["reset", "--soft", base.newest]);
-  const made = await step.git(COMMIT, { input: text });
-  const refusal = made.code === 0 ? null : failed("The squashed commit was refused.", made.output, FIX_HOOK);
-  const outcome = await finish(step, base, home, method, refusal);
-  if (!outcome.ok) await git(root, ["reset", "--soft", merged]);
-  return outcome;
-}
-
-async function finish(
-  step: Step,
-  base: Base,
-  home: string | undefined,
-  method: LandMethod,
-  stopped: LandOutcome | null,
-): Promise<LandOutcome> {
-  const commit = await step.head();
-  const problem = stopped ?? (await advance(step, base, home, commit));
+  const result =
+    method === "squash"
+      ? await commitTree(step, "HEAD^{tree}", [base.newest], text)
+      : await tipToLand(step, base, method, work);
+  if (typeof result !== "string") return result;
+  const problem = await advance(step, base, home, result);
   if (problem) return problem;
-  step.store({ workCommit: commit, forkCommit: base.newest });
+  // Last, so that the thread's commits leave its branch only once the base has their work.
+  await git(root, ["reset", "--soft", result]);
+  step.store({ workCommit: result, forkCommit: base.newest });
   return done(`${SUMMARIES[method]} ${base.name}`);
 }
 
@@ -93,41 +85,53 @@ async function squashMessage(step: Step, base: Base): Promise<string> {
     : [step.thread.title, ...messages.map((each) => `* ${each.trim()}`)].join("\n\n");
 }
 
-/** Makes the base the first parent of the branch's tip, so that the base's own history reads straight on. */
-async function leadWith(step: Step, base: Base, work: string): Promise<LandOutcome | null> {
+/** A merge's first parent has to be the base, so that the base's own history reads straight on. */
+async function tipToLand(
+  step: Step,
+  base: Base,
+  method: LandMethod,
+  work: string,
+): Promise<string | LandOutcome> {
   const { root } = step.checkout;
   const line = await git(root, ["rev-list", "--first-parent", "--parents", `${base.newest}..HEAD`, "--"]);
   const readsOn = line.split("\n").at(-1)?.split(" ")[1] === base.newest;
   const wantsCommit = (await gitOrNull(root, ["config", "--type=bool-or-str", "merge.ff"])) === "false";
-  const isMerge =
-    (await gitOrNull(root, ["rev-parse", "--quiet", "--verify", "HEAD^1"])) === base.newest &&
-    line.split(/\s/).length > 2;
-  if (readsOn && (!wantsCommit || isMerge)) return null;
-  const made = await commitTree(
-    step,
-    "HEAD^{tree}",
-    [base.newest, work],
-    `Merge branch '${step.requireBranch()}'`,
-  );
-  if (typeof made !== "string") return made;
-  await git(root, ["reset", "--soft", made]);
-  return null;
+  if (method === "rebase" || (readsOn && !wantsCommit)) return step.head();
+  return commitTree(step, "HEAD^{tree}", [base.newest, work], `Merge branch '${step.requireBranch()}'`);
 }
 
+/** Commits with the hooks that `git commit` or `git merge` would run first, but moves no branch. */
 async function commitTree(
   step: Step,
   tree: string,
   parents: string[],
   message: string,
 ): Promise<string | LandOutcome> {
-  const signs = (await isSet(step.checkout.root, "commit.gpgSign")) ? ["-S"] : [];
-  const made = await step.git(
-    ["commit-tree", ...signs, ...parents.flatMap((parent) => ["-p", parent]), tree],
-    { input: `${message}\n` },
-  );
+  const { root, gitFolder } = step.checkout;
+  const file = join(gitFolder, "COMMIT_EDITMSG");
+  await writeFile(file, `${message.trimEnd()}\n`);
+  const isMerge = parents.length > 1;
+  const hooks = [
+    [isMerge ? "pre-merge-commit" : "pre-commit"],
+    ["prepare-commit-msg", "--", file, isMerge ? "merge" : "message"],
+    ["commit-msg", "--", file],
+  ];
+  for (const hook of hooks) {
+    const { code, output } = await step.git(["hook", "run", "--ignore-missing", ...hook]);
+    if (code !== 0) return failed(`The ${hook[0]} hook refused the commit.`, output, FIX_HOOK);
+  }
+  const signs = (await isSet(root, "commit.gpgSign")) ? ["-S"] : [];
+  const made = await step.git([
+    "commit-tree",
+    ...signs,
+    ...parents.flatMap((parent) => ["-p", parent]),
+    "-F",
+    file,
+    tree,
+  ]);
   return made.code === 0
     ? made.stdout.toString().trim()
-    : failed("The merge could not be committed.", made.output);
+    : failed("The commit could not be made.", made.output);
 }
 
 /** Null once the base is at the commit. */

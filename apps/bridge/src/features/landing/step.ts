@@ -91,7 +91,10 @@ export class Step {
 
   requireBranch(): string {
     if (this.state.branch) return this.state.branch;
-    throw new Refusal("CONFLICT", 'The folder is on no branch. Switch to one with "git switch" first.');
+    throw new Refusal(
+      "CONFLICT",
+      'The folder is on no branch. "git switch -c NAME" makes one that keeps its commits.',
+    );
   }
 
   refuseUnfinished(): void {

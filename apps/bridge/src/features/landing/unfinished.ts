@@ -2,10 +2,10 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { GitOperation, LandOutcome } from "@trestle/protocol/review";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { git } from "../../workspace/git/git.ts";
-import { joinRaw, listRaw, rawPath } from "../../workspace/git/raw-paths.ts";
+import { joinRaw, listRaw } from "../../workspace/git/raw-paths.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
 import { FIX_HOOK } from "./commit.ts";
-import { refuseOneSided } from "./conflicts.ts";
+import { refuseConflictsOutside, refuseOneSided, unmergedPaths } from "./conflicts.ts";
 import { done, failed } from "./outcomes.ts";
 import type { Step } from "./step.ts";
 import { withTrialIndex } from "./trial-index.ts";
@@ -21,11 +21,12 @@ function requireOperation({ state }: Step): GitOperation {
 /** Takes the files that had conflicts as they are now. */
 export async function proceed(step: Step): Promise<LandOutcome> {
   const { checkout, state } = step;
-  const { root, prefix } = checkout;
+  const { root } = checkout;
   const operation = requireOperation(step);
+  await refuseConflictsOutside(step);
   await step.followSubmodules();
   // A rebase goes on only once no edit is left unstaged. A merge leaves the other edits uncommitted.
-  const paths = operation === "rebase" ? ["."] : state.conflicts.map((path) => rawPath(prefix + path));
+  const paths = operation === "rebase" ? ["."] : await unmergedPaths(checkout);
   const add = [
     "--literal-pathspecs",
     "add",

@@ -7,6 +7,7 @@ import { git, gitOrNull } from "../../workspace/git/git.ts";
 import { operationIn } from "../../workspace/git/git-state.ts";
 import { hasLanded } from "../../workspace/git/landed.ts";
 import { refuseReplacingIgnored } from "../../workspace/git/overwrites.ts";
+import { resolveCommit } from "../../workspace/git/repository.ts";
 import { blocked, done, failed } from "./outcomes.ts";
 import type { Step } from "./step.ts";
 
@@ -63,10 +64,23 @@ export async function bringIn(step: Step, commit: string, name: string): Promise
   await refuseReplacingIgnored(root, (await gitOrNull(root, ["merge-base", since, commit])) ?? since, [
     commit,
   ]);
-  const args = [...MERGE, "--ff", "--message", `Merge ${name} into ${branch}`, commit];
+  const args = [
+    ...MERGE,
+    "--ff",
+    "--message",
+    `Merge ${name} into ${branch}`,
+    await labelOf(root, commit, name),
+  ];
   const merged = await step.git(args, { config: [`branch.${branch}.mergeOptions=`] });
   await step.followSubmodules(since);
   return merged.code === 0 ? null : stoppedAt(step, merged, name);
+}
+
+/** Git writes what it was given into the conflict markers. */
+async function labelOf(root: string, commit: string, name: string): Promise<string> {
+  for (const label of [name, `origin/${name}`])
+    if ((await resolveCommit(root, label)) === commit) return label;
+  return commit;
 }
 
 /** Replays the thread's own commits on the base. Null if that went through. */
@@ -129,6 +143,13 @@ export async function stoppedAt(
     };
   }
   const request = "Fix what it reports, without skipping any hook, and finish what git is in the middle of.";
+  const operation = await operationIn(checkout);
+  if (operation)
+    return failed(
+      `The ${operation} has stopped with no conflict left. Continue or abort it.`,
+      output,
+      request,
+    );
   return failed(`${name} could not be brought in.`, output, request);
 }
 

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { ThreadPull } from "@trestle/protocol/pull-request";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { LandMethod } from "@trestle/protocol/review";
+import type { PullStanding } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Config } from "../../platform/config.ts";
@@ -46,6 +48,13 @@ export class ThreadPulls {
     const comments =
       pull.state === "open" ? await readComments(this.programs, this.folderOf(threadId), url) : [];
     return { ...pull, comments, mergesBy: this.waitingOf(threadId)?.method ?? null };
+  }
+
+  /** Keeps what the thread's row says of it true. */
+  async refresh(threadId: string): Promise<void> {
+    const url = this.pullLinks.urlOf(threadId);
+    const pull = url && (await this.view(threadId, url).catch(() => null));
+    if (pull && pull.state === "merged") await this.noticeMerge(threadId);
   }
 
   async sendComments(threadId: string, ids: string[]): Promise<void> {
@@ -152,9 +161,21 @@ export class ThreadPulls {
   }
 
   private async view(threadId: string, url: string): Promise<PullDetail> {
-    return toPullDetail(
+    const pull = toPullDetail(
       await ghRow(this.programs, ["pr", "view", url], GhPullDetail, { cwd: this.folderOf(threadId) }),
     );
+    const checks =
+      (["failed", "pending", "passed"] as const).find((state) =>
+        pull.checks.some((check) => check.state === state),
+      ) ?? null;
+    const standing: PullStanding = {
+      number: pull.number,
+      state: pull.state === "open" && pull.draft ? "draft" : pull.state,
+      checks,
+    };
+    if (!isDeepStrictEqual(standing, this.threads.require(threadId).pull))
+      this.threads.update(threadId, { pull: standing });
+    return pull;
   }
 
   private folderOf(threadId: string): string {

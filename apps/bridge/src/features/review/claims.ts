@@ -1,12 +1,15 @@
 import { relative, resolve } from "node:path";
 import type { FileDiff } from "@trestle/protocol/transcript";
-import type { CheckpointStore, EndedCheckpoint, StoredCheckpoint } from "../../records/checkpoints.ts";
+import type { EndedCheckpoint, StoredCheckpoint } from "../../records/checkpoints.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
+import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import type { Item, Items } from "../../workspace/checkpoints/items.ts";
+import { findBase, isAncestor, tipsOf } from "../../workspace/git/base.ts";
+import { gitOrNull } from "../../workspace/git/git.ts";
 import { type RawPath, rawPath } from "../../workspace/git/raw-paths.ts";
-import { type Checkout, readBlob } from "../../workspace/git/trees.ts";
+import { type Checkout, compareTrees, readBlob } from "../../workspace/git/trees.ts";
 
 /** What an agent said that it did to one file. A null diff is a deletion or a move. */
 type Reports = Map<RawPath, (FileDiff | null)[]>;
@@ -14,13 +17,13 @@ type Reports = Map<RawPath, (FileDiff | null)[]>;
 /** Tells which of the changes during a turn may be somebody else's. */
 export class Claims {
   constructor(
-    private readonly store: CheckpointStore,
+    private readonly checkpoints: Checkpoints,
     private readonly threads: Threads,
     private readonly transcripts: Transcripts,
     private readonly turns: TurnStore,
   ) {}
 
-  /** In its own worktree, all is the agent's. In a shared folder, only what it alone reported, line for line. */
+  /** In its own worktree, all is the agent's but what it took in from the base. In a shared folder, only what it alone reported, line for line. */
   async unclaimed(
     checkout: Checkout,
     turn: EndedCheckpoint,
@@ -28,14 +31,17 @@ export class Claims {
     sides: Record<"before" | "after", Items>,
   ): Promise<RawPath[]> {
     if (turn.kind !== "turn") return [];
-    const { worktree, cwd } = this.threads.require(turn.threadId);
+    const { worktree, cwd, baseBranch } = this.threads.require(turn.threadId);
     // Without a record of the ignored files, one that is no longer ignored looks new.
     const mayHaveHidden =
       turn.extrasBefore === null &&
       paths.some((path) => /(^|\/)\.gitignore$/.test(path) && sides.before.has(path));
-    if (worktree) return mayHaveHidden ? paths.filter((path) => !sides.before.has(path)) : [];
+    if (worktree) {
+      const incoming = await this.broughtIn(checkout, turn, baseBranch);
+      return paths.filter((path) => incoming.has(path) || (mayHaveHidden && !sides.before.has(path)));
+    }
     const own = this.reportsOf(turn, cwd);
-    for (const other of this.store.alongside(turn, cwd))
+    for (const other of this.checkpoints.store.alongside(turn, cwd))
       for (const path of this.reportsOf(other, cwd).keys()) own.delete(path);
     const unclaimed: RawPath[] = [];
     for (const path of paths) {
@@ -44,6 +50,30 @@ export class Claims {
         unclaimed.push(path);
     }
     return unclaimed;
+  }
+
+  private async broughtIn(
+    checkout: Checkout,
+    turn: EndedCheckpoint,
+    baseBranch: string | null,
+  ): Promise<Set<RawPath>> {
+    const { root } = checkout;
+    const { before, after } = await this.checkpoints.snapshotsOf(turn);
+    const heads = [before, after].flatMap(({ extras }) => extras?.git.head ?? []);
+    if (heads[0] === heads[1]) return new Set();
+    const tips = tipsOf(await findBase(root, baseBranch));
+    const [from, to] = await Promise.all(heads.map((head) => gitOrNull(root, ["merge-base", head, ...tips])));
+    // Once the turn's own commits have landed, they are the base's too.
+    const { forkCommit } = this.threads.internals(turn.threadId);
+    const limit =
+      to && forkCommit && this.threads.require(turn.threadId).landed
+        ? await gitOrNull(root, ["merge-base", to, forkCommit])
+        : to;
+    const changes =
+      from && limit && (await isAncestor(root, from, limit))
+        ? await compareTrees(checkout, from, limit, "no-renames")
+        : [];
+    return new Set(changes.map(({ path }) => path));
   }
 
   private reportsOf(turn: StoredCheckpoint, cwd: string): Reports {

@@ -7,7 +7,7 @@ import type { Snapshot } from "../../workspace/checkpoints/items.ts";
 import { type ShownChange, shownChanges, totalsOf } from "../../workspace/checkpoints/shown-changes.ts";
 import { sharedChanges } from "../../workspace/files/shared-files.ts";
 import { readOwnCommits } from "../../workspace/git/branch-state.ts";
-import { versionOf } from "../../workspace/git/parts.ts";
+import { versionOf, versionOfAll } from "../../workspace/git/parts.ts";
 import { shownPath } from "../../workspace/git/raw-paths.ts";
 import { type Checkout, subtree, type TreeChange } from "../../workspace/git/trees.ts";
 import { readChange } from "./file-change.ts";
@@ -43,7 +43,11 @@ export class Diffs {
   async read(request: DiffRequest, limit: number): Promise<Diff> {
     const checkout = await this.checkouts.require(request.threadId);
     const changes = await this.visible(await this.compare(request, checkout), request, checkout);
-    return { ...totalsOf(changes), files: mostTelling(changes, limit).map(describe) };
+    return {
+      ...totalsOf(changes),
+      version: versionOfAll(changes),
+      files: mostTelling(changes, limit).map(describe),
+    };
   }
 
   /** Given the `version` from a list, it need not look at the folder again. */

@@ -1,6 +1,7 @@
 import { LIMITS, MiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { FilePart } from "@trestle/protocol/review";
+import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints, OwnStep } from "../../workspace/checkpoints/checkpoints.ts";
 import { type Edits, NO_EDITS } from "../../workspace/checkpoints/file-edits.ts";
@@ -28,6 +29,7 @@ export interface DiscardRequest extends FilePart {
 export function discard(
   checkouts: Checkouts,
   checkpoints: Checkpoints,
+  conversations: Conversations,
   request: DiscardRequest,
 ): Promise<number> {
   const { threadId, path, hunks, uncommitted } = request;
@@ -40,9 +42,13 @@ export function discard(
     return checkpoints.around(checkout, { threadId, kind: "discard", label }, async (step) => {
       const all = await compareTrees(checkout, from, (await step.converted.read()).tree, "find-renames");
       const edits: Edits = structuredClone(NO_EDITS);
-      const changes = changesNamed(all, request);
+      const changes = changesNamed(checkout.folder, all, request);
       for (const change of changes) await addEdits(edits, checkout, step, change, hunks);
       await step.apply(edits, () => unstage(checkout, step, changes, hunks !== undefined));
+      conversations.tellLater(
+        threadId,
+        `The user discarded ${hunks ? "some of " : ""}the changes to ${path}. Do not make them again unless asked.`,
+      );
     });
   });
 }

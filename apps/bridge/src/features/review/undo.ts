@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "@trestle/protocol/refusal";
 import { isUndoable, type Unclaimed, type UndoPreview } from "@trestle/protocol/review";
+import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
@@ -9,6 +10,7 @@ import { type Items, listItems, type Snapshot } from "../../workspace/checkpoint
 import { changedByTurn, changedPaths, planReversal } from "../../workspace/checkpoints/reversal.ts";
 import { reverseGitState } from "../../workspace/git/git-state.ts";
 import { named, type RawPath, shownPath } from "../../workspace/git/raw-paths.ts";
+import { editedSubmodules } from "../../workspace/git/submodules.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
 import { sample } from "../../workspace/worktrees/work-at-risk.ts";
 import type { Claims } from "./claims.ts";
@@ -28,6 +30,7 @@ export class TurnUndo {
     private readonly checkouts: Checkouts,
     private readonly checkpoints: Checkpoints,
     private readonly claims: Claims,
+    private readonly conversations: Conversations,
     private readonly transcripts: Transcripts,
   ) {}
 
@@ -55,7 +58,7 @@ export class TurnUndo {
       if (policy === "refuse" && unclaimed.length > 0) {
         throw new Refusal(
           "CONFLICT",
-          `These changes may be yours or another thread's: ${named(unclaimed)}. Nothing was undone. Choose what happens to them with --unclaimed keep or --unclaimed undo.`,
+          `These changes may be the base's, yours or another thread's: ${named(unclaimed)}. Nothing was undone. Choose what happens to them with --unclaimed keep or --unclaimed undo.`,
         );
       }
       const kept = new Set(policy === "keep" ? unclaimed : []);
@@ -77,6 +80,12 @@ export class TurnUndo {
       await this.reverse(checkout, await this.read(checkout, undone), new Set(), "redo");
       store.setUndoneBy(target, null);
     });
+  }
+
+  /** When the latest undo that still holds was made, or else 0. */
+  lastUndoneAt(threadId: string): number {
+    const all = this.checkpoints.store.list(threadId);
+    return all.find(({ number }) => all.some(({ undoneBy }) => undoneBy === number))?.at ?? 0;
   }
 
   private atRest<Result>(threadId: string, work: (checkout: Checkout) => Promise<Result>): Promise<Result> {
@@ -151,13 +160,24 @@ export class TurnUndo {
         record?.(step.number);
       });
     });
+    const what =
+      checkpoint.kind === "turn"
+        ? `undid your changes from the turn "${label}"`
+        : `took back an earlier step ("${label}")`;
+    this.conversations.tellLater(
+      threadId,
+      `The user ${what}. That changed these files, so read them again before you rely on them: ${named(chosen)}.`,
+    );
     const left =
       spared.length > 0
         ? ` Left alone, as too large to have been saved, or ignored and changed since: ${named(spared)}.`
         : "";
+    const submodules = await editedSubmodules(checkout);
+    const inSubmodules =
+      submodules.length > 0 ? ` Changes inside a submodule stay as they are: ${submodules.join(", ")}.` : "";
     this.transcripts.notice(threadId, {
       level: "info",
-      text: `${kind === "undo" ? "Undid" : "Redid"} "${label}".${left}`,
+      text: `${kind === "undo" ? "Undid" : "Redid"} "${label}".${left}${inSubmodules}`,
     });
   }
 }

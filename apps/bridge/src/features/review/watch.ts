@@ -13,7 +13,7 @@ const SHORTEST_PAUSE_MS = 1500;
 // However large the repository, looking at it takes at most a fifth of the time.
 const PAUSE_PER_WORK = 4;
 
-const NO_DIFF: Diff = { files: [], fileCount: 0, additions: 0, deletions: 0 };
+const NO_DIFF: Diff = { files: [], version: "", fileCount: 0, additions: 0, deletions: 0 };
 
 /** Follows what the Changes panel shows. */
 export class ReviewWatcher {
@@ -41,7 +41,7 @@ export class ReviewWatcher {
         const text = JSON.stringify(state);
         if (text !== sent) {
           yield state;
-          await this.standings.refresh(request.threadId);
+          await this.standings.count(request.threadId);
         }
         sent = text;
       }

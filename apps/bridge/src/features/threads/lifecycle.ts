@@ -21,6 +21,14 @@ import type { ProjectScripts } from "../setup/scripts.ts";
 import type { Shelving } from "./shelving.ts";
 import { titleFrom } from "./title.ts";
 
+/** For a thread that does not begin empty. */
+export interface Origin {
+  /** Puts files into its new worktree. */
+  furnish?(root: string): Promise<void>;
+  /** Runs in the transaction that stores it. */
+  record?(): void;
+}
+
 /** Takes threads from one status to the next, one step at a time for each thread. */
 export class ThreadLifecycle {
   private readonly perThread = new KeyedQueue();
@@ -45,9 +53,9 @@ export class ThreadLifecycle {
     for (const { projectId, threadId } of this.worktrees.intents.list()) this.takeBack(projectId, threadId);
   }
 
-  async create(request: ThreadRequest): Promise<Thread> {
+  async create(request: ThreadRequest, origin: Origin = {}): Promise<Thread> {
     try {
-      return await this.make(request);
+      return await this.make(request, origin);
     } catch (error) {
       this.takeBack(request.projectId, request.id);
       throw error;
@@ -61,7 +69,7 @@ export class ThreadLifecycle {
       .catch((error: unknown) => log.warn({ err: error, threadId }, "could not take back a worktree"));
   }
 
-  private make(request: ThreadRequest): Promise<Thread> {
+  private make(request: ThreadRequest, origin: Origin): Promise<Thread> {
     const { conversations, database, projects, providers, threads, transcripts, worktrees } = this;
     const { id, message } = request;
     return this.perThread.run(id, async () => {
@@ -72,7 +80,8 @@ export class ThreadLifecycle {
       if (message) conversations.admit({ id, kind: provider.kind }, message);
       const title = request.title ?? titleFrom(message);
       const { notices, ...workplace } = await worktrees.create(project, request, title);
-      notices.push(...(await this.workLeftBehind(project.id, workplace.baseBranch)));
+      if (!request.startAt) notices.push(...(await this.workLeftBehind(project.id, workplace.baseBranch)));
+      if (workplace.worktreeRoot) await origin.furnish?.(workplace.worktreeRoot);
       const copyProblem = workplace.worktreeRoot && (await this.scripts.copyFiles(project.id, workplace.cwd));
       const now = Date.now();
       database.transaction(() => {
@@ -96,6 +105,8 @@ export class ThreadLifecycle {
           turn: null,
           halt: null,
           usageLimit: null,
+          branchTitle:
+            workplace.madeBranch && !(request.branch ?? request.fromBranch ?? request.startAt) ? title : null,
           named: request.title !== undefined,
           unread: false,
           mode: request.mode ?? "approval-required",
@@ -108,6 +119,7 @@ export class ThreadLifecycle {
           updatedAt: now,
         });
         worktrees.intents.fulfil(id);
+        origin.record?.();
         for (const notice of notices) transcripts.notice(id, notice);
         if (message) conversations.send(id, message);
         else conversations.resume(id);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
 import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -13,6 +14,7 @@ import { git } from "../../workspace/git/git.ts";
 import { inspectFolder, listWorktrees, resolveCommit } from "../../workspace/git/repository.ts";
 import { relinkSubmodules } from "../../workspace/git/submodules.ts";
 import { savedRef } from "../../workspace/worktrees/saved-work.ts";
+import { Shelf } from "../../workspace/worktrees/shelf.ts";
 
 /** Follows a project's folder to where the user has moved it. */
 export class ProjectMover {
@@ -47,21 +49,27 @@ export class ProjectMover {
 
   /** Another clone of the same code is refused, since it has none of the threads' branches or saved work. */
   private async worktreesKnownAt(path: string, own: Thread[]): Promise<string[]> {
-    const isRepository = (await inspectFolder(path)).kind === "repository";
-    const listed = isRepository ? (await listWorktrees(path)).map(({ root }) => root) : [];
+    const found = await inspectFolder(path);
+    const listed = found.kind === "repository" ? (await listWorktrees(path)).map(({ root }) => root) : [];
     const roots: string[] = [];
-    for (const { id, title, freed } of own) {
+    for (const { id, title, cwd } of own) {
       const root = this.threads.internals(id).worktreeRoot;
-      if (!root || !(freed || existsSync(root))) continue;
-      const isKnown = freed
-        ? isRepository && (await resolveCommit(path, savedRef(id)))
-        : listed.includes(root);
+      const isShelved = root !== null && new Shelf(id, root).holdsFiles;
+      if (!root || !(isShelved || existsSync(root))) continue;
+      const isKnown =
+        found.kind === "repository" &&
+        (isShelved ? await resolveCommit(path, savedRef(id)) : listed.includes(root));
       if (!isKnown)
         throw new Refusal(
           "CONFLICT",
           `${path} is not the repository that holds the work of "${title}". Choose the folder that was moved.`,
         );
-      if (!freed) roots.push(root);
+      if (resolve(root, found.prefix) !== cwd)
+        throw new Refusal(
+          "CONFLICT",
+          `This project is the folder "${relative(root, cwd) || "."}" of its repository. Choose that one.`,
+        );
+      if (!isShelved) roots.push(root);
     }
     return roots;
   }

@@ -47,7 +47,7 @@ export class RefWatch {
           .split("\n\n")
           .filter((each) => `${thread.cwd}/`.startsWith(`${/^worktree (.*)/.exec(each)?.[1]}/`));
         const now = JSON.stringify([record, copiesOf(thread.baseBranch, branches)]);
-        if (now !== this.seen.get(thread.id)) await this.standings.refresh(thread.id);
+        if (now !== this.seen.get(thread.id)) await this.standings.count(thread.id);
         this.seen.set(thread.id, now);
       }
       if (mayFetch) await this.fetchBases(project, own, branches);

@@ -104,7 +104,7 @@ export class Shelving {
   private async shelve(id: string, shelf: Shelf, removal: Removal, record: () => void): Promise<void> {
     const { checkouts } = this;
     const checkout = await checkouts.require(id);
-    await this.standings.report(id);
+    await this.standings.count(id);
     const baseTree = await checkouts.baseTree(id, checkout);
     let isShelved = false;
     const onShelved = (): void => {

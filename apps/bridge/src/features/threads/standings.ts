@@ -8,11 +8,13 @@ import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import { shownChanges, totalsOf } from "../../workspace/checkpoints/shown-changes.ts";
 import { type Base, findBase, forkPoint, isAncestor, renamedTo, tipsOf } from "../../workspace/git/base.ts";
+import { renameUnpushed, slug } from "../../workspace/git/branch-names.ts";
 import { readStatus } from "../../workspace/git/branch-state.ts";
 import { gitOrNull } from "../../workspace/git/git.ts";
 import { operationIn, workingBranch } from "../../workspace/git/git-state.ts";
-import { hasLanded } from "../../workspace/git/landed.ts";
+import { hasLanded, isCopiedInto } from "../../workspace/git/landed.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
+import { editedSubmodules } from "../../workspace/git/submodules.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
 
 /** Keeps what is stored of a thread's branch, base and landing in step with git, which others change too. */
@@ -25,7 +27,11 @@ export class Standings {
     private readonly threads: Threads,
     events: EventStream,
   ) {
-    events.listen((change) => change.type === "turn-ended" && this.refresh(change.thread.id));
+    events.listen((change) => {
+      if (change.type === "turn-ended") return this.count(change.thread.id);
+      if (change.type === "thread" && change.thread.title !== (change.previous ?? change.thread).title)
+        return this.refresh(change.thread.id);
+    });
   }
 
   /** It never rejects. Of a folder that cannot be read, what was last seen stands. */
@@ -34,20 +40,23 @@ export class Standings {
   }
 
   /** Also counts its lines, which takes a look at every file. */
-  async report(threadId: string): Promise<ThreadReport> {
-    const { checkouts, threads } = this;
-    await this.look(threadId, async (checkout) => {
+  count(threadId: string): Promise<void> {
+    const { checkouts } = this;
+    return this.look(threadId, async (checkout) => {
       await this.follow(threadId, checkout);
       const before = { tree: await checkouts.baseTree(threadId, checkout), extras: null };
       const { tree } = await checkouts.withIndexes(checkout, ({ converted }) => converted.read());
-      const { additions, deletions } = totalsOf(
+      const { fileCount, ...lines } = totalsOf(
         await shownChanges(checkout, { before, after: { tree, extras: null } }),
       );
-      this.store(threadId, { additions, deletions });
+      this.store(threadId, { ...lines, changedFiles: fileCount });
     });
-    const thread = threads.require(threadId);
-    const { additions, deletions } = threads.internals(threadId);
-    return { ...thread, base: thread.baseBranch, additions, deletions };
+  }
+
+  async report(threadId: string): Promise<ThreadReport> {
+    await this.count(threadId);
+    const thread = this.threads.require(threadId);
+    return { ...thread, base: thread.baseBranch };
   }
 
   drained(): Promise<void> {
@@ -72,7 +81,9 @@ export class Standings {
     const { root } = checkout;
     const thread = this.threads.require(threadId);
     const { madeBranch } = this.threads.internals(threadId);
-    const branch = (await workingBranch(checkout)) ?? thread.branch;
+    const found = (await workingBranch(checkout)) ?? thread.branch;
+    if (found !== thread.branch) this.store(threadId, { branchTitle: null });
+    const branch = (await this.nameAfterTitle(thread, checkout)) ?? found;
     const isRenamed =
       madeBranch && branch !== thread.branch && (await renamedTo(root, madeBranch)) === branch;
     this.store(threadId, { branch, ...(isRenamed && { madeBranch: branch }) });
@@ -87,6 +98,18 @@ export class Standings {
     if (change.landed && !thread.landed) this.passOnBase({ ...thread, branch }, base.name);
   }
 
+  /** Resolves with the branch's new name, if it has been given one. */
+  private async nameAfterTitle(thread: Thread, checkout: Checkout): Promise<string | undefined> {
+    const { id, title, branch, status } = thread;
+    const { branchTitle, pushedCommit } = this.threads.internals(id);
+    if (branchTitle === null || branchTitle === title || !branch || status !== "active" || isAtWork(thread))
+      return undefined;
+    const name =
+      pushedCommit === null ? await renameUnpushed(checkout, branch, `trestle/${slug(title)}`) : null;
+    this.store(id, { branchTitle: name && title });
+    return name ?? undefined;
+  }
+
   private async standingOn(base: Base, thread: Thread, checkout: Checkout): Promise<ThreadChange> {
     const { root } = checkout;
     const head = await resolveCommit(root, "HEAD");
@@ -94,7 +117,9 @@ export class Standings {
     const stored = this.threads.internals(thread.id);
     const tips = tipsOf(base);
     const holds = stored.forkCommit !== null && (await isAncestor(root, stored.forkCommit, head));
-    const forkCommit = holds ? stored.forkCommit : await forkPoint(root, tips, stored.forkCommit);
+    const kept = holds ? stored.forkCommit : await forkPoint(root, tips, stored.forkCommit);
+    const forkCommit =
+      (await landedPart(checkout, base, head, kept, [stored.workCommit, stored.pushedCommit])) ?? kept;
     const own = await gitOrNull(root, [
       "rev-list",
       "-1",
@@ -105,14 +130,14 @@ export class Standings {
       "--",
     ]);
     const workCommit = own ? head : stored.workCommit;
-    const change = { ...(!holds && { forkCommit }), workCommit };
+    const change = { ...(forkCommit !== stored.forkCommit && { forkCommit }), workCommit };
     // Between two commits of a turn, work looks finished that is not.
     if (isAtWork(thread)) return change;
     const isUntouched = head === forkCommit && workCommit === null && holds;
     const landed =
       !isUntouched &&
       (await hasLanded(checkout, base, workCommit)) &&
-      (await readStatus(checkout)).length === 0;
+      (await readStatus(checkout)).length + (await editedSubmodules(checkout)).length === 0;
     return { ...change, landed };
   }
 
@@ -133,4 +158,22 @@ export class Standings {
     );
     if (differs) this.threads.update(threadId, change);
   }
+}
+
+/** An earlier tip that the base has a copy of. Only what follows it is still the thread's own, as after a squashed pull request. */
+async function landedPart(
+  checkout: Checkout,
+  base: Base,
+  head: string,
+  fork: string | null,
+  tips: (string | null)[],
+): Promise<string | undefined> {
+  const { root } = checkout;
+  for (const tip of new Set(tips)) {
+    if (!tip || !fork || tip === head || tip === fork) continue;
+    const isOwn = (await isAncestor(root, fork, tip)) && (await isAncestor(root, tip, head));
+    if (isOwn && (await isCopiedInto(checkout, base, tip)) && !(await isCopiedInto(checkout, base)))
+      return tip;
+  }
+  return undefined;
 }

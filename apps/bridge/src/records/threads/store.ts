@@ -13,9 +13,12 @@ export interface ThreadInternals {
   workCommit: string | null;
   /** The last commit that Trestle pushed. A shallow clone, or a push to a fork, keeps no ref for it. */
   pushedCommit: string | null;
-  /** As last counted, which has to do while its worktree is gone. */
-  additions: number;
-  deletions: number;
+  /** The title that its branch is named after. Null once the branch no longer follows the title. */
+  branchTitle: string | null;
+  /** The thread whose agent's conversation its own is to be forked from, and how many turns that had. */
+  forkOf: { threadId: string; turn: number } | null;
+  /** What its agent is told with the next message, such as that a turn was undone. */
+  news: string;
   /** The agent's own name for the conversation, by which it resumes. */
   agentConversation: string | null;
   /** Its agent has asked for the user, in a view of its own. */
@@ -25,11 +28,14 @@ export interface ThreadInternals {
   usage: ContextUsage | null;
 }
 
-type Flags = "worktree" | "unread" | "plan" | "waitsForSetup" | "landed" | "freed";
-type Json = "turn" | "options" | "usageLimit";
+type Flags = "worktree" | "unread" | "plan" | "waitsForSetup" | "landed" | "freed" | "pinned";
+type Json = "turn" | "options" | "usageLimit" | "pull";
 type Row = Omit<Thread, Flags | Json> & Record<Flags, number> & Record<Json, string | null>;
-type InternalsRow = Omit<ThreadInternals, "usage" | "calling" | "named"> &
-  Record<"calling" | "named", number> & { usage: string | null };
+type InternalsRow = Omit<ThreadInternals, "usage" | "forkOf" | "calling" | "named"> &
+  Record<"calling" | "named", number> &
+  Record<"usage" | "forkOf", string | null>;
+
+type FromGit = "landed" | "freed" | "changedFiles" | "additions" | "deletions" | "pull";
 
 export type ThreadChange = Partial<
   Omit<Thread, "id" | "projectId" | "worktree" | "createdAt"> & ThreadInternals
@@ -39,7 +45,8 @@ const SELECT = `
   SELECT id, project_id AS projectId, title, provider, kind, branch, base_branch AS baseBranch, cwd,
     worktree_root IS NOT NULL AS worktree, status, activity, attention, turn, halt, unread, mode, plan, model, effort,
     setup, setup_problem AS setupProblem, waits_for_setup AS waitsForSetup, port, options, usage_limit AS usageLimit,
-    landed, freed, task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
+    landed, freed, changed_files AS changedFiles, additions, deletions, pull, pinned, snoozed_until AS snoozedUntil,
+    task_key AS taskKey, created_at AS createdAt, updated_at AS updatedAt
   FROM threads WHERE project_id IN (SELECT id FROM projects WHERE NOT removed)`;
 
 const fromJson = <Value>(text: string | null): Value => JSON.parse(text ?? "null") as Value;
@@ -50,6 +57,8 @@ function toThread(row: Row): Thread {
     turn: fromJson(row.turn),
     options: fromJson(row.options),
     usageLimit: fromJson(row.usageLimit),
+    pull: fromJson(row.pull),
+    pinned: row.pinned === 1,
     worktree: row.worktree === 1,
     unread: row.unread === 1,
     plan: row.plan === 1,
@@ -109,17 +118,23 @@ export class ThreadStore {
     const row = this.database.get<InternalsRow>(
       `SELECT worktree_root AS worktreeRoot, agent_conversation AS agentConversation, calling, named, usage,
          made_branch AS madeBranch, fork_commit AS forkCommit, work_commit AS workCommit, pushed_commit AS pushedCommit,
-         additions, deletions
+         branch_title AS branchTitle, fork_of AS forkOf, news
        FROM threads WHERE id = ?`,
       id,
     );
     if (!row) return undefined;
-    return { ...row, usage: fromJson(row.usage), calling: row.calling === 1, named: row.named === 1 };
+    return {
+      ...row,
+      usage: fromJson(row.usage),
+      forkOf: fromJson(row.forkOf),
+      calling: row.calling === 1,
+      named: row.named === 1,
+    };
   }
 
   insert(
-    thread: Omit<Thread, "worktree" | "landed" | "freed"> &
-      Pick<ThreadInternals, "worktreeRoot" | "named" | "madeBranch" | "forkCommit">,
+    thread: Omit<Thread, "worktree" | FromGit | "pinned" | "snoozedUntil"> &
+      Pick<ThreadInternals, "worktreeRoot" | "named" | "madeBranch" | "forkCommit" | "branchTitle">,
   ): void {
     const columns = Object.keys(thread).map(toColumn);
     const sql = `INSERT INTO threads (${columns.join()}) VALUES (${columns.map(() => "?").join()})`;

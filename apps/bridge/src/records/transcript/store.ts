@@ -5,6 +5,9 @@ type Row = Omit<TranscriptEvent, "change"> & { change: string };
 
 const SELECT = "SELECT seq, item, at, change FROM transcript WHERE thread_id = ?";
 
+const WITHDRAWN: ItemChange = { type: "set", body: { type: "withdrawn" } };
+const SELECT_SHOWN = `SELECT DISTINCT item FROM transcript WHERE thread_id = ? AND change != '${JSON.stringify(WITHDRAWN)}'`;
+
 const BATCH = { events: 200, characters: 256_000 };
 
 const toEvent = (row: Row): TranscriptEvent => ({ ...row, change: JSON.parse(row.change) as ItemChange });
@@ -48,17 +51,15 @@ export class TranscriptStore {
     return events;
   }
 
-  /** Newest first. */
+  /** Newest first. Like the next, it leaves out those that are withdrawn. */
   itemIdsBefore(threadId: string, before: number, limit: number): number[] {
-    const sql =
-      "SELECT DISTINCT item FROM transcript WHERE thread_id = ? AND item < ? ORDER BY item DESC LIMIT ?";
+    const sql = `${SELECT_SHOWN} AND item < ? ORDER BY item DESC LIMIT ?`;
     return this.database.all<{ item: number }>(sql, threadId, before, limit).map((row) => row.item);
   }
 
   /** Oldest first. */
   itemIdsFrom(threadId: string, from: number, limit: number): number[] {
-    const sql =
-      "SELECT DISTINCT item FROM transcript WHERE thread_id = ? AND item >= ? ORDER BY item LIMIT ?";
+    const sql = `${SELECT_SHOWN} AND item >= ? ORDER BY item LIMIT ?`;
     return this.database.all<{ item: number }>(sql, threadId, from, limit).map((row) => row.item);
   }
 

@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { LIMITS } from "@trestle/protocol/limits";
 import {
   applyEvent,
@@ -29,8 +30,8 @@ export class Transcripts {
   ) {}
 
   /** Returns the new item's id. */
-  add(threadId: string, body: ItemBody): number {
-    return this.write(threadId, null, { type: "set", body });
+  add(threadId: string, body: ItemBody, at?: number): number {
+    return this.write(threadId, null, { type: "set", body }, at);
   }
 
   notice(threadId: string, notice: Notice): void {
@@ -95,7 +96,7 @@ export class Transcripts {
     const ids = this.store.itemIdsBefore(threadId, before, LIMITS.transcriptPageItems + 1);
     const oldest = ids.slice(0, LIMITS.transcriptPageItems).at(-1) ?? before;
     return {
-      items: this.items(threadId, oldest, before),
+      items: this.shown(threadId, oldest, before),
       seq: this.store.lastSeq(threadId),
       hasOlder: ids.length > LIMITS.transcriptPageItems,
     };
@@ -105,7 +106,20 @@ export class Transcripts {
   pageFrom(threadId: string, from: number): { items: TranscriptItem[]; hasNewer: boolean } {
     const size = LIMITS.transcriptPageItems;
     const next = this.store.itemIdsFrom(threadId, from, size + 1)[size];
-    return { items: this.items(threadId, from, next), hasNewer: next !== undefined };
+    return { items: this.shown(threadId, from, next), hasNewer: next !== undefined };
+  }
+
+  shown(threadId: string, from: number, before: number = END): TranscriptItem[] {
+    return this.items(threadId, from, before).filter(({ body }) => body.type !== "withdrawn");
+  }
+
+  /** All that is shown, a page at a time, with room for other work in between. */
+  async *pages(threadId: string): AsyncGenerator<TranscriptItem[]> {
+    for (let from: number | undefined = 0; from !== undefined; await yieldToOthers()) {
+      const { items, hasNewer } = this.pageFrom(threadId, from);
+      yield items;
+      from = hasNewer ? (items.at(-1)?.id ?? from) + 1 : undefined;
+    }
   }
 
   items(threadId: string, from: number, before: number = END): TranscriptItem[] {

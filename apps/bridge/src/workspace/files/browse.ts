@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -76,14 +76,20 @@ export class ThreadFiles {
     return searchFiles(this.checkouts.folderOf(threadId), query);
   }
 
-  /** Turns a path as an agent wrote it into one from the thread's folder. It reads nothing. */
-  locate(threadId: string, written: string): string {
+  /** Turns a path as an agent wrote it into one from the thread's folder. It reads no file. */
+  async locate(threadId: string, written: string): Promise<string> {
     const { checkouts, threads } = this;
     const folder = checkouts.folderOf(threadId);
     const path = resolve(threads.require(threadId).cwd, written);
     if (!isInside(folder, path))
       throw new Refusal("NOT_FOUND", `${written} is outside this thread's folder.`);
-    return relative(folder, path);
+    if (isAbsolute(written) || existsSync(path)) return relative(folder, path);
+    // Agents often name a file without its folders.
+    const listed = await unignoredFiles(folder, "").catch(() => []);
+    const [shortest] = listed
+      .filter((each) => each.endsWith(`/${written}`))
+      .sort((a, b) => a.length - b.length);
+    return shortest ?? relative(folder, path);
   }
 
   private async isRepository(threadId: string): Promise<boolean> {

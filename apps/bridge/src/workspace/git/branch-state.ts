@@ -4,6 +4,7 @@ import { findBase, forkPoint, isInBase, tipsOf } from "./base.ts";
 import { git, gitList, gitOrNull } from "./git.ts";
 import { operationIn, workingBranch } from "./git-state.ts";
 import { resolveCommit } from "./repository.ts";
+import { editedSubmodules } from "./submodules.ts";
 import type { Checkout } from "./trees.ts";
 
 /** What is stored of a thread's branch. All else is read from git. */
@@ -57,6 +58,7 @@ export async function readBranchState(checkout: Checkout, record: BranchRecord):
     behind: base ? await count(...tips, "--not", "HEAD") : 0,
     commits: await listOwn(root, tips, fork, record),
     uncommitted: status.length,
+    editedSubmodules: await editedSubmodules(checkout),
     operation,
     conflicts: conflictsIn(status, checkout),
     remote,

@@ -1,4 +1,4 @@
-import { type Base, isInBase, tipsOf } from "./base.ts";
+import { type Base, isAncestor, isInBase, tipsOf } from "./base.ts";
 import { gitLines, gitList, gitOrNull } from "./git.ts";
 import type { Checkout } from "./trees.ts";
 
@@ -36,29 +36,43 @@ async function holdsOwnCommit(root: string, work: string | null): Promise<boolea
 }
 
 /** Looks for a commit of the base to which merging the work would add nothing. Later ones may have changed it again. */
-async function isCopiedInto({ root, env }: Checkout, base: Base): Promise<boolean> {
+export async function isCopiedInto({ root, env }: Checkout, base: Base, work = "HEAD"): Promise<boolean> {
   const tips = tipsOf(base);
-  const common = await gitOrNull(root, ["merge-base", "HEAD", ...tips]);
+  const common = await gitOrNull(root, ["merge-base", work, ...tips]);
   if (!common || tips.every((tip) => tip === common)) return false;
-  const changed = await gitList(root, [
-    "diff-tree",
-    "-r",
-    "-z",
-    "--name-only",
-    "--no-renames",
-    common,
-    "HEAD",
-  ]);
+  const changed = await gitList(root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", common, work]);
   const paths = changed.slice(0, MOST_PATHS).map((path) => `:(literal)${path}`);
   // After an update from a base that has a copy, the two no longer differ at all.
-  if (paths.length === 0) return isUpdatedAfterCopy(root, tips);
+  if (paths.length === 0) return work === "HEAD" && isUpdatedAfterCopy(root, tips);
   const list = ["rev-list", "--reverse", "--format=%H %T", "--no-commit-header", ...tips, `^${common}`];
   const touching = await gitLines(root, [...list, "--", ...paths]);
   const candidates = new Set([...touching.slice(-1), ...touching.slice(0, MOST_CANDIDATES)]);
   for (const [commit = "", tree] of [...candidates].map((line) => line.split(" ")))
-    if ((await gitOrNull(root, ["merge-tree", "--write-tree", commit, "HEAD"], { env })) === tree)
-      return true;
+    if ((await gitOrNull(root, ["merge-tree", "--write-tree", commit, work], { env })) === tree)
+      return !(await isReverted(root, base, commit, common, paths));
   return false;
+}
+
+async function isReverted(
+  root: string,
+  base: Base,
+  copy: string,
+  common: string,
+  paths: string[],
+): Promise<boolean> {
+  const reverts = await gitOrNull(root, [
+    "log",
+    "-1",
+    "--format=%H",
+    "--fixed-strings",
+    `--grep=This reverts commit ${copy}`,
+    `${copy}..${base.newest}`,
+    "--",
+  ]);
+  const isAsBefore =
+    (await isAncestor(root, copy, base.newest)) &&
+    (await gitOrNull(root, ["diff-tree", "--quiet", "-r", common, base.newest, "--", ...paths])) !== null;
+  return Boolean(reverts) || isAsBefore;
 }
 
 /** Work that was only reverted has not landed: here, the thread differed from the base until it merged that in. */

@@ -25,7 +25,15 @@ export async function withNewMarkers(
 
 async function addedSince(repository: Repository, from: string, to: string): Promise<RawPath[]> {
   const { root, env } = repository;
-  const search = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "-G^(<{3,}|>{3,})([[:space:]]|$)"];
+  const search = [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--name-only",
+    "--text",
+    "--no-renames",
+    "-G^(<{3,}|>{3,})([[:space:]]|$)",
+  ];
   const suspects = new Set(await listRaw(root, [...search, from, to], { env }));
   if (suspects.size === 0) return [];
   const sizeOf = await markerSizes(root, [...suspects]);

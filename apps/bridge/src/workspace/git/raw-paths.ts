@@ -16,6 +16,10 @@ export const joinRaw = (records: RawPath[]): Buffer =>
   Buffer.from(records.map((record) => `${record}\0`).join(""), "latin1");
 export const splitRaw = (output: Buffer): RawPath[] => output.toString("latin1").split("\0").filter(Boolean);
 
+/** A name that is not UTF-8 is shown with a replacement character, from which its bytes cannot be had back. */
+export const isShownAs = (path: RawPath, shown: string, raw = rawPath(shown)): boolean =>
+  path === raw || (shown.includes("\uFFFD") && shownPath(path) === shown);
+
 /** The whole path, as Node's file functions take it. */
 export const onDisk = (folder: string, path: RawPath): Buffer =>
   Buffer.from(`${rawPath(folder)}/${path}`, "latin1");

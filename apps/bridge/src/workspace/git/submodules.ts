@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { isAncestor } from "./base.ts";
-import { git, gitOrNull } from "./git.ts";
+import { git, gitList, gitOrNull } from "./git.ts";
 import { shownPath } from "./raw-paths.ts";
 import { resolveCommit } from "./repository.ts";
-import { listIndex, SUBMODULE_MODE } from "./trees.ts";
+import { type Checkout, listIndex, SUBMODULE_MODE } from "./trees.ts";
 import type { UserGit } from "./user-git.ts";
 
 interface Submodule {
@@ -48,6 +48,24 @@ async function listSubmodules(root: string): Promise<Submodule[]> {
     const name = mode === SUBMODULE_MODE && tag === "H" && names.get(shownPath(path));
     return name ? { name, path: shownPath(path), commit: blob } : [];
   });
+}
+
+/** Those with uncommitted changes of their own, from the folder. */
+export async function editedSubmodules({ root, folder, prefix }: Checkout): Promise<string[]> {
+  if (!existsSync(join(root, ".gitmodules"))) return [];
+  const status = await gitList(folder, [
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--no-renames",
+    "--untracked-files=normal",
+    "--ignore-submodules=none",
+    "--",
+    ".",
+  ]);
+  return status.flatMap(
+    (entry) => /^1 .. S.(?:M.|.U)(?: \S+){5} (.*)$/s.exec(entry)?.[1]?.slice(prefix.length) ?? [],
+  );
 }
 
 /**

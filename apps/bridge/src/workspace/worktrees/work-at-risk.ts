@@ -30,14 +30,17 @@ export async function findWorkAtRisk(root: string): Promise<WorkAtRisk> {
   const untracked = pathsWhere((code) => code === "??");
   // Git lists an untracked folder file by file, unless it is a repository.
   const nested = untracked.filter((path) => path.endsWith("/"));
+  const submodules = await submodulesWithWork(root);
   const leftOut = await largeBuildFolders(root);
   return {
     commits: sample(await commitsFoundNowhereElse(root)),
-    edited: sample(pathsWhere((code) => code !== "??" && code !== "!!")),
+    edited: sample(
+      pathsWhere((code) => code !== "??" && code !== "!!").filter((path) => !submodules.includes(`${path}/`)),
+    ),
     untracked: sample(untracked.filter((path) => !path.endsWith("/"))),
     ignored: sample(pathsWhere((code) => code === "!!").filter((path) => !leftOut.includes(path))),
     leftOut: sample(leftOut),
-    nestedRepositories: sample([...nested, ...(await submodulesWithWork(root))]),
+    nestedRepositories: sample([...nested, ...submodules]),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { QuotaMeter } from "@trestle/protocol/provider";
 import type { ContextUsage } from "@trestle/protocol/thread";
 import { For, type JSX, Show } from "solid-js";
-import { dateTime } from "../../ui/format.ts";
+import { dateTime, money } from "../../ui/format.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 
 const NEARLY_ALL_PERCENT = 85;
@@ -25,7 +25,11 @@ export function Meters(): JSX.Element {
           )}
         </Show>
         <Show when={detail.usage?.cost}>
-          {(cost) => <li title="What the agent says this conversation has cost">{describeCost(cost())}</li>}
+          {(cost) => (
+            <li title="What the agent says this conversation has cost">
+              {money(cost().amount, cost().currency)}
+            </li>
+          )}
         </Show>
         <For each={detail.quota}>
           {(meter) => (
@@ -49,10 +53,6 @@ export function describeContext({ usedTokens, sizeTokens }: ContextUsage): strin
   const compact = new Intl.NumberFormat("en", { notation: "compact" });
   return `${compact.format(usedTokens)} of ${compact.format(sizeTokens)} tokens`;
 }
-
-// An agent may name any currency, and a formatter throws for one that it does not know.
-const describeCost = ({ amount, currency }: NonNullable<ContextUsage["cost"]>): string =>
-  currency === "USD" ? `$${amount.toFixed(2)}` : `${amount.toFixed(2)} ${currency}`;
 
 function describeQuota({ label, usedPercent, exceeded }: QuotaMeter): string {
   if (exceeded) return `${label} used up`;

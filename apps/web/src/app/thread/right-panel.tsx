@@ -1,22 +1,42 @@
 import PanelRight from "lucide-solid/icons/panel-right";
 import X from "lucide-solid/icons/x";
-import { createMemo, For, type JSX, onMount } from "solid-js";
+import { createEffect, createMemo, For, type JSX, on, onMount, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../../client/context.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { isNarrow, isTouch } from "../../ui/media.ts";
+import { Menu } from "../../ui/menu.tsx";
 import { Resizer } from "../../ui/resizer.tsx";
 import { moveBetweenTabs } from "../../ui/tabs.ts";
 import { findCommand, runCommand } from "../../workbench/command-registry.ts";
 import { withShortcut } from "../../workbench/keybindings.ts";
-import { changeLayout, layout, setOpen } from "../../workbench/layout.ts";
-import { focusPanelTab, showPanel } from "../../workbench/panel-registry.ts";
+import { changeLayout, layout, setOpen, USUAL_PANEL_WIDTH } from "../../workbench/layout.ts";
+import { focusPanelTab, isPanelChosen, pluginOfPanel, showPanel } from "../../workbench/panel-registry.ts";
+import { useThread } from "../../workbench/thread-context.ts";
 import { panelsFor } from "./panels.ts";
+
+const CODE_SHARE = 0.36;
+const MOST_CODE_WIDTH = 720;
 
 export function RightPanel(): JSX.Element {
   const environment = useEnvironment();
   const panels = createMemo(() => panelsFor(environment.id));
-  const active = createMemo(() => panels().find((panel) => panel.id === layout.panelTab) ?? panels()[0]);
+  const { thread } = useThread();
+  // Once there were changes it stays, or landing them would take the panel away in the middle of that.
+  const hadChanges = createMemo((had) => had || thread.changedFiles > 0, false);
+  const wanted = (): string =>
+    layout.panelTab === "details" && hadChanges() && !isPanelChosen() ? "changes" : layout.panelTab;
+  const active = createMemo(() => panels().find((panel) => panel.id === wanted()) ?? panels()[0]);
+  const width = (): number =>
+    layout.panelWidth === USUAL_PANEL_WIDTH && active()?.leading
+      ? Math.round(Math.min(Math.max(innerWidth * CODE_SHARE, USUAL_PANEL_WIDTH), MOST_CODE_WIDTH))
+      : layout.panelWidth;
+  let tabs!: HTMLDivElement;
+  createEffect(
+    on([active, panels], () =>
+      tabs.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" }),
+    ),
+  );
 
   const hide = (): void => {
     setOpen("panel", false);
@@ -30,14 +50,14 @@ export function RightPanel(): JSX.Element {
       aria-label="Right panel"
       data-t3-region="right-panel"
       class="flex flex-none flex-col bg-background max-md:fixed max-md:inset-0 max-md:z-20 md:relative md:max-w-[55%] md:border-l"
-      style={{ width: isNarrow() ? undefined : `${layout.panelWidth}px` }}
+      style={{ width: isNarrow() ? undefined : `${width()}px` }}
     >
       <div class="flex min-h-11 flex-none items-start gap-1 border-b px-2 pt-2 pb-1.75 above-toasts">
-        {/* The app's own tabs fill a row. On one that scrolled, nothing would show that plugins have added any. */}
         <div
+          ref={tabs}
           role="tablist"
           aria-label="Panels"
-          class="flex max-h-40 min-w-0 flex-1 flex-wrap gap-0.5 overflow-y-auto"
+          class="flex min-w-0 flex-1 gap-0.5 overflow-x-auto [scrollbar-width:none]"
           onKeyDown={moveBetweenTabs}
         >
           <For each={panels()}>
@@ -55,6 +75,17 @@ export function RightPanel(): JSX.Element {
             )}
           </For>
         </div>
+        {/* The app's own tabs fill the row, so nothing else would show that plugins have added any. */}
+        <Show when={panels().some(({ id }) => pluginOfPanel(id, environment.id))}>
+          <Menu
+            label="All panels"
+            actions={panels().map(({ id, title }) => ({
+              label: title,
+              icon: PanelRight,
+              run: () => showPanel(id),
+            }))}
+          />
+        </Show>
         <IconButton
           icon={isNarrow() ? X : PanelRight}
           label="Hide panel"
@@ -68,7 +99,7 @@ export function RightPanel(): JSX.Element {
       <Resizer
         label="Panel width"
         edge="left"
-        size={layout.panelWidth}
+        size={width()}
         min={260}
         max={960}
         onResize={(panelWidth) => changeLayout({ panelWidth })}

@@ -1,32 +1,34 @@
 import { useParams } from "@solidjs/router";
-import type { Thread } from "@trestle/protocol/thread";
 import Eye from "lucide-solid/icons/eye";
 import GitBranch from "lucide-solid/icons/git-branch";
 import PanelRight from "lucide-solid/icons/panel-right";
-import { createEffect, type JSX, lazy, Match, Show, Switch } from "solid-js";
+import { type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { environments } from "../../client/environments.ts";
+import { followGaze } from "../../features/attention/gaze.ts";
 import { ThreadComposer } from "../../features/composer/thread-composer.tsx";
 import { PluginSlot } from "../../features/plugins/planeai/slot.tsx";
 import { pluginActions } from "../../features/plugins/planeai/thread-actions.ts";
-import { registerReview } from "../../features/review/register.ts";
+import { createTurnReview, registerReview } from "../../features/review/register.ts";
 import { TaskLink } from "../../features/tasks/task-links.tsx";
 import { registerThreadTools, ThreadTools } from "../../features/terminal/thread-tools.tsx";
 import { restoreThread, threadActions } from "../../features/threads/thread-actions.ts";
 import { Timeline } from "../../features/timeline/timeline.tsx";
 import { Button, IconButton } from "../../ui/button.tsx";
-import { isNarrow, isPageVisible, isTouch } from "../../ui/media.ts";
-import { Menu, type MenuAction } from "../../ui/menu.tsx";
+import { isNarrow, isTouch } from "../../ui/media.ts";
+import { Menu } from "../../ui/menu.tsx";
 import { Loading } from "../../ui/states.tsx";
 import { EnvironmentName } from "../../workbench/environment-name.tsx";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { isOpen, setOpen } from "../../workbench/layout.ts";
-import { useNewThread } from "../../workbench/new-thread.ts";
 import { NotFound } from "../../workbench/not-found.tsx";
+import { setPanelChosen } from "../../workbench/panel-registry.ts";
 import { openThread, ThreadContext, useThread } from "../../workbench/thread-context.ts";
 import { ThreadScope } from "../../workbench/thread-scope.ts";
 import { isOpenThread, setupNeedsYou, stateOf } from "../../workbench/thread-state.tsx";
 import { TitleBar } from "../../workbench/title-bar.tsx";
+import { TurnReviewContext } from "../../workbench/turn-review.ts";
+import { createConversationActions } from "./conversation-actions.ts";
 import { Meters } from "./meters.tsx";
 import { RightPanel } from "./right-panel.tsx";
 import { registerThreadCommands } from "./thread-commands.ts";
@@ -67,18 +69,12 @@ export default function ThreadPage(): JSX.Element {
 function ThreadView(): JSX.Element {
   const environment = useEnvironment();
   const { thread, terminals, branch } = useThread();
+  setPanelChosen(false);
   registerThreadCommands();
   registerReview();
   registerThreadTools();
-  const newThread = useNewThread();
-  const branchOff = (): MenuAction[] => {
-    const { projectId, worktree, status, branch: base } = thread;
-    const run = (): void => newThread(projectId, base ?? undefined);
-    return worktree && status !== "destroyed"
-      ? [{ label: "New thread from this one", icon: GitBranch, run }]
-      : [];
-  };
-  if (environment.isOwner) markReadWhileVisible(thread);
+  const conversationActions = environment.isOwner ? createConversationActions() : () => [];
+  if (environment.isOwner) followGaze(environment, thread);
   return (
     <div class="flex min-h-0 flex-1">
       <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
@@ -93,7 +89,7 @@ function ThreadView(): JSX.Element {
               label="Thread actions"
               actions={[
                 ...pluginActions(environment, thread),
-                ...branchOff(),
+                ...conversationActions(),
                 ...threadActions(environment, thread),
               ]}
             />
@@ -162,7 +158,9 @@ function Chat(): JSX.Element {
   const { thread } = useThread();
   return (
     <>
-      <Timeline />
+      <TurnReviewContext.Provider value={createTurnReview()}>
+        <Timeline />
+      </TurnReviewContext.Provider>
       <div class="mx-auto w-full max-w-3xl flex-none px-3 pb-2 md:px-6 md:pb-[max(1rem,env(safe-area-inset-bottom))]">
         <Show when={thread.kind === "plugin"}>
           <p class="pb-2 text-center text-muted-foreground">
@@ -198,13 +196,4 @@ function BranchLabel(props: { branch: string | null }): JSX.Element {
       </span>
     </Show>
   );
-}
-
-function markReadWhileVisible(thread: Thread): void {
-  const { api, state } = useEnvironment();
-  createEffect(() => {
-    // If this fails, the connection has dropped, and it runs again on the next.
-    if (thread.unread && isPageVisible() && state() === "online")
-      api.threads.markRead.mutate({ threadId: thread.id }).catch(() => {});
-  });
 }

@@ -8,6 +8,8 @@ import { useRoute } from "../../client/route.ts";
 import { toast } from "../../ui/toasts.tsx";
 import { registerCommands } from "../../workbench/command-registry.ts";
 import {
+  isAtRest,
+  isSnoozed,
   needsYou,
   setupNeedsYou,
   stateOf,
@@ -22,10 +24,14 @@ const [nextWaiting, setNextWaiting] = createSignal<Thread>();
 
 export { nextWaiting };
 
-const isFinished = (thread: Thread): boolean => stateOf(thread) === "Finished";
+const isFinished = (thread: Thread): boolean => thread.unread && isAtRest(thread) && !isSnoozed(thread);
+
+/** How a thread rests is no news. */
+const newsOf = (thread: Thread): Seen["state"] =>
+  isAtRest(thread) ? (isFinished(thread) ? "Finished" : "Idle") : stateOf(thread);
 
 interface Seen {
-  state: ThreadState;
+  state: ThreadState | "Finished";
   updatedAt: number;
 }
 
@@ -69,10 +75,12 @@ export function watchAttention(): void {
     for (const thread of ownedEnvironments().flatMap(({ threads }) =>
       threads.fresh() ? threads.snapshot() : [],
     )) {
-      const state = stateOf(thread);
+      const state = newsOf(thread);
       const before = earlier.get(thread.id);
       states.set(thread.id, { state, updatedAt: thread.updatedAt });
       if (!before || before.state === state || isMereStatus(thread, before)) continue;
+      // The user has marked it as unread.
+      if (before.state === "Idle" && state === "Finished" && thread.updatedAt === before.updatedAt) continue;
       if (!(needsYou(thread) || isFinished(thread) || state === "Idle")) continue;
       // A visible tab marks its thread as read, even behind another window, so that one goes straight to idle.
       const onScreen = match()?.params.id === thread.id;

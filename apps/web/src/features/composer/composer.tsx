@@ -7,9 +7,12 @@ import { registerCommands } from "../../workbench/command-registry.ts";
 import { ComposerControls, type ControlsProps } from "./controls.tsx";
 import { type Draft, INLINE_PASTE_CHARACTERS } from "./draft.ts";
 import { FileChip } from "./file-chip.tsx";
+import { createRecall } from "./recall.ts";
 import { createSuggestions } from "./suggestions.tsx";
 
 interface ComposerProps extends ControlsProps {
+  /** None for a thread that is yet to be started. */
+  threadId?: string;
   placeholder: string;
   rows: number;
   /** It shrinks to one line, until the user turns to it. */
@@ -48,8 +51,16 @@ export function Composer(props: ComposerProps): JSX.Element {
     },
   });
 
+  const recall = createRecall(props.threadId, (text) => {
+    draft.text.set(text);
+    field.setSelectionRange(text.length, text.length);
+    // Or a recalled command would open its suggestions, which take the arrow keys.
+    setCaret(0);
+  });
+
   const onKeyDown = (event: KeyboardEvent): void => {
     if (suggestions.onKeyDown(event)) return;
+    if (recall(event, field)) return void event.preventDefault();
     const canSend = !props.sending && !draft.isEmpty && !draft.problem;
     if (event.key === "Enter" && event.altKey && props.onSteer) {
       event.preventDefault();
@@ -116,7 +127,7 @@ export function Composer(props: ComposerProps): JSX.Element {
         value={draft.text.get()}
         onInput={readField}
         onKeyDown={onKeyDown}
-        onKeyUp={() => setCaret(field.selectionStart)}
+        onKeyUp={({ key }) => key === "ArrowUp" || key === "ArrowDown" || setCaret(field.selectionStart)}
         onClick={() => setCaret(field.selectionStart)}
         onBlur={() => setCaret(0)}
         onPaste={onPaste}

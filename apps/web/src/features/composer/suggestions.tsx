@@ -1,6 +1,8 @@
+import type { SavedPrompt } from "@trestle/protocol/conversation";
 import { formatMention } from "@trestle/protocol/mentions";
 import type { SlashCommand } from "@trestle/protocol/provider";
 import { type Accessor, createEffect, createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
+import { useEnvironment } from "../../client/context.ts";
 import { createListCursor, OptionList } from "../../ui/option-list.tsx";
 
 const LONGEST_QUERY = 200;
@@ -62,18 +64,29 @@ export function createSuggestions(source: Source): Suggestions {
     );
   });
 
+  const { api } = useEnvironment();
+  const [saved, setSaved] = createSignal<SavedPrompt[]>([]);
+  const isAtSlash = createMemo(() => typed()?.sign === "/");
+  createEffect(() => isAtSlash() && api.prompts.list.query().then(setSaved, () => {}));
+
   const items = createMemo((): Suggestion[] => {
     const current = trigger();
     if (current?.sign !== "/") return files().map(fileSuggestion);
-    return source
-      .commands()
+    const prompts = saved().map(({ name, text }) => ({
+      name,
+      insert: text,
+      label: `/${name}`,
+      detail: `Saved: ${text.slice(0, 200)}`,
+    }));
+    const commands = source.commands().map(({ name, description, hint }) => ({
+      name,
+      insert: `/${name}`,
+      label: hint ? `/${name} ‹${hint}›` : `/${name}`,
+      detail: description,
+    }));
+    return [...prompts, ...commands]
       .filter(({ name }) => name.toLowerCase().includes(current.query.toLowerCase()))
-      .sort((a, b) => Number(b.name === current.query) - Number(a.name === current.query))
-      .map(({ name, description, hint }) => ({
-        insert: `/${name}`,
-        label: hint ? `/${name} ‹${hint}›` : `/${name}`,
-        detail: description,
-      }));
+      .sort((a, b) => Number(b.name === current.query) - Number(a.name === current.query));
   });
   const cursor = createListCursor(items, typed, ({ insert }) =>
     source.replace(typed()?.start ?? 0, source.caret(), `${insert} `),

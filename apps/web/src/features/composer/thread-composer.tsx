@@ -38,6 +38,7 @@ export function ThreadComposer(): JSX.Element {
       </Show>
       <Queue />
       <Composer
+        threadId={threadId}
         draft={draft}
         rows={1}
         folded={folded()}

@@ -3,6 +3,7 @@ import { useEnvironment } from "../../client/context.ts";
 import { attempt } from "../../ui/toasts.tsx";
 import { showPanel } from "../../workbench/panel-registry.ts";
 import { ThreadContext } from "../../workbench/thread-context.ts";
+import { findPaths, splitPosition } from "./paths.ts";
 
 export interface OpenFile {
   threadId: string;
@@ -12,14 +13,6 @@ export interface OpenFile {
 
 export const [openFile, setOpenFile] = createSignal<OpenFile>();
 let wantsFocus = false;
-
-const POSITION = /(?::|#L)(\d+)(?:[:-]L?\d+)?$/;
-// A bare "name.part" is more often code than a file, unless it ends as source files do.
-const PATH =
-  /^[^\s:()*<>]*(?:\/[^\s:()*<>/]*\.\w+|\w\.(?:[cm]?[jt]sx?|json|md|py|rs|go|rb|java|kt|swift|[ch]|cpp|cs|php|s?css|html|sql|sh|toml|ya?ml|txt))$/;
-
-export const looksLikePath = (text: string): boolean =>
-  text.length < 300 && PATH.test(text.replace(POSITION, ""));
 
 export function showFile(threadId: string, path: string, line?: number): void {
   wantsFocus = true;
@@ -40,8 +33,8 @@ export function FileLink(props: ParentProps<{ path: string; line?: number }>): J
   if (!threadId) return props.children;
   const { api } = useEnvironment();
   const open = async (): Promise<void> => {
-    const path = await api.files.locate.query({ threadId, path: props.path.replace(POSITION, "") });
-    showFile(threadId, path, props.line ?? (Number(POSITION.exec(props.path)?.[1]) || undefined));
+    const { path, line } = splitPosition(props.path);
+    showFile(threadId, await api.files.locate.query({ threadId, path }), props.line ?? line);
   };
   return (
     <button
@@ -53,4 +46,15 @@ export function FileLink(props: ParentProps<{ path: string; line?: number }>): J
       {props.children}
     </button>
   );
+}
+
+/** Plain text in which each path opens its file. */
+export function withFileLinks(text: string): JSX.Element {
+  const pieces: JSX.Element[] = [];
+  let passed = 0;
+  for (const { path, index } of findPaths(text)) {
+    pieces.push(text.slice(passed, index), <FileLink path={path}>{path}</FileLink>);
+    passed = index + path.length;
+  }
+  return passed === 0 ? text : [...pieces, text.slice(passed)];
 }

@@ -17,10 +17,12 @@ import { age } from "../../ui/format.ts";
 import { EmptyState, Loading } from "../../ui/states.tsx";
 import {
   isOpenThread,
+  isSnoozed,
   stateOf,
   ThreadIndicator,
   type ThreadState,
   threadPath,
+  UnreadMark,
 } from "../../workbench/thread-state.tsx";
 import { TitleBar } from "../../workbench/title-bar.tsx";
 import { NewThread } from "./new-thread.tsx";
@@ -39,15 +41,17 @@ const STUCK: ThreadState[] = [
 const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: boolean }[] = [
   { title: "Needs you", states: STUCK, most: 50, owned: true },
   { title: "Needs its owner", states: STUCK, most: 50, owned: false },
-  { title: "Ready to review", states: ["Finished"], most: 20 },
+  { title: "Ready to review", states: ["Has changes"], most: 20 },
   { title: "Working", states: ["Working", "Stopping"], most: 20 },
-  { title: "Recent", states: ["Idle", "Landed", "Exited"], most: 6 },
+  { title: "Recent", states: ["Idle", "In review", "Landed", "Exited"], most: 6 },
 ];
 
 export function HomePage(): JSX.Element {
   const page = useEnvironment();
   const open = createMemo(() =>
-    environments().flatMap(({ threads }) => threads.snapshot().filter(isOpenThread)),
+    environments().flatMap(({ threads }) =>
+      threads.snapshot().filter((thread) => isOpenThread(thread) && !isSnoozed(thread)),
+    ),
   );
   const canStartIn = ({ isOwner, projects }: Environment): boolean => isOwner && projects.rows().length > 0;
   // Where the next thread starts.
@@ -129,6 +133,7 @@ function ThreadLink(props: { thread: Thread }): JSX.Element {
     >
       <ThreadIndicator thread={props.thread} />
       <span class="flex-1 truncate">{props.thread.title}</span>
+      <UnreadMark thread={props.thread} />
       <span class="max-w-[35%] truncate text-muted-foreground text-xs">
         {marked(environment.projects.find(props.thread.projectId)?.name, environment)}
       </span>

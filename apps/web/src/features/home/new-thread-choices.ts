@@ -3,9 +3,10 @@ import type { Project, ProjectBranches } from "@trestle/protocol/project";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { ThreadSettings } from "@trestle/protocol/thread";
-import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
+import { type Accessor, createEffect, createMemo, createSignal, on } from "solid-js";
 import { browserStore } from "../../client/browser-store.ts";
 import type { Environment } from "../../client/environment.ts";
+import { isWindowFocused } from "../../ui/media.ts";
 import type { ComposerSettings } from "../composer/controls.tsx";
 
 type Tuning = Pick<ThreadSettings, "model" | "effort" | "options">;
@@ -57,11 +58,6 @@ export function createNewThreadChoices({
   const [place, setPlace] = createSignal<Place>("worktree");
   const [base, setBase] = createSignal<string>();
   const [branch, setBranch] = createSignal<string>();
-  // The user may have switched or made a branch in another window.
-  const [focused, noteFocus] = createSignal(undefined, { equals: false });
-  const onFocus = (): void => noteFocus();
-  window.addEventListener("focus", onFocus);
-  onCleanup(() => window.removeEventListener("focus", onFocus));
   const [folder, setFolder] = createSignal<ReturnType<NewThreadChoices["folder"]>>();
 
   const restored = browserStore
@@ -88,7 +84,8 @@ export function createNewThreadChoices({
 
   createEffect(on(project, () => [setBase(), setBranch(), setFolder()]));
   createEffect(async () => {
-    void [focused(), project()?.path];
+    // The user may have switched or made a branch in another window.
+    void [isWindowFocused(), project()?.path];
     const projectId = project()?.id;
     if (projectId === undefined || state() !== "online") return;
     const found = await api.projects.branches

@@ -2,6 +2,7 @@ import type { Project } from "@trestle/protocol/project";
 import Eye from "lucide-solid/icons/eye";
 import EyeOff from "lucide-solid/icons/eye-off";
 import FolderInput from "lucide-solid/icons/folder-input";
+import Import from "lucide-solid/icons/import";
 import Pencil from "lucide-solid/icons/pencil";
 import Trash from "lucide-solid/icons/trash";
 import Wrench from "lucide-solid/icons/wrench";
@@ -16,6 +17,10 @@ export function openAddProject(environment: Environment): void {
 
 export function openMoveProject(environment: Environment, project: Project): void {
   openDialog(() => import("./move-project-dialog.tsx"), { project: { ...project } }, environment);
+}
+
+export function openImport(environment: Environment, project: Project): void {
+  openDialog(() => import("../history/import-dialog.tsx"), { project: { ...project } }, environment);
 }
 
 export function projectActions(environment: Environment, project: Project): MenuAction[] {
@@ -43,6 +48,7 @@ export function projectActions(environment: Environment, project: Project): Menu
       icon: Wrench,
       run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }, environment),
     },
+    { label: "Import a conversation…", icon: Import, run: () => openImport(environment, project) },
     { label: "Its folder has moved…", icon: FolderInput, run: () => openMoveProject(environment, project) },
     project.hidden
       ? { label: "Show in sidebar", icon: Eye, run: () => setHidden(false) }

@@ -26,8 +26,8 @@ export async function land(
       const action = url ? { label: "View", run: () => open(url, "_blank", "noopener") } : undefined;
       toast({ tone: warning ? "warning" : "success", title: summary, description: warning, action });
     } else {
-      if (outcome.conflict) toast({ tone: "warning", title: outcome.summary });
-      else set({ problem: outcome });
+      // Conflicts show there by themselves.
+      if (!outcome.conflict) set({ problem: outcome });
       showPanel("changes");
     }
     return outcome.ok;
@@ -60,7 +60,11 @@ export function landNow(subject: Subject, step: keyof typeof STEPS): Promise<boo
 }
 
 export function redo({ environment, thread }: Subject, turn?: number): Promise<boolean> {
-  return attempt("Could not redo", () => environment.api.review.redo.mutate({ threadId: thread.id, turn }));
+  return attempt("Could not redo", () =>
+    turn
+      ? environment.api.review.redo.mutate({ threadId: thread.id, turn })
+      : environment.api.history.redo.mutate({ threadId: thread.id }),
+  );
 }
 
 export async function discard({ subject, scope }: Review, part: FilePart): Promise<void> {

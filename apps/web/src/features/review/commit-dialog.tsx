@@ -1,5 +1,5 @@
 import type { FilePart } from "@trestle/protocol/review";
-import { createSignal, type JSX, Show } from "solid-js";
+import { createEffect, createSignal, type JSX, Show } from "solid-js";
 import { createStore } from "solid-js/store";
 import { createQuery } from "../../client/query.tsx";
 import { Choice } from "../../ui/choice.tsx";
@@ -8,6 +8,7 @@ import { ErrorText } from "../../ui/states.tsx";
 import { TextArea } from "../../ui/text-area.tsx";
 import { land } from "./actions.ts";
 import { CommitFiles, type Picks } from "./commit-files.tsx";
+import { DraftButton } from "./draft-button.tsx";
 import type { Subject } from "./notes.ts";
 
 export default function CommitDialog(props: { subject: Subject; amend?: boolean }): JSX.Element {
@@ -16,6 +17,8 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
   const threadId = thread.id;
   const state = createQuery(() => review.state.query({ threadId }));
   const diff = createQuery(() => review.diff.query({ threadId, uncommitted: true }));
+  // Enter may come before the list does.
+  const listed = new Promise((resolve) => createEffect(() => diff.loading() || resolve(true)));
   const last = createQuery(() => landing.lastCommit.query({ threadId }));
   const [amends, setAmends] = createSignal(props.amend ?? false);
   const [picks, setPicks] = createStore<Picks>({});
@@ -48,10 +51,12 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
   // The dialog closes to show what a hook said, and the message is needed again after that.
   let isRejected = false;
   const commit = async (): Promise<void> => {
+    await listed;
     const request = {
       threadId,
       message: message.get().trim() || suggestion(),
       parts: parts(),
+      shown: diff.value()?.version,
       amend: amends() ? last.value()?.id : undefined,
     };
     try {
@@ -77,6 +82,17 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
         placeholder={suggestion()}
         value={message.get()}
         onChange={message.set}
+      />
+      <DraftButton
+        subject={props.subject}
+        fields={[message]}
+        draft={async () => [
+          await landing.draftMessage.mutate({
+            threadId,
+            paths: parts()?.map(({ path }) => path),
+            amends: amends(),
+          }),
+        ]}
       />
       <p class="text-muted-foreground text-xs">
         The repository's hooks run. Left empty, the message is the one shown.

@@ -167,9 +167,7 @@ function Hunks(props: RowProps): JSX.Element {
             <span class="min-w-0 flex-1 font-mono leading-5">
               <span class="block font-sans text-muted-foreground">Line {first}</span>
               {changed.slice(0, PREVIEW_LINES).map((line) => (
-                <span
-                  class={`block overflow-hidden text-ellipsis whitespace-pre px-1 ${TINTS[line.charAt(0)] ?? ""}`}
-                >
+                <span class={`wrap-anywhere block whitespace-pre-wrap px-1 ${TINTS[line.charAt(0)] ?? ""}`}>
                   {line}
                 </span>
               ))}

@@ -1,6 +1,6 @@
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Conflict, ConflictSide } from "@trestle/protocol/review";
-import { createSignal, For, type JSX, Show } from "solid-js";
+import { createMemo, createSignal, For, type JSX, onCleanup, Show } from "solid-js";
 import { createQuery, Pending } from "../../client/query.tsx";
 import { Button } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
@@ -8,6 +8,8 @@ import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { land } from "./actions.ts";
 import type { Subject } from "./notes.ts";
+
+const LOOK_EVERY_MS = 1500;
 
 type Take = (side: ConflictSide, hunk?: number) => void;
 
@@ -17,12 +19,22 @@ export default function ConflictsDialog(props: { subject: Subject }): JSX.Elemen
   const threadId = thread.id;
   const state = createQuery(() => review.state.query({ threadId }));
   const conflicts = createQuery(() => landing.conflicts.query({ threadId }));
+  // The agent or the user's own git may be resolving them too. A file that is as it was keeps its card.
+  const timer = setInterval(() => conflicts.loading() || [conflicts.reload(), state.reload()], LOOK_EVERY_MS);
+  onCleanup(() => clearInterval(timer));
+  const files = createMemo<Conflict[]>(
+    (known) =>
+      (conflicts.value() ?? []).map(
+        (each) => known.find(({ path, version }) => path === each.path && version === each.version) ?? each,
+      ),
+    [],
+  );
   const [working, setWorking] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   const operation = (): string | null | undefined => state.value()?.operation;
 
   const take = async ({ path, version }: Conflict, side: ConflictSide, hunk?: number): Promise<void> => {
-    if (working() || conflicts.loading()) return;
+    if (working()) return;
     setWorking(true);
     setProblem();
     await landing.resolve
@@ -51,8 +63,8 @@ export default function ConflictsDialog(props: { subject: Subject }): JSX.Elemen
         when={conflicts.value()}
         fallback={<Pending what="the conflicts" problem={conflicts.problem()} onRetry={conflicts.reload} />}
       >
-        {(found) => (
-          <For each={found()} fallback={<p role="status">No conflict is left.</p>}>
+        {(_) => (
+          <For each={files()} fallback={<p role="status">No conflict is left.</p>}>
             {(conflict) => (
               <FileConflict conflict={conflict} take={(side, hunk) => take(conflict, side, hunk)} />
             )}
@@ -80,7 +92,7 @@ function FileConflict(props: { conflict: Conflict; take: Take }): JSX.Element {
       <p class="pb-0.5 text-muted-foreground">{title}</p>
       <ScrollBox
         as="pre"
-        class="max-h-40 overflow-auto rounded-md border bg-code px-2 py-1 font-mono leading-5"
+        class="wrap-anywhere max-h-40 overflow-y-auto whitespace-pre-wrap rounded-md border bg-code px-2 py-1 font-mono leading-5"
       >
         {text || "(nothing)"}
       </ScrollBox>
@@ -90,8 +102,8 @@ function FileConflict(props: { conflict: Conflict; take: Take }): JSX.Element {
     <section aria-label={path} class="flex-none divide-y rounded-lg border text-xs">
       <header class="flex flex-wrap items-center gap-1.5 rounded-t-lg bg-muted px-2.5 py-1.5">
         <h3 class="wrap-anywhere min-w-32 flex-1 font-mono">{path}</h3>
-        {button("Use our file", "ours")}
-        {button("Use their file", "theirs")}
+        {button(deletedBy === "ours" ? "Delete it" : "Use our file", "ours")}
+        {button(deletedBy === "theirs" ? "Delete it" : "Use their file", "theirs")}
       </header>
       <Show when={hunks.length === 0}>
         <div class="flex items-center justify-between gap-2 px-2.5 py-2">

@@ -44,6 +44,11 @@ function stepsFor(subject: Subject, state: BranchState, hasPull: boolean): MenuA
   const hasOwnWork = base === null || (ahead > 0 && !landed);
   const mayUpdate = base !== null && (behind > 0 || remote !== null || state.baseRewritten);
   const merge = { label: `Merge into ${base}…`, icon: GitMerge, run: take("review.merge") };
+  const pushBase = state.baseUnpushed > 0 && {
+    label: `Push ${base}`,
+    icon: Upload,
+    run: () => landNow(subject, "pushBase"),
+  };
   const mayMerge = uncommitted === 0 && hasOwnWork && state.baseIsLocal;
   const steps: (MenuAction | false)[] = operation
     ? [
@@ -69,11 +74,7 @@ function stepsFor(subject: Subject, state: BranchState, hasPull: boolean): MenuA
           icon: GitMerge,
           run: () => landNow(subject, "joinBase"),
         },
-        state.baseUnpushed > 0 && {
-          label: `Push ${base}`,
-          icon: Upload,
-          run: () => landNow(subject, "pushBase"),
-        },
+        landed && pushBase,
         mayUpdate &&
           !state.baseRewritten && {
             label: `Update from ${base}`,
@@ -82,6 +83,7 @@ function stepsFor(subject: Subject, state: BranchState, hasPull: boolean): MenuA
           },
         mayUpdate && { label: `Rebase onto ${base}`, icon: ListRestart, run: take("review.rebase") },
         mayMerge && hasPull && merge,
+        !landed && pushBase,
         uncommitted === 0 &&
           ahead > 0 &&
           !landed && {
@@ -98,11 +100,12 @@ function describe(state: BranchState, { landed, baseBranch }: Thread): string {
   const { base, ahead, behind, uncommitted, operation, unpushed } = state;
   const parts = [
     operation && `In a ${operation}`,
+    state.branch === null && "On no branch",
     landed && `Landed in ${base}`,
     base === null && baseBranch && `${baseBranch} is gone`,
-    uncommitted > 0 && `${uncommitted.toLocaleString()} uncommitted`,
-    !landed && ahead > 0 && `${ahead} ahead`,
-    !landed && behind > 0 && `${behind} behind`,
+    !operation && uncommitted > 0 && `${uncommitted.toLocaleString()} uncommitted`,
+    !landed && !operation && ahead > 0 && `${ahead} ahead`,
+    !landed && !operation && behind > 0 && `${behind} behind`,
     base === null && unpushed > 0 && `${unpushed} unpushed`,
     state.baseDivergedFrom && `${base} and ${state.baseDivergedFrom} have diverged`,
   ];
@@ -139,6 +142,12 @@ export function LandBar(props: { branch: BranchState }): JSX.Element {
   return (
     <footer class="flex flex-none flex-col gap-2 border-t p-2 pb-[max(0.5rem,env(safe-area-inset-bottom))]">
       <Show when={notes.state.problem ?? conflict()}>{(found) => <Problem problem={found()} />}</Show>
+      <Show when={props.branch.editedSubmodules.length > 0}>
+        <p class="wrap-anywhere px-1 text-warning-foreground text-xs">
+          Uncommitted changes in {props.branch.editedSubmodules.join(", ")} are not shown here. Commit them in
+          that submodule.
+        </p>
+      </Show>
       <PullStrip branch={props.branch} />
       <Show when={comments() > 0}>
         <Button variant="default" onClick={() => takeStep(subject, "review.sendComments")}>

@@ -17,7 +17,7 @@ export default function MergeDialog(props: { subject: Subject }): JSX.Element {
       threadId: thread.id,
       base,
       method: method(),
-      message: message.get().trim() || undefined,
+      message: (method() === "squash" && message.get().trim()) || undefined,
     };
     isStopped = !(await land(props.subject, "Merging…", () => environment.api.landing.merge.mutate(request)));
   };

@@ -6,6 +6,7 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import { TextArea } from "../../ui/text-area.tsx";
 import { TextField } from "../../ui/text-field.tsx";
 import { land } from "./actions.ts";
+import { DraftButton } from "./draft-button.tsx";
 import type { Subject } from "./notes.ts";
 
 export default function CreatePullDialog(props: { subject: Subject }): JSX.Element {
@@ -46,6 +47,15 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
         rows={6}
         value={body.get()}
         onChange={body.set}
+      />
+      <DraftButton
+        subject={props.subject}
+        fields={[title, body]}
+        draft={() =>
+          environment.api.landing.draftPullRequest
+            .mutate({ threadId: thread.id })
+            .then((text) => [text.title, text.body])
+        }
       />
       <Choice label="Open as a draft" checked={asDraft.get()} onChange={asDraft.set} />
       <p class="text-muted-foreground text-xs">

@@ -7,6 +7,7 @@ import { holdKeys } from "../../ui/type-ahead.ts";
 import { type Command, registerCommands } from "../../workbench/command-registry.ts";
 import { enterPanel, type Panel, registerPanels } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
+import type { TurnReview } from "../../workbench/turn-review.ts";
 import { openQuickOpen } from "../files/find-file.ts";
 import { REVIEW_STEPS, type ReviewStep } from "./steps.ts";
 
@@ -44,4 +45,13 @@ export function registerReview(): void {
     { id: "files.find", title: "Open a file…", icon: FileSearch, run: () => openQuickOpen(thread.id) },
     ...(environment.isOwner && thread.status !== "destroyed" ? steps : []),
   ]);
+}
+
+export function createTurnReview(): TurnReview {
+  const subject = { environment: useEnvironment(), thread: useThread().thread };
+  const step = (name: keyof TurnReview) => (turn: number) =>
+    attempt("That did not work", async () =>
+      (await import("./take-step.ts")).TURN_STEPS[name](subject, turn),
+    );
+  return { show: step("show"), undo: step("undo"), redo: step("redo") };
 }

@@ -10,7 +10,7 @@ export const REVIEW_STEPS = {
   "review.push": "Push the branch",
   "review.pullRequest": "Open a pull request…",
   "review.undo": "Undo the last turn…",
-  "review.redo": "Redo the undone turn",
+  "review.redo": "Redo the last undo or rewind",
 } as const;
 
 export type ReviewStep = keyof typeof REVIEW_STEPS;

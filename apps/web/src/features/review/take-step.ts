@@ -1,8 +1,10 @@
 import { type Checkpoint, isUndoable } from "@trestle/protocol/review";
 import { toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
+import { showPanel } from "../../workbench/panel-registry.ts";
+import type { TurnReview } from "../../workbench/turn-review.ts";
 import { landNow, redo } from "./actions.ts";
-import type { Subject } from "./notes.ts";
+import { notesOf, type Subject } from "./notes.ts";
 import type { ReviewStep } from "./steps.ts";
 
 export function askToUndo(subject: Subject, checkpoint: Checkpoint): void {
@@ -38,3 +40,16 @@ const STEPS: Record<ReviewStep, (subject: Subject) => unknown> = {
 export function takeStep(subject: Subject, step: ReviewStep): unknown {
   return STEPS[step](subject);
 }
+
+export const TURN_STEPS: Record<keyof TurnReview, (subject: Subject, turn: number) => unknown> = {
+  show(subject, turn) {
+    notesOf(subject).set({ scope: `${turn}` });
+    showPanel("changes");
+  },
+  async undo(subject, turn) {
+    const turns = await subject.environment.api.review.turns.query({ threadId: subject.thread.id });
+    const checkpoint = turns.find(({ number }) => number === turn);
+    if (checkpoint) askToUndo(subject, checkpoint);
+  },
+  redo,
+};

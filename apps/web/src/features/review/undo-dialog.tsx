@@ -35,7 +35,7 @@ export default function UndoDialog(props: { subject: Subject; checkpoint: Checkp
             <SampleList sample={found().files} />
             <Show when={found().unclaimed.total > 0}>
               <p class="text-warning-foreground">
-                These changes may be yours or another thread's, wholly or in part.
+                These changes may be the base's, yours or another thread's, wholly or in part.
               </p>
               <SampleList sample={found().unclaimed} />
               <Choice label="Undo those too" checked={everything()} onChange={setEverything} />

@@ -1,57 +1,109 @@
-import { A } from "@solidjs/router";
 import type { Project } from "@trestle/protocol/project";
-import type { Thread } from "@trestle/protocol/thread";
 import ChevronRight from "lucide-solid/icons/chevron-right";
 import FolderPlus from "lucide-solid/icons/folder-plus";
+import ListFilter from "lucide-solid/icons/list-filter";
 import Plus from "lucide-solid/icons/plus";
-import { createMemo, type JSX, type ParentProps, Show } from "solid-js";
+import {
+  type Accessor,
+  createMemo,
+  createSignal,
+  type JSX,
+  lazy,
+  onCleanup,
+  type ParentProps,
+  Show,
+} from "solid-js";
 import { Virtualizer } from "virtua/solid";
 import { useEnvironment } from "../../client/context.ts";
 import { environments, hasSeveral } from "../../client/environments.ts";
 import { InEnvironment } from "../../client/scope.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { IconButton } from "../../ui/button.tsx";
-import { age } from "../../ui/format.ts";
 import { Menu } from "../../ui/menu.tsx";
+import { registerCommands } from "../../workbench/command-registry.ts";
 import { ConnectionMark } from "../../workbench/connection-mark.tsx";
-import { EnvironmentName } from "../../workbench/environment-name.tsx";
-import { changeLayout, closeSheet, layout } from "../../workbench/layout.ts";
+import { changeLayout, layout } from "../../workbench/layout.ts";
 import { useNewThread } from "../../workbench/new-thread.ts";
-import { ThreadIndicator, threadPath } from "../../workbench/thread-state.tsx";
-import { PluginSlot } from "../plugins/planeai/slot.tsx";
-import { pluginActions } from "../plugins/planeai/thread-actions.ts";
 import { openAddProject, projectActions } from "../projects/project-actions.ts";
-import { threadActions } from "../threads/thread-actions.ts";
-import { projectRows, type RowKey, urgentRows } from "./rows.ts";
+import { holdAbove, listRows, type RowKey, threadIdsIn } from "./rows.ts";
+import { ROW, ROW_BUTTONS, ThreadRow } from "./thread-row.tsx";
+import { filter, selected, setShowsSnoozed, showsSnoozed, toggleFilter } from "./triage.ts";
 
-const ROW = "group relative flex h-7 items-center rounded-md pointer-coarse:h-10 hover:bg-sidebar-hover";
-// A row's buttons show while it is pointed at or focused, and always where there is no pointer.
-const ROW_BUTTONS =
-  "flex w-0 overflow-hidden group-hover:w-auto group-has-focus-visible:w-auto has-data-expanded:w-auto pointer-coarse:w-auto";
+const FilterBar = lazy(() => import("./filter-bar.tsx"));
+const SelectionBar = lazy(() => import("./selection-bar.tsx"));
+
+/** How long the list may move after the user has changed it themselves. */
+const OWN_CHANGE_MS = 1500;
 
 export function SidebarThreads(): JSX.Element {
-  const rows = createMemo(
-    () => [
-      ...urgentRows(environments().filter(({ isAway, isOwner }) => isOwner && !isAway())),
-      ...environments().flatMap(projectRows),
-    ],
-    [],
+  const [pointed, setPointed] = createSignal<RowKey>();
+  const wanted = createMemo(() => listRows(environments()));
+  const rows = createMemo<RowKey[]>((shown) => holdAbove(shown, wanted(), pointed()), [], {
     // Most changes to a thread leave the list as it is.
-    { equals: (a, b) => a.length === b.length && a.every((key, index) => key === b[index]) },
-  );
+    equals: (a, b) => a.length === b.length && a.every((key, index) => key === b[index]),
+  });
+  let freeUntil = 0;
+  const letGo = (): void => {
+    freeUntil = performance.now() + OWN_CHANGE_MS;
+    setPointed();
+  };
+  // Whoever is typing is not aiming.
+  const onKey = ({ key }: KeyboardEvent): unknown => key === "Shift" || setPointed();
+  window.addEventListener("keydown", onKey, { capture: true });
+  onCleanup(() => window.removeEventListener("keydown", onKey, { capture: true }));
+  registerCommands(() => [
+    { id: "sidebar.filter", title: "Filter the threads", icon: ListFilter, run: toggleFilter },
+  ]);
   return (
-    <div class="min-h-0 flex-1 overflow-y-auto px-2 pb-2">
-      <Virtualizer data={rows()}>{(key) => <Row key={key} />}</Virtualizer>
-    </div>
+    <>
+      <Show when={filter()}>
+        <FilterBar />
+      </Show>
+      <div
+        class="min-h-0 flex-1 overflow-y-auto px-2 pb-2"
+        on:pointerleave={() => setPointed()}
+        on:click={({ target }) => target.closest("button") && letGo()}
+      >
+        <Virtualizer data={rows()}>
+          {(key) => (
+            <div
+              on:pointermove={({ pointerType }) =>
+                pointerType === "mouse" && performance.now() > freeUntil && setPointed(key)
+              }
+            >
+              <Row key={key} order={() => threadIdsIn(rows())} />
+            </div>
+          )}
+        </Virtualizer>
+      </div>
+      <Show when={selected().length > 0}>
+        <SelectionBar shown={threadIdsIn(wanted())} />
+      </Show>
+    </>
   );
 }
 
-function Row(props: { key: RowKey }): JSX.Element {
+function Row(props: { key: RowKey; order: Accessor<string[]> }): JSX.Element {
   const [kind = "", environmentId, id = ""] = props.key.split(" ");
   if (kind === "needs-you") return <Heading title="Needs you" />;
+  if (kind === "pinned") return <Heading title="Pinned" />;
+  if (kind === "no-match") return <p class="px-2 py-1 text-sidebar-muted">No thread matches.</p>;
+  if (kind === "snoozed") {
+    return (
+      <button
+        type="button"
+        class={`${ROW} mt-3 h-7 w-full gap-2 px-2 text-sidebar-muted pointer-coarse:h-10`}
+        aria-expanded={showsSnoozed()}
+        onClick={() => setShowsSnoozed(!showsSnoozed())}
+      >
+        <ChevronRight class={showsSnoozed() ? "rotate-90" : ""} />
+        {id} snoozed
+      </button>
+    );
+  }
   return (
     <InEnvironment environment={environments().find((environment) => environment.id === environmentId)}>
-      <EnvironmentRow kind={kind} id={id} />
+      <EnvironmentRow kind={kind} id={id} order={props.order} />
     </InEnvironment>
   );
 }
@@ -73,6 +125,16 @@ function EnvironmentHeading(): JSX.Element {
       <Show when={hasSeveral() && state() !== "online"}>
         <ConnectionMark state={state()} />
       </Show>
+      <Show when={environment.isMain}>
+        <IconButton
+          icon={ListFilter}
+          label="Filter the threads"
+          size="icon-sm"
+          class="-mr-1.5"
+          aria-pressed={filter() !== null}
+          onClick={toggleFilter}
+        />
+      </Show>
       <Show when={isOwner} fallback={hasSeveral() && <Badge>Read-only</Badge>}>
         <IconButton
           icon={FolderPlus}
@@ -85,7 +147,7 @@ function EnvironmentHeading(): JSX.Element {
   );
 }
 
-function EnvironmentRow(props: { kind: string; id: string }): JSX.Element {
+function EnvironmentRow(props: { kind: string; id: string; order: Accessor<string[]> }): JSX.Element {
   const { projects, threads } = useEnvironment();
   const { kind, id: value } = props;
   switch (kind) {
@@ -104,7 +166,7 @@ function EnvironmentRow(props: { kind: string; id: string }): JSX.Element {
     default:
       return (
         <Show when={threads.find(value)}>
-          {(thread) => <ThreadRow thread={thread()} shortcut={kind === "urgent"} />}
+          {(thread) => <ThreadRow thread={thread()} shortcut={kind === "urgent"} order={props.order} />}
         </Show>
       );
   }
@@ -119,7 +181,7 @@ function ProjectRow(props: { project: Project }): JSX.Element {
     changeLayout({ collapsedProjects: collapsed() ? others : [...others, props.project.id] });
   };
   return (
-    <div class={`${ROW} pr-0.5`}>
+    <div class={`${ROW} h-7 pr-0.5 pointer-coarse:h-10`}>
       <button
         type="button"
         class="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md px-2 font-medium"
@@ -143,53 +205,6 @@ function ProjectRow(props: { project: Project }): JSX.Element {
             label={`New thread in ${props.project.name}`}
             size="icon-sm"
             onClick={() => newThread(props.project.id)}
-          />
-        </div>
-      </Show>
-    </div>
-  );
-}
-
-/** A `shortcut` row repeats a thread that is also under its project, and is never the selected one. */
-function ThreadRow(props: { thread: Thread; shortcut: boolean }): JSX.Element {
-  const environment = useEnvironment();
-  return (
-    <div class={`${ROW} pr-0.5 ${props.shortcut ? "" : "has-aria-[current=page]:bg-sidebar-selected"}`}>
-      <A
-        href={threadPath(props.thread)}
-        data-row-stop
-        class="flex h-full min-w-0 flex-1 items-center gap-2 rounded-md pr-1.5 pl-2"
-        title={props.thread.title}
-        onClick={closeSheet}
-      >
-        <ThreadIndicator thread={props.thread} />
-        <span
-          class="flex-1 truncate"
-          classList={{ "font-medium": props.thread.unread, "text-sidebar-muted": environment.isAway() }}
-        >
-          {props.thread.title}
-        </span>
-        <Show when={props.shortcut}>
-          <EnvironmentName />
-        </Show>
-        <PluginSlot placement="session.meta" thread={props.thread} />
-        <PluginSlot placement="session.indicator" thread={props.thread} />
-        <span
-          class="text-sidebar-muted text-xs tabular-nums"
-          classList={{ "group-hover:hidden": environment.isOwner }}
-        >
-          {age(props.thread.updatedAt)}
-        </span>
-      </A>
-      <Show when={environment.isOwner}>
-        <div class={ROW_BUTTONS}>
-          <Menu
-            label={`Actions for ${props.thread.title}`}
-            size="icon-sm"
-            actions={[
-              ...pluginActions(environment, props.thread),
-              ...threadActions(environment, props.thread),
-            ]}
           />
         </div>
       </Show>

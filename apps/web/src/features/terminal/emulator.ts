@@ -1,3 +1,4 @@
+import { textScale } from "../../workbench/appearance.ts";
 import "./emulator.css";
 import { TERMINAL_LIMITS } from "@trestle/protocol/limits";
 import type { TerminalEvent, TerminalLook } from "@trestle/protocol/terminal";
@@ -33,7 +34,7 @@ const COLOUR_COMMANDS = [4, 10, 11, 12];
 
 /** Cells are measured once, so the font must be there first. Without it, the fallback is measured. */
 export function loadFont(frame: HTMLElement): Promise<unknown> {
-  const font = `${FONT_SIZE}px ${getComputedStyle(frame).fontFamily}`;
+  const font = `${FONT_SIZE * textScale()}px ${getComputedStyle(frame).fontFamily}`;
   return Promise.allSettled([document.fonts.load(font), document.fonts.load(`bold ${font}`)]);
 }
 
@@ -56,7 +57,7 @@ export class Emulator {
     this.xterm = new Terminal({
       allowProposedApi: true,
       fontFamily: getComputedStyle(frame).fontFamily,
-      fontSize: FONT_SIZE,
+      fontSize: FONT_SIZE * textScale(),
       linkHandler: links,
       logLevel: "off",
       macOptionClickForcesSelection: true,

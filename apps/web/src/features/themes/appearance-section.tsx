@@ -5,6 +5,7 @@ import Sun from "lucide-solid/icons/sun";
 import { For, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import type { Icon } from "../../ui/button.tsx";
+import { Picker } from "../../ui/picker.tsx";
 import {
   APPEARANCES,
   type Appearance,
@@ -12,6 +13,8 @@ import {
   appearance,
   chooseTheme,
   setAppearance,
+  setTextScale,
+  textScale,
   themes,
 } from "../../workbench/appearance.ts";
 import { IS_SAFE_MODE } from "../../workbench/safe-mode.ts";
@@ -23,6 +26,13 @@ const LOOKS: Record<Appearance, { label: string; icon: Icon }> = {
   light: { label: "Light", icon: Sun },
   dark: { label: "Dark", icon: Moon },
 };
+
+const SIZES = [
+  { id: "0.92", label: "Small" },
+  { id: "1", label: "Default" },
+  { id: "1.15", label: "Large" },
+  { id: "1.3", label: "Larger" },
+];
 
 export default function AppearanceSection(): JSX.Element {
   return (
@@ -51,6 +61,15 @@ export default function AppearanceSection(): JSX.Element {
         <Show when={activeTheme()?.scheme}>
           {(scheme) => <p class="text-muted-foreground">This theme is always {scheme()}.</p>}
         </Show>
+      </div>
+      <div class="flex items-center gap-2">
+        <span class="font-medium">Text size</span>
+        <Picker
+          label="Text size"
+          options={SIZES}
+          value={`${textScale()}`}
+          onChange={(scale) => setTextScale(Number(scale))}
+        />
       </div>
       <Show when={!IS_SAFE_MODE} fallback={<p class="text-muted-foreground">Themes are off in safe mode.</p>}>
         <fieldset class="mt-2">

@@ -32,7 +32,7 @@ export function LatestNotice(props: { onlyAdvisories?: boolean }): JSX.Element {
             class="flex max-h-[40%] flex-none items-start gap-2 overflow-y-auto border-t bg-background pr-2 pl-4"
           >
             <div class="min-w-0 flex-1">
-              <NoticeItem notice={item.body} isLast />
+              <NoticeItem item={item.id} notice={item.body} isLast />
             </div>
             <Show when={thread.attention !== "error"}>
               <IconButton

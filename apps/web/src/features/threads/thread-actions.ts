@@ -1,7 +1,9 @@
 import type { Thread } from "@trestle/protocol/thread";
+import AlarmClock from "lucide-solid/icons/alarm-clock";
 import Archive from "lucide-solid/icons/archive";
 import ArchiveRestore from "lucide-solid/icons/archive-arrow-up";
 import Pencil from "lucide-solid/icons/pencil";
+import Pin from "lucide-solid/icons/pin";
 import Share from "lucide-solid/icons/share-2";
 import Trash from "lucide-solid/icons/trash";
 import type { Environment } from "../../client/environment.ts";
@@ -9,10 +11,10 @@ import { count } from "../../ui/format.ts";
 import type { MenuAction } from "../../ui/menu.tsx";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
-import { isOpenThread } from "../../workbench/thread-state.tsx";
+import { isOpenThread, isSnoozed } from "../../workbench/thread-state.tsx";
 
 export interface ThreadAction extends MenuAction {
-  id: "rename" | "share" | "archive" | "restore" | "destroy";
+  id: "pin" | "snooze" | "rename" | "share" | "archive" | "restore" | "destroy";
 }
 
 export function restoreThread({ api }: Environment, threadId: string): Promise<boolean> {
@@ -57,6 +59,24 @@ async function archiveThread(
   });
 }
 
+function markActions(environment: Environment, thread: Thread): ThreadAction[] {
+  const mark = (marks: { pinned?: boolean; snoozedUntil?: null }) => () =>
+    attempt("Could not change the thread", () =>
+      environment.api.threads.mark.mutate({ threadId: thread.id, ...marks }),
+    );
+  return [
+    { id: "pin", label: thread.pinned ? "Unpin" : "Pin", icon: Pin, run: mark({ pinned: !thread.pinned }) },
+    isSnoozed(thread)
+      ? { id: "snooze", label: "Wake", icon: AlarmClock, run: mark({ snoozedUntil: null }) }
+      : {
+          id: "snooze",
+          label: "Snooze…",
+          icon: AlarmClock,
+          run: () => openDialog(() => import("./snooze-dialog.tsx"), { thread }, environment),
+        },
+  ];
+}
+
 /** What the owner can do to a thread as it is now. Menus and the palette both show these. */
 export function threadActions(environment: Environment, thread: Thread): ThreadAction[] {
   const threadId = thread.id;
@@ -69,6 +89,7 @@ export function threadActions(environment: Environment, thread: Thread): ThreadA
   const destroy = (): void =>
     openDialog(() => import("./destroy-dialog.tsx"), { thread: { ...thread } }, environment);
   const actions: ThreadAction[] = [
+    ...(isOpenThread(thread) ? markActions(environment, thread) : []),
     { id: "rename", label: "Rename…", icon: Pencil, run: rename },
     {
       id: "share",

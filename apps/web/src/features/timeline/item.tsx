@@ -1,10 +1,13 @@
 import type { ItemBody } from "@trestle/protocol/transcript";
 import Brain from "lucide-solid/icons/brain";
 import { For, type JSX, lazy, Match, Show, Switch } from "solid-js";
-import { type Entry, isAsking } from "../../client/transcript.ts";
+import { type Entry, isAsking, type Transcript } from "../../client/transcript.ts";
+import { CopyButton } from "../../ui/copy.tsx";
+import { dateTime } from "../../ui/format.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { Markdown } from "./markdown.tsx";
+import { MessageActions, ON_HOVER, Time } from "./message-actions.tsx";
 import { NoticeItem } from "./notice.tsx";
 import { type SearchHit, SearchHitContext } from "./search-hit.ts";
 import { ToolItem } from "./tool.tsx";
@@ -18,25 +21,28 @@ const Todos = lazy(() => import("./todos.tsx"));
 
 type Body<Type extends ItemBody["type"]> = Extract<ItemBody, { type: Type }>;
 
-/** The conversation's items, or with `parent` a subagent's. A request is never folded away under its subagent. */
-export function TimelineItems(props: { hit: SearchHit | undefined; parent?: number }): JSX.Element {
-  const { entries, nested } = useThread().transcript;
-  const isHere = (entry: Entry): boolean => {
-    const isFolded = nested().has(entry.item().body.parent ?? 0) && !isAsking(entry);
-    return isFolded === (props.parent !== undefined);
-  };
-  const holdsHit = ({ id }: Entry): boolean =>
-    props.hit?.item === id || (nested().get(id)?.some(holdsHit) ?? false);
+/** A request is never folded away under its subagent. */
+export const isNested = ({ nested }: Transcript, entry: Entry): boolean =>
+  nested().has(entry.item().body.parent ?? 0) && !isAsking(entry);
+
+export const holdsHit = (transcript: Transcript, hit: SearchHit | undefined, id: number): boolean =>
+  hit !== undefined &&
+  (hit.item === id ||
+    (transcript
+      .nested()
+      .get(id)
+      ?.some((inner) => holdsHit(transcript, hit, inner.id)) ??
+      false));
+
+/** One item. A search hit in it, or in its subagent's work, unfolds what hides that. */
+export function Item(props: { entry: Entry; hit: SearchHit | undefined }): JSX.Element {
+  const { transcript } = useThread();
   return (
-    <For each={props.parent === undefined ? entries() : nested().get(props.parent)}>
-      {(entry) => (
-        <Show when={isHere(entry)}>
-          <SearchHitContext.Provider value={() => (props.hit && holdsHit(entry) ? props.hit : undefined)}>
-            <TimelineItem entry={entry} hit={props.hit} />
-          </SearchHitContext.Provider>
-        </Show>
-      )}
-    </For>
+    <SearchHitContext.Provider
+      value={() => (holdsHit(transcript, props.hit, props.entry.id) ? props.hit : undefined)}
+    >
+      <TimelineItem entry={props.entry} hit={props.hit} />
+    </SearchHitContext.Provider>
   );
 }
 
@@ -52,22 +58,32 @@ function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.
   return (
     <div
       data-item={item().body.type}
+      title={as("tool") && !isAsking(props.entry) ? dateTime(item().at) : undefined}
       aria-current={transcript.sought() === id ? "location" : undefined}
       class="min-w-0 scroll-mt-16 rounded-sm aria-[current]:bg-warning/10 aria-[current]:ring-6 aria-[current]:ring-warning/10"
     >
       <Switch>
         <Match when={as("user")}>
           {(body) => (
-            <UserMessage
-              text={body().text}
-              attachments={body().attachments}
-              at={item().at}
-              steered={body().steers}
-            />
+            <UserMessage text={body().text} attachments={body().attachments} steered={body().steers}>
+              <MessageActions item={id} at={item().at} message={body()} />
+            </UserMessage>
           )}
         </Match>
         <Match when={as("agent")}>
-          {(body) => <Markdown text={body().text} streaming={streaming()} class="py-2 text-base" />}
+          {(body) => (
+            <div class="group/message relative">
+              <Markdown text={body().text} streaming={streaming()} class="py-2 text-base" />
+              <Show when={!streaming()}>
+                <div
+                  class={`${ON_HOVER} absolute -top-2 right-0 rounded-md border bg-background pl-1.5 pointer-coarse:hidden`}
+                >
+                  <Time at={item().at} />
+                  <CopyButton text={body().text} label="Copy message" />
+                </div>
+              </Show>
+            </div>
+          )}
         </Match>
         <Match when={as("thought")}>
           {(body) => (
@@ -95,14 +111,22 @@ function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.
               approval={body().approval}
               steps={transcript.nested().get(id)?.length}
             >
-              <TimelineItems hit={props.hit} parent={id} />
+              <For each={transcript.nested().get(id)}>
+                {(inner) => (
+                  <Show when={isNested(transcript, inner)}>
+                    <Item entry={inner} hit={props.hit} />
+                  </Show>
+                )}
+              </For>
             </ToolItem>
           )}
         </Match>
         <Match when={as("question")}>{(body) => <QuestionItem item={id} body={body()} />}</Match>
         <Match when={as("image")}>{(body) => <Picture image={body().image} />}</Match>
         <Match when={as("compaction")}>{(body) => <Compaction body={body()} />}</Match>
-        <Match when={as("notice")}>{(body) => <NoticeItem notice={body()} isLast={isLast()} />}</Match>
+        <Match when={as("notice")}>
+          {(body) => <NoticeItem item={id} notice={body()} isLast={isLast()} />}
+        </Match>
       </Switch>
     </div>
   );

@@ -1,30 +1,35 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
 import remend from "remend";
-import { createMemo, Index, type JSX, Show } from "solid-js";
+import { createMemo, Index, type JSX, lazy, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
-import { FileLink, looksLikePath } from "../files/open-file.tsx";
+import { FileLink, withFileLinks } from "../files/open-file.tsx";
+import { looksLikePath } from "../files/paths.ts";
 import { CodeBlock } from "./code.tsx";
+import { FORMULAS, type FormulaToken } from "./formula-syntax.ts";
+import { LongText } from "./long-text.tsx";
 
-// Parsing is repeated as text streams in, and past this it would be felt.
-const PARSED_CHARACTERS = 100_000;
+const Diagram = lazy(() => import("./diagram.tsx"));
+const Formula = lazy(() => import("./formula.tsx"));
+
+const FOLDED_CHARACTERS = 16_000;
+const ALERT = /^\[!(note|tip|important|warning|caution)\][ \t]*(\n|$)/i;
+
+const marked = new Marked({ gfm: true, breaks: true, extensions: FORMULAS });
 
 /** Builds elements from Markdown's tokens and never from HTML, so whatever an agent writes stays text. */
 export function Markdown(props: { text: string; streaming: boolean; class?: string }): JSX.Element {
-  const source = createMemo(() => props.text.slice(0, PARSED_CHARACTERS));
   const streaming = createMemo(() => props.streaming);
-  const blocks = createMemo(() =>
-    Lexer.lex(streaming() ? remend(source(), { linkMode: "text-only", katex: false }) : source(), {
-      gfm: true,
-      breaks: true,
-    }),
-  );
   return (
     <div class={`prose ${props.class ?? ""}`}>
-      <Index each={blocks()}>{(block) => <Block token={block()} />}</Index>
-      <Show when={props.text.length > PARSED_CHARACTERS}>
-        <p class="whitespace-pre-wrap">{props.text.slice(PARSED_CHARACTERS)}</p>
-      </Show>
+      <LongText text={props.text} foldedAt={FOLDED_CHARACTERS} streaming={props.streaming}>
+        {(source) => {
+          const blocks = createMemo(() =>
+            marked.lexer(streaming() ? remend(source(), { linkMode: "text-only", katex: false }) : source()),
+          );
+          return <Index each={blocks()}>{(block) => <Block token={block()} />}</Index>;
+        }}
+      </LongText>
     </div>
   );
 }
@@ -39,20 +44,34 @@ function Block(props: { token: Token }): JSX.Element {
   );
 }
 
-const drawAll = (tokens: Token[] | undefined): JSX.Element => tokens?.map(draw);
-
-function draw(source: Token): JSX.Element {
-  // No extension is installed, so there are no other tokens.
-  const token = source as MarkedToken;
+/** A link holds no second one, so there paths stay text. */
+function draw(source: Token, isInLink = false): JSX.Element {
+  const drawAll = (tokens: Token[] | undefined, inLink = isInLink): JSX.Element =>
+    tokens?.map((each) => draw(each, inLink));
+  // The only extension is the one for formulas.
+  const token = source as MarkedToken | FormulaToken;
   switch (token.type) {
+    case "formula":
+      return <Formula source={token.text} isBlock={token.isBlock} />;
     case "paragraph":
       return <p>{drawAll(token.tokens)}</p>;
     case "heading":
       return <Dynamic component={`h${Math.min(token.depth + 1, 6)}`}>{drawAll(token.tokens)}</Dynamic>;
     case "code":
+      // One that is still being written has no closing fence.
+      if (token.lang === "mermaid" && /(```|~~~)\s*$/.test(token.raw)) return <Diagram source={token.text} />;
+      if (token.lang === "math") return <Formula source={token.text} isBlock />;
       return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
-    case "blockquote":
-      return <blockquote>{drawAll(token.tokens)}</blockquote>;
+    case "blockquote": {
+      const kind = ALERT.exec(token.text)?.[1]?.toLowerCase();
+      if (!kind) return <blockquote>{drawAll(token.tokens)}</blockquote>;
+      return (
+        <blockquote data-alert={kind}>
+          <p>{kind}</p>
+          {drawAll(marked.lexer(token.text.replace(ALERT, "")))}
+        </blockquote>
+      );
+    }
     case "list":
       return token.ordered ? (
         <ol start={token.start || 1}>{drawAll(token.items)}</ol>
@@ -76,18 +95,23 @@ function draw(source: Token): JSX.Element {
     case "codespan":
       return (
         <code>
-          {looksLikePath(token.text) ? <FileLink path={token.text}>{token.text}</FileLink> : token.text}
+          {!isInLink && looksLikePath(token.text) ? (
+            <FileLink path={token.text}>{token.text}</FileLink>
+          ) : (
+            token.text
+          )}
         </code>
       );
     case "link":
       if (looksLikePath(token.href))
         return <FileLink path={token.href}>{token.text.replaceAll("`", "")}</FileLink>;
-      return drawLink(token.href, drawAll(token.tokens));
+      return drawLink(token.href, drawAll(token.tokens, true));
     case "image":
       // Loading it would tell its host what the agent had read.
       return drawLink(token.href, `Image: ${token.text || token.href}`);
     case "text":
-      return token.tokens ? drawAll(token.tokens) : decodeEntities(token.text);
+      if (token.tokens) return drawAll(token.tokens);
+      return isInLink ? decodeEntities(token.text) : withFileLinks(decodeEntities(token.text));
     case "escape":
       return token.text;
     case "html":
@@ -112,7 +136,7 @@ function drawTable({ header, rows }: Tokens.Table): JSX.Element {
     <tr>
       {cells.map((cell) => (
         <Dynamic component={cell.header ? "th" : "td"} style={{ "text-align": cell.align ?? "left" }}>
-          {drawAll(cell.tokens)}
+          {cell.tokens.map((token) => draw(token))}
         </Dynamic>
       ))}
     </tr>

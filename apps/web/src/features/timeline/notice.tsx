@@ -8,9 +8,10 @@ import { TONES } from "../../ui/toasts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { createUnfolded } from "./search-hit.ts";
 
+const TakeBack = lazy(() => import("../history/take-back.tsx"));
 const WaysOn = lazy(() => import("./ways-on.tsx"));
 
-export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Element {
+export function NoticeItem(props: { item: number; notice: Notice; isLast: boolean }): JSX.Element {
   const { isOwner } = useEnvironment();
   const { thread } = useThread();
   const { level, text, command, detail: explanation } = props.notice;
@@ -41,6 +42,9 @@ export function NoticeItem(props: { notice: Notice; isLast: boolean }): JSX.Elem
               {explanation}
             </ScrollBox>
           </details>
+        </Show>
+        <Show when={props.notice.remedy === "redo" && isOwner && thread.status === "active"}>
+          <TakeBack notice={props.item} />
         </Show>
         <Show when={props.isLast && isOwner && thread.attention === "error" && thread.status === "active"}>
           <WaysOn remedy={props.notice.remedy} />

@@ -3,15 +3,30 @@ import ArrowDown from "lucide-solid/icons/arrow-down";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import MessageSquare from "lucide-solid/icons/message-square";
 import WifiOff from "lucide-solid/icons/wifi-off";
-import { createEffect, createSignal, type JSX, Match, on, onCleanup, onMount, Show, Switch } from "solid-js";
+import {
+  createEffect,
+  createSignal,
+  type JSX,
+  lazy,
+  Match,
+  on,
+  onCleanup,
+  onMount,
+  Show,
+  Switch,
+} from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { Button } from "../../ui/button.tsx";
 import { EmptyState, ErrorText, Loading } from "../../ui/states.tsx";
+import { registerCommands } from "../../workbench/command-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
-import { TimelineItems } from "./item.tsx";
 import { type SearchHit, showHit } from "./search-hit.ts";
 import { Tail } from "./tail.tsx";
+import { Turns } from "./turns.tsx";
 
+const FindBar = lazy(() => import("./find-bar.tsx"));
+
+const MOST_FETCHED_UNASKED = 1500;
 const AT_END_PX = 32;
 /** More than the composer gives up when it folds, which would otherwise bring the end back into view. */
 const FAR_PX = 320;
@@ -57,16 +72,36 @@ export function Timeline(): JSX.Element {
   });
   createEffect(on(transcript.following, (following) => following && toEnd()));
 
+  // A long turn folds to a few lines, which must not leave the page empty or cut its question off.
+  createEffect(
+    on([transcript.entries, transcript.turns], ([entries, turns]) => {
+      const first = entries[0]?.id ?? 0;
+      const cut = turns.findLast(({ firstItem }) => firstItem <= first);
+      const isCutNearEnd =
+        cut?.endedAt && cut.firstItem < first && scroller.scrollHeight < 2 * scroller.clientHeight;
+      const isShort = isCutNearEnd || scroller.scrollHeight <= scroller.clientHeight;
+      if (isShort && transcript.hasOlder() && !transcript.problem() && entries.length < MOST_FETCHED_UNASKED)
+        setTimeout(transcript.load);
+    }),
+  );
+
   // A search result leads here.
   const [search, setSearch] = useSearchParams<Record<keyof SearchHit, string>>();
   const [hit, setHit] = createSignal<SearchHit>();
+  const goTo = async (found: SearchHit | undefined): Promise<void> => {
+    await transcript.seek(found?.item);
+    setHit(found);
+  };
+  const [finding, setFinding] = createSignal(0);
+  registerCommands(() => [
+    { id: "thread.find", title: "Find in this thread", run: () => setFinding(finding() + 1) },
+  ]);
   createEffect(async () => {
     const item = Number(search.item);
     if (!item || !transcript.loaded()) return;
     const { before = "", match = "", after = "" } = search;
-    await transcript.seek(item);
+    await goTo({ item, before: String(before), match: String(match), after: String(after) });
     if (!content.isConnected) return;
-    setHit({ item, before: String(before), match: String(match), after: String(after) });
     setSearch(
       { item: undefined, before: undefined, match: undefined, after: undefined },
       { replace: true, scroll: false },
@@ -86,6 +121,9 @@ export function Timeline(): JSX.Element {
 
   return (
     <div data-t3-region="timeline" class="relative flex min-h-0 flex-1 flex-col">
+      <Show when={finding() > 0}>
+        <FindBar asked={finding()} onFound={goTo} onClose={() => setFinding(0)} />
+      </Show>
       <div
         ref={scroller}
         role="log"
@@ -110,7 +148,7 @@ export function Timeline(): JSX.Element {
                 </Button>
               </Show>
               <ErrorText message={transcript.problem()} />
-              <TimelineItems hit={hit()} />
+              <Turns hit={hit()} />
               <Show when={transcript.hasNewer()}>
                 <Button
                   variant="ghost-muted"

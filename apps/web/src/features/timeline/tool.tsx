@@ -1,5 +1,6 @@
 import type { Answer } from "@trestle/protocol/answer";
 import type { Approval, ApprovalOption, ToolCall, ToolKind } from "@trestle/protocol/transcript";
+import { withoutColour } from "@trestle/protocol/transcript-text";
 import Bot from "lucide-solid/icons/bot";
 import Brain from "lucide-solid/icons/brain";
 import FileInput from "lucide-solid/icons/file-input";
@@ -21,9 +22,11 @@ import { Spinner } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { useThread } from "../../workbench/thread-context.ts";
-import { FileLink } from "../files/open-file.tsx";
+import { FileLink, withFileLinks } from "../files/open-file.tsx";
 import { DiffStat, DiffView } from "./diff-view.tsx";
 import { Disclosure } from "./disclosure.tsx";
+import { LongText } from "./long-text.tsx";
+import { Output } from "./output.tsx";
 import { RequestCard } from "./request-card.tsx";
 
 const Picture = lazy(() => import("./picture.tsx"));
@@ -40,6 +43,10 @@ const ICONS: Record<ToolKind, Icon> = {
   subagent: Bot,
   other: Wrench,
 };
+
+const LINE_CHARACTERS = 300;
+const TITLE_CHARACTERS = 5000;
+const FOLDED_CHARACTERS = 100_000;
 
 const OPTION_ORDER: ApprovalOption["kind"][] = ["allow_once", "reject_once", "allow_always", "reject_always"];
 
@@ -77,13 +84,13 @@ function ToolRow(props: ToolProps): JSX.Element {
   const aside = (): string | undefined => {
     const { command, title } = props.call;
     if (props.steps) return count(props.steps, "step");
-    return command && !title.includes(command) ? command : undefined;
+    return command && !title.includes(command) ? command.slice(0, LINE_CHARACTERS) : undefined;
   };
   return (
     <>
       <Disclosure
         icon={<Dynamic component={running() ? Spinner : ICONS[props.call.kind]} />}
-        summary={props.call.title}
+        summary={props.call.title.slice(0, LINE_CHARACTERS)}
         aside={aside()}
         end={outcome()}
         preview={running() ? lastLines(props.call.output) : undefined}
@@ -114,7 +121,8 @@ function ToolRow(props: ToolProps): JSX.Element {
   );
 }
 
-const lastLines = (output: string): string => output.slice(-2000).trimEnd().split("\n").slice(-5).join("\n");
+const lastLines = (output: string): string =>
+  withoutColour(output.slice(-2000)).trimEnd().split("\n").slice(-5).join("\n");
 
 function ApprovalCard(props: ToolProps): JSX.Element {
   const { api, isOwner } = useEnvironment();
@@ -131,7 +139,11 @@ function ApprovalCard(props: ToolProps): JSX.Element {
       }),
     );
   return (
-    <RequestCard label="Approval needed" title={props.call.title} need="Needs approval">
+    <RequestCard
+      label="Approval needed"
+      title={props.call.title.slice(0, TITLE_CHARACTERS)}
+      need="Needs approval"
+    >
       <CallParts call={props.call} unabridged />
       <Show when={isOwner}>
         <footer class="flex flex-wrap gap-2 p-2">
@@ -168,6 +180,14 @@ function buttonVariant({ kind }: ApprovalOption, index: number): "default" | "ou
   return kind === "allow_once" && index === 0 ? "default" : "outline";
 }
 
+function Plain(props: { text: string }): JSX.Element {
+  return (
+    <LongText text={props.text} foldedAt={FOLDED_CHARACTERS}>
+      {(start) => <>{withFileLinks(start())}</>}
+    </LongText>
+  );
+}
+
 /** `unabridged` puts no part of a command behind a scroll bar, where it could be approved unseen. */
 function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element {
   const text =
@@ -181,12 +201,12 @@ function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element
           class={`${text} text-code-foreground before:text-muted-foreground before:content-['$_']`}
           classList={{ "max-h-60": !props.unabridged }}
         >
-          {props.call.command}
+          <Plain text={props.call.command ?? ""} />
         </ScrollBox>
       </Show>
       <Show when={props.call.diffs.length === 0 && props.call.input}>
         <ScrollBox as="pre" class={`${text} max-h-60 text-muted-foreground`}>
-          {props.call.input}
+          <Plain text={props.call.input ?? ""} />
         </ScrollBox>
       </Show>
       <Show when={props.call.diffs.length === 0 && props.call.paths.length > 0}>
@@ -195,13 +215,17 @@ function CallParts(props: { call: ToolCall; unabridged?: boolean }): JSX.Element
         </div>
       </Show>
       <Show when={saysLittle() && props.call.paths.length === 0 && !props.unabridged}>
-        <pre class={`${text} text-muted-foreground`}>{props.call.title}</pre>
+        <pre class={`${text} text-muted-foreground`}>
+          <Plain text={props.call.title} />
+        </pre>
       </Show>
       <Index each={props.call.diffs}>{(diff) => <DiffView diff={diff()} />}</Index>
       <Show when={props.call.output}>
-        <ScrollBox as="pre" class={`${text} max-h-80 text-code-foreground`}>
-          {props.call.output}
-        </ScrollBox>
+        <Output
+          text={props.call.output}
+          isCommand={props.call.kind === "execute" || props.call.command !== null}
+          class={`${text} max-h-80 text-code-foreground`}
+        />
       </Show>
     </>
   );

@@ -1,5 +1,3 @@
-import { Readable, Writable } from "node:stream";
-import * as acp from "@agentclientprotocol/sdk";
 import type { SignInMethod, SignInPage } from "@trestle/protocol/agent-setup";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import { z } from "zod";
@@ -7,8 +5,7 @@ import type { Command, Dialect } from "./dialects/dialect.ts";
 import { dialectNamed, recognise } from "./dialects/index.ts";
 import { INITIALIZE } from "./handshake.ts";
 import { Elicitation } from "./questions.ts";
-
-const STOP_GRACE_MS = 1000;
+import { newClient, withSideConnection } from "./side-connection.ts";
 
 const Method = z.object({
   id: z.string(),
@@ -40,47 +37,33 @@ export interface Authentication {
 }
 
 /** Runs the agent for as long as `use` takes, with no conversation, to ask how it signs in or to do so. */
-export async function withAuthentication<Result>(
+export function withAuthentication<Result>(
   groups: ProcessGroups,
-  { argv: [program = "", ...args], cwd, env }: Command,
+  command: Command,
   signal: AbortSignal,
   use: (authentication: Authentication) => Result | Promise<Result>,
 ): Promise<Result> {
-  signal.throwIfAborted();
-  const group = groups.spawn(program, args, { cwd, env });
-  const { stdin, stdout } = group.child;
-  if (!stdin || !stdout) throw new Error("The agent was started without pipes.");
+  const [program = "", ...args] = command.argv;
   let showPage: (page: SignInPage) => void = () => {};
-  const connection = acp
-    .client({ name: "trestle" })
-    .onRequest("elicitation/create", ({ params }) => {
-      const { url, message } = Elicitation.parse(params);
-      if (url) showPage({ url, message });
-      return { action: url ? "accept" : "decline" };
-    })
-    .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>));
-  const close = (): void => connection.close();
-  signal.addEventListener("abort", close);
-  void group.ended.then(close);
-  try {
-    const { agentInfo, authMethods } = Greeting.parse(
-      await connection.agent.request("initialize", INITIALIZE),
-    );
+  const client = newClient().onRequest("elicitation/create", ({ params }) => {
+    const { url, message } = Elicitation.parse(params);
+    if (url) showPage({ url, message });
+    return { action: url ? "accept" : "decline" };
+  });
+  return withSideConnection(groups, command, client, signal, async (agent) => {
+    const { agentInfo, authMethods } = Greeting.parse(await agent.request("initialize", INITIALIZE));
     const dialect = dialectNamed(recognise([agentInfo?.name ?? "", program, ...args.slice(0, 2)]));
     const { keyVariable } = dialect;
-    return await use({
+    return use({
       methods: methodsOf(authMethods, dialect, [program, ...args]),
       async authenticate(methodId, key, onPage) {
         showPage = onPage;
         const _meta = key === undefined ? undefined : { "api-key": keyVariable ? key : { apiKey: key } };
-        await connection.agent.request("authenticate", { methodId, _meta });
+        await agent.request("authenticate", { methodId, _meta });
         return keyVariable && key ? { [keyVariable]: key } : undefined;
       },
     });
-  } finally {
-    signal.removeEventListener("abort", close);
-    await group.end(STOP_GRACE_MS);
-  }
+  });
 }
 
 function methodsOf(offered: z.infer<typeof Method>[], { terminalSignIn }: Dialect, argv: string[]): Method[] {

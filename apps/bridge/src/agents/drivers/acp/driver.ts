@@ -1,5 +1,5 @@
 import type { Threads } from "../../../records/threads/threads.ts";
-import type { Abilities, Agent, Driver, Launch, Survivor } from "../../driver.ts";
+import type { Abilities, Agent, Driver, Errands, Launch, Survivor } from "../../driver.ts";
 import type { AcpHost } from "./launch.ts";
 
 // An idle bridge has no use for the rest of this driver.
@@ -13,6 +13,7 @@ export class AcpDriver implements Driver {
     keepsTranscript: false,
     stopsWhenIdle: true,
     takesTyping: false,
+    takesRecap: true,
     outlives: ["restart"],
   };
   readonly ownTurnLabel = "The agent's work";
@@ -24,6 +25,10 @@ export class AcpDriver implements Driver {
 
   async start(launch: Launch): Promise<Agent> {
     return (await load()).startAgent(this.host, launch);
+  }
+
+  async errands(): Promise<Errands> {
+    return new (await import("./errands.ts")).AcpErrands(this.host.groups, this.host.providers);
   }
 
   async survivors(): Promise<Survivor[]> {

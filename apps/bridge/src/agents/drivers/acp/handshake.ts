@@ -9,7 +9,7 @@ import { Initialized, NewSession, SessionControls } from "./messages.ts";
 import { AgentRefused, type Session } from "./session.ts";
 import type { Updates } from "./updates.ts";
 
-const REPLAY_SILENCE_MS = 200;
+export const REPLAY_SILENCE_MS = 200;
 
 export const INITIALIZE = {
   protocolVersion: 1,
@@ -35,7 +35,7 @@ export function initialize(session: Session): Promise<void> {
   });
 }
 
-/** Resumes the thread's conversation if the agent still has it, and else begins a new one. */
+/** Resumes or forks a conversation if the agent still has it, and else begins a new one. */
 export async function openSession(
   session: Session,
   controls: Controls,
@@ -44,7 +44,7 @@ export async function openSession(
   ownServers: McpServer[],
 ): Promise<void> {
   const { capabilities } = session.state;
-  const { resume } = launch;
+  const { resume, fork } = launch;
   const { servers: mcpServers, warnings } = await describeServers(
     launch,
     ownServers,
@@ -65,14 +65,29 @@ export async function openSession(
       );
       return capabilities.resume ? undefined : replayEnded(updates);
     } catch (error) {
-      if (!(error instanceof AgentRefused) || error.failure.reason === "signed-out") throw error;
+      unlessRefused(error);
     }
   }
-  await session.call("session/new", params, (result) => {
-    const opened = NewSession.parse(result);
-    controls.adopt(opened);
-    session.state.sessionId = opened.sessionId;
-  });
+  const begin = (method: string, more: object, resumed: boolean): Promise<void> =>
+    session.call(method, { ...params, ...more }, (result) => {
+      const opened = NewSession.parse(result);
+      controls.adopt(opened);
+      Object.assign(session.state, { sessionId: opened.sessionId, resumed });
+    });
+  if (fork !== null && capabilities.fork) {
+    try {
+      await begin("session/fork", { sessionId: fork }, true);
+      return replayEnded(updates);
+    } catch (error) {
+      unlessRefused(error);
+    }
+  }
+  await begin("session/new", {}, false);
+}
+
+/** An agent that no longer has a conversation can still begin a new one. */
+function unlessRefused(error: unknown): void {
+  if (!(error instanceof AgentRefused) || error.failure.reason === "signed-out") throw error;
 }
 
 /** Gemini goes on replaying a loaded conversation after it has answered, and marks no end to it. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Config } from "../../../platform/config.ts";
 import type { Logger } from "../../../platform/log.ts";
 import type { Attachments } from "../../../records/attachments.ts";
@@ -19,6 +20,7 @@ import { type AgentState, newState } from "./state.ts";
 export interface AcpHost {
   attachments: Attachments;
   config: Config;
+  groups: ProcessGroups;
   log: Logger;
   mcpServers: McpServers;
   processes: AgentProcesses;

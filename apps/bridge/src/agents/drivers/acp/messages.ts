@@ -23,7 +23,9 @@ export const Initialized = z
         loadSession: flag,
         promptCapabilities: optional(z.object({ image: flag, embeddedContext: flag })),
         mcpCapabilities: optional(z.object({ http: flag })),
-        sessionCapabilities: optional(z.object({ resume: present, title: present })),
+        sessionCapabilities: optional(
+          z.object({ resume: present, title: present, fork: present, list: present }),
+        ),
         quota: present,
       }),
     ),
@@ -34,6 +36,8 @@ export const Initialized = z
     capabilities: {
       load: can?.loadSession,
       resume: can?.sessionCapabilities?.resume,
+      fork: can?.sessionCapabilities?.fork,
+      list: can?.sessionCapabilities?.list,
       title: can?.sessionCapabilities?.title,
       image: can?.promptCapabilities?.image,
       embeddedContext: can?.promptCapabilities?.embeddedContext,
@@ -98,7 +102,10 @@ export const PromptResult = z.object({
 export const SteeringResult = z.object({ outcome: z.string() });
 
 export const SessionList = z.object({
-  sessions: knownOf(z.object({ sessionId: z.string(), title: z.string() })),
+  sessions: knownOf(
+    z.object({ sessionId: z.string(), title: z.string(), cwd: description, updatedAt: description }),
+  ),
+  nextCursor: description,
 });
 
 /** As milliseconds since 1970. */
@@ -208,17 +215,9 @@ const Update = z.discriminatedUnion("sessionUpdate", [
     state: z.object({ state: z.string(), stopReason: description }).nullish(),
   }),
   update(["session_message"], { recipientSessionId: description, content: knownOf(Block).nullish() }),
+  update(["user_message_chunk"], { content: Block.optional().catch(undefined), messageId: description }),
   // What these say, the transcript has already or does not show.
-  update(
-    [
-      "user_message_chunk",
-      "session_message_chunk",
-      "plan_removed",
-      "prompt_suggestions_update",
-      "cursor_update",
-    ],
-    {},
-  ),
+  update(["session_message_chunk", "plan_removed", "prompt_suggestions_update", "cursor_update"], {}),
 ]);
 export type Update = z.infer<typeof Update>;
 

@@ -3,7 +3,7 @@ import type { AgentSettings } from "../../driver.ts";
 
 // Agents' own names for their modes, best first.
 export const PLAN_MODE = "plan";
-const ASKING = ["default", "read-only", "ask", "build"];
+export const ASKING = ["default", "read-only", "ask", "build"];
 const EDITING = ["acceptEdits", "autoEdit", "workspace-write"];
 export const FREE = ["bypassPermissions", "yolo", "agent-full-access"];
 

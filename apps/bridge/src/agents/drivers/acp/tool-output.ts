@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { ToolCall } from "@trestle/protocol/transcript";
+import { COLOUR_CODE } from "@trestle/protocol/transcript-text";
 import { z } from "zod";
 import type { Block, ToolUpdate } from "./messages.ts";
 
@@ -39,9 +40,10 @@ export class ToolOutput {
 
   get text(): string {
     const gap = this.omitted > 0 ? `\n… ${this.omitted} characters left out …\n` : "";
-    return stripVTControlCharacters(
-      this.kept.slice(0, KEPT_AT_EACH_END) + gap + this.kept.slice(KEPT_AT_EACH_END),
+    const pieces = (this.kept.slice(0, KEPT_AT_EACH_END) + gap + this.kept.slice(KEPT_AT_EACH_END)).split(
+      COLOUR_CODE,
     );
+    return pieces.map((piece, index) => (index % 2 === 1 ? piece : stripVTControlCharacters(piece))).join("");
   }
 
   /** `call` already holds the rest of the update. */

@@ -28,6 +28,7 @@ export class PluginDriver implements Driver {
     keepsTranscript: true,
     stopsWhenIdle: false,
     takesTyping: false,
+    takesRecap: false,
     outlives: [],
   };
   readonly ownTurnLabel = "The agent's work";

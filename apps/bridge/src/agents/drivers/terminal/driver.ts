@@ -19,6 +19,7 @@ export class TerminalDriver implements Driver {
     keepsTranscript: false,
     stopsWhenIdle: false,
     takesTyping: true,
+    takesRecap: false,
     outlives: ["stop", "restart"],
   };
   readonly ownTurnLabel = "Work in the terminal";

@@ -72,6 +72,7 @@ const SETTINGS = {
 
 export const claude: Dialect = {
   name: "claude",
+  toollessMeta: { claudeCode: { options: { tools: [], strictMcpConfig: true, persistSession: false } } },
   sessionMeta: {
     claudeCode: {
       options: { settings: SETTINGS },

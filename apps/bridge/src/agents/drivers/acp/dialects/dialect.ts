@@ -35,6 +35,8 @@ export interface Dialect {
   keyVariable?: string;
   /** `_meta` for opening a session. */
   sessionMeta?: object;
+  /** `_meta` for one that has no tools and is not kept. */
+  toollessMeta?: object;
   /** The option that turns its plan mode on and off, if that is apart from its mode. */
   planOption?: string;
   /** A turn keeps the mode that it began in. */

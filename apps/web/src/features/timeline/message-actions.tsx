@@ -1,0 +1,65 @@
+import type { Message } from "@trestle/protocol/thread";
+import BookmarkPlus from "lucide-solid/icons/bookmark-plus";
+import Pencil from "lucide-solid/icons/pencil";
+import { type JSX, Show } from "solid-js";
+import { useEnvironment } from "../../client/context.ts";
+import { IconButton } from "../../ui/button.tsx";
+import { CopyButton } from "../../ui/copy.tsx";
+import { dateTime, timeOfDay } from "../../ui/format.ts";
+import { openDialog } from "../../workbench/dialog-host.tsx";
+import { useThread } from "../../workbench/thread-context.ts";
+
+export const ON_HOVER =
+  "flex items-center gap-0.5 opacity-0 focus-within:opacity-100 group-hover/message:opacity-100 pointer-coarse:opacity-100";
+
+export function Time(props: { at: number }): JSX.Element {
+  return (
+    <time class="px-1 text-muted-foreground text-xs" title={dateTime(props.at)}>
+      {timeOfDay(props.at)}
+    </time>
+  );
+}
+
+/** Stands below one of the user's messages. */
+export function MessageActions(props: {
+  item: number;
+  at: number;
+  message: Pick<Message, "text" | "attachments">;
+}): JSX.Element {
+  const { isOwner } = useEnvironment();
+  const { thread, transcript } = useThread();
+  const turn = (): number | undefined =>
+    transcript.turns().find(({ messageItem }) => messageItem === props.item)?.number;
+  return (
+    <div class={`${ON_HOVER} -mt-1 -mb-3`}>
+      <Time at={props.at} />
+      <CopyButton text={props.message.text} label="Copy message" />
+      <Show when={isOwner}>
+        <IconButton
+          icon={BookmarkPlus}
+          label="Save as a prompt"
+          size="icon-sm"
+          onClick={() =>
+            openDialog(() => import("../prompts/prompt-dialog.tsx"), { text: props.message.text })
+          }
+        />
+      </Show>
+      <Show when={isOwner && thread.kind === "acp" && thread.status === "active" && turn()}>
+        {(number) => (
+          <IconButton
+            icon={Pencil}
+            label="Edit and run again"
+            size="icon-sm"
+            onClick={() =>
+              openDialog(() => import("../history/rewind-dialog.tsx"), {
+                thread,
+                turn: number(),
+                message: props.message,
+              })
+            }
+          />
+        )}
+      </Show>
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import Anser from "anser";
+import { createEffect, createMemo, type JSX, on } from "solid-js";
+import { ScrollBox } from "../../ui/scroll-box.tsx";
+import { withFileLinks } from "../files/open-file.tsx";
+
+const AT_END_PX = 24;
+
+// The theme's own colours, since a terminal's would be unreadable in one scheme or the other.
+const COLOURS: Record<string, string> = {
+  red: "var(--destructive-foreground)",
+  green: "var(--success-foreground)",
+  yellow: "var(--warning-foreground)",
+  blue: "var(--info-foreground)",
+  cyan: "var(--info-foreground)",
+  magenta: "var(--syntax-keyword)",
+  "bright-black": "var(--muted-foreground)",
+};
+
+function colourOf(name: string | null, exact: string | null): string | undefined {
+  const plain = name?.replace("ansi-", "") ?? "";
+  const rgb =
+    plain === "truecolor"
+      ? exact
+      : plain.startsWith("palette-") && Anser.ansiToJson(`\u001b[38;5;${plain.slice(8)}m.`).at(-1)?.fg;
+  return rgb
+    ? `color-mix(in oklab, rgb(${rgb}) 60%, var(--foreground))`
+    : (COLOURS[plain] ?? COLOURS[plain.replace("bright-", "")]);
+}
+
+function draw(text: string): JSX.Element {
+  return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map((piece) => {
+    const { content, fg, fg_truecolor, bg, bg_truecolor, decorations } = piece;
+    const background = colourOf(bg, bg_truecolor);
+    const style = {
+      color:
+        colourOf(fg, fg_truecolor) ?? (decorations.includes("dim") ? "var(--muted-foreground)" : undefined),
+      background: background && `color-mix(in srgb, ${background} 18%, transparent)`,
+      "font-weight": decorations.includes("bold") ? 600 : undefined,
+    };
+    return Object.values(style).some(Boolean) ? (
+      <span style={style}>{withFileLinks(content)}</span>
+    ) : (
+      withFileLinks(content)
+    );
+  });
+}
+
+/** What a call printed. A command's verdict is at its end, so there it opens, and stays while more comes. */
+export function Output(props: { text: string; isCommand: boolean; class: string }): JSX.Element {
+  const text = createMemo(() => props.text);
+  let box!: HTMLElement;
+  let isAtEnd = true;
+  createEffect(on(text, () => props.isCommand && isAtEnd && box.scrollTo({ top: box.scrollHeight })));
+  return (
+    <ScrollBox
+      as="pre"
+      ref={(element) => {
+        box = element;
+      }}
+      class={props.class}
+      onScroll={() => {
+        isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < AT_END_PX;
+      }}
+    >
+      {draw(text())}
+    </ScrollBox>
+  );
+}
