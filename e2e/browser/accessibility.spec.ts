@@ -1,6 +1,6 @@
 import { expectAccessible } from "../support/axe.ts";
 import { FAILING, GH_FOLDER, pull, signIn } from "../support/github.ts";
-import { approval, button, items } from "../support/page.ts";
+import { approval, button, items, unfold } from "../support/page.ts";
 import { composer, expect, pair, region, send, test } from "../support/playwright.ts";
 import { addBareRemote, numbered, write } from "../support/review.ts";
 import { drawer, enter, ready, screen } from "../support/terminal-page.ts";
@@ -58,6 +58,7 @@ test("a thread's timeline, approval, terminal and details", async ({ page, bridg
   await bridge.settled(thread);
   await bridge.turn(thread, `say \`\`\`\n${"wide ".repeat(60)}\n\`\`\``);
   await pair(page, bridge, `/threads/${thread.id}`);
+  await unfold(page);
   await button(page, "Read README.md").click();
   await expect(page.locator(".hljs-keyword")).toBeVisible();
   await expectAccessible(page, "The timeline");
@@ -153,7 +154,7 @@ test("every section of Settings", async ({ page, bridge }) => {
   };
   const sections = region(page, "settings-nav").getByRole("link");
   const settings = region(page, "settings");
-  await expect(sections).toHaveCount(9);
+  await expect(sections).toHaveCount(10);
   for (const name of await sections.allInnerTexts()) {
     await sections.filter({ hasText: name }).click();
     await expect(settings.getByRole("heading", { name, exact: true }).first()).toBeVisible();

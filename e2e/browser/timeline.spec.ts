@@ -1,4 +1,4 @@
-import { approval, button, items } from "../support/page.ts";
+import { approval, button, items, unfold } from "../support/page.ts";
 import { expect, openThread, region, send, test } from "../support/playwright.ts";
 
 test("Markdown, code, thoughts, plans and tools are drawn", async ({ page, bridge }) => {
@@ -8,6 +8,7 @@ test("Markdown, code, thoughts, plans and tools are drawn", async ({ page, bridg
   await expect(message.getByRole("listitem")).toHaveText("one & two");
   await expect(message.getByRole("cell")).toHaveText(["1", "2"]);
   await expect(message.locator("pre .hljs-keyword")).toHaveText("const");
+  await unfold(page);
   await expect(items(page, "plan").getByRole("listitem")).toHaveText([
     /Done:.*Look around/,
     /In progress:.*Report back/,

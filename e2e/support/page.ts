@@ -5,6 +5,9 @@ export const button = (scope, name) => scope.getByRole("button", { name, exact: 
 /** The timeline's items of one type: user, agent, thought, plan, tool or notice. */
 export const items = (page, type) => region(page, "timeline").locator(`[data-item="${type}"]`);
 
+/** Opens the work of the last finished turn that has any. */
+export const unfold = (page) => page.locator("[data-fold]").last().click();
+
 export const approval = (page) => page.getByRole("region", { name: "Approval needed" });
 
 export const offlineBanner = (page) => page.getByText("Offline. Reconnecting…");

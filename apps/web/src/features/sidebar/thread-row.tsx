@@ -44,7 +44,7 @@ function describe(thread: Thread): string {
     return turn?.startedAt ? `Working ${age(turn.startedAt).replace("now", "<1m")}` : state;
   if (state === "In review" && pull)
     return `#${pull.number} ${pull.checks ? CHECKS[pull.checks] : pull.state}`;
-  return state === "Has changes" ? "To review" : state;
+  return state;
 }
 
 interface Props {

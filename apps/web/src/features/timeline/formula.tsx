@@ -14,6 +14,7 @@ export default function Formula(props: { source: string; isBlock: boolean }): JS
     katex.render(props.source, box, {
       displayMode: props.isBlock,
       trust: false,
+      errorColor: "var(--destructive-foreground)",
       strict: "ignore",
       maxSize: 10,
       maxExpand: 200,

@@ -12,11 +12,14 @@ import { useThread } from "../../workbench/thread-context.ts";
 export const ON_HOVER =
   "flex items-center gap-0.5 opacity-0 focus-within:opacity-100 group-hover/message:opacity-100 pointer-coarse:opacity-100";
 
+/** The style draws it, so that it is no part of a conversation that is selected and copied. */
 export function Time(props: { at: number }): JSX.Element {
   return (
-    <time class="px-1 text-muted-foreground text-xs" title={dateTime(props.at)}>
-      {timeOfDay(props.at)}
-    </time>
+    <time
+      class="px-1 text-muted-foreground text-xs before:content-[attr(data-shown)]"
+      data-shown={timeOfDay(props.at)}
+      title={dateTime(props.at)}
+    />
   );
 }
 
