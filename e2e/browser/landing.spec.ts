@@ -168,6 +168,8 @@ test("a draft is opened from the template, its comments are sent, and it merges 
   await button(page, "Push and open").click();
   const strip = page.getByRole("region", { name: "Pull request" });
   await expect(strip).toContainText("Draft");
+  const row = region(page, "sidebar").locator("[data-thread-row]");
+  await expect(row).toContainText("#1 draft");
 
   const check = { name: "test" };
   Object.assign(github.pulls[0], {
@@ -187,6 +189,7 @@ test("a draft is opened from the template, its comments are sent, and it merges 
   await expect(page.getByRole("complementary", { name: "Review comment" })).toContainText(
     "<b>Rename</b> this",
   );
+  await expect(row).toContainText("#1 checking");
   await expectAccessible(page, "Pull request");
   await button(strip, "2 comments…").click();
   await page.getByRole("checkbox", { name: "The whole change" }).uncheck();

@@ -107,7 +107,7 @@ test("diagrams, formulas and alerts are drawn, load only then, and reach nothing
   await expect(drawn.locator(".katex-display")).toBeVisible();
   const diagram = drawn.getByRole("img", { name: "Diagram" });
   await expect.poll(() => diagram.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
-  await expect(drawn).toContainText("This diagram could not be drawn.");
+  await expect(drawn).toContainText("This diagram could not be drawn. No diagram type detected");
   await expect(drawn.locator("a")).toHaveCount(0);
   await expectAccessible(page, "Drawn");
   await button(page, "Show its source").click();

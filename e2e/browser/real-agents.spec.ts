@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { claude } from "../fixtures/model/claude.ts";
 import { codex } from "../fixtures/model/codex.ts";
 import { gemini } from "../fixtures/model/gemini.ts";
-import { useRealAgent } from "../fixtures/model/real-agent.ts";
+import { runOwnProgram, useRealAgent } from "../fixtures/model/real-agent.ts";
+import { expectAccessible } from "../support/axe.ts";
 import { ROOT } from "../support/bridge.ts";
-import { button } from "../support/page.ts";
-import { test as base, expect, pick, region, send } from "../support/playwright.ts";
+import { button, chooseFromMenu, items } from "../support/page.ts";
+import { test as base, expect, pair, pick, region, send } from "../support/playwright.ts";
 
 const test = base.extend({
   agent: [null, { option: true }],
@@ -131,3 +133,32 @@ for (const agent of [gemini, codex]) {
     });
   });
 }
+
+test.describe("a conversation from the real claude's own program", () => {
+  test.use({ agent: claude });
+
+  test("is imported with its history, and forked", async ({ page, scratch: bridge, model }) => {
+    test.slow();
+    await bridge.start();
+    const project = await bridge.addProject();
+    model.script({ text: "Remembered." });
+    await runOwnProgram(bridge, claude, model, project.path, "Remember plums");
+    await pair(page, bridge);
+    await chooseFromMenu(page, "Actions for app", "Import a conversation");
+    await expect(page.getByRole("radio")).toBeChecked(AGENT_START);
+    await expectAccessible(page, "Import");
+    await button(page, "Go on here").click();
+    await expect(items(page, "agent")).toHaveText(["Remembered."], AGENT_START);
+    await expect(items(page, "user")).toHaveText(["Remember plums"]);
+
+    const imported = page.url();
+    await chooseFromMenu(page, "Thread actions", "Fork thread");
+    await button(page, "Fork").click();
+    await expect(page).not.toHaveURL(imported);
+    await expect(items(page, "agent")).toHaveText(["Remembered."]);
+    model.script({ text: "Plums." });
+    await send(page, "What was it?");
+    await expect(items(page, "agent")).toHaveText(["Remembered.", "Plums."], AGENT_START);
+    expect(JSON.stringify(model.conversations.at(-1))).toContain("Remember plums");
+  });
+});

@@ -27,8 +27,10 @@ test("setup waits for consent, runs in view, fails loudly, and asks again once c
   await button(page, "Try again").click();
   await expect(consent).toContainText("echo fixed");
   await button(consent, "Allow and run").click();
-  await expect(drawer(page).getByRole("status")).toHaveText("Setup finished.");
   await expect(region(page, "sidebar")).not.toContainText("Needs you");
+  await expect(drawer(page)).toBeHidden();
+  await button(page, "Toggle terminal").click();
+  await expect(drawer(page).getByRole("status")).toHaveText("Setup finished.");
 });
 
 test("Run asks for a command, starts it on the thread's port, stops, and asks about a new one", async ({

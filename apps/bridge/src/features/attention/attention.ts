@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Published } from "@trestle/protocol/events";
 import type { Thread } from "@trestle/protocol/thread";
@@ -17,7 +18,15 @@ const SENDER = "https://www.rfc-editor.org/rfc/rfc8292";
 
 const NEEDS = { approval: "Needs approval", input: "Waiting for you", error: "Failed" };
 
+const HALTS = { "cut-off": "Cut off", limited: "At its limit" };
+
 const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
+
+function needOf({ attention, halt, setup }: Thread): string | undefined {
+  if (attention) return attention === "error" && halt ? HALTS[halt] : NEEDS[attention];
+  if (setup === "failed") return "Setup failed";
+  return setup === "needs-consent" ? NEEDS.input : undefined;
+}
 
 /** What there is to tell of a change, if anything. */
 function newsIn(change: Published): { thread: Thread; text: string } | undefined {
@@ -27,9 +36,8 @@ function newsIn(change: Published): { thread: Thread; text: string } | undefined
     return change.outcome === "completed" && thread.activity === "idle"
       ? { thread, text: "Finished" }
       : undefined;
-  return thread.attention && thread.attention !== change.previous?.attention
-    ? { thread, text: NEEDS[thread.attention] }
-    : undefined;
+  const text = needOf(thread);
+  return text && text !== (change.previous && needOf(change.previous)) ? { thread, text } : undefined;
 }
 
 /** Tells the owner of a thread that needs them or has finished: it wakes if it was snoozed, and their devices get a push. */
@@ -74,12 +82,12 @@ export class Attention {
     const keys = subscriptions.length > 0 && this.keys.read();
     if (!keys) return;
     const { generateRequestDetails } = await import("web-push");
-    // With a topic, a phone that was off gets only the latest news of each thread.
+    // With a topic, a phone that was off gets only the latest news of each thread. The service can read it.
     const options = {
       vapidDetails: { ...keys, subject: SENDER },
       TTL: KEPT_SECONDS,
       urgency: "high",
-      topic: threadId.replaceAll("-", ""),
+      topic: createHash("sha256").update(threadId).digest("hex").slice(0, 32),
     } as const;
     const deliveries = subscriptions.map(async (subscription) => {
       const request = generateRequestDetails(

@@ -8,6 +8,7 @@ import { isNarrow, isTouch } from "../../ui/media.ts";
 import { Menu } from "../../ui/menu.tsx";
 import { Resizer } from "../../ui/resizer.tsx";
 import { moveBetweenTabs } from "../../ui/tabs.ts";
+import { textScale } from "../../workbench/appearance.ts";
 import { findCommand, runCommand } from "../../workbench/command-registry.ts";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { changeLayout, layout, setOpen, USUAL_PANEL_WIDTH } from "../../workbench/layout.ts";
@@ -27,10 +28,11 @@ export function RightPanel(): JSX.Element {
   const wanted = (): string =>
     layout.panelTab === "details" && hadChanges() && !isPanelChosen() ? "changes" : layout.panelTab;
   const active = createMemo(() => panels().find((panel) => panel.id === wanted()) ?? panels()[0]);
-  const width = (): number =>
-    layout.panelWidth === USUAL_PANEL_WIDTH && active()?.leading
-      ? Math.round(Math.min(Math.max(innerWidth * CODE_SHARE, USUAL_PANEL_WIDTH), MOST_CODE_WIDTH))
-      : layout.panelWidth;
+  const width = (): number => {
+    if (layout.panelWidth !== USUAL_PANEL_WIDTH) return layout.panelWidth;
+    const forCode = active()?.leading ? Math.min(innerWidth * CODE_SHARE, MOST_CODE_WIDTH) : 0;
+    return Math.round(Math.max(forCode, USUAL_PANEL_WIDTH * textScale()));
+  };
   let tabs!: HTMLDivElement;
   createEffect(
     on([active, panels], () =>

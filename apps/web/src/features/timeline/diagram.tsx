@@ -1,5 +1,5 @@
 import { messageOf } from "@trestle/protocol/refusal";
-import { wrap } from "comlink";
+import { type Remote, wrap } from "comlink";
 import { createEffect, createSignal, type JSX, onCleanup, Show } from "solid-js";
 import { Button } from "../../ui/button.tsx";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
@@ -9,22 +9,28 @@ import type { DrawDiagram } from "./diagram-worker.ts";
 
 const DEADLINE_MS = 20_000;
 
-let worker: Worker | undefined;
+// Comlink stops answering once every proxy has been collected, so one is kept with the worker.
+let painter: { worker: Worker; draw: Remote<DrawDiagram> } | undefined;
 let drawing: Promise<unknown> = Promise.resolve();
+
+function startPainter(): NonNullable<typeof painter> {
+  const worker = new Worker(new URL("./diagram-worker.ts", import.meta.url), { type: "module" });
+  return { worker, draw: wrap<DrawDiagram>(worker) };
+}
 
 /** In a worker, so that no diagram can freeze the page. One that takes too long ends it. */
 function draw(source: string, dark: boolean): Promise<string> {
   const drawn = drawing.then(() => {
-    worker ??= new Worker(new URL("./diagram-worker.ts", import.meta.url), { type: "module" });
+    painter ??= startPainter();
     let timer: ReturnType<typeof setTimeout>;
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => {
-        worker?.terminate();
-        worker = undefined;
+        painter?.worker.terminate();
+        painter = undefined;
         reject(new Error("It took too long."));
       }, DEADLINE_MS);
     });
-    return Promise.race([wrap<DrawDiagram>(worker)(source, dark), late]).finally(() => clearTimeout(timer));
+    return Promise.race([painter.draw(source, dark), late]).finally(() => clearTimeout(timer));
   });
   drawing = drawn.catch(() => {});
   return drawn;
@@ -68,7 +74,7 @@ export default function Diagram(props: { source: string }): JSX.Element {
         fallback={
           problem() && (
             <p class="text-muted-foreground text-xs">
-              This diagram could not be drawn. {problem()?.slice(0, 200)}
+              This diagram could not be drawn. {problem()?.split("\n", 1)[0]?.slice(0, 200)}
             </p>
           )
         }

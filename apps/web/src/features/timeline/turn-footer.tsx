@@ -66,7 +66,7 @@ export function TurnFooter(props: { turn: TurnSummary }): JSX.Element {
         {facts()}
       </span>
       <Show when={props.turn.fileCount}>
-        <Show when={!props.turn.undone}>
+        <Show when={!props.turn.undone && props.turn.additions + props.turn.deletions > 0}>
           <DiffStat diffs={[props.turn]} />
         </Show>
         <Button
