@@ -64,6 +64,9 @@ async function everythingFor(api, thread) {
   const answers = await Promise.allSettled([
     api.transcript.page.query({ threadId }),
     api.transcript.pageFrom.query({ threadId, from: 0 }),
+    api.transcript.turns.query({ threadId, from: 0 }),
+    api.transcript.find.query({ threadId, text: "KEY" }),
+    api.history.export.query({ threadId, format: "json" }),
     follow(api, thread)(),
     api.threads.get.query({ threadId }),
     ...["KEY", MARKER.slice(0, 3)].map((query) => api.search.transcripts.query({ query })),
@@ -128,6 +131,10 @@ test("no tool call shows a guest an ignored file's text, live or later", async (
   ]);
   expect(await guest.search.transcripts.query({ query: MARKER })).toEqual([]);
   expect(await guest.search.transcripts.query({ query: "Proposed" })).toHaveLength(1);
+  const find = (api, text) => api.transcript.find.query({ threadId: thread.id, text });
+  expect(await find(bridge.api, MARKER)).not.toEqual([]);
+  expect(await find(guest, MARKER)).toEqual([]);
+  expect(await find(guest, "all good")).toHaveLength(1);
 
   const readBy = async (mode) =>
     JSON.stringify(await (await outsideAgent(bridge, mode)).call("thread_read", { threadId: thread.id }));

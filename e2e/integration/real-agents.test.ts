@@ -5,8 +5,8 @@ import { claude } from "../fixtures/model/claude.ts";
 import { codex } from "../fixtures/model/codex.ts";
 import { gemini } from "../fixtures/model/gemini.ts";
 import { opencode } from "../fixtures/model/opencode.ts";
-import { useRealAgent } from "../fixtures/model/real-agent.ts";
-import { detail } from "../support/agent.ts";
+import { runOwnProgram, useRealAgent } from "../fixtures/model/real-agent.ts";
+import { detail, texts } from "../support/agent.ts";
 import { isRunning, message } from "../support/bridge.ts";
 import { scratchBridge } from "../support/vitest.ts";
 
@@ -310,6 +310,97 @@ describe.each(AGENTS)("the real $key", { timeout: 180_000 }, (agent) => {
     await soon(t.now).toMatchObject({ activity: "idle", model: "haiku" });
     await t.send("Who are you?", (body) => ({ text: body.model.includes("haiku") ? "Haiku." : body.model }));
     await t.ends("Haiku.");
+  });
+
+  test.runIf(agent === claude)(
+    "forks its own conversation, and has a recap for an earlier turn",
+    async () => {
+      const t = await start(agent, { mode: "full-access" });
+      await t.send("Remember plums", runFreely("echo $((6 * 7)) > made; cat made"), { text: "Remembered." });
+      await t.ends("Remembered.");
+      const goOn = async (fork, name) => {
+        t.model.script(runFreely(`touch ${name}`), { text: "Forked." });
+        expect(await t.bridge.turn(fork, "Go on")).toBe("Forked.");
+        expect([join(fork.cwd, name), t.path(name)].map(existsSync)).toEqual([true, false]);
+        return t.model.received("user").join();
+      };
+
+      const own = await t.bridge.json("thread", "fork", t.threadId);
+      expect(await goOn(own, "own")).not.toContain("You: Remembered.");
+      expect(t.model.received("model")).toContain("Remembered.");
+      expect(t.model.received("tool")[0]).toContain("42");
+      expect(await texts(t.bridge, own, "agent")).toEqual(["Remembered.", "Forked."]);
+
+      await t.send("Remember pears", { text: "Those too." });
+      await t.ends("Those too.");
+      expect(t.model.received("model")).not.toContain("Forked.");
+      const earlier = await t.bridge.json("thread", "fork", t.threadId, "--turn", "1");
+      expect(await goOn(earlier, "earlier")).toContain("You: Remembered.");
+      expect(JSON.stringify(t.model.conversations.at(-1))).not.toContain("pears");
+
+      await t.bridge.stop();
+      await t.bridge.start();
+      await goOn(own, "again");
+      expect(t.model.received("model")).toEqual(expect.arrayContaining(["Remembered.", "Forked."]));
+    },
+  );
+
+  test.runIf(agent === claude)("lists a conversation from its own program, and goes on with it", async () => {
+    const t = await start(agent);
+    const [project] = await t.bridge.api.projects.list.query();
+    t.model.script(agent.read(join(project.path, "README.md")), { text: "Remembered." });
+    await runOwnProgram(t.bridge, agent, t.model, project.path, "Remember plums");
+
+    const command = ["thread", "import", "--project", project.id, "--provider", agent.key];
+    const listed = await t.bridge.json(...command);
+    expect(listed).toEqual([
+      { id: expect.any(String), title: expect.any(String), updatedAt: expect.any(Number) },
+    ]);
+    const thread = await t.bridge.json(...command, listed[0].id);
+    expect(thread).toMatchObject({ cwd: project.path, title: listed[0].title });
+    expect(await t.bridge.items(thread)).toMatchObject([
+      { type: "user", text: "Remember plums" },
+      { type: "tool", call: { kind: "read", status: "completed" } },
+      { type: "agent", text: "Remembered." },
+    ]);
+    t.model.script({ text: "Plums." });
+    await t.bridge.turn(thread, "What was it?");
+    expect(t.model.received("model")).toContain("Remembered.");
+    expect(await texts(t.bridge, thread, "agent")).toEqual(["Remembered.", "Plums."]);
+    expect(await t.bridge.json(...command)).toEqual([]);
+    expect(await t.bridge.json(...command, listed[0].id)).toMatchObject({ id: thread.id });
+    expect((await t.bridge.cli([...command, "unknown"])).stderr).toContain("has no conversation unknown");
+  });
+
+  test("drafts a commit message and a pull request apart from its conversation, and runs no tool", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    const draft = (...flags) => t.bridge.cli(["thread", "draft", t.threadId, ...flags]);
+    expect((await draft()).stderr).toContain("no change to describe");
+    await t.send("Greet warmly", runFreely("echo Welcome > README.md"), { text: "Changed." });
+    await t.ends("Changed.");
+    const items = await t.bridge.items(t.thread);
+
+    let offered;
+    t.model.script((body) => {
+      offered = body.tools ?? [];
+      return { text: "```\nSay welcome\n```" };
+    });
+    expect(await draft()).toMatchObject({ stdout: "Say welcome" });
+    expect(t.model.received("user").join()).toMatch(/Greet warmly.*\+Welcome/s);
+    expect(t.model.received("model")).toEqual([]);
+    if (agent === claude) expect(offered).toEqual([]);
+
+    t.bridge.git(t.thread.cwd, "commit", "--all", "--message", "Say welcome");
+    t.model.script({ text: "# Welcome people\n\nIt is warmer." });
+    expect(await t.bridge.json("thread", "draft", t.threadId, "--pull-request")).toEqual({
+      title: "Welcome people",
+      body: "It is warmer.",
+    });
+
+    t.model.script(agent.run(`touch ${t.path("made")}`));
+    expect(await draft("--pull-request")).toMatchObject({ exitCode: 1, stdout: "" });
+    expect(existsSync(t.path("made"))).toBe(false);
+    expect(await t.bridge.items(t.thread)).toEqual(items);
   });
 
   test.runIf(agent === gemini)("is signed in with a key, and then sends the waiting message", async () => {

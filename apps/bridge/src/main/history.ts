@@ -22,6 +22,7 @@ const undoOf = (services: Services): TurnUndo =>
     services.checkpoints,
     claimsOf(services),
     services.conversations,
+    services.standings,
     services.transcripts,
   );
 
@@ -29,7 +30,16 @@ export function createReviewRouter(services: Services): ReturnType<typeof review
   const { checkouts, checkpoints, conversations, standings, threads } = services;
   const diffs = new Diffs(checkouts, checkpoints, threads);
   const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, standings, threads);
-  return reviewRouter(checkouts, checkpoints, conversations, diffs, threads, undoOf(services), watcher);
+  return reviewRouter(
+    checkouts,
+    checkpoints,
+    conversations,
+    diffs,
+    standings,
+    threads,
+    undoOf(services),
+    watcher,
+  );
 }
 
 export function createHistoryRouter(services: Services): ReturnType<typeof historyRouter> {
@@ -38,7 +48,17 @@ export function createHistoryRouter(services: Services): ReturnType<typeof histo
   const files = new FileRewind(checkpoints, claimsOf(services), threads, userGit);
   const store = new RewindStore(database);
   return historyRouter(
-    new Forks(attachments, checkouts, checkpoints, conversations, lifecycle, threads, transcripts, turns),
+    new Forks(
+      attachments,
+      checkouts,
+      checkpoints,
+      conversations,
+      lifecycle,
+      standings,
+      threads,
+      transcripts,
+      turns,
+    ),
     new Imports(conversations, lifecycle, projects, threads, transcripts, turns),
     new Rewinds(
       checkouts,

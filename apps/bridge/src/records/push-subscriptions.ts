@@ -1,4 +1,5 @@
 import type { PushSubscription } from "@trestle/protocol/conversation";
+import { Refusal } from "@trestle/protocol/refusal";
 import type { Database } from "../platform/database.ts";
 
 /** The browsers that have asked to be told of threads. Each ends with its session. */
@@ -14,12 +15,9 @@ export class PushSubscriptions {
   }
 
   add(sessionId: string, { endpoint, keys }: PushSubscription): void {
-    this.database.run(
-      "INSERT OR REPLACE INTO push_subscriptions VALUES (?, ?, ?)",
-      endpoint,
-      sessionId,
-      JSON.stringify(keys),
-    );
+    const sql = "INSERT OR REPLACE INTO push_subscriptions SELECT ?, id, ? FROM sessions WHERE id = ?";
+    if (this.database.run(sql, endpoint, JSON.stringify(keys), sessionId) === 0)
+      throw new Refusal("CONFLICT", "This token ends with the bridge. Turn on push in a paired browser.");
   }
 
   remove(endpoint: string): void {

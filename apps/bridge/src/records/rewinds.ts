@@ -9,6 +9,8 @@ export interface Rewind extends Pick<Thread, "provider"> {
   from: number;
   items: [id: number, body: ItemBody][];
   turns: number[];
+  /** The checkpoints that were undone at the time, each with its undo. */
+  undone: [number: number, by: number][];
   agentConversation: string | null;
   news: string;
 }

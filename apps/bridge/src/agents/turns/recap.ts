@@ -7,6 +7,7 @@ const CALL_CHARACTERS = 200;
 // Earlier calls say little that the answers after them do not.
 const RECENT_CALLS = 40;
 const MOST_PAGES = 50;
+const UNDO_NOTICE = /^(Undid|Redid) "/;
 
 export const recapGiven = (hadConversation: boolean): Notice => ({
   level: "info",
@@ -22,6 +23,8 @@ function lineOf({ body }: TranscriptItem): string | undefined {
   if (body.parent !== undefined) return undefined;
   if (body.type === "user") return `User: ${clip(body.text, MESSAGE_CHARACTERS)}`;
   if (body.type === "agent") return `You: ${clip(body.text, MESSAGE_CHARACTERS)}`;
+  // Without these, the agent would take work that was undone to be there still.
+  if (body.type === "notice" && UNDO_NOTICE.test(body.text)) return `The user's step: ${body.text}`;
   if (body.type !== "tool") return undefined;
   const { status, command, title, plan } = body.call;
   return plan

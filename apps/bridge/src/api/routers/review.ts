@@ -5,6 +5,7 @@ import type { DiffRequest, Diffs } from "../../features/review/diffs.ts";
 import { discard } from "../../features/review/discard.ts";
 import type { TurnUndo } from "../../features/review/undo.ts";
 import type { ReviewWatcher } from "../../features/review/watch.ts";
+import type { Standings } from "../../features/threads/standings.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
@@ -28,6 +29,7 @@ export const reviewRouter = (
   checkpoints: Checkpoints,
   conversations: Conversations,
   diffs: Diffs,
+  standings: Standings,
   threads: Threads,
   undo: TurnUndo,
   watcher: ReviewWatcher,
@@ -59,5 +61,9 @@ export const reviewRouter = (
       .mutation(({ input }) => undo.redo(input.threadId, input.turn)),
     discard: owner
       .input(FilePart.safeExtend({ uncommitted: z.boolean().optional() }))
-      .mutation(({ input }) => discard(checkouts, checkpoints, conversations, input)),
+      .mutation(async ({ input }) => {
+        const checkpoint = await discard(checkouts, checkpoints, conversations, input);
+        await standings.count(input.threadId);
+        return checkpoint;
+      }),
   });

@@ -4,7 +4,7 @@ import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkpoints, OwnStep } from "../../workspace/checkpoints/checkpoints.ts";
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
-import { type Items, listItems } from "../../workspace/checkpoints/items.ts";
+import { type Items, listItems, type Snapshot } from "../../workspace/checkpoints/items.ts";
 import { changedByTurn, changedPaths, planReversal } from "../../workspace/checkpoints/reversal.ts";
 import { git } from "../../workspace/git/git.ts";
 import { type GitState, readGitState, refreshIndex, reverseGitState } from "../../workspace/git/git-state.ts";
@@ -15,6 +15,13 @@ import type { Checkout } from "../../workspace/git/trees.ts";
 import type { UserGit } from "../../workspace/git/user-git.ts";
 import type { Claims } from "../review/claims.ts";
 
+export interface FilesRewound {
+  /** Too large to have been saved, so left alone. */
+  spared: RawPath[];
+  /** Whether it took back more than the first checkpoint's own changes. */
+  tookMore: boolean;
+}
+
 /** Takes a thread's files back past a run of checkpoints, in one step that has a checkpoint of its own. */
 export class FileRewind {
   constructor(
@@ -24,16 +31,16 @@ export class FileRewind {
     private readonly userGit: UserGit,
   ) {}
 
-  /** `passed` is oldest first. `record` is a part of the step, and is told which files had to be left alone. */
+  /** `passed` is oldest first. `record` is a part of the step. */
   async run(
     checkout: Checkout,
     passed: [EndedCheckpoint, ...EndedCheckpoint[]],
     policy: Unclaimed,
-    record: (spared: RawPath[]) => void,
+    record: (outcome: FilesRewound) => void,
   ): Promise<void> {
     const [first] = passed;
     const { threadId } = first;
-    const target = (await this.checkpoints.snapshotsOf(first)).before;
+    const { before: target, after: left } = await this.checkpoints.snapshotsOf(first);
     // A worktree is the thread's alone, so all of it goes back, with the commits made since.
     const state = this.threads.require(threadId).worktree ? target.extras?.git : undefined;
     await this.checkpoints.around(checkout, { threadId, kind: "rewind", label: "Rewind" }, async (step) => {
@@ -47,11 +54,17 @@ export class FileRewind {
           "CONFLICT",
           `Later edits clash with this rewind in ${named(plan.conflicts)}. Nothing was changed.`,
         );
+      const differsFrom = ({ extras }: Snapshot, items: Items): boolean =>
+        extras?.git.head !== step.before.extras.git.head || changedByTurn(items, now).length > 0;
+      const tookMore =
+        state !== undefined &&
+        differsFrom(target, before) &&
+        differsFrom(left, await listItems(checkout, left));
       await step.apply(plan.edits, async () => {
         const { git: current } = step.before.extras;
         if (state) await this.setGitState(checkout, threadId, step, state);
         try {
-          record(plan.spared);
+          record({ spared: plan.spared, tookMore });
         } catch (error) {
           if (state) await this.setGitState(checkout, threadId, step, current);
           throw error;

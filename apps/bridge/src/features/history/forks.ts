@@ -14,6 +14,7 @@ import { layOut } from "../../workspace/checkpoints/lay-out.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
 import type { ThreadLifecycle } from "../threads/lifecycle.ts";
+import type { Standings } from "../threads/standings.ts";
 import { writePast } from "./past.ts";
 
 export interface ForkRequest {
@@ -32,6 +33,7 @@ export class Forks {
     private readonly checkpoints: Checkpoints,
     private readonly conversations: Conversations,
     private readonly lifecycle: ThreadLifecycle,
+    private readonly standings: Standings,
     private readonly threads: Threads,
     private readonly transcripts: Transcripts,
     private readonly turns: TurnStore,
@@ -61,7 +63,7 @@ export class Forks {
     const commit = (await resolveCommit(checkout.root, snapshot.extras?.git.head ?? "HEAD")) ?? "HEAD";
     const { projectId, mode, plan, model, effort, options, title, branch } = source;
     const isSameAgent = provider === source.provider;
-    return this.lifecycle.create(
+    await this.lifecycle.create(
       {
         ...{ id, projectId, provider, mode, plan, worktree: true },
         ...(isSameAgent && { model: model ?? undefined, effort: effort ?? undefined, options }),
@@ -86,6 +88,8 @@ export class Forks {
         },
       },
     );
+    await this.standings.count(id);
+    return threads.require(id);
   }
 
   /** A turn that was imported or copied has no checkpoint. Its files are the earliest that are known. */

@@ -9,20 +9,20 @@ import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
-import { named, type RawPath } from "../../workspace/git/raw-paths.ts";
+import { named } from "../../workspace/git/raw-paths.ts";
 import type { Standings } from "../threads/standings.ts";
-import type { FileRewind } from "./file-rewind.ts";
+import type { FileRewind, FilesRewound } from "./file-rewind.ts";
 
 /** One change of a conversation's end for another. */
 interface Swap {
   from: number;
   /** The files go back past every checkpoint that was begun since. */
   since: number;
+  /** Its first turn has no checkpoint, as one that took place elsewhere. */
+  isUnsaved?: boolean;
   /** What takes the place of the end. Without it, the conversation just stops there. */
   returning?: { notice: number; rewind: Rewind };
 }
-
-const turnsOf = (count: number): string => (count === 1 ? "1 turn" : `${count} turns`);
 
 /** Takes a thread's conversation and files back to before a turn. What is set aside is kept, and can come back. */
 export class Rewinds {
@@ -45,7 +45,7 @@ export class Rewinds {
     await this.swap(threadId, policy, () => {
       const turn = this.turns.summaries(threadId).find((each) => each.number === number);
       if (!turn) throw new Refusal("NOT_FOUND", `This thread has no turn ${number}, or it has been rewound.`);
-      return { from: turn.firstItem, since: turn.startedAt };
+      return { from: turn.firstItem, since: turn.startedAt, isUnsaved: turn.fileCount === null };
     });
     if (message) this.conversations.send(threadId, message);
   }
@@ -78,17 +78,18 @@ export class Rewinds {
         .list(threadId)
         .filter((each) => each.at >= swap.since)
         .reverse();
-      const record = (spared: RawPath[]): void =>
-        this.database.transaction(() => this.record(threadId, swap, at, spared));
+      const record = (files: FilesRewound): void =>
+        this.database.transaction(() => this.record(threadId, swap, at, files));
       if (checkout && first) await this.files.run(checkout, [first, ...later], policy, record);
-      else record([]);
+      else record({ spared: [], tookMore: false });
       conversations.clearHalt(threadId);
       checkouts.changes.notify(threadId);
       await this.standings.count(threadId);
     });
   }
 
-  private record(threadId: string, { from, returning }: Swap, at: number, spared: RawPath[]): void {
+  private record(threadId: string, swap: Swap, at: number, files: FilesRewound): void {
+    const { from, returning } = swap;
     const { threads, transcripts, turns } = this;
     this.conversations.requireAtRest(threadId);
     const { provider } = threads.require(threadId);
@@ -103,6 +104,9 @@ export class Rewinds {
       from,
       items,
       turns: leaving.map(({ number }) => number),
+      undone: this.checkpoints
+        .list(threadId)
+        .flatMap(({ number, undoneBy }): Rewind["undone"] => (undoneBy === null ? [] : [[number, undoneBy]])),
       provider,
       agentConversation,
       news,
@@ -113,6 +117,7 @@ export class Rewinds {
     const back = returning?.rewind;
     for (const [id, body] of back?.items ?? []) transcripts.replace(threadId, id, body);
     turns.setRewound(threadId, back?.turns ?? [], false);
+    this.markUndone(threadId, swap);
     if (returning) this.store.remove(threadId, returning.notice);
     const conversation = back?.provider === provider ? back.agentConversation : null;
     threads.update(threadId, {
@@ -122,18 +127,37 @@ export class Rewinds {
       usage: null,
       updatedAt: Date.now(),
     });
-    if (back && leaving.length === 0) return;
-
-    const count = turnsOf(leaving.length);
-    const left =
-      spared.length > 0
-        ? ` These files were too large to have been saved, and stay as they are: ${named(spared)}.`
-        : "";
-    const text = `${back ? `Went back to the earlier version, and set ${count} aside.` : `Rewound ${count}.`}${left}`;
+    if (back && leaving.length === 0 && !files.tookMore) return;
+    const text = describe(swap, leaving.length, files);
     this.store.add(
       threadId,
       transcripts.add(threadId, { type: "notice", level: "info", text, remedy: "redo" }),
       aside,
     );
   }
+
+  /** The files have gone back past some undos, or forward to them again. */
+  private markUndone(threadId: string, { since, returning }: Swap): void {
+    const all = this.checkpoints.list(threadId);
+    const holding = new Set(all.filter(({ at }) => at < since).map(({ number }) => number));
+    const earlier = new Map(returning?.rewind.undone);
+    for (const checkpoint of all) {
+      const { number, undoneBy } = checkpoint;
+      const wanted = earlier.get(number) ?? (undoneBy !== null && holding.has(undoneBy) ? undoneBy : null);
+      if (wanted !== undoneBy) this.checkpoints.setUndoneBy(checkpoint, wanted);
+    }
+  }
+}
+
+function describe({ returning, isUnsaved }: Swap, turns: number, { spared }: FilesRewound): string {
+  const count = turns === 1 ? "1 turn" : `${turns} turns`;
+  const sentences = [
+    returning
+      ? `Went back to the earlier version, and set ${turns > 0 ? count : "the edits made since"} aside.`
+      : `Rewound ${count}.`,
+    isUnsaved && "What was changed in a turn that has no checkpoint stays as it is.",
+    spared.length > 0 &&
+      `These files were too large to have been saved, and stay as they are: ${named(spared)}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

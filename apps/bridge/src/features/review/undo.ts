@@ -13,6 +13,7 @@ import { named, type RawPath, shownPath } from "../../workspace/git/raw-paths.ts
 import { editedSubmodules } from "../../workspace/git/submodules.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
 import { sample } from "../../workspace/worktrees/work-at-risk.ts";
+import type { Standings } from "../threads/standings.ts";
 import type { Claims } from "./claims.ts";
 
 /** What happened between a checkpoint's two snapshots. */
@@ -31,6 +32,7 @@ export class TurnUndo {
     private readonly checkpoints: Checkpoints,
     private readonly claims: Claims,
     private readonly conversations: Conversations,
+    private readonly standings: Standings,
     private readonly transcripts: Transcripts,
   ) {}
 
@@ -93,6 +95,7 @@ export class TurnUndo {
       await this.checkpoints.settled(threadId);
       const result = await work(await this.checkouts.requireAtRest(threadId));
       this.checkouts.changes.notify(threadId);
+      await this.standings.count(threadId);
       return result;
     });
   }
