@@ -187,6 +187,59 @@ test("a rewind keeps the news of an undo that still holds", async () => {
   expect(await toldWithNext(bridge, thread)).toContain('Undid "shell echo a > a"');
 });
 
+test("an undo and a rewind know a renamed branch, and leave alone the thread that has taken its old name", async () => {
+  const { bridge, project, thread, run } = await start();
+  await bridge.turn(thread, "shell echo 1 > one; git add one; git commit -qm One");
+  await bridge.turn(thread, "shell echo 2 > two; git add two");
+  await run("rename", "Plums");
+  expect(await run("show")).toMatchObject({ branch: "trestle/plums" });
+  const other = await bridge.newThread(project, "shell git commit --allow-empty -qm Other", {
+    branch: thread.branch,
+  });
+  await bridge.settled(other);
+  const others = stateOf(bridge, other.cwd);
+
+  await run("undo");
+  expect(bridge.git(thread.cwd, "status", "--porcelain")).toBe("");
+  expect(await run("rewind", "--turn", "1")).toMatchObject({ branch: "trestle/plums" });
+  expect(bridge.git(thread.cwd, "log", "--format=%s")).toBe("First");
+  expect(stateOf(bridge, other.cwd)).toEqual(others);
+});
+
+test("a failed turn can be rewound, once no message is queued behind it", async () => {
+  const { bridge, thread, run, refusal } = await start();
+  const { prompt, open } = gate(bridge);
+  const queued = message("say later");
+  for (const each of [message(prompt), message("crash"), queued])
+    await bridge.api.conversation.send.mutate({ threadId: thread.id, message: each });
+  open();
+  expect(await bridge.settled(thread)).toMatchObject({ attention: "error" });
+  expect(await refusal("rewind", "--turn", "2")).toContain("still queued");
+  await bridge.api.conversation.removeQueued.mutate({ threadId: thread.id, messageId: queued.id });
+  expect(await run("rewind", "--turn", "2")).toMatchObject({ activity: "idle" });
+});
+
+test("a project in a repository's subfolder is forked and rewound, and a plain folder's conversation is", async () => {
+  const bridge = await startBridge();
+  const repository = bridge.makeRepository("mono", { "app/list": "0\n", "app/gone": "g\n", outside: "o\n" });
+  const project = await bridge.api.projects.add.mutate({ path: join(repository, "app") });
+  const thread = await bridge.newThread(project);
+  const first = contentsOf(thread.cwd);
+  await bridge.turn(thread, "shell echo 1 >> list; rm gone; echo n > new");
+  const fork = await bridge.json("thread", "fork", thread.id);
+  expect(contentsOf(join(fork.cwd, ".."))).toEqual(contentsOf(join(thread.cwd, "..")));
+  await bridge.json("thread", "rewind", thread.id, "--turn", "1");
+  expect(contentsOf(thread.cwd)).toEqual(first);
+
+  const folder = await bridge.api.projects.add.mutate({ path: bridge.writeFolder("plain") });
+  const plain = await bridge.newThread(folder, undefined, { worktree: false });
+  await bridge.turn(plain, "shell echo n > new");
+  await bridge.json("thread", "rewind", plain.id, "--turn", "1");
+  expect(await bridge.items(plain)).toMatchObject([{ text: expect.stringContaining("has no checkpoint") }]);
+  await bridge.json("thread", "redo", plain.id);
+  expect(await texts(bridge, plain, "agent")).toEqual(["Ran it."]);
+});
+
 test("in a shared folder a rewind keeps the user's edits, and asks about changes that may be theirs", async () => {
   const settings = { worktree: false, mode: "full-access" };
   const { bridge, thread, run, refusal } = await start({ list: numbered(20) }, settings);

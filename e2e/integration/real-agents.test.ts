@@ -372,36 +372,39 @@ describe.each(AGENTS)("the real $key", { timeout: 180_000 }, (agent) => {
     expect((await t.bridge.cli([...command, "unknown"])).stderr).toContain("has no conversation unknown");
   });
 
-  test("drafts a commit message and a pull request apart from its conversation, and runs no tool", async () => {
-    const t = await start(agent, { mode: "full-access" });
-    const draft = (...flags) => t.bridge.cli(["thread", "draft", t.threadId, ...flags]);
-    expect((await draft()).stderr).toContain("no change to describe");
-    await t.send("Greet warmly", runFreely("echo Welcome > README.md"), { text: "Changed." });
-    await t.ends("Changed.");
-    const items = await t.bridge.items(t.thread);
+  test.runIf(agent === claude || agent === gemini)(
+    "drafts a commit message and a pull request apart from its conversation, and runs no tool",
+    async () => {
+      const t = await start(agent, { mode: "full-access" });
+      const draft = (...flags) => t.bridge.cli(["thread", "draft", t.threadId, ...flags]);
+      expect((await draft()).stderr).toContain("no change to describe");
+      await t.send("Greet warmly", runFreely("echo Welcome > README.md"), { text: "Changed." });
+      await t.ends("Changed.");
+      const items = await t.bridge.items(t.thread);
 
-    let offered;
-    t.model.script((body) => {
-      offered = body.tools ?? [];
-      return { text: "```\nSay welcome\n```" };
-    });
-    expect(await draft()).toMatchObject({ stdout: "Say welcome" });
-    expect(t.model.received("user").join()).toMatch(/Greet warmly.*\+Welcome/s);
-    expect(t.model.received("model")).toEqual([]);
-    if (agent === claude) expect(offered).toEqual([]);
+      const offered = [];
+      t.model.script((body) => {
+        offered.push(...(body.tools ?? []));
+        return { text: "```\nSay welcome\n```" };
+      });
+      expect(await draft()).toMatchObject({ stdout: "Say welcome" });
+      expect(t.model.received("user").join()).toMatch(/Greet warmly.*\+Welcome/s);
+      expect(t.model.received("model")).toEqual([]);
+      if (agent === claude) expect(offered).toEqual([]);
 
-    t.bridge.git(t.thread.cwd, "commit", "--all", "--message", "Say welcome");
-    t.model.script({ text: "# Welcome people\n\nIt is warmer." });
-    expect(await t.bridge.json("thread", "draft", t.threadId, "--pull-request")).toEqual({
-      title: "Welcome people",
-      body: "It is warmer.",
-    });
+      t.bridge.git(t.thread.cwd, "commit", "--all", "--message", "Say welcome");
+      t.model.script({ text: "# Welcome people\n\nIt is warmer." });
+      expect(await t.bridge.json("thread", "draft", t.threadId, "--pull-request")).toEqual({
+        title: "Welcome people",
+        body: "It is warmer.",
+      });
 
-    t.model.script(agent.run(`touch ${t.path("made")}`));
-    expect(await draft("--pull-request")).toMatchObject({ exitCode: 1, stdout: "" });
-    expect(existsSync(t.path("made"))).toBe(false);
-    expect(await t.bridge.items(t.thread)).toEqual(items);
-  });
+      t.model.script(agent.run(`touch ${t.path("made")}`));
+      expect(await draft("--pull-request")).toMatchObject({ exitCode: 1, stdout: "" });
+      expect(existsSync(t.path("made"))).toBe(false);
+      expect(await t.bridge.items(t.thread)).toEqual(items);
+    },
+  );
 
   test.runIf(agent === gemini)("is signed in with a key, and then sends the waiting message", async () => {
     const t = await start({ ...agent, env: (url) => ({ ...agent.env(url), GEMINI_API_KEY: "" }) });

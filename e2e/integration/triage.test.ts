@@ -79,6 +79,7 @@ test("a branch keeps a name that the user gave it, and a thread that builds on a
     branches.push((await bridge.json("thread", "show", id)).branch);
   }
   expect(branches).toEqual(["mine", "by-hand", "trestle/plums"]);
+  await bridge.newThread(project, undefined, { branch: below.branch });
   expect(await bridge.json("thread", "show", above.id)).toMatchObject({ base: "trestle/plums" });
 });
 

@@ -151,6 +151,13 @@ export class Conversations {
       throw new Refusal("CONFLICT", "The agent is still at work. Stop it, or wait for its turn to end.");
   }
 
+  /** For what would leave a queued message without the conversation that it was written for. */
+  requireEmptyQueue(threadId: string): void {
+    this.requireAtRest(threadId);
+    if (this.journal.queue.first(threadId))
+      throw new Refusal("CONFLICT", "Messages are still queued. Send or remove them first.");
+  }
+
   /** So that the next message starts it afresh. */
   async stopAgent(threadId: string): Promise<void> {
     this.requireAtRest(threadId);

@@ -6,10 +6,11 @@ import type { Checkpoints, OwnStep } from "../../workspace/checkpoints/checkpoin
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
 import { type Items, listItems, type Snapshot } from "../../workspace/checkpoints/items.ts";
 import { changedByTurn, changedPaths, planReversal } from "../../workspace/checkpoints/reversal.ts";
+import { isSameBranch } from "../../workspace/git/branch-names.ts";
 import { git } from "../../workspace/git/git.ts";
 import { type GitState, readGitState, refreshIndex, reverseGitState } from "../../workspace/git/git-state.ts";
 import { named, type RawPath } from "../../workspace/git/raw-paths.ts";
-import { resolveCommit } from "../../workspace/git/repository.ts";
+import { resolveCommit, worktreeOf } from "../../workspace/git/repository.ts";
 import { syncSubmodules } from "../../workspace/git/submodules.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
 import type { UserGit } from "../../workspace/git/user-git.ts";
@@ -117,12 +118,14 @@ export class FileRewind {
     const { root } = checkout;
     const { head, branch } = await readGitState(checkout);
     if (wanted.head && (head !== wanted.head || branch !== wanted.branch)) {
-      // A branch that has been renamed since is still the one to move.
+      // A branch that has been renamed since is still the one to move, and another worktree's never is.
       const isOther =
-        wanted.branch !== branch &&
-        (wanted.branch === null || (await resolveCommit(root, `refs/heads/${wanted.branch}`)));
+        wanted.branch !== null &&
+        !(await isSameBranch(root, wanted.branch, branch)) &&
+        (await resolveCommit(root, `refs/heads/${wanted.branch}`)) &&
+        !(await worktreeOf(root, wanted.branch));
       await git(root, ["read-tree", "--reset", wanted.head]);
-      if (isOther && wanted.branch) await git(root, ["symbolic-ref", "HEAD", `refs/heads/${wanted.branch}`]);
+      if (isOther) await git(root, ["symbolic-ref", "HEAD", `refs/heads/${wanted.branch}`]);
       const left = await resolveCommit(root, "HEAD");
       // So that git never collects the commits that are set aside.
       for (const commit of new Set([head ?? [], left ?? []].flat()))

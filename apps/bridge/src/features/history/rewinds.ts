@@ -71,6 +71,7 @@ export class Rewinds {
     return checkouts.exclusively(threadId, async () => {
       conversations.requireBendable(this.threads.requireActive(threadId).id);
       const swap = plan();
+      conversations.requireEmptyQueue(threadId);
       await conversations.stopAgent(threadId);
       const at = Date.now();
       const checkout = await checkouts.find(threadId);
@@ -91,7 +92,7 @@ export class Rewinds {
   private record(threadId: string, swap: Swap, at: number, files: FilesRewound): void {
     const { from, returning } = swap;
     const { threads, transcripts, turns } = this;
-    this.conversations.requireAtRest(threadId);
+    this.conversations.requireEmptyQueue(threadId);
     const { provider } = threads.require(threadId);
     const { agentConversation, news } = threads.internals(threadId);
     const leaving = turns.summaries(threadId).filter(({ firstItem }) => firstItem >= from);

@@ -80,10 +80,10 @@ export class Standings {
   private async follow(threadId: string, checkout: Checkout): Promise<void> {
     const { root } = checkout;
     const thread = this.threads.require(threadId);
-    const { madeBranch } = this.threads.internals(threadId);
     const found = (await workingBranch(checkout)) ?? thread.branch;
     if (found !== thread.branch) this.store(threadId, { branchTitle: null });
     const branch = (await this.nameAfterTitle(thread, checkout)) ?? found;
+    const { madeBranch } = this.threads.internals(threadId);
     const isRenamed =
       madeBranch && branch !== thread.branch && (await renamedTo(root, madeBranch)) === branch;
     this.store(threadId, { branch, ...(isRenamed && { madeBranch: branch }) });
@@ -106,6 +106,11 @@ export class Standings {
       return undefined;
     const name =
       pushedCommit === null ? await renameUnpushed(checkout, branch, `trestle/${slug(title)}`) : null;
+    if (name && name !== branch) {
+      // Now, since the next thread may take the old name.
+      this.passOnBase(thread, name);
+      this.store(id, { branch: name, madeBranch: name });
+    }
     this.store(id, { branchTitle: name && title });
     return name ?? undefined;
   }
@@ -141,7 +146,7 @@ export class Standings {
     return { ...change, landed };
   }
 
-  /** Threads that were built on one that has landed now land where it did. */
+  /** Threads that were built on one follow its branch to a new name, or to where it has landed. */
   private passOnBase({ id, projectId, branch }: Thread, base: string): void {
     if (branch !== this.threads.internals(id).madeBranch) return;
     for (const other of this.threads.list())

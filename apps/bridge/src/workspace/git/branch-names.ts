@@ -69,3 +69,24 @@ export async function renameUnpushed(
     ? name
     : null;
 }
+
+/** Whether `branch` is the one that was called `former`, a name that another may have taken since. */
+export async function isSameBranch(
+  root: string,
+  former: string | null,
+  branch: string | null,
+): Promise<boolean> {
+  if (former === branch || !former || !branch) return former === branch;
+  const search = ["--fixed-strings", `--grep-reflog=renamed refs/heads/${former} to `];
+  return Boolean(
+    await gitOrNull(root, [
+      "log",
+      "--walk-reflogs",
+      "-1",
+      "--format=%H",
+      ...search,
+      `refs/heads/${branch}`,
+      "--",
+    ]),
+  );
+}

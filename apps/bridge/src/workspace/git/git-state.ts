@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { GitOperation } from "@trestle/protocol/review";
+import { isSameBranch } from "./branch-names.ts";
 import { git, gitLines } from "./git.ts";
 import { foldersAbove, joinRaw, listRaw, onDisk, type RawPath, rawPath } from "./raw-paths.ts";
 import { currentBranch, resolveCommit } from "./repository.ts";
@@ -134,7 +135,7 @@ export interface StateReversal {
 export async function reverseGitState(checkout: Checkout, reversal: StateReversal): Promise<void> {
   const { before, only, mayMoveHead } = reversal;
   let { after, now } = reversal;
-  if (now.head !== after.head || now.branch !== after.branch) return;
+  if (now.head !== after.head || !(await isSameBranch(checkout.root, after.branch, now.branch))) return;
   if (before.head !== after.head) {
     if (!mayMoveHead || !(await moveHead(checkout.root, before))) return;
     now = await readGitState(checkout);
