@@ -204,9 +204,9 @@ test("only a status that ends a busy turn notifies", async ({ page, bridge }) =>
   await bridge.api.pluginAgents.open.mutate({ threadId: thread.id });
   await report("busy", "Working");
   await report("needs_attention", "Waiting for you");
-  await report("idle", "Finished");
+  await report("idle", "Idle");
   await report("busy", "Working");
-  await report("idle", "Finished");
+  await report("idle", "Idle");
   expect(await page.evaluate(() => window.notified)).toEqual(["Cut off", "Waiting for you", "Finished"]);
 });
 

@@ -139,8 +139,8 @@ test("files open from the tree, quick open and the timeline", async ({ page, bri
   });
   await bridge.turn(thread, "say See `src/long.txt:700` and `console.log`.");
   await pair(page, bridge, `/threads/${thread.id}`);
-  await expect(items(page, "agent").getByRole("button")).toHaveText(["src/long.txt:700"]);
-  await items(page, "agent").getByRole("button").click();
+  await expect(items(page, "agent").getByTitle("Open in Files")).toHaveText(["src/long.txt:700"]);
+  await items(page, "agent").getByTitle("Open in Files").click();
   await expect(file(page, "src/long.txt").getByText("line 700")).toBeInViewport();
 
   await page.keyboard.press("ControlOrMeta+p");

@@ -194,7 +194,7 @@ test("actions, advisories and completion prompts show in the app", async ({ page
   await plugin.host("sessions.advisory", { session_id, message: "CI is red", severity: "error" });
   await expect(items(page, "notice")).toContainText("PR: CI is red");
   await button(page, "Thread actions").click();
-  await expect(page.getByRole("menuitem", { name: /Open pull request|another agent/ })).toHaveText([
+  await expect(page.getByRole("menuitem", { name: /Open pull request|For another agent/ })).toHaveText([
     "Open pull request",
   ]);
   await page.keyboard.press("Escape");
