@@ -72,7 +72,11 @@ test("auto-accept-edits covers ordinary files in the thread's folder, and nothin
 test("full access asks nothing, unless plan is on", async () => {
   const { bridge, thread, asks, lastTool } = await start(undefined, { mode: "full-access" });
   expect(await asks("run ls")).toBe(false);
-  expect((await lastTool()).call).toMatchObject({ command: "ls", status: "completed", output: "all good" });
+  expect((await lastTool()).call).toMatchObject({
+    command: "ls",
+    status: "completed",
+    output: "\u001b[32mall good\u001b[0m",
+  });
   await bridge.api.threads.configure.mutate({ threadId: thread.id, plan: true });
   expect(await asks("edit new.txt")).toBe(true);
 });

@@ -21,7 +21,7 @@ function outputAfter(...updates: Update[]) {
 describe("output", () => {
   test("joins Codex's pieces, even across a colour code", () => {
     const end: Update = { status: "completed", rawOutput: { exit_code: 0 } };
-    expect(outputAfter(prints("one\n\u001b[3"), prints("2mtwo\n"), end)).toBe("one\ntwo\n");
+    expect(outputAfter(prints("one\n\u001b[3"), prints("2mtwo\n"), end)).toBe("one\n\u001b[32mtwo\n");
   });
 
   test("is clipped alike whether it comes whole or in pieces", () => {
