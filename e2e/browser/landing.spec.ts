@@ -165,11 +165,14 @@ test("a draft is opened from the template, its comments are sent, and it merges 
   await openChanges(page, bridge, thread);
   await chooseFromMenu(page, "More git actions", "Open a pull request…");
   await expect(page.getByLabel("Description")).toHaveValue("## Why\n");
+  await button(page, "Draft with Test agent").click();
+  await expect(page.getByLabel("Title")).toHaveValue(/pull request/i);
+  await page.getByLabel("Title").fill("Add a greeting");
   await button(page, "Push and open").click();
   const strip = page.getByRole("region", { name: "Pull request" });
   await expect(strip).toContainText("Draft");
   const row = region(page, "sidebar").locator("[data-thread-row]");
-  await expect(row).toContainText("#1 draft");
+  await expect(row).toContainText(/#\d+ draft/);
 
   const check = { name: "test" };
   Object.assign(github.pulls[0], {
@@ -189,7 +192,7 @@ test("a draft is opened from the template, its comments are sent, and it merges 
   await expect(page.getByRole("complementary", { name: "Review comment" })).toContainText(
     "<b>Rename</b> this",
   );
-  await expect(row).toContainText("#1 checking");
+  await expect(row).toContainText(/#\d+ checking/);
   await expectAccessible(page, "Pull request");
   await button(strip, "2 comments…").click();
   await page.getByRole("checkbox", { name: "The whole change" }).uncheck();

@@ -35,6 +35,7 @@ test("a turn of sixty calls reads as its question, one line, its failure, its an
   expect(await colourOf(verdict)).not.toBe(await colourOf(verdict.locator("..")));
   await expectAccessible(page, "Long turn unfolded");
   await button(page, FOLD).click();
+  await expect(button(page, "Latest")).toBeHidden();
 
   await button(page, "src/queue-1.ts:2").click();
   await expect(page.getByRole("tab", { name: "Files" })).toHaveAttribute("aria-selected", "true");
@@ -121,8 +122,15 @@ test("a path opens its file with or without a line, and a wide table fits a phon
 }) => {
   const cells = Array.from({ length: 9 }, (_, index) => `Column number ${index}`);
   const table = [cells, cells.map(() => "-"), cells].map((row) => `|${row.join("|")}|`).join("\n");
-  await openThread(page, bridge, `say See README.md, and Node.js too.\n\n${table}`);
-  await expect(items(page, "agent").getByTitle("Open in Files")).toHaveText(["README.md"]);
+  await openThread(
+    page,
+    bridge,
+    `say See README.md, and Node.js, example.com/a.html and \`app/(shop)/page.tsx\`.\n\n${table}`,
+  );
+  await expect(items(page, "agent").getByTitle("Open in Files")).toHaveText([
+    "README.md",
+    "app/(shop)/page.tsx",
+  ]);
   await button(items(page, "agent"), "README.md").click();
   await expect(panel(page)).toContainText("Hello");
   await page.setViewportSize({ width: 390, height: 780 });
@@ -163,6 +171,15 @@ test("a very long message is folded, and opens whole", async ({ page, bridge }) 
     await showAll.click();
     await expect(items(page, type)).toContainText("The end.");
   }
+});
+
+test("a message that is nested without end leaves the page whole", async ({ page, bridge }) => {
+  const thread = await openThread(page, bridge);
+  for (const depth of [1000, 12_000]) {
+    await bridge.turn(thread, `say ${">".repeat(depth)} bottom ${depth}`);
+    await expect(items(page, "agent").last()).toContainText(`bottom ${depth}`);
+  }
+  await expect(composer(page)).toBeVisible();
 });
 
 test("text size is a setting, and the panel's tabs keep to one line at any", async ({ page, bridge }) => {

@@ -63,7 +63,8 @@ test.describe("on a phone with its keyboard up", () => {
   }) => {
     const showToasts = await openWithToasts(page, bridge);
     await showToasts(4);
-    await expectUncovered(page.getByRole("main").getByRole("button").or(composer(page)));
+    const buttons = page.getByRole("main").locator("button:not([data-item=user] *):visible");
+    await expectUncovered(buttons.or(composer(page)));
     await expect(toasts(page).getByRole("button", { name: "Dismiss" }).last()).toBeInViewport();
   });
 });

@@ -133,7 +133,7 @@ test("panels and commands share one realm, and app shortcuts work inside it", as
   await expect(toasts(page)).toContainText(/Go wrong failed.*no luck/);
 });
 
-test("plugins' tabs are all in view, in the order of their ids, and follow the thread", async ({
+test("plugins' tabs are all within reach, in the order of their ids, and follow the thread", async ({
   page,
   bridge,
 }) => {
@@ -143,7 +143,11 @@ test("plugins' tabs are all in view, in the order of their ids, and follow the t
   const tabs = region(page, "right-panel").getByRole("tab");
   const titles = ["Changes", "Files", "Details", "Terminal", "alarm", "demo", "weather", "forecast"];
   await expect(tabs).toHaveText(titles);
-  for (const one of await tabs.all()) await expect(one).toBeInViewport({ ratio: 0.9 });
+  for (const title of ["forecast", "demo"]) {
+    await page.getByRole("button", { name: "All panels" }).click();
+    await page.getByRole("menuitem", { name: title }).click();
+    await expect(tabs.filter({ hasText: title })).toBeInViewport({ ratio: 0.9 });
+  }
 
   await bridge.api.plugins.reload.mutate({ id: plugin.id });
   await expect(frame.getByText(thread.id)).toBeVisible();

@@ -125,7 +125,7 @@ test("edits that the user makes after a rewind are set aside by redo, and can co
   await run("redo");
   expect(contentsOf(thread.cwd)).toEqual(earlier);
   expect((await bridge.items(thread)).at(-1)).toMatchObject({
-    text: expect.stringContaining("edits"),
+    text: expect.stringContaining("what was done since"),
     remedy: "redo",
   });
   await run("redo");
@@ -134,14 +134,26 @@ test("edits that the user makes after a rewind are set aside by redo, and can co
   expect([contentsOf(thread.cwd), await numbers(bridge, thread)]).toEqual([earlier, [1]]);
 });
 
-test("a rewind of a turn that was copied from another thread says that its files stay", async () => {
-  const { bridge, thread, run } = await start();
-  await bridge.turn(thread, "shell echo 1 > one");
+test("a fork's inherited turns are forked, undone and rewound, with the source gone and its branch left alone", async () => {
+  const { bridge, project, thread, run } = await start({ ".gitignore": ".env\n" });
+  await bridge.turn(thread, "shell echo a > a; echo k > .env");
+  await bridge.turn(thread, "shell echo b > b; rm .env; git add -A; git commit -qm Two");
+  await bridge.turn(thread, "shell echo c > c");
   const fork = await run("fork");
-  await bridge.turn(fork, "shell echo 2 > two");
-  await bridge.json("thread", "rewind", fork.id, "--turn", "1");
-  expect(Object.keys(contentsOf(fork.cwd)).sort()).toEqual(["README.md", "one"]);
-  expect(await texts(bridge, fork, "notice")).toEqual([expect.stringContaining("has no checkpoint")]);
+  const tip = bridge.git(thread.cwd, "rev-parse", "HEAD");
+  await run("destroy");
+  bridge.git(project.path, "branch", "--force", thread.branch, tip.trim());
+  rmSync(join(bridge.home, "vaults", thread.id), { recursive: true });
+  const files = ({ cwd }) => [".env", "a", "b", "c"].filter((name) => existsSync(join(cwd, name))).join(" ");
+
+  expect(files(await bridge.json("thread", "fork", fork.id, "--turn", "2"))).toBe("a b");
+  await bridge.json("thread", "undo", fork.id);
+  expect(files(fork)).toBe("a b");
+  expect(await bridge.json("thread", "rewind", fork.id, "--turn", "2")).toMatchObject({
+    branch: fork.branch,
+  });
+  expect(files(fork)).toBe(".env a");
+  expect(bridge.git(project.path, "rev-parse", thread.branch)).toBe(tip);
 });
 
 test("rewinds and undos are taken back in the opposite order", async () => {
@@ -405,4 +417,49 @@ test("a transcript gives each turn's time, cost and changes, and finds text on e
     { item: turns[3].messageItem },
     { before: "more ", match: "plums (RIPE", after: ") here" },
   ]);
+});
+
+test("a take-back that passes over another rewind keeps the turns that one holds", async () => {
+  const { bridge, thread, run } = await start();
+  for (const name of ["a", "b", "c"]) await bridge.turn(thread, `shell echo ${name} > ${name}`);
+  await run("rewind", "--turn", "3");
+  await run("rewind", "--turn", "2");
+  await bridge.turn(thread, "shell echo d > precious");
+  await run("redo");
+  const takeBackFirst = async () => {
+    const { items } = await bridge.api.transcript.page.query({ threadId: thread.id });
+    const notice = items.find(({ body }) => body.remedy === "redo").id;
+    await bridge.api.history.redo.mutate({ threadId: thread.id, notice });
+  };
+  await takeBackFirst();
+  const files = () => Object.keys(contentsOf(thread.cwd)).sort().join(" ");
+  expect(files()).toBe("README.md a b c");
+  await run("redo");
+  await takeBackFirst();
+  expect([files(), await numbers(bridge, thread)]).toEqual(["README.md a precious", [1, 4]]);
+});
+
+test("a recap has the agent's questions with their answers", async () => {
+  const { bridge, thread, run } = await start();
+  await bridge.turn(thread, "question");
+  await run("answer", '{"colour":"blue","token":"hush"}');
+  await bridge.settled(thread);
+  await run("set", "--provider", "other");
+  const [line] = /Your question: .*?\n\n/s.exec(await toldWithNext(bridge, thread));
+  expect(line).toMatch(/How should it look.*"blue"/s);
+  expect(line).not.toContain("hush");
+});
+
+test("find goes by an answer as it is drawn", async () => {
+  const { bridge, thread } = await start();
+  await bridge.turn(
+    thread,
+    `say a **bold** word, [a link](https://example.com) and \`code\`. ${"_".repeat(500)}`,
+  );
+  const found = async (text) =>
+    (await bridge.api.transcript.find.query({ threadId: thread.id, text })).length;
+  expect([await found("bold word"), await found("a link and code."), await found("**bold**")]).toEqual([
+    1, 1, 2,
+  ]);
+  expect(await found(`${"_".repeat(199)}x`)).toBe(0);
 });

@@ -45,10 +45,15 @@ test("a device is told, encrypted and signed, that a thread needs the user, has 
     "content-encoding": "aes128gcm",
     authorization: expect.stringMatching(`^vapid t=.+, k=${device.key}$`),
   });
+  expect(device.headers[0].topic).toMatch(/^[\w-]{32}$/);
+  expect(device.headers[0].topic).not.toContain(threadId.slice(0, 8));
   await bridge.json("thread", "approve", threadId);
   await device.hears("Needs approval", "Finished");
   await bridge.send(thread, "crash");
   await device.hears("Needs approval", "Finished", "Failed");
+  const recipe = { "trestle.json": JSON.stringify({ setup: "true" }) };
+  await bridge.newThread(await bridge.addProject("other", recipe));
+  await device.hears("Needs approval", "Finished", "Failed", "Waiting for you");
 });
 
 test("nothing is pushed about a thread while a window looks at it", async () => {

@@ -372,39 +372,68 @@ describe.each(AGENTS)("the real $key", { timeout: 180_000 }, (agent) => {
     expect((await t.bridge.cli([...command, "unknown"])).stderr).toContain("has no conversation unknown");
   });
 
-  test.runIf(agent === claude || agent === gemini)(
-    "drafts a commit message and a pull request apart from its conversation, and runs no tool",
-    async () => {
-      const t = await start(agent, { mode: "full-access" });
-      const draft = (...flags) => t.bridge.cli(["thread", "draft", t.threadId, ...flags]);
-      expect((await draft()).stderr).toContain("no change to describe");
-      await t.send("Greet warmly", runFreely("echo Welcome > README.md"), { text: "Changed." });
-      await t.ends("Changed.");
-      const items = await t.bridge.items(t.thread);
+  test("is forked with what was said, and works in the fork's own folder", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    await t.send("Remember plums", { text: "Remembered." });
+    await t.ends("Remembered.");
+    const fork = await t.bridge.json("thread", "fork", t.threadId);
+    t.model.script(runFreely("touch made"), { text: "Forked." });
+    await t.bridge.turn(fork, "Go on");
+    expect([join(fork.cwd, "made"), t.path("made")].map(existsSync)).toEqual([true, false]);
+    expect(t.model.received("user").join()).toContain("Remember plums");
+    expect(t.model.received("model").includes("Remembered.")).toBe([claude, codex].includes(agent));
+    expect(await texts(t.bridge, fork, "agent")).toEqual(["Remembered.", "Forked."]);
+  });
 
-      const offered = [];
-      t.model.script((body) => {
-        offered.push(...(body.tools ?? []));
-        return { text: "```\nSay welcome\n```" };
-      });
-      expect(await draft()).toMatchObject({ stdout: "Say welcome" });
-      expect(t.model.received("user").join()).toMatch(/Greet warmly.*\+Welcome/s);
-      expect(t.model.received("model")).toEqual([]);
-      if (agent === claude) expect(offered).toEqual([]);
+  test.runIf(agent !== gemini)("has a conversation that no thread holds imported", async () => {
+    const t = await start(agent, { worktree: false });
+    await t.send("Remember plums", { text: "Remembered." });
+    await t.ends("Remembered.");
+    await t.bridge.json("thread", "rewind", t.threadId, "--turn", "1");
+    const command = ["thread", "import", "--project", t.thread.projectId, "--provider", agent.key];
+    expect(await t.bridge.json(...command)).toEqual([]);
+    await t.bridge.json("thread", "destroy", t.threadId);
+    const [{ id }] = await t.bridge.json(...command);
+    const thread = await t.bridge.json(...command, id);
+    expect(await t.bridge.items(thread)).toMatchObject([
+      { type: "user", text: "Remember plums" },
+      { type: "agent", text: "Remembered." },
+    ]);
+    t.model.script({ text: "Plums." });
+    await t.bridge.turn(thread, "What was it?");
+    expect(t.model.received("model")).toContain("Remembered.");
+  });
 
-      t.bridge.git(t.thread.cwd, "commit", "--all", "--message", "Say welcome");
-      t.model.script({ text: "# Welcome people\n\nIt is warmer." });
-      expect(await t.bridge.json("thread", "draft", t.threadId, "--pull-request")).toEqual({
-        title: "Welcome people",
-        body: "It is warmer.",
-      });
+  test("drafts a commit message and a pull request apart from its conversation, and runs no tool", async () => {
+    const t = await start(agent, { mode: "full-access" });
+    const draft = (...flags) => t.bridge.cli(["thread", "draft", t.threadId, ...flags]);
+    expect((await draft()).stderr).toContain("no change to describe");
+    await t.send("Greet warmly", runFreely("echo Welcome > README.md"), { text: "Changed." });
+    await t.ends("Changed.");
+    const items = await t.bridge.items(t.thread);
 
-      t.model.script(agent.run(`touch ${t.path("made")}`));
-      expect(await draft("--pull-request")).toMatchObject({ exitCode: 1, stdout: "" });
-      expect(existsSync(t.path("made"))).toBe(false);
-      expect(await t.bridge.items(t.thread)).toEqual(items);
-    },
-  );
+    const offered = [];
+    t.model.script((body) => {
+      offered.push(...(body.tools ?? []));
+      return { text: "```\nSay welcome\n```" };
+    });
+    expect(await draft()).toMatchObject({ stdout: "Say welcome" });
+    expect(t.model.received("user").join()).toMatch(/Greet warmly.*\+Welcome/s);
+    expect(t.model.received("model")).toEqual([]);
+    if (agent === claude) expect(offered).toEqual([]);
+
+    t.bridge.git(t.thread.cwd, "commit", "--all", "--message", "Say welcome");
+    t.model.script({ text: "# Welcome people\n\nIt is warmer." });
+    expect(await t.bridge.json("thread", "draft", t.threadId, "--pull-request")).toEqual({
+      title: "Welcome people",
+      body: "It is warmer.",
+    });
+
+    t.model.script(agent.run(`touch ${t.path("made")}`));
+    expect(await draft("--pull-request")).toMatchObject({ exitCode: 1, stdout: "" });
+    expect(existsSync(t.path("made"))).toBe(false);
+    expect(await t.bridge.items(t.thread)).toEqual(items);
+  });
 
   test.runIf(agent === gemini)("is signed in with a key, and then sends the waiting message", async () => {
     const t = await start({ ...agent, env: (url) => ({ ...agent.env(url), GEMINI_API_KEY: "" }) });

@@ -59,7 +59,7 @@ export function createHistoryRouter(services: Services): ReturnType<typeof histo
       transcripts,
       turns,
     ),
-    new Imports(conversations, lifecycle, projects, threads, transcripts, turns),
+    new Imports(conversations, lifecycle, projects, store, threads, transcripts, turns),
     new Rewinds(
       checkouts,
       checkpoints.store,

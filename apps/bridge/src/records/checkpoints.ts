@@ -91,6 +91,14 @@ export class CheckpointStore {
     this.database.run(sql, { ...ending, threadId, number });
   }
 
+  add(checkpoint: EndedCheckpoint): void {
+    const sql = `INSERT INTO checkpoints (thread_id, number, kind, label, tree_before, tree_after, extras_before, extras_after,
+        at, ended_at, file_count, additions, deletions, undone_by)
+      VALUES (:threadId, :number, :kind, :label, :before, :after, :extrasBefore, :extrasAfter,
+        :at, :endedAt, :fileCount, :additions, :deletions, :undoneBy)`;
+    this.database.run(sql, checkpoint);
+  }
+
   setUndoneBy({ threadId, number }: Beginning, undo: number | null): void {
     const sql = "UPDATE checkpoints SET undone_by = ? WHERE thread_id = ? AND number = ?";
     this.database.run(sql, undo, threadId, number);

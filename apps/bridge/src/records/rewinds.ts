@@ -38,6 +38,13 @@ export class RewindStore {
     return row && (JSON.parse(row.rewind) as Rewind);
   }
 
+  /** The agents' own conversations that would come back with a thread's rewinds. */
+  conversations(threadId: string): string[] {
+    const sql =
+      "SELECT rewind ->> 'agentConversation' AS id FROM rewinds WHERE thread_id = ? AND id IS NOT NULL";
+    return this.database.all<{ id: string }>(sql, threadId).map(({ id }) => id);
+  }
+
   remove(threadId: string, notice: number): void {
     this.database.run("DELETE FROM rewinds WHERE thread_id = ? AND notice = ?", threadId, notice);
   }

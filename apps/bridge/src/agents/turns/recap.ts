@@ -1,4 +1,5 @@
 import type { Notice, TranscriptItem } from "@trestle/protocol/transcript";
+import { toEntry } from "@trestle/protocol/transcript-text";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 
 const RECAP_CHARACTERS = 60_000;
@@ -25,6 +26,8 @@ function lineOf({ body }: TranscriptItem): string | undefined {
   if (body.type === "agent") return `You: ${clip(body.text, MESSAGE_CHARACTERS)}`;
   // Without these, the agent would take work that was undone to be there still.
   if (body.type === "notice" && UNDO_NOTICE.test(body.text)) return `The user's step: ${body.text}`;
+  if (body.type === "question" || body.type === "plan")
+    return `Your ${body.type === "plan" ? "todos" : "question"}: ${clip(toEntry(body)?.text ?? "", MESSAGE_CHARACTERS)}`;
   if (body.type !== "tool") return undefined;
   const { status, command, title, plan } = body.call;
   return plan

@@ -18,7 +18,7 @@ const SENDER = "https://www.rfc-editor.org/rfc/rfc8292";
 
 const NEEDS = { approval: "Needs approval", input: "Waiting for you", error: "Failed" };
 
-const HALTS = { "cut-off": "Cut off", limited: "At its limit" };
+const HALTS = { failed: NEEDS.error, "cut-off": "Cut off", limited: "At its limit" };
 
 const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
 

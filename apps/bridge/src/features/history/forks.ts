@@ -4,11 +4,13 @@ import type { Thread } from "@trestle/protocol/thread";
 import type { TurnSummary } from "@trestle/protocol/turn";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Attachments } from "../../records/attachments.ts";
+import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
+import { inheritCheckpoints } from "../../workspace/checkpoints/inherit.ts";
 import type { Snapshot } from "../../workspace/checkpoints/items.ts";
 import { layOut } from "../../workspace/checkpoints/lay-out.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
@@ -59,10 +61,16 @@ export class Forks {
       );
 
     const checkout = await this.checkouts.require(threadId);
+    await this.checkpoints.settled(threadId);
     const snapshot = await this.filesAfter(threadId, checkout, turn);
     const commit = (await resolveCommit(checkout.root, snapshot.extras?.git.head ?? "HEAD")) ?? "HEAD";
     const { projectId, mode, plan, model, effort, options, title, branch } = source;
     const isSameAgent = provider === source.provider;
+    const { store, vaults } = this.checkpoints;
+    const earlier = store
+      .list(threadId)
+      .filter(({ at, number }) => number === turn.number || at < turn.startedAt);
+    let inherited: EndedCheckpoint[] = [];
     await this.lifecycle.create(
       {
         ...{ id, projectId, provider, mode, plan, worktree: true },
@@ -75,9 +83,11 @@ export class Forks {
         furnish: async (root) => {
           await layOut(checkout, snapshot, root);
           await this.attachments.copyAll(threadId, id);
+          inherited = await inheritCheckpoints(vaults, threadId, earlier, { threadId: id, root });
         },
         record: () => {
           writePast(transcripts, this.turns, id, { items, turns });
+          for (const checkpoint of inherited.reverse()) store.add(checkpoint);
           transcripts.notice(id, {
             level: "info",
             text: `Forked from "${title}" after turn ${turn.number}.`,
@@ -92,7 +102,7 @@ export class Forks {
     return threads.require(id);
   }
 
-  /** A turn that was imported or copied has no checkpoint. Its files are the earliest that are known. */
+  /** A turn that was imported has no checkpoint. Its files are the earliest that are known. */
   private async filesAfter(threadId: string, checkout: Checkout, turn: TurnSummary): Promise<Snapshot> {
     const { checkpoints } = this;
     const next = checkpoints.store.list(threadId).findLast(({ at }) => at >= turn.startedAt);

@@ -5,6 +5,7 @@ import type { Thread } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import type { RewindStore } from "../../records/rewinds.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
@@ -25,6 +26,7 @@ export class Imports {
     private readonly conversations: Conversations,
     private readonly lifecycle: ThreadLifecycle,
     private readonly projects: Projects,
+    private readonly rewinds: RewindStore,
     private readonly threads: Threads,
     private readonly transcripts: Transcripts,
     private readonly turns: TurnStore,
@@ -74,7 +76,15 @@ export class Imports {
   }
 
   private holders(projectId: string): Map<string | null, Thread> {
-    const own = this.threads.list().filter((thread) => thread.projectId === projectId && !thread.worktree);
-    return new Map(own.map((thread) => [this.threads.internals(thread.id).agentConversation, thread]));
+    const own = this.threads
+      .list()
+      .filter(
+        (thread) => thread.projectId === projectId && !thread.worktree && thread.status !== "destroyed",
+      );
+    const heldBy = ({ id }: Thread): (string | null)[] => [
+      this.threads.internals(id).agentConversation,
+      ...this.rewinds.conversations(id),
+    ];
+    return new Map(own.flatMap((thread) => heldBy(thread).map((held) => [held, thread] as const)));
   }
 }

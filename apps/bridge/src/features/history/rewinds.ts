@@ -128,7 +128,9 @@ export class Rewinds {
       usage: null,
       updatedAt: Date.now(),
     });
-    if (back && leaving.length === 0 && !files.tookMore) return;
+    // Another rewind's notice is the only way to the turns that it holds.
+    const holdsRewind = items.some(([id]) => this.store.find(threadId, id));
+    if (back && leaving.length === 0 && !files.tookMore && !holdsRewind) return;
     const text = describe(swap, leaving.length, files);
     this.store.add(
       threadId,
@@ -154,7 +156,7 @@ function describe({ returning, isUnsaved }: Swap, turns: number, { spared }: Fil
   const count = turns === 1 ? "1 turn" : `${turns} turns`;
   const sentences = [
     returning
-      ? `Went back to the earlier version, and set ${turns > 0 ? count : "the edits made since"} aside.`
+      ? `Went back to the earlier version, and set ${turns > 0 ? count : "what was done since"} aside.`
       : `Rewound ${count}.`,
     isUnsaved && "What was changed in a turn that has no checkpoint stays as it is.",
     spared.length > 0 &&

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, type Stats } from "node:fs";
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, readFile, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import { syncFolder } from "@trestle/system/synced-files";
 import writeFileAtomic from "write-file-atomic";
@@ -75,6 +75,16 @@ export class Vaults {
   async load(threadId: string, tree: string, name: string | null): Promise<Snapshot> {
     const text = name && (await readFile(join(this.pathOf(threadId), name), "utf8"));
     return { tree, extras: text ? (JSON.parse(text) as Extras) : null };
+  }
+
+  /** Makes a vault, for a thread that works in `folder`, with the files that another has saved. */
+  async copyObjects(from: string, to: string, folder: string): Promise<void> {
+    await exactBytesEnvironment(folder, this.pathOf(to));
+    const objects = join(this.pathOf(from), "objects");
+    // Git's temporary files come and go while the other thread works.
+    const filter = (path: string): boolean => !basename(path).startsWith("tmp_");
+    if (existsSync(objects))
+      await cp(objects, join(this.pathOf(to), "objects"), { recursive: true, force: false, filter });
   }
 
   remove(threadId: string): Promise<void> {

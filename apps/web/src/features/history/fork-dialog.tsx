@@ -22,7 +22,7 @@ export default function ForkDialog(props: { thread: Thread; turn?: number }): JS
     <FormDialog title={`Fork "${thread.title}"?`} submitLabel="Fork" focusSubmit onSubmit={fork}>
       <p class="text-muted-foreground">
         A new thread gets a worktree of its own, with the conversation and the files as they were after{" "}
-        {turn ? `turn ${turn}` : "the last turn"}.
+        {turn ? `turn ${turn}` : "the last turn"}. It leaves out what was edited, committed or undone since.
       </p>
       <AgentChoice value={provider()} onChange={setProvider} />
     </FormDialog>

@@ -39,7 +39,8 @@ export default function RewindDialog(props: {
       <p class="text-muted-foreground">
         The conversation
         {thread.worktree ? ", the files and the commits go" : " and this thread's changes to files go"} back
-        to before this turn. What came after is set aside, and you can take the rewind back.
+        to before this turn. What came after is set aside{thread.worktree && ", your own edits too"}, and you
+        can take the rewind back.
         {attachments.length > 0 && ` The message keeps its ${count(attachments.length, "attachment")}.`}
       </p>
       {unclaimed.view}

@@ -16,6 +16,7 @@ import { InEnvironment } from "../../client/scope.tsx";
 import { age } from "../../ui/format.ts";
 import { EmptyState, Loading } from "../../ui/states.tsx";
 import {
+  isAtRest,
   isOpenThread,
   isSnoozed,
   stateOf,
@@ -45,6 +46,10 @@ const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: bool
   { title: "Working", states: ["Working", "Stopping"], most: 20 },
   { title: "Recent", states: ["Idle", "In review", "Landed", "Exited"], most: 6 },
 ];
+
+/** An answer that has not been read is to be reviewed too. */
+const groupedAs = (thread: Thread): ThreadState =>
+  thread.unread && isAtRest(thread) ? "Has changes" : stateOf(thread);
 
 export function HomePage(): JSX.Element {
   const page = useEnvironment();
@@ -90,7 +95,7 @@ export function HomePage(): JSX.Element {
                   <ThreadGroup
                     title={title}
                     threads={open()
-                      .filter((thread) => states.includes(stateOf(thread)))
+                      .filter((thread) => states.includes(groupedAs(thread)))
                       .filter(({ id }) => owned === undefined || environmentOfThread(id)?.isOwner === owned)
                       .sort((a, b) => b.updatedAt - a.updatedAt)
                       .slice(0, most)

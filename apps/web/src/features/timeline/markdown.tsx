@@ -13,9 +13,19 @@ const Diagram = lazy(() => import("./diagram.tsx"));
 const Formula = lazy(() => import("./formula.tsx"));
 
 const FOLDED_CHARACTERS = 16_000;
+const MOST_DEPTH = 40;
 const ALERT = /^\[!(note|tip|important|warning|caution)\][ \t]*(\n|$)/i;
 
 const marked = new Marked({ gfm: true, breaks: true, extensions: FORMULAS });
+
+/** Text that is nested too deeply for the stack is shown as it was written. */
+function lex(text: string): Token[] {
+  try {
+    return marked.lexer(text);
+  } catch {
+    return [{ type: "html", block: true, raw: text }];
+  }
+}
 
 /** Builds elements from Markdown's tokens and never from HTML, so whatever an agent writes stays text. */
 export function Markdown(props: { text: string; streaming: boolean; class?: string }): JSX.Element {
@@ -25,7 +35,7 @@ export function Markdown(props: { text: string; streaming: boolean; class?: stri
       <LongText text={props.text} foldedAt={FOLDED_CHARACTERS} streaming={props.streaming}>
         {(source) => {
           const blocks = createMemo(() =>
-            marked.lexer(streaming() ? remend(source(), { linkMode: "text-only", katex: false }) : source()),
+            lex(streaming() ? remend(source(), { linkMode: "text-only", katex: false }) : source()),
           );
           return <Index each={blocks()}>{(block) => <Block token={block()} />}</Index>;
         }}
@@ -45,9 +55,10 @@ function Block(props: { token: Token }): JSX.Element {
 }
 
 /** A link holds no second one, so there paths stay text. */
-function draw(source: Token, isInLink = false): JSX.Element {
+function draw(source: Token, isInLink = false, depth = 0): JSX.Element {
+  if (depth > MOST_DEPTH) return source.raw;
   const drawAll = (tokens: Token[] | undefined, inLink = isInLink): JSX.Element =>
-    tokens?.map((each) => draw(each, inLink));
+    tokens?.map((each) => draw(each, inLink, depth + 1));
   // The only extension is the one for formulas.
   const token = source as MarkedToken | FormulaToken;
   switch (token.type) {
@@ -68,7 +79,7 @@ function draw(source: Token, isInLink = false): JSX.Element {
       return (
         <blockquote data-alert={kind}>
           <p>{kind}</p>
-          {drawAll(marked.lexer(token.text.replace(ALERT, "")))}
+          {drawAll(lex(token.text.replace(ALERT, "")))}
         </blockquote>
       );
     }

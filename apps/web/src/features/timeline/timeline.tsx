@@ -44,11 +44,14 @@ export function Timeline(): JSX.Element {
     lastTop = scroller.scrollTop;
   };
 
+  const isAtEnd = (): boolean =>
+    scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < AT_END_PX && !transcript.hasNewer();
+
   const onScroll = (): void => {
     const { scrollTop, scrollHeight, clientHeight } = scroller;
     // Only scrolling up stops following. Content that grows also leaves the end, for a moment.
     const distance = scrollHeight - scrollTop - clientHeight;
-    if (distance < AT_END_PX && !transcript.hasNewer()) transcript.setFollowing(true);
+    if (isAtEnd()) transcript.setFollowing(true);
     else if (scrollTop < lastTop) transcript.setFollowing(false);
     if (distance > FAR_PX && !transcript.following()) transcript.setFarFromEnd(true);
     lastTop = scrollTop;
@@ -65,7 +68,10 @@ export function Timeline(): JSX.Element {
   };
 
   onMount(() => {
-    const observer = new ResizeObserver(() => transcript.following() && toEnd());
+    // Content that shrinks can bring the end into view without any scrolling.
+    const observer = new ResizeObserver(() =>
+      transcript.following() ? toEnd() : isAtEnd() && transcript.setFollowing(true),
+    );
     observer.observe(content);
     observer.observe(scroller);
     onCleanup(() => observer.disconnect());

@@ -127,7 +127,8 @@ export class AcpErrands implements Errands {
       listener = next;
     };
     return withSideConnection(this.groups, command, client, signal, async (agent) => {
-      const greeting = { ...INITIALIZE, clientCapabilities: {} };
+      // Without notices, Codex puts its warnings in its answer.
+      const greeting = { ...INITIALIZE, clientCapabilities: { session: { notices: {} } } };
       const { name, capabilities } = Initialized.parse(await agent.request("initialize", greeting));
       return work({ agent, label, capabilities, listen, dialect: dialectNamed(recognise([name]) ?? guess) });
     }).catch((error: unknown) => {

@@ -74,7 +74,7 @@ export async function openSession(
       controls.adopt(opened);
       Object.assign(session.state, { sessionId: opened.sessionId, resumed });
     });
-  if (fork !== null && capabilities.fork) {
+  if (fork !== null && capabilities.fork && !session.dialect.forksOnlyInPlace) {
     try {
       await begin("session/fork", { sessionId: fork }, true);
       return replayEnded(updates);

@@ -39,6 +39,8 @@ export interface Dialect {
   toollessMeta?: object;
   /** The option that turns its plan mode on and off, if that is apart from its mode. */
   planOption?: string;
+  /** A conversation that it forks into another folder hangs at its first command. */
+  forksOnlyInPlace?: boolean;
   /** A turn keeps the mode that it began in. */
   fixesModeForTurn?: boolean;
   /** A command whose call is still open at the end of a turn is running, and a cancellation does not stop it. */

@@ -40,6 +40,7 @@ export const opencode: Dialect = {
   name: "opencode",
   terminalSignIn: { without: "acp", args: ["auth", "login"], isOnlyWay: true },
   untitled: /^New session - /,
+  forksOnlyInPlace: true,
   /** Left alone, it edits and runs without asking. */
   async prepare(command) {
     const given = Config.parse(
