@@ -1,4 +1,4 @@
-import { composer, expect, test } from "../support/playwright.ts";
+import { composer, expect, pair, test } from "../support/playwright.ts";
 
 const BUDGET_BYTES = 150_000;
 
@@ -22,3 +22,19 @@ for (const host of ["127.0.0.1", "workbench.test"]) {
     expect(bytes).toBeLessThan(BUDGET_BYTES);
   });
 }
+
+test("a thread's page fits the budget too", async ({ page, bridge }) => {
+  const thread = await bridge.newThread(await bridge.addProject(), "say Hello");
+  await bridge.settled(thread);
+  await pair(page, bridge, `/threads/${thread.id}`);
+  await expect(page.getByText("Hello", { exact: true })).toBeVisible();
+  const bytes = await page.evaluate(() =>
+    performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => /\.(js|css)$/.test(name))
+      .reduce((total, { encodedBodySize }) => total + encodedBodySize, 0),
+  );
+  console.log(`A thread's page: ${bytes} bytes of JS and CSS`);
+  expect(bytes).toBeGreaterThan(0);
+  expect(bytes).toBeLessThan(BUDGET_BYTES);
+});

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Published } from "@trestle/protocol/events";
 import type { Thread } from "@trestle/protocol/thread";
+import type { Halt } from "@trestle/protocol/turn";
 import type { HomePaths } from "@trestle/system/home";
 import { z } from "zod";
 import type { Logger } from "../../platform/log.ts";
@@ -18,12 +19,12 @@ const SENDER = "https://www.rfc-editor.org/rfc/rfc8292";
 
 const NEEDS = { approval: "Needs approval", input: "Waiting for you", error: "Failed" };
 
-const HALTS = { failed: NEEDS.error, "cut-off": "Cut off", limited: "At its limit" };
+const HALTS: Partial<Record<Halt, string>> = { "cut-off": "Cut off", limited: "At its limit" };
 
 const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
 
 function needOf({ attention, halt, setup }: Thread): string | undefined {
-  if (attention) return attention === "error" && halt ? HALTS[halt] : NEEDS[attention];
+  if (attention) return (attention === "error" && halt && HALTS[halt]) || NEEDS[attention];
   if (setup === "failed") return "Setup failed";
   return setup === "needs-consent" ? NEEDS.input : undefined;
 }

@@ -1,7 +1,7 @@
 import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
-import remend from "remend";
 import { createMemo, Index, type JSX, lazy, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
+import { onDemand } from "../../ui/on-demand.ts";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { FileLink, withFileLinks } from "../files/open-file.tsx";
 import { looksLikePath } from "../files/paths.ts";
@@ -12,11 +12,17 @@ import { LongText } from "./long-text.tsx";
 const Diagram = lazy(() => import("./diagram.tsx"));
 const Formula = lazy(() => import("./formula.tsx"));
 
+const remend = onDemand(() => import("remend"));
+
 const FOLDED_CHARACTERS = 16_000;
 const MOST_DEPTH = 40;
 const ALERT = /^\[!(note|tip|important|warning|caution)\][ \t]*(\n|$)/i;
 
 const marked = new Marked({ gfm: true, breaks: true, extensions: FORMULAS });
+
+/** Closes the marks that a message has opened so far. */
+const mended = (text: string): string =>
+  remend()?.default(text, { linkMode: "text-only", katex: false }) ?? text;
 
 /** Text that is nested too deeply for the stack is shown as it was written. */
 function lex(text: string): Token[] {
@@ -34,9 +40,7 @@ export function Markdown(props: { text: string; streaming: boolean; class?: stri
     <div class={`prose ${props.class ?? ""}`}>
       <LongText text={props.text} foldedAt={FOLDED_CHARACTERS} streaming={props.streaming}>
         {(source) => {
-          const blocks = createMemo(() =>
-            lex(streaming() ? remend(source(), { linkMode: "text-only", katex: false }) : source()),
-          );
+          const blocks = createMemo(() => lex(streaming() ? mended(source()) : source()));
           return <Index each={blocks()}>{(block) => <Block token={block()} />}</Index>;
         }}
       </LongText>
