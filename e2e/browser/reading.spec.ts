@@ -52,6 +52,13 @@ test("a turn of sixty calls reads as its question, one line, its failure, its an
   expect(existsSync(join(thread.cwd, "src/queue-1.ts"))).toBe(true);
 });
 
+test("a request is not folded away, though it was allowed", async ({ page, bridge }) => {
+  await openThread(page, bridge, "ask-and-work make pie");
+  await button(page, "Allow").click();
+  await expect(button(page, FOLD)).toBeVisible();
+  await expect(items(page, "tool")).toHaveText([/Run a command|make pie/, /npm run typecheck/]);
+});
+
 test("a guest sees the same timeline, and none of its controls", async ({ page, bridge }) => {
   const thread = await bridge.newThread(await bridge.addProject(), "work", { title: "Shown" });
   await bridge.settled(thread);

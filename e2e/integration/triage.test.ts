@@ -86,7 +86,7 @@ test("a branch keeps a name that the user gave it, and a thread that builds on a
 test("prompts are saved, listed and removed, and earlier messages are recalled", async () => {
   const bridge = await startBridge();
   await bridge.json("prompt", "add", "tidy", "Tidy up");
-  await bridge.cli(["prompt", "add", "check", "-"], { input: "Run the tests.\nFix them.\n" });
+  await bridge.cli(["prompt", "add", "check", "-"], { input: "\ufeffRun the tests.\r\nFix them.\r\n" });
   for (const [args, problem] of [
     [["add", "tidy", "Other"], "saved as /tidy already"],
     [["add", "two words", "Text"], "A name has up to 40"],

@@ -26,7 +26,12 @@ export const SavedPrompt = z.object({
       /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,39}$/u,
       "A name has up to 40 letters, digits, hyphens and underscores",
     ),
-  text: z.string().trim().min(1, "The prompt is empty").max(LIMITS.savedPromptCharacters),
+  text: z
+    .string()
+    .overwrite((text) => text.replace(/\r\n?/g, "\n"))
+    .trim()
+    .min(1, "The prompt is empty")
+    .max(LIMITS.savedPromptCharacters),
 });
 export type SavedPrompt = z.infer<typeof SavedPrompt>;
 

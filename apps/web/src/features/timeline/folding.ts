@@ -24,7 +24,7 @@ export interface Folding {
 // One line in the place of one line hides something and saves nothing.
 const FEWEST_FOLDED = 2;
 
-/** Failures stay in view, and so does whatever was asked of the user, unless they simply allowed it. */
+/** Failures stay in view, and so does whatever was asked of the user. */
 function isRoutine(body: ItemBody): boolean {
   if (body.type !== "tool")
     return (
@@ -32,12 +32,7 @@ function isRoutine(body: ItemBody): boolean {
       (body.type === "compaction" && body.status === "completed")
     );
   const { call, approval } = body;
-  return (
-    call.status !== "failed" &&
-    !isUnfinished(call) &&
-    call.plan === undefined &&
-    (approval?.state ?? "approved") === "approved"
-  );
+  return call.status !== "failed" && !isUnfinished(call) && call.plan === undefined && approval === null;
 }
 
 /** `items` are those that stand in the timeline itself, and not under a subagent. */
