@@ -67,7 +67,7 @@ const BEYOND_OWNERS = {
     terminals.list threads.watch`,
   "read thread": `conversation.watch files.list files.read files.locate files.search review.watch review.diff
     review.branch review.file review.turns terminals.watch terminals.follow terminals.acknowledge terminals.read
-    transcript.pageFrom transcript.follow transcript.turns transcript.find
+    transcript.pageFrom transcript.follow transcript.turns transcript.find files.grep
     /api/threads/:threadId/attachments/:id/:name`,
 };
 

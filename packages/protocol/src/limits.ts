@@ -34,6 +34,8 @@ export const LIMITS = {
   listedCommits: 100,
   savedPromptCharacters: 20_000,
   foundInThread: 500,
+  textMatches: 2000,
+  textSearchSeconds: 60,
   /** Of a diff, for an agent to describe. */
   draftedFromCharacters: 60_000,
   /** From then on, a thread's worktree is offered to be freed. */

@@ -11,6 +11,9 @@ export interface RunOptions extends Pick<SpawnOptions, "cwd" | "detached"> {
   deadlineMs?: number;
   /** Hears both streams as they come. */
   onOutput?(text: string): void;
+  /** Takes the output as it comes, which is then not kept. */
+  onStdout?(chunk: Buffer): void;
+  signal?: AbortSignal;
   /** For a program that may start others, which then end with it, even after a crash. */
   groups?: ProcessGroups;
 }
@@ -39,7 +42,7 @@ export async function runProgram(
   args: string[],
   options: RunOptions = {},
 ): Promise<ProgramResult> {
-  const { input, deadlineMs, groups, cwd, detached } = options;
+  const { input, deadlineMs, groups, cwd, detached, signal } = options;
   const spawning = { cwd, detached, env: { ...process.env, ...options.env } };
   const group = groups?.spawn(command, args, spawning);
   const child = group?.child ?? spawn(command, args, spawning);
@@ -60,6 +63,7 @@ export async function runProgram(
     options.onOutput?.(chunk.toString());
   });
   child.stdout?.on("data", (chunk: Buffer) => {
+    if (options.onStdout) return options.onStdout(chunk);
     size += chunk.length;
     mixed = withEnd(mixed, chunk);
     options.onOutput?.(chunk.toString());
@@ -69,8 +73,12 @@ export async function runProgram(
   // If it exits without reading, its exit code says why.
   child.stdin?.on("error", () => {}).end(input);
   const timer = deadlineMs && setTimeout(stop, deadlineMs, `after ${deadlineMs / 1000} seconds`);
+  const cancel = (): void => stop("on request");
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
   await exited;
   clearTimeout(timer);
+  signal?.removeEventListener("abort", cancel);
   // What it started may hold the pipes open. Any other program's output is read to its end, however long that takes.
   await (group || detached || stopped ? settlesWithin(closed, GRACE_MS) : closed);
   const started = child.pid !== undefined;

@@ -7,6 +7,7 @@ import { printable, table } from "../output.ts";
 import { reportAll } from "../reports.ts";
 import { describeTranscript, readTranscript } from "../transcript.ts";
 import { addDiskCommands } from "./disk.ts";
+import { addFileCommands } from "./files.ts";
 import { addHistoryCommands } from "./history.ts";
 import { addLandingCommands } from "./landing.ts";
 import { addPullCommands } from "./pull-request.ts";
@@ -166,6 +167,7 @@ export function addThreadCommands(program: Command): void {
   addTurnCommands(thread, takeStep);
   addReviewCommands(thread, takeStep);
   addHistoryCommands(thread, takeStep);
+  addFileCommands(thread);
   addLandingCommands(thread);
   addPullCommands(thread);
   addDiskCommands(thread, takeStep);

@@ -11,6 +11,7 @@ export const DEFAULT_BINDINGS: KeybindingRule[] = [
   { key: "mod+shift+x", command: "attention.next" },
   { key: "mod+shift+d", command: "changes.open" },
   { key: "mod+p", command: "files.find", when: "!terminalFocus" },
+  { key: "mod+shift+f", command: "files.search", when: "!terminalFocus" },
   { key: "mod+f", command: "thread.find", when: "!terminalFocus" },
   { key: "mod+.", command: "thread.stop" },
   { key: "mod+shift+enter", command: "approval.approve" },

@@ -1,4 +1,5 @@
 import { FilePath } from "@trestle/protocol/review";
+import { TextSearch } from "@trestle/protocol/text-search";
 import { z } from "zod";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
@@ -15,6 +16,9 @@ export function filesRouter(checkouts: Checkouts, threads: Threads) {
     list: byPath.query(({ ctx, input }) => filesFor(ctx).list(input.threadId, input.path)),
     read: byPath.query(({ ctx, input }) => filesFor(ctx).read(input.threadId, input.path)),
     locate: byPath.query(({ ctx, input }) => filesFor(ctx).locate(input.threadId, input.path)),
+    grep: reader
+      .input(TextSearch)
+      .subscription(({ ctx, input, signal }) => filesFor(ctx).grep(input.threadId, input, signal)),
     search: reader
       .input(z.object({ query: z.string().max(200) }))
       .query(({ ctx, input }) => filesFor(ctx).find(input.threadId, input.query)),

@@ -5,9 +5,11 @@ import { buffer } from "node:stream/consumers";
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { FileContent, FolderContent } from "@trestle/protocol/review";
+import type { TextMatches, TextSearch } from "@trestle/protocol/text-search";
 import { isInside } from "@trestle/system/files";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../checkouts.ts";
+import { grep } from "./grep.ts";
 import { unignoredFiles } from "./ignored.ts";
 import { imageType, imageUrl } from "./images.ts";
 import { searchFiles } from "./search.ts";
@@ -74,6 +76,10 @@ export class ThreadFiles {
   async find(threadId: string, query: string): Promise<string[]> {
     await this.isRepository(threadId);
     return searchFiles(this.checkouts.folderOf(threadId), query);
+  }
+
+  async *grep(threadId: string, search: TextSearch, signal?: AbortSignal): AsyncGenerator<TextMatches> {
+    yield* grep(this.checkouts.folderOf(threadId), await this.isRepository(threadId), search, signal);
   }
 
   /** Turns a path as an agent wrote it into one from the thread's folder. It reads no file. */

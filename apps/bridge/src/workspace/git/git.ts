@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { Refusal } from "@trestle/protocol/refusal";
 import { loginVariables } from "../../platform/login-environment.ts";
-import { runProgram } from "../../platform/run-program.ts";
+import { type RunOptions, runProgram } from "../../platform/run-program.ts";
 
-export interface GitOptions {
+export interface GitOptions extends Pick<RunOptions, "onStdout" | "signal"> {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
   /** Settings for this one command, each as `name=value`. */
@@ -63,7 +63,7 @@ export class GitFailure extends Refusal {
 export async function gitBytes(
   cwd: string,
   args: string[],
-  { input, env, config = [] }: GitOptions = {},
+  { input, env, config = [], onStdout, signal }: GitOptions = {},
 ): Promise<Buffer> {
   const { code, started, stdout, stderr } = await runProgram(
     "git",
@@ -71,6 +71,8 @@ export async function gitBytes(
     {
       cwd,
       input,
+      onStdout,
+      signal,
       deadlineMs: DEADLINE_MS,
       env: { ...(await loginVariables()), ...FIXED_ENVIRONMENT, ...env },
     },

@@ -1,6 +1,7 @@
 import ArrowLeft from "lucide-solid/icons/arrow-left";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
 import Search from "lucide-solid/icons/search";
+import TextSearchIcon from "lucide-solid/icons/text-search";
 import { createMemo, createSignal, type JSX, Show } from "solid-js";
 import { IconButton } from "../../ui/button.tsx";
 import { isPageVisible } from "../../ui/media.ts";
@@ -9,8 +10,9 @@ import { useThread } from "../../workbench/thread-context.ts";
 import { WidenButton } from "../../workbench/widen-button.tsx";
 import { FileTree } from "./file-tree.tsx";
 import { FileViewer } from "./file-viewer.tsx";
-import { openQuickOpen } from "./find-file.ts";
+import { openQuickOpen, openTextSearch, searchAsked, setSearchAsked } from "./find-file.ts";
 import { type OpenFile, openFile, setOpenFile } from "./open-file.tsx";
+import { TextSearch } from "./text-search.tsx";
 
 export default function FilesPanel(): JSX.Element {
   const { thread, transcript } = useThread();
@@ -40,12 +42,22 @@ export default function FilesPanel(): JSX.Element {
           title={withShortcut("Open a file", "files.find")}
           onClick={() => openQuickOpen(thread.id)}
         />
+        <IconButton
+          icon={TextSearchIcon}
+          label="Search in files"
+          title={withShortcut("Search in files", "files.search")}
+          class="aria-pressed:bg-accent"
+          aria-pressed={searchAsked() > 0}
+          onClick={() => (searchAsked() ? setSearchAsked(0) : openTextSearch())}
+        />
         <IconButton icon={RefreshCw} label="Refresh" onClick={() => setRefreshes(refreshes() + 1)} />
         <WidenButton />
       </div>
       <div class="flex min-h-0 flex-1">
         <div class={`flex min-w-0 ${file() ? "w-56 flex-none border-r @max-2xl:hidden" : "flex-1"}`}>
-          <FileTree revision={revision()} />
+          <Show when={searchAsked()} fallback={<FileTree revision={revision()} />}>
+            <TextSearch revision={refreshes()} />
+          </Show>
         </div>
         <Show when={file()} keyed>
           {(shown) => <FileViewer file={shown} revision={revision()} />}

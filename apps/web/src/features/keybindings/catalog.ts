@@ -9,6 +9,7 @@ const ELSEWHERE: Record<string, string> = {
   "changes.open": "Show changes",
   "files.find": "Open a file…",
   "files.open": "Show files",
+  "files.search": "Search in files",
   ...REVIEW_STEPS,
   "composer.focus": "Focus the composer",
   "panel.toggle": "Toggle right panel",

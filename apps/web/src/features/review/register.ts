@@ -8,12 +8,14 @@ import { type Command, registerCommands } from "../../workbench/command-registry
 import { enterPanel, type Panel, registerPanels } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import type { TurnReview } from "../../workbench/turn-review.ts";
-import { openQuickOpen } from "../files/find-file.ts";
+import { openQuickOpen, openTextSearch } from "../files/find-file.ts";
 import { REVIEW_STEPS, type ReviewStep } from "./steps.ts";
+
+const FilesPanel = lazy(() => import("../files/files-panel.tsx"));
 
 const PANELS: Panel[] = [
   { id: "changes", title: "Changes", leading: true, component: lazy(() => import("./changes-panel.tsx")) },
-  { id: "files", title: "Files", leading: true, component: lazy(() => import("../files/files-panel.tsx")) },
+  { id: "files", title: "Files", leading: true, component: FilesPanel },
 ];
 
 /** The panels and commands for reviewing the thread on screen. Their code loads on first use. */
@@ -43,6 +45,12 @@ export function registerReview(): void {
     },
     { id: "files.open", title: "Show files", run: () => enterPanel("files") },
     { id: "files.find", title: "Open a file…", icon: FileSearch, run: () => openQuickOpen(thread.id) },
+    {
+      id: "files.search",
+      title: "Search in files",
+      keywords: "grep text",
+      run: () => holdKeys(FilesPanel.preload(), openTextSearch),
+    },
     ...(environment.isOwner && thread.status !== "destroyed" ? steps : []),
   ]);
 }
