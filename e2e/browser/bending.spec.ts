@@ -132,6 +132,8 @@ test("the branch follows the agent's title, and the agent drafts a commit messag
   await pair(page, bridge, `/threads/${thread.id}`);
   await expect(page.getByRole("heading", { name: "Named by the agent" })).toBeVisible();
   await expect(region(page, "thread-details")).toContainText("named-by-the-agent");
+  await bridge.api.threads.rename.mutate({ threadId: thread.id, title: "Ripe plums" });
+  await expect(region(page, "thread-details")).toContainText("trestle/ripe-plums");
 
   await send(page, "shell echo ripe > plum.txt");
   await button(region(page, "right-panel"), "Commit…").click();

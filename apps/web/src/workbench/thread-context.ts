@@ -43,9 +43,9 @@ export function openThread(environment: Environment, thread: Thread): OpenThread
   return { thread, detail, isDetailKnown, terminals, transcript, branch: followBranch(environment, thread) };
 }
 
-/** An agent may switch branch in any turn, and the user while they are in another window. */
+/** An agent may switch branch in any turn, and the user while they are in another window. A new title renames it. */
 function followBranch(environment: Environment, thread: Thread): Accessor<string | null> {
-  const ask = on([() => thread.activity, () => thread.status, isPageVisible], () =>
+  const ask = on([() => thread.activity, () => thread.status, () => thread.branch, isPageVisible], () =>
     environment.api.review.branch.query({ threadId: thread.id }),
   );
   const { value } = createQuery(() => ask(undefined), environment);
