@@ -1,5 +1,6 @@
 import type { FoundText } from "@trestle/protocol/conversation";
 import { LIMITS } from "@trestle/protocol/limits";
+import { literalPattern } from "@trestle/protocol/literal-pattern";
 import { toEntry } from "@trestle/protocol/transcript-text";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 
@@ -8,11 +9,11 @@ const MARK = /[*_~`[\]]/;
 /** What Markdown has between two characters that are drawn side by side. */
 const UNDRAWN = "(?:[*_~`[]|\\]\\([^\\s)]{0,300}\\)){0,4}";
 
-const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-
 /** No marks are skipped before one that is looked for, since the search could then go back and try every way. */
 const asDrawn = (wanted: string): string =>
-  [...wanted].map((each, index) => (index === 0 || MARK.test(each) ? "" : UNDRAWN) + escaped(each)).join("");
+  [...wanted]
+    .map((each, index) => (index === 0 || MARK.test(each) ? "" : UNDRAWN) + literalPattern(each))
+    .join("");
 
 /** Every place that has the text as it is typed, in any case. Oldest first, and past the limit only the latest. */
 export async function findInThread(
@@ -20,7 +21,7 @@ export async function findInThread(
   threadId: string,
   wanted: string,
 ): Promise<FoundText[]> {
-  const [plain, drawn] = [new RegExp(escaped(wanted), "giu"), new RegExp(asDrawn(wanted), "giu")];
+  const [plain, drawn] = [new RegExp(literalPattern(wanted), "giu"), new RegExp(asDrawn(wanted), "giu")];
   let found: FoundText[] = [];
   for await (const page of transcripts.pages(threadId)) {
     for (const { id: item, body } of page) {

@@ -1,5 +1,6 @@
 import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import { git, gitLines } from "../git/git.ts";
+import { currentBranch } from "../git/repository.ts";
 import { CHECKPOINT_REFS } from "./checkpoints.ts";
 import type { Vaults } from "./vaults.ts";
 
@@ -29,7 +30,7 @@ export async function inheritCheckpoints(
   await vaults.copyObjects(source, threadId, root);
 
   // Going back to one must move the heir's branch, and never the source's.
-  const [branch = null] = await gitLines(root, ["branch", "--show-current"]);
+  const branch = await currentBranch(root);
   const copy = async (tree: string, name: string | null): Promise<string | null> => {
     const { extras } = await vaults.load(source, tree, name);
     return extras && vaults.store(threadId, { ...extras, git: { ...extras.git, branch } });

@@ -1,3 +1,4 @@
+import { literalPattern } from "@trestle/protocol/literal-pattern";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { TextMatch, TextMatches } from "@trestle/protocol/text-search";
 import CaseSensitive from "lucide-solid/icons/case-sensitive";
@@ -169,7 +170,7 @@ export function TextSearch(props: { revision: number }): JSX.Element {
 
 /** A regular expression is not marked, since running it here could freeze the page. */
 function marked(line: string): JSX.Element {
-  const literal = query.text.trim().replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const literal = literalPattern(query.text.trim());
   const found = !query.regex && new RegExp(literal, query.matchCase ? "u" : "iu").exec(line);
   if (!found) return line;
   const before = line.slice(0, found.index);
