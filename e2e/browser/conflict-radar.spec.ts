@@ -13,8 +13,11 @@ test("two agents edit one line, and both threads are warned before either commit
   await pair(page, bridge, "/settings/plugins");
   const row = pluginRow(page, "Conflict radar");
   await expect(row).toContainText("Show notices in threads");
-  await row.getByRole("switch").click();
-  await expect(row).toContainText("Running");
+  await expect(row).toContainText("Starts when needed");
+  for (const state of ["Off", "Running"]) {
+    await row.getByRole("switch").click();
+    await expect(row).toContainText(state);
+  }
 
   await bridge.turn(german, "shell echo Hallo > greeting.txt");
   await page.goto(`${bridge.url}/threads/${french.id}`);

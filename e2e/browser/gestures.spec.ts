@@ -199,6 +199,10 @@ test("a double click on the Scheduler's Delete only asks", async ({ page, bridge
   await dialog.getByLabel("Prompt").fill("Sweep");
   await button(dialog, "Save").click();
   await button(dialog, "Edit: Tidy").click();
+  // The dialog grows to its form a moment after the form is drawn.
+  const fitsForm = () => dialog.locator("html").evaluate((html) => html.scrollHeight <= innerHeight);
+  await expect(dialog.getByText("Next run")).toBeVisible();
+  await expect.poll(fitsForm).toBe(true);
   await button(dialog, "Delete…").dblclick();
   await expect(button(dialog, "Delete for good")).toBeEnabled();
   await button(dialog, "Cancel").click();

@@ -44,7 +44,7 @@ test("a newcomer goes from an empty home to merged work by keyboard alone", asyn
   await expect(page.getByRole("tab", { name: "Changes" })).toBeFocused();
   const line = (number) =>
     button(page.getByRole("region", { name: "many.txt" }), `Comment on line ${number}`);
-  await tabTo(line(1), 15);
+  await tabTo(line(1), 20);
   await press(page, "ArrowDown", "ArrowDown", "Enter");
   await page.keyboard.type("Why three?");
   await press(page, "ControlOrMeta+Enter");
@@ -75,7 +75,8 @@ test("arrows walk the file tree, and an opened file takes the keys", async ({ pa
   await expect(button(page, "long.txt")).toBeVisible();
   await press(page, "ArrowDown", "Enter");
   await expect(page.getByText("line 1", { exact: true })).toBeVisible();
-  await press(page, "End");
+  await expect(page.locator(".cm-content")).toBeFocused();
+  await press(page, "ControlOrMeta+End");
   await expect(page.getByText("line 300")).toBeInViewport();
   await button(page, "Hide panel").press("Enter");
   await expect(composer(page)).toBeFocused();

@@ -42,6 +42,7 @@ test("the panel still takes a click once the window is as narrow as a phone", as
 test("the panel's edge can be dragged across a plugin's frame", async ({ page, bridge }) => {
   await openNotes(page, bridge);
   const edge = page.getByRole("separator", { name: "Panel width" });
+  const narrower = Number(await edge.getAttribute("aria-valuenow")) - 40;
   const { x } = await edge.boundingBox();
   await page.mouse.move(x + 1, 400);
   await page.mouse.down();
@@ -49,8 +50,8 @@ test("the panel's edge can be dragged across a plugin's frame", async ({ page, b
   // The browser learns where the pointer belongs only with the next frame that it draws.
   await expect(async () => {
     await page.mouse.move(x + 41, 400 + ++nudge);
-    expect(await edge.getAttribute("aria-valuenow")).toBe("280");
+    expect(await edge.getAttribute("aria-valuenow")).toBe(String(narrower));
   }).toPass({ timeout: 20_000 });
   await page.mouse.up();
-  await expect.poll(async () => (await frameElement(page, "Notes").boundingBox()).width).toBe(279);
+  await expect.poll(async () => (await frameElement(page, "Notes").boundingBox()).width).toBe(narrower - 1);
 });

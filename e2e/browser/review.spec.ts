@@ -40,7 +40,8 @@ test("two threads go through comment, revision, undo, commit, merge, a conflict 
   await pair(page, bridge, `/threads/${first.id}`);
   await showChanges(page);
   const diff = file(page, "limit.js");
-  await expect(diff.locator(".hljs-number")).toHaveText(["1", "2"]);
+  await expect(diff.locator("mark")).toHaveText(["1", "2"]);
+  await expect(diff.locator(".hljs-keyword")).toHaveText(["const", "const"]);
 
   await test.step("comment", async () => {
     await button(diff, "Comment on line 1").click();
@@ -60,7 +61,7 @@ test("two threads go through comment, revision, undo, commit, merge, a conflict 
     await expect(diff.getByLabel("Viewed")).not.toBeChecked();
     await bridge.settled(first);
     await pick(page, "Show", "Turn 3");
-    await expect(diff.locator(".hljs-number")).toHaveText(["2", "30"]);
+    await expect(diff.locator("mark")).toHaveText(["2", "30"]);
     await button(page, "Undo turn").click();
     await button(page.getByRole("dialog"), "Undo").click();
     await expect(button(page, "Redo turn")).toBeVisible();
@@ -68,7 +69,7 @@ test("two threads go through comment, revision, undo, commit, merge, a conflict 
     // The file is again as it was when it was viewed.
     await expect(diff.getByLabel("Viewed")).toBeChecked();
     await diff.getByLabel("Viewed").click();
-    await expect(diff.locator(".hljs-number")).toHaveText(["1", "2"]);
+    await expect(diff.locator("mark")).toHaveText(["1", "2"]);
   });
 
   await test.step("commit, past a hook, and merge", async () => {
@@ -146,12 +147,11 @@ test("files open from the tree, quick open and the timeline", async ({ page, bri
   await page.keyboard.press("ControlOrMeta+p");
   await page.getByRole("combobox", { name: "File name" }).fill("caf");
   await page.keyboard.press("Enter");
-  await expect(file(page, "café.md")).toHaveText("1# Menu");
+  await expect(file(page, "café.md").getByRole("textbox")).toHaveText("# Menu");
 
   await button(page, "Back to the files").click();
-  await button(panel(page), "src").click();
   await button(panel(page), "long.txt").click();
-  await expect(file(page, "src/long.txt").getByText("line 2", { exact: true })).toBeVisible();
+  await expect(file(page, "src/long.txt").getByText("line 700")).toBeInViewport();
 });
 
 test("a guest sees the changes, and no control that acts on them", async ({ page, bridge }) => {

@@ -11,7 +11,7 @@ test("text is searched for in the files, and a match opens at its line", async (
   });
   await pair(page, bridge, `/threads/${thread.id}`);
   await expect(composer(page)).toBeFocused();
-  await page.keyboard.press("ControlOrMeta+Shift+f");
+  await page.keyboard.press("ControlOrMeta+Shift+F");
   const search = page.getByRole("search", { name: "Search in files" });
   const field = page.getByLabel("Text to search for");
   await page.keyboard.type("Retry");
@@ -25,7 +25,7 @@ test("text is searched for in the files, and a match opens at its line", async (
 
   await search.getByTitle("src/queue.ts:301").click();
   await expect(region(page, "right-panel").getByText("line 300")).toBeInViewport();
-  await page.keyboard.press("ControlOrMeta+Shift+f");
+  await page.keyboard.press("ControlOrMeta+Shift+F");
   await expect(field).toBeFocused();
   await button(page, "Regular expression").click();
   await field.fill("line (\\d");

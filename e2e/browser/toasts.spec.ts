@@ -39,7 +39,7 @@ test("a toast keeps off the toolbar of each panel and page", async ({ page, brid
   const panel = page.getByRole("tabpanel");
   for (const [name, control] of [
     ["Changes", "Split view"],
-    ["Files", "Refresh"],
+    ["Files", "Open a file"],
     ["Terminal", "New terminal"],
   ]) {
     await tab(page, name).click();

@@ -1,4 +1,6 @@
 import { test } from "../support/environments.ts";
+import { composer, expect, openThread } from "../support/playwright.ts";
+import { listeners } from "../walk/invariants/leaks.ts";
 import { INVARIANTS, walk } from "../walk/walk.ts";
 import { World } from "../walk/world.ts";
 
@@ -17,4 +19,21 @@ test("a random walk in one page acts on what is on screen, and leaks and loses n
   await world.enter();
   // Outside a step, Playwright searches all earlier calls at each new one, and a long walk slows to a crawl.
   await test.step("walk", () => walk(world, STEPS));
+});
+
+test("a menu or a picker that was closed listens to the window no longer", async ({ page, bridge }) => {
+  await openThread(page, bridge);
+  await expect(composer(page)).toBeFocused();
+  const devtools = await page.context().newCDPSession(page);
+  const scrolls = async () => (await listeners(devtools)).filter((name) => name.startsWith("window scroll"));
+  const before = await scrolls();
+  for (const opener of [
+    page.getByRole("button", { name: /^Access: / }),
+    page.getByRole("main").locator("[aria-haspopup=true]").first(),
+  ]) {
+    await opener.click();
+    await expect.poll(scrolls).not.toEqual(before);
+    await page.keyboard.press("Escape");
+    await expect.poll(scrolls).toEqual(before);
+  }
 });

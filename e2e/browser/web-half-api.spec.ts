@@ -141,7 +141,17 @@ test("plugins' tabs are all within reach, in the order of their ids, and follow 
   await runWebHalf(bridge, "weather", 'panel(() => null); panel(() => null, "forecast");');
   await runWebHalf(bridge, "alarm", "panel(() => null);");
   const tabs = region(page, "right-panel").getByRole("tab");
-  const titles = ["Changes", "Files", "Details", "Terminal", "alarm", "demo", "weather", "forecast"];
+  const titles = [
+    "Changes",
+    "Files",
+    "Preview",
+    "Details",
+    "Terminal",
+    "alarm",
+    "demo",
+    "weather",
+    "forecast",
+  ];
   await expect(tabs).toHaveText(titles);
   for (const title of ["forecast", "demo"]) {
     await page.getByRole("button", { name: "All panels" }).click();

@@ -11,7 +11,7 @@ const anything = new Proxy(() => {}, {
   get: (_, name) => (name === "then" ? undefined : anything),
   apply: () => anything,
 });
-const appRouter = createRouter(anything);
+const appRouter = createRouter(anything, anything);
 const ROUTES = createRoutes(anything);
 await Promise.all(Object.values(appRouter._def.lazy).map(({ load }) => load()));
 // Both lists come from the bridge's source, so whatever is added there is walked too.
@@ -54,7 +54,7 @@ test("every procedure declares its access, and none lets a guest change anything
 
 // Declaring a wider access level is not enough: it has to be added here, where a reviewer sees it.
 const BEYOND_OWNERS = {
-  nothing: "/api/pair /frame/t3 /frame/planeai /frame/assets/:name",
+  nothing: "/api/pair /frame/t3 /frame/planeai /frame/preview /frame/assets/:name",
   "agent environment": "/mcp",
   // These four are open to agents, so each must do what one of the MCP tools does.
   "session filtered": "environment.status projects.list tasks.list tasks.get threads.list",
@@ -67,7 +67,8 @@ const BEYOND_OWNERS = {
     terminals.list threads.watch`,
   "read thread": `conversation.watch files.list files.read files.locate files.search review.watch review.diff
     review.branch review.file review.turns terminals.watch terminals.follow terminals.acknowledge terminals.read
-    transcript.pageFrom transcript.follow transcript.turns transcript.find files.grep
+    transcript.pageFrom transcript.follow transcript.turns transcript.find files.grep files.watch review.lines
+    preview.watch preview.link
     /api/threads/:threadId/attachments/:id/:name`,
 };
 

@@ -68,7 +68,14 @@ test("every tool is listed for every agent, and those that write need full acces
     const { call, client } = await outsideAgent(bridge, mode);
     const { tools } = await client.listTools();
     const writers = tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name);
-    expect(writers).toEqual(["task_create", "task_move", "task_start", "thread_start", "thread_prompt"]);
+    expect(writers).toEqual([
+      "task_create",
+      "task_move",
+      "task_start",
+      "thread_start",
+      "thread_prompt",
+      "check_run",
+    ]);
     for (const name of writers) await expect(call(name)).rejects.toThrow("Full access");
     expect(await call("task_list")).toEqual({ total: 0, tasks: [] });
   }

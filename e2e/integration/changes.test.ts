@@ -142,7 +142,7 @@ test("200 commits from a shell never meet a lock while the changes are watched",
   while (shell.exitCode === null) await review.diff();
   expect((await shell).stderr).toBe("");
   await vi.waitFor(
-    () => expect(latest).toMatchObject({ diff: { additions: 200 }, branch: { ahead: 200 } }),
+    () => expect(latest).toMatchObject({ diff: { additions: 200 }, branches: [{ ahead: 200 }] }),
     20_000,
   );
 });

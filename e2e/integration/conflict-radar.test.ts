@@ -17,9 +17,10 @@ async function setUp(...titles) {
   const files = { "a.txt": numbered(20), "b.txt": numbered(20), [ODD]: "one\n", ".gitignore": "*.log\n" };
   const project = await bridge.addProject("my: app", files);
   const start = (title, more) => bridge.newThread(project, undefined, { title, ...more });
+  // First, so that the scan which it makes as it starts finds nothing.
+  await bridge.api.plugins.enable.mutate({ id: "conflict-radar" });
   const threads = [];
   for (const title of titles) threads.push(await start(title));
-  await bridge.api.plugins.enable.mutate({ id: "conflict-radar" });
   const radar = pluginHandle(bridge, "conflict-radar");
   const report = ({ id }) => radar.call("report", { threadId: id, fresh: true });
   const clashes = async (thread) =>

@@ -13,6 +13,23 @@ async function start(files) {
   return { bridge, thread, grep, places };
 }
 
+test("paths are written as in an editor, and $ ends a line of any kind", async () => {
+  const files = ["root.ts", "src/a.ts", "src/d/b.tsx", "src/[id]/package.json", "lib/src/c.js"];
+  const { places } = await start(Object.fromEntries(files.map((path) => [path, "a;\r\nb;c\r\n"])));
+  for (const [path, wanted] of [
+    ["src/**/*.ts", ["src/a.ts"]],
+    ["**/*.ts", ["root.ts", "src/a.ts"]],
+    ["!**/*.{ts,tsx}", ["lib/src/c.js", "src/[id]/package.json"]],
+    ["package.json", ["src/[id]/package.json"]],
+    ["src/[id]", ["src/[id]/package.json"]],
+    ["./lib/", ["lib/src/c.js"]],
+    ["d/", ["src/d/b.tsx"]],
+    ["src/*.ts*", ["src/a.ts"]],
+    [".", files.toSorted()],
+  ])
+    expect(await places(";$", "--regex", "--path", path), path).toEqual(wanted.map((file) => `${file}:1`));
+});
+
 test("text is found as it is typed or as a regular expression, by case and by path", async () => {
   const { bridge, thread, places } = await start({ "src/a.ts": "one\nf(1).x\n", "src/a.test.ts": "f(22)\n" });
   write(thread.cwd, { "new café.md": "ÉCLAIR f(\n--flag\n", ":odd\nname": "f(\n", image: "\0f(\n" });

@@ -5,16 +5,46 @@ import { ROOT } from "../support/bridge.ts";
 import { pluginHandle, runPlugin, writePlugin } from "../support/plugins.ts";
 import { startBridge } from "../support/vitest.ts";
 
-test("a new home lists each of our plugins switched off, and each can be turned on", async () => {
+test("a new home lists each of our plugins switched off but for the radar, and each can be turned on", async () => {
   const bridge = await startBridge();
   const ids = readdirSync(join(ROOT, "plugins")).sort();
   const listed = await bridge.json("plugin", "list");
-  expect(listed).toMatchObject(ids.map((id) => ({ id, bundled: true, state: "disabled", error: null })));
+  expect(listed).toMatchObject(
+    ids.map((id) => ({
+      id,
+      bundled: true,
+      state: id === "conflict-radar" ? "waiting" : "disabled",
+      error: null,
+    })),
+  );
   expect(await bridge.json("plugin", "settings", "scheduler")).toEqual({});
   for (const { id, permissions, description } of listed) {
     expect(description, id).toMatch(/\.$/);
     const running = { state: "running", error: null, notes: [], permissions, description };
     expect(await bridge.api.plugins.enable.mutate({ id })).toMatchObject(running);
+  }
+});
+
+test("the radar starts once two threads have changes, unless it was turned off", async () => {
+  for (const [choose, state] of [
+    [() => {}, "running"],
+    [(bridge) => bridge.json("plugin", "disable", "conflict-radar"), "disabled"],
+    [(bridge) => bridge.json("plugin", "remove", "conflict-radar"), "disabled"],
+  ]) {
+    const bridge = await startBridge();
+    await choose(bridge);
+    await bridge.stop();
+    await bridge.start();
+    const project = await bridge.addProject();
+    const radar = pluginHandle(bridge, "conflict-radar");
+    for (const word of ["one", "two"]) {
+      expect((await radar.row()).state).not.toBe("running");
+      const { id } = await bridge.settled(await bridge.newThread(project, `shell echo ${word} > README.md`));
+      await bridge.api.threads.report.query({ threadId: id });
+    }
+    await expect.poll(radar.row).toMatchObject({ state });
+    if (state === "running")
+      await expect.poll(radar.row).toMatchObject({ ui: { badges: Array(2).fill({ label: "Clash" }) } });
   }
 });
 

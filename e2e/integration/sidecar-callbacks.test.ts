@@ -17,7 +17,7 @@ const OPERATIONS = {
 const SIDECAR_ONLY = {
   "sessions.prompt": ["sessions.prompt"],
   "sessions.actions": ["sessions.actions"],
-  "sessions.advisories": ["sessions.advisory"],
+  "sessions.advisories": ["sessions.advisory", "sessions.badges", "sessions.landingOrder"],
   "sessions.complete": ["sessions.complete"],
 };
 const TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/);

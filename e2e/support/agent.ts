@@ -45,3 +45,8 @@ export function gate(bridge) {
   const path = join(bridge.folder, "gate");
   return { prompt: `wait ${path}`, open: () => writeFileSync(path, "") };
 }
+
+/** The test agent answers any prompt that names no behaviour by running this, with the prompt as $1. */
+export function improvise(bridge, script) {
+  writeFileSync(join(bridge.userHome, "improvise.sh"), script);
+}

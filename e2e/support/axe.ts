@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect } from "./playwright.ts";
 
@@ -8,6 +9,8 @@ export async function expectAccessible(page, view) {
     await expect(page.locator("html")).toHaveCSS("color-scheme", colorScheme);
     // Halfway through a transition, a colour is neither scheme's.
     await page.waitForFunction(() => !document.getAnimations().some((one) => one instanceof CSSTransition));
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${view} ${colorScheme}.png`) });
     // The default mode opens a tab for each run, which takes the focus and most of the time.
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
     const found = violations

@@ -192,7 +192,7 @@ export class TestBridge {
   }
 }
 
-function readyLink(child) {
+export function readyLink(child) {
   return new Promise((resolve, reject) => {
     let output = "";
     const read = (chunk) => {

@@ -33,7 +33,7 @@ export function addHook(project, name, script) {
 export function forThread(
   router,
   { id },
-  queries = /^(diff|file|turns|previewUndo|state|conflicts|lastCommit|template|ofThread|list|read|search|locate)$/,
+  queries = /^(diff|file|turns|previewUndo|state|conflicts|lastCommit|template|ofThread|list|read|search|locate|lines)$/,
 ) {
   const call = (name) => (input) =>
     router[name][queries.test(name) ? "query" : "mutate"]({ threadId: id, ...input });

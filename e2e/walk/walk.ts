@@ -1,5 +1,6 @@
 import { dialogActions } from "./actions/dialogs.ts";
 import { moveActions } from "./actions/moves.ts";
+import { paneActions } from "./actions/panes.ts";
 import { pluginActions } from "./actions/plugins.ts";
 import { threadActions } from "./actions/threads.ts";
 import { typingActions } from "./actions/typing.ts";
@@ -12,8 +13,16 @@ import { textInvariants } from "./invariants/text.ts";
  * An action is `{ name, weight, when, run }`. `when(world)` says whether it can be taken, and reads only the world's own
  * account, so that a seed always gives the same walk. `run(world)` does it, brings that account up to date, and may
  * return a few words for the trail. Only an action with `overDialog` is taken while a dialog is open.
+ * While two threads are side by side, only one with `inPanes` is: "too" if it is also taken otherwise, and else "only".
  */
-const ACTIONS = [...moveActions, ...threadActions, ...typingActions, ...dialogActions, ...pluginActions];
+const ACTIONS = [
+  ...moveActions,
+  ...threadActions,
+  ...typingActions,
+  ...dialogActions,
+  ...pluginActions,
+  ...paneActions,
+];
 
 /** An invariant is `{ name, start, check }`. `start(world)` runs once before the page loads, and `check(world)` after each step. */
 export const INVARIANTS = [...reachInvariants, ...leakInvariants, ...textInvariants, ...healthInvariants];
@@ -29,7 +38,10 @@ export async function walk(world, steps) {
   const taken = new Set();
   for (world.step = 1; world.step <= steps; world.step++) {
     const possible = ACTIONS.filter(
-      ({ when, overDialog }) => (overDialog || !world.dialog) && (when?.(world) ?? true),
+      ({ when, overDialog, inPanes }) =>
+        (overDialog || !world.dialog) &&
+        (world.beside ? inPanes : inPanes !== "only") &&
+        (when?.(world) ?? true),
     );
     const action = world.pick(possible.flatMap((one) => Array(one.weight).fill(one)));
     taken.add(action);

@@ -20,6 +20,8 @@ export class World {
   /** `{ name, path, environment, thread }` for the page on screen, and for the one before this step. */
   place;
   before;
+  /** The thread that is on screen beside that of the place. */
+  beside;
   /** The name of the open dialog, and of the form that has been unfolded on this page. */
   dialog;
   form;

@@ -59,3 +59,11 @@ export function parseVariable(text: string, earlier: Record<string, string> = {}
   if (!name) throw new InvalidArgumentError("Write it as NAME=value.");
   return { ...earlier, [name]: value };
 }
+
+/** For an option that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number, from 1.");
+}

@@ -12,6 +12,7 @@ export const threadActions = [
     name: "set an agent to work from elsewhere",
     weight: 5,
     overDialog: true,
+    inPanes: "too",
     when: (world) => idleThreads(world).length > 1,
     async run(world) {
       const thread = world.pick(idleThreads(world));
@@ -24,6 +25,7 @@ export const threadActions = [
     name: "press the key that approves",
     weight: 4,
     overDialog: true,
+    inPanes: "too",
     // In a dialog's field, this key is Enter.
     when: ({ dialog }) => !dialog || dialog.startsWith("Destroy"),
     async run(world) {
@@ -35,6 +37,7 @@ export const threadActions = [
     name: "press the key that stops",
     weight: 3,
     overDialog: true,
+    inPanes: "too",
     async run(world) {
       await world.press("ControlOrMeta+.");
       if (inReach(world)) inReach(world).state = "idle";
@@ -82,6 +85,7 @@ export const threadActions = [
   },
   {
     name: "show a panel",
+    inPanes: "too",
     weight: 3,
     when: ({ place }) => place.thread !== undefined,
     async run(world) {

@@ -26,7 +26,7 @@ const paletteRows = (page) =>
   });
 
 /** The listeners of the window and the document, as the browser's own tools list them. */
-async function listeners(devtools) {
+export async function listeners(devtools) {
   const objectGroup = "listeners";
   const lists = ["window", "document"].map(async (expression) => {
     const { objectId } = (await devtools.send("Runtime.evaluate", { expression, objectGroup })).result;

@@ -16,13 +16,18 @@ export const reachInvariants = [
     name: "only the thread on screen is acted on",
     start: ({ page }) => page.addInitScript(tapSockets),
     async check(world) {
-      expect(strays(world, await takeChanges(world.page), [world.before, world.place])).toEqual([]);
+      const isShownBeside = ({ path, threadId }) =>
+        ["threads.markRead", "terminals.show"].includes(path) && threadId === world.beside?.id;
+      const changes = (await takeChanges(world.page)).filter((call) => !isShownBeside(call));
+      expect(strays(world, changes, [world.before, world.place])).toEqual([]);
     },
   },
   {
     name: "only the thread on screen is followed",
     check: (world) =>
-      eventually(async () => strays(world, await subscriptions(world.page), [world.place])).toEqual([]),
+      eventually(async () =>
+        strays(world, await subscriptions(world.page), [world.place, { thread: world.beside }]),
+      ).toEqual([]),
   },
   {
     name: "each thread is as the walk left it",

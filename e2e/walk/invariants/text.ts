@@ -11,8 +11,8 @@ const shownTexts = (page) =>
 export const textInvariants = [
   {
     name: "typed text is where it was typed, and nowhere else",
-    async check({ page, place, form, dialog, typed }) {
-      const expected = [place.name, form, dialog].flatMap((spot) => typed.get(spot) ?? []);
+    async check({ page, place, beside, form, dialog, typed }) {
+      const expected = [place.name, beside?.title, form, dialog].flatMap((spot) => typed.get(spot) ?? []);
       await eventually(() => shownTexts(page)).toEqual(expected.sort());
     },
   },

@@ -13,6 +13,7 @@ export const Deadlines = z
     plugin_hang: milliseconds(20_000),
     agent_silence: milliseconds(5000),
     agent_unclaimed: milliseconds(600_000),
+    check: milliseconds(900_000),
     git_fetch: milliseconds(5000),
     git_watch: milliseconds(20_000),
   })

@@ -15,6 +15,7 @@ export const LIMITS = {
   /** One message from an ACP agent. */
   agentLineBytes: 32 * MiB,
   transcriptPageItems: 60,
+  repositoriesPerProject: 20,
   folderEntries: 500,
   taskTitleCharacters: 255,
   taskDescriptionCharacters: 65_536,
@@ -38,12 +39,16 @@ export const LIMITS = {
   textSearchSeconds: 60,
   /** Of a diff, for an agent to describe. */
   draftedFromCharacters: 60_000,
+  reviewedCharacters: 300_000,
+  findings: 50,
+  attempts: 8,
   /** From then on, a thread's worktree is offered to be freed. */
   idleDays: 14,
   /** In one list of changes, or one folder of the file tree. */
   reviewFiles: 3000,
   diffLines: 20_000,
   viewedFileBytes: 2 * MiB,
+  previewErrors: 50,
   imageBytes: 4 * MiB,
   commitMessageCharacters: 65_536,
   pullRequests: 50,

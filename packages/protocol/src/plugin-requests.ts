@@ -6,6 +6,22 @@ export interface ThreadAction {
   providers: string[];
 }
 
+/** A mark on a thread's row. */
+export interface ThreadBadge {
+  threadId: string;
+  label: string;
+  tooltip: string | null;
+  level: "info" | "warning" | "error";
+}
+
+/** What a running backend has described, for the app to draw. */
+export interface Described {
+  actions: ThreadAction[];
+  badges: ThreadBadge[];
+  /** The ids of threads, in the order that it advises landing them. */
+  landingOrder: string[];
+}
+
 /** Something that a plugin wants the owner to see. It waits until they have. */
 export type PluginNotice = { id: string; pluginId: string } & NoticeBody;
 

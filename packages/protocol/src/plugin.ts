@@ -1,9 +1,10 @@
 import type { JsonObject } from "./json.ts";
 import type { PlaneaiUi } from "./planeai.ts";
-import type { ThreadAction } from "./plugin-requests.ts";
+import type { Described } from "./plugin-requests.ts";
 
 export type PluginFormat = "planeai" | "t3";
-export type PluginState = "disabled" | "starting" | "running" | "failed";
+/** One of Trestle's own that comes switched on is `waiting` until it is first needed. */
+export type PluginState = "disabled" | "waiting" | "starting" | "running" | "failed";
 
 /** What a method or a tool needs, and what a caller has. */
 export type PluginAccess = "read" | "write";
@@ -37,7 +38,7 @@ export interface Plugin {
   ui: PluginUi | null;
 }
 
-export interface PluginUi {
+export interface PluginUi extends Described {
   /** Changes when clients should fetch its files again. */
   revision: string;
   /** No browser has started it since an update, and the first to try should say how that went. */
@@ -45,7 +46,6 @@ export interface PluginUi {
   web: boolean;
   /** It has styles or themes. */
   look: boolean;
-  actions: ThreadAction[];
   /** Only in that format. */
   planeai?: PlaneaiUi;
 }

@@ -5,13 +5,19 @@ export interface Project {
   name: string;
   path: string;
   hidden: boolean;
+  /** For a folder of repositories, their paths within it. Otherwise empty. */
+  repositories: string[];
   /** How its threads last landed. */
   landBy: LandMethod;
+  /** Its check runs after each turn that changed files. */
+  checksTurns: boolean;
 }
 
 /** What a new thread can start from. */
 export type ProjectBranches =
   | { kind: "repository"; current: string | null; branches: string[] }
+  /** It is made of several, each of which starts from its current branch. */
+  | { kind: "repositories" }
   | { kind: "no-commits" }
   | { kind: "no-repository" }
   /** Its folder has been moved or deleted. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Sample } from "./thread.ts";
+import { type Sample, ThreadId } from "./thread.ts";
 import type { DiffHunk } from "./transcript.ts";
 
 /** Below the thread's folder, with forward slashes. */
@@ -27,7 +27,15 @@ export const DiffScope = z.object({
   /** A checkpoint's number. */
   turn: z.int().optional(),
   commit: CommitId.optional(),
+  /** Only one of a thread's several. */
+  repository: FilePath.optional(),
   uncommitted: z.boolean().optional(),
+  /** What has changed since the owner last looked at the changes. */
+  unseen: z.boolean().optional(),
+  /** What has changed since it was put in the landing queue, or last let through there. */
+  queued: z.boolean().optional(),
+  /** How its files differ from another thread's. */
+  against: ThreadId.optional(),
 });
 export type DiffScope = z.infer<typeof DiffScope>;
 
@@ -54,10 +62,27 @@ export interface Diff extends DiffTotals {
   files: ChangedFile[];
 }
 
+export interface TextChange {
+  hunks: DiffHunk[];
+  omittedLines: number;
+  /** Its hunks can be committed or discarded one by one. */
+  divisible: boolean;
+  /** Of the new side. Null if the lines between its hunks cannot be shown. */
+  lineCount: number | null;
+}
+
+/** How one file's change is drawn. */
+export const DiffLook = z.object({
+  /** All of its lines are context. */
+  whole: z.boolean().default(false),
+  ignoreWhitespace: z.boolean().default(false),
+});
+export type DiffLook = z.infer<typeof DiffLook>;
+
 export type FileChange = {
   note: string | null;
-} /** `divisible`: its hunks can be committed or discarded one by one. */ & (
-  | { kind: "text"; hunks: DiffHunk[]; omittedLines: number; divisible: boolean }
+} & (
+  | ({ kind: "text" } & TextChange)
   /** Each side is a data URL. */
   | { kind: "image"; before: string | null; after: string | null }
   | { kind: "binary" | "too-large"; beforeBytes: number | null; afterBytes: number | null }
@@ -99,6 +124,9 @@ export interface Commit {
 }
 
 export interface BranchState {
+  /** Which of the thread's repositories this is about. Empty if it has only one. */
+  repository: string;
+  landed: boolean;
   /** Null while HEAD is detached. */
   branch: string | null;
   /** Null for a thread without a worktree, or whose base is gone. */
@@ -128,10 +156,12 @@ export interface BranchState {
 }
 
 export type ReviewState =
-  | { kind: "ready"; diff: Diff; branch: BranchState; checkpoints: Checkpoint[] }
+  | { kind: "ready"; diff: Diff; branches: [BranchState, ...BranchState[]]; checkpoints: Checkpoint[] }
   | { kind: "unavailable"; reason: string };
 
 export interface LandProblem {
+  /** Set for a thread that has several. */
+  repository?: string;
   summary: string;
   /** The worktree is left in the middle of a merge or a rebase. */
   conflict: boolean;
@@ -177,20 +207,3 @@ export interface Conflict {
   /** The places that are still marked. A binary file has none. */
   hunks: ConflictHunk[];
 }
-
-export interface FolderEntry {
-  name: string;
-  folder: boolean;
-  ignored: boolean;
-}
-
-export interface FolderContent {
-  entries: FolderEntry[];
-  omitted: number;
-}
-
-export type FileContent = { bytes: number } & (
-  | { kind: "text"; text: string; cut: boolean }
-  | { kind: "image"; url: string }
-  | { kind: "binary" }
-);

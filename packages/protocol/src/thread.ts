@@ -25,6 +25,8 @@ export interface Thread {
   cwd: string;
   /** False when the thread runs in the project's own folder. */
   worktree: boolean;
+  /** The folders within `cwd` that are repositories, if its project is made of several. Otherwise empty. */
+  repositories: string[];
   /** Its base has all of its work, by a merge, a squash or a rebase. */
   landed: boolean;
   /** It is archived, and its worktree was put away to free the disk. */
@@ -33,6 +35,14 @@ export interface Thread {
   changedFiles: number;
   additions: number;
   deletions: number;
+  /** What the project's check says of its files as they were last seen. It is stale if it ran only on others. */
+  check: "running" | "passed" | "failed" | "stale" | null;
+  /** Its agent is given the check's failures until it passes. `round` is how many it has been given. */
+  fixing: { round: number; rounds: number } | null;
+  /** Its place in the landing queue. */
+  landing: Landing | null;
+  /** Threads that were given one prompt, to be compared, share this. */
+  attemptId: string | null;
   /** Its pull request, as last seen. */
   pull: PullStanding | null;
   pinned: boolean;
@@ -54,6 +64,8 @@ export interface Thread {
   waitsForSetup: boolean;
   /** Its `TRESTLE_PORT`, from its first program until it is archived. */
   port: number | null;
+  /** The port that the owner has chosen to preview, and whether guests may open it. */
+  preview: { port: number; shared: boolean } | null;
   /** A turn has ended since the owner last looked. */
   unread: boolean;
   mode: Mode;
@@ -70,6 +82,19 @@ export interface Thread {
 /** A thread with its standing in the repository, as just read from git. */
 export interface ThreadReport extends Thread {
   base: string | null;
+}
+
+export interface Landing {
+  state: "waiting" | "checking" | "fixing" | "landed" | "rejected";
+  reason: string | null;
+  /** What it waits for from the user, while the others go on. */
+  hold: "look" | "consent" | "blocked" | null;
+  /** For a look, the files that approving it lets through. */
+  tree?: string;
+  /** The lowest goes first. */
+  position: number;
+  /** How often its agent has been given a conflict or a failure. */
+  tries: number;
 }
 
 export interface PullStanding {
@@ -130,6 +155,7 @@ export const NewThread = ThreadSettings.extend({
   branch: BranchName.optional(),
   /** A branch that exists, local or a remote's, to go on with in place of a new one. */
   fromBranch: BranchName.optional(),
+  attemptId: z.uuid().optional(),
 });
 export type NewThread = z.infer<typeof NewThread>;
 

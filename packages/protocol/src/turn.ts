@@ -50,4 +50,6 @@ export interface TurnSummary {
   additions: number;
   deletions: number;
   undone: boolean;
+  /** Of the files that it left. */
+  check: "passed" | "failed" | null;
 }

@@ -19,16 +19,21 @@ const Pattern = z
     "Name files inside the project, by a relative path",
   );
 
-/** A project's `trestle.json`: what makes a new worktree ready to run. */
+/** A project's `trestle.json`: what makes a new worktree ready to run, and tells whether its work is good. */
 export const Recipe = z.object({
   setup: Command.optional(),
   copy: z.array(Pattern).max(100).default([]),
   run: Command.optional(),
+  check: Command.optional(),
 });
 export type Recipe = z.infer<typeof Recipe>;
 
-export const ScriptName = z.enum(["setup", "run"]);
+export const ScriptName = z.enum(["setup", "run", "check"]);
 export type ScriptName = z.infer<typeof ScriptName>;
+
+/** Those that run in a terminal. */
+export const TerminalScript = ScriptName.exclude(["check"]);
+export type TerminalScript = z.infer<typeof TerminalScript>;
 
 export interface Script {
   command: string;

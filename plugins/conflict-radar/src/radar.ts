@@ -3,9 +3,10 @@ import { join } from "node:path";
 import type { PluginApi, TrestleApi } from "@trestle/plugin-sdk/server";
 import type { RadarRpc } from "./rpc.ts";
 import { type LiveThread, type Scan, scan } from "./scan.ts";
-import { type Told, warningsFor } from "./warnings.ts";
+import { badgesFor, type Told, warningsFor } from "./warnings.ts";
 
 const RECENT_MS = 10_000;
+const MOST_MARKED = 1000;
 
 interface Watch {
   latest?: Scan;
@@ -86,7 +87,14 @@ export class Radar {
         .sort((a, b) => a.created_at.localeCompare(b.created_at))
         .map(async ({ id, name: title, branch }) => {
           const place = await this.trestle.call("sessions.repositoryContext", { session_id: id });
-          return { id, title, branch, folder: place.working_tree_path, base: place.base_branch };
+          return {
+            id,
+            title,
+            branch,
+            folder: place.working_tree_path,
+            base: place.base_branch,
+            attempt: place.attempt_id,
+          };
         }),
     );
   }
@@ -97,5 +105,9 @@ export class Radar {
     const { told, advisories } = warningsFor(found, before);
     for (const advisory of advisories) await this.trestle.call("sessions.advisory", advisory);
     await this.api.storage.set(projectId, told);
+    const scans = [...this.watches.values()].flatMap(({ latest }) => latest ?? []);
+    const session_ids = scans.flatMap(({ order }) => order.map(({ work }) => work.id));
+    await this.trestle.call("sessions.badges", { badges: scans.flatMap(badgesFor).slice(0, MOST_MARKED) });
+    await this.trestle.call("sessions.landingOrder", { session_ids: session_ids.slice(0, MOST_MARKED) });
   }
 }

@@ -7,6 +7,8 @@ export interface LiveThread extends ThreadName {
   branch: string;
   folder: string;
   base: string | null;
+  /** Threads that share this are attempts at one prompt, of which only one will land. */
+  attempt?: string;
 }
 
 /** A thread's work, as a commit that exists only during the scan. */
@@ -60,7 +62,7 @@ export async function scan(threads: LiveThread[], scratchParent: string, last?: 
     if (!trial) return found;
     const busy = found.works.filter(({ changed }) => changed.size > 0);
     for (const [place, one] of busy.entries()) {
-      for (const other of busy.slice(place + 1).filter(({ root }) => root !== one.root)) {
+      for (const other of busy.slice(place + 1).filter((each) => areRivals(one, each))) {
         const all = await conflicts(trial, one.commit, other.commit);
         const files = all.filter((file) => isBetween(file, one, other));
         if (files.length > 0) found.clashes.push({ pair: [one, other], files });
@@ -75,6 +77,9 @@ export async function scan(threads: LiveThread[], scratchParent: string, last?: 
     await rm(scratch, { recursive: true, force: true });
   }
 }
+
+const areRivals = (one: Work, other: Work): boolean =>
+  one.root !== other.root && (one.attempt === undefined || one.attempt !== other.attempt);
 
 /** A thread in the project's own folder has no base. Its work is what it has not committed. */
 async function findBase(trial: Trial, base: string | null, snapshot: string): Promise<string> {

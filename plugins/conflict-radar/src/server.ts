@@ -13,6 +13,12 @@ export default definePlugin<RadarRpc>({
     trestle.on("turn-ended", ({ project_id }) => radar.fresh(project_id));
     trestle.on("thread", ({ type, project_id }) => type === "status_changed" && radar.fresh(project_id));
 
+    // Its marks last only while it runs, and it may have been started because threads have changes already.
+    const catchUp = async (): Promise<void> => {
+      for (const projectId of await radar.projectsAtWork()) await radar.fresh(projectId);
+    };
+    catchUp().catch((error: unknown) => api.log.warn(`The first scan failed: ${error}`));
+
     api.rpc.register(
       "report",
       async (input, { access }) => {

@@ -107,7 +107,9 @@ export class Trial {
     await copyFile(index, env.GIT_INDEX_FILE);
     await utimes(env.GIT_INDEX_FILE, before, before);
     await git(root, ["add", "--all", "--ignore-errors"], { env, mayRefuse: true });
-    return this.commit(await git(root, ["write-tree"], { env }), [head]);
+    // In the middle of a merge, the files hold the other side's work already.
+    const merging = await this.resolve("MERGE_HEAD", root);
+    return this.commit(await git(root, ["write-tree"], { env }), merging ? [head, merging] : [head]);
   }
 
   /** Null if there is no such commit. */

@@ -2,6 +2,7 @@ import type { Scan, Work } from "./scan.ts";
 
 const NAMED_FILES = 3;
 const LONGEST_NAME = 200;
+const LONGEST_TOOLTIP = 280;
 /** Enough to notice a new file in any clash that a person would read through. */
 const REMEMBERED_FILES = 50;
 
@@ -30,6 +31,16 @@ export function clashesOf(work: Work, { clashes }: Scan): { other: Work | null; 
     ...(work.baseConflicts.length > 0 ? [{ other: null, files: work.baseConflicts }] : []),
     ...withThreads,
   ];
+}
+
+export function badgesFor(found: Scan): (Omit<Advisory, "message"> & Record<"label" | "tooltip", string>)[] {
+  return found.works.flatMap((work) => {
+    const rivals = clashesOf(work, found).map(({ other }) =>
+      other ? `“${other.title}”` : (work.base ?? "its base"),
+    );
+    const tooltip = `Conflicts with ${list(rivals)}`.slice(0, LONGEST_TOOLTIP);
+    return rivals.length > 0 ? { session_id: work.id, severity: "warning", label: "Clash", tooltip } : [];
+  });
 }
 
 /** A thread is warned when a clash begins or reaches another file, and told when its last one has gone. */

@@ -26,18 +26,18 @@ export interface Driver {
   errands?(): Promise<Errands>;
 }
 
+export interface ErrandLimits {
+  signal?: AbortSignal;
+  deadlineMs?: number;
+}
+
 /** Each runs the agent once, and ends it again. */
 export interface Errands {
   /** The conversations that the agent's own program has kept for a folder. */
   list(provider: string, cwd: string): Promise<OwnConversation[]>;
   read(provider: string, cwd: string, conversation: string): Promise<ItemBody[]>;
   /** An answer from a conversation of its own, in which the agent has no tools. */
-  ask(
-    provider: string,
-    model: string | null,
-    prompt: string,
-    signal: AbortSignal | undefined,
-  ): Promise<string>;
+  ask(provider: string, model: string | null, prompt: string, limits: ErrandLimits): Promise<string>;
 }
 
 export type Drivers = Record<ProviderKind, Driver>;

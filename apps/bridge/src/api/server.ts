@@ -13,6 +13,7 @@ import { authorize } from "./access/policy.ts";
 import { serveApp } from "./http/app-files.ts";
 import { sendJson } from "./http/body.ts";
 import { allowOtherOrigins } from "./http/cross-origin.ts";
+import type { OriginsApart } from "./http/origins-apart.ts";
 import { matchPath, type OpenRoute, type Route } from "./http/route.ts";
 import type { ApiSockets } from "./trpc/socket.ts";
 
@@ -34,6 +35,7 @@ export class HttpServer {
   constructor(
     private readonly routes: (Route | OpenRoute)[],
     private readonly sockets: ApiSockets,
+    private readonly apart: () => Promise<OriginsApart>,
     private readonly access: Access,
     private readonly address: Address,
     private readonly log: Logger,
@@ -49,7 +51,13 @@ export class HttpServer {
     });
     server.on("upgrade", (request, connection, head) => {
       connection.on("error", () => connection.destroy());
-      if (!address.answersTo(request.headers.host)) connection.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+      const label = address.labelApart(request.headers.host);
+      if (label)
+        this.apart().then(
+          (apart) => apart.upgrade(label, request, connection, head),
+          () => connection.destroy(),
+        );
+      else if (!address.answersTo(request.headers.host)) connection.end("HTTP/1.1 403 Forbidden\r\n\r\n");
       else if (pathOf(address.relative(request.url ?? "/")) === "/trpc")
         sockets.upgrade(request, connection, head);
       else connection.end("HTTP/1.1 404 Not Found\r\n\r\n");
@@ -66,6 +74,8 @@ export class HttpServer {
   }
 
   private async dispatch(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const label = this.address.labelApart(request.headers.host);
+    if (label) return (await this.apart()).answer(label, request, response);
     response.setHeader("x-content-type-options", "nosniff");
     response.setHeader("referrer-policy", "no-referrer");
     request.url = this.address.relative(request.url ?? "/");

@@ -1,6 +1,7 @@
 import type { RefWatch } from "../features/threads/ref-watch.ts";
 import type { Logger } from "../platform/log.ts";
 import type { Shutdown } from "../platform/shutdown.ts";
+import { keysOf } from "../records/threads/checkouts.ts";
 import type { Services } from "./services.ts";
 
 const FIRST_SWEEP_MS = 2000;
@@ -48,14 +49,27 @@ export function startChores(services: Services, shutdown: Shutdown): void {
       },
     },
     {
+      name: "see whether checks still hold",
+      firstMs: watchMs,
+      everyMs: watchMs,
+      run: async (signal) => {
+        for (const { id, check, status, activity } of threads.list())
+          if (check === "passed" && status === "active" && activity === "idle" && !signal.aborted)
+            await standings.count(id);
+      },
+    },
+    {
       name: "follow pull requests",
       firstMs: watchMs,
       everyMs: 6 * watchMs,
       run: async (signal) => {
-        for (const { id, status, pull } of threads.list()) {
-          const isOpen = status === "active" && pull?.state !== "merged" && pull?.state !== "closed";
-          if (isOpen && !signal.aborted && pullLinks.urlOf(id))
-            await (await services.threadPulls()).refresh(id);
+        for (const key of threads
+          .list()
+          .filter(({ status }) => status === "active")
+          .flatMap(keysOf)) {
+          const state = pullLinks.urlOf(key) && (threads.checkout(key).pull?.state ?? "open");
+          if ((state === "open" || state === "draft") && !signal.aborted)
+            await (await services.threadPulls()).refresh(key);
         }
       },
     },
@@ -64,8 +78,8 @@ export function startChores(services: Services, shutdown: Shutdown): void {
       firstMs: watchMs,
       everyMs: watchMs,
       run: async (signal) => {
-        for (const { threadId } of pullLinks.waiting())
-          if (!signal.aborted) await (await services.threadPulls()).tryMerge(threadId);
+        for (const key of pullLinks.waiting())
+          if (!signal.aborted) await (await services.threadPulls()).tryMerge(key);
       },
     },
   ];

@@ -6,6 +6,7 @@ import { Imports } from "../features/history/imports.ts";
 import { Rewinds } from "../features/history/rewinds.ts";
 import { Claims } from "../features/review/claims.ts";
 import { Diffs } from "../features/review/diffs.ts";
+import { Looks } from "../features/review/looks.ts";
 import { TurnUndo } from "../features/review/undo.ts";
 import { ReviewWatcher } from "../features/review/watch.ts";
 import { RewindStore } from "../records/rewinds.ts";
@@ -28,13 +29,15 @@ const undoOf = (services: Services): TurnUndo =>
 
 export function createReviewRouter(services: Services): ReturnType<typeof reviewRouter> {
   const { checkouts, checkpoints, conversations, standings, threads } = services;
-  const diffs = new Diffs(checkouts, checkpoints, threads);
+  const looks = new Looks(checkouts, services.events, services.log, threads, checkpoints.vaults);
+  const diffs = new Diffs(checkouts, checkpoints, looks, threads);
   const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, standings, threads);
   return reviewRouter(
     checkouts,
     checkpoints,
     conversations,
     diffs,
+    looks,
     standings,
     threads,
     undoOf(services),

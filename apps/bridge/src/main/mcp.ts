@@ -1,3 +1,4 @@
+import { checkTools } from "../api/mcp/check-tools.ts";
 import { McpEndpoint } from "../api/mcp/endpoint.ts";
 import { taskTools } from "../api/mcp/task-tools.ts";
 import { threadTools } from "../api/mcp/thread-tools.ts";
@@ -8,6 +9,7 @@ export function createMcpEndpoint(services: Services): McpEndpoint {
   const builtIns = [
     ...taskTools(services.taskLauncher, projects, services.tasks, threads),
     ...threadTools(conversations, lifecycle, projects, providers, threads, transcripts, transcriptViews),
+    ...checkTools(services.checks, threads),
   ];
   return new McpEndpoint(builtIns, services.access, services.plugins, threads, services.log);
 }

@@ -1,13 +1,14 @@
 import { lazy } from "@trpc/server";
 import { threadsRouter } from "../api/routers/threads.ts";
 import { router } from "../api/trpc/trpc.ts";
+import type { Shutdown } from "../platform/shutdown.ts";
 import type { Services } from "./services.ts";
 
 /**
  * Building a schema takes time, so a router loads with its first call, and so does what only it uses.
  * Every client begins with the threads. The return type is inferred, since it is the API.
  */
-export function createRouter(services: Services) {
+export function createRouter(services: Services, shutdown: Shutdown) {
   const { access, address, checkouts, checkpoints, config, conversations, landings, lifecycle } = services;
   const { plugins, programs, projects, providers, scripts, searchPath, tasks, terminals, threads } = services;
   const { pullLinks, standings, transcripts, transcriptViews, turns } = services;
@@ -23,6 +24,15 @@ export function createRouter(services: Services) {
         services.signIns,
       );
     }),
+    attempts: lazy(async () => {
+      const { Attempts } = await import("../features/attempts/attempts.ts");
+      return (await import("../api/routers/attempts.ts")).attemptsRouter(
+        new Attempts(lifecycle, threads, transcripts, turns),
+      );
+    }),
+    checks: lazy(async () =>
+      (await import("../api/routers/checks.ts")).checksRouter(services.checks, services.checkFollower),
+    ),
     conversation: lazy(async () =>
       (await import("../api/routers/conversation.ts")).conversationRouter(
         access,
@@ -39,7 +49,14 @@ export function createRouter(services: Services) {
         services.paths,
       ),
     ),
-    files: lazy(async () => (await import("../api/routers/files.ts")).filesRouter(checkouts, threads)),
+    files: lazy(async () => {
+      const { filesRouter } = await import("../api/routers/files.ts");
+      const { Editing } = await import("../features/editing/editing.ts");
+      const { ThreadFiles } = await import("../workspace/files/browse.ts");
+      const owner = new ThreadFiles(checkouts, threads, true);
+      const editing = new Editing(checkouts, checkpoints, conversations, owner, standings);
+      return filesRouter(editing, { owner, guest: new ThreadFiles(checkouts, threads, false) });
+    }),
     keybindings: lazy(async () =>
       (await import("../api/routers/keybindings.ts")).keybindingsRouter(services.keybindings),
     ),
@@ -49,6 +66,27 @@ export function createRouter(services: Services) {
       const { Drafting } = await import("../features/drafting/drafting.ts");
       const drafting = new Drafting(checkouts, conversations, threads, transcripts, turns);
       return landingRouter(checkouts, checkpoints, drafting, landings, projects, pullLinks);
+    }),
+    landingQueue: lazy(async () =>
+      (await import("../api/routers/landing-queue.ts")).landingQueueRouter(
+        await services.landingQueue(),
+        threads,
+      ),
+    ),
+    opinions: lazy(async () => {
+      const { Drafting } = await import("../features/drafting/drafting.ts");
+      const { Opinions } = await import("../features/opinions/opinions.ts");
+      const { OpinionStore } = await import("../records/opinions.ts");
+      const drafting = new Drafting(checkouts, conversations, threads, transcripts, turns);
+      const opinions = new Opinions(
+        checkouts,
+        conversations,
+        drafting,
+        providers,
+        new OpinionStore(services.database),
+      );
+      shutdown.add(() => opinions.close());
+      return (await import("../api/routers/opinions.ts")).opinionsRouter(opinions);
     }),
     mcpServers: lazy(async () =>
       (await import("../api/routers/mcp-servers.ts")).mcpServersRouter(projects, services.mcpServers),
@@ -64,6 +102,10 @@ export function createRouter(services: Services) {
     sidecars: lazy(async () =>
       (await import("../api/routers/sidecars.ts")).sidecarsRouter(services.pluginNotices, plugins),
     ),
+    preview: lazy(async () => {
+      const { gateway, previews } = await services.previews();
+      return (await import("../api/routers/preview.ts")).previewRouter(gateway, previews);
+    }),
     projects: lazy(async () => {
       const { projectsRouter } = await import("../api/routers/projects.ts");
       const { ProjectMover } = await import("../features/threads/project-move.ts");

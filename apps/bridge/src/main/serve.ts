@@ -4,6 +4,7 @@ import { formatPairingLink } from "@trestle/protocol/pairing-link";
 import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
 import { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
+import type { OriginsApart } from "../api/http/origins-apart.ts";
 import { HttpServer } from "../api/server.ts";
 import { ApiSockets } from "../api/trpc/socket.ts";
 import { explainFullDisk, outlastFullDisk } from "../platform/full-disk.ts";
@@ -33,8 +34,9 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     outlastFullDisk(log);
     services.lifecycle.recover();
     await services.conversations.recover();
-    const sockets = new ApiSockets(createRouter(services), access, threads, log);
-    shutdown.add(await new HttpServer(createRoutes(services), sockets, access, address, log).listen());
+    const sockets = new ApiSockets(createRouter(services, shutdown), access, threads, log);
+    const apart = async (): Promise<OriginsApart> => (await services.previews()).gateway;
+    shutdown.add(await new HttpServer(createRoutes(services), sockets, apart, access, address, log).listen());
     await services.terminals.recover();
     resumeWork(services, shutdown);
     startChores(services, shutdown);
@@ -71,6 +73,11 @@ function resumeWork(services: Services, shutdown: Shutdown): void {
   const { conversations, events, log, plugins, processes, taskFollower } = services;
   const reaped = processes
     .reapLeftovers()
+    // After that, so that no check of the last bridge's still runs beside a new one.
+    .finally(async () => {
+      services.checkFollower.recover();
+      if (services.threads.listLanding().length > 0) await services.landingQueue();
+    })
     .catch((error: unknown) => log.warn({ err: error }, "could not reap leftover processes"));
   shutdown.add(() => reaped);
   plugins.open();

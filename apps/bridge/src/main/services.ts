@@ -19,9 +19,13 @@ import { TranscriptViews } from "../api/access/transcript-view.ts";
 import { receiveSignals } from "../api/signals.ts";
 import { SignIns } from "../features/agent-setup/sign-ins.ts";
 import { Attention } from "../features/attention/attention.ts";
+import { CheckFollower } from "../features/checks/check-follower.ts";
+import { Checks } from "../features/checks/checks.ts";
 import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
+import type { LandingQueue } from "../features/landing-queue/landing-queue.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
+import { meetNeeds } from "../features/plugins/needs.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
 import { createThreadsAndTasks } from "../features/plugins/threads-and-tasks.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
@@ -44,6 +48,7 @@ import { openLog } from "../platform/log.ts";
 import type { Shutdown } from "../platform/shutdown.ts";
 import { Attachments } from "../records/attachments.ts";
 import { CheckpointStore } from "../records/checkpoints.ts";
+import { CheckStore } from "../records/checks.ts";
 import type { Environment } from "../records/environment.ts";
 import { readIdentity } from "../records/environment.ts";
 import { EventStream } from "../records/events.ts";
@@ -78,6 +83,7 @@ import { Vaults } from "../workspace/checkpoints/vaults.ts";
 import { UserGit } from "../workspace/git/user-git.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
+import type { PreviewServices } from "./previews.ts";
 
 /** What is built at every start. The routers build the rest when they are first called. */
 export interface Services {
@@ -89,12 +95,16 @@ export interface Services {
   attention: Attention;
   checkouts: Checkouts;
   checkpoints: Checkpoints;
+  checkFollower: CheckFollower;
+  checks: Checks;
   config: Config;
   conversations: Conversations;
   database: Database;
   environment: Environment;
   events: EventStream;
   keybindings: Keybindings;
+  /** Loaded when it is first needed. */
+  landingQueue(): Promise<LandingQueue>;
   landings: Landings;
   lifecycle: ThreadLifecycle;
   log: Logger;
@@ -102,6 +112,8 @@ export interface Services {
   paths: HomePaths;
   pluginNotices: PluginNotices;
   plugins: PluginHost;
+  /** Loaded when it is first needed. */
+  previews(): Promise<PreviewServices>;
   processes: ProcessGroups;
   programs: UserPrograms;
   projects: Projects;
@@ -172,7 +184,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const standings = new Standings(checkouts, log, threads, events);
   shutdown.add(() => standings.drained());
   const signalSockets = new SignalSockets(paths);
-  const variables = new ThreadVariables(address, paths, new Ports(threads), searchPath, signalSockets);
+  const ports = new Ports(threads);
+  const variables = new ThreadVariables(address, paths, ports, searchPath, signalSockets);
   const terminals = new Terminals(access, log, paths, new TerminalStore(database), threads, variables);
   shutdown.add(async () => {
     signalSockets.closeAll();
@@ -214,6 +227,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   );
   const plugins = new PluginHost(workbench, options.plugins, findBundled(installedPath("plugins")));
   shutdown.add(() => plugins.close());
+  meetNeeds(events, plugins, threads);
 
   const providers = new Providers(
     config,
@@ -277,6 +291,59 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     worktrees,
   );
   shutdown.add(() => lifecycle.drained());
+  const checks = new Checks(
+    checkouts,
+    config,
+    programs,
+    projects,
+    scripts,
+    new CheckStore(database),
+    threads,
+    variables,
+    events,
+    standings,
+  );
+  const checkFollower = new CheckFollower(
+    checkouts,
+    checkpoints,
+    checks,
+    config,
+    conversations,
+    database,
+    projects,
+    scripts,
+    threads,
+    transcripts,
+    turns,
+    events,
+  );
+  const landings = new Landings(checkouts, checkpoints, standings, threads, userGit);
+  let loadedQueue: Promise<LandingQueue> | undefined;
+  const landingQueue = (): Promise<LandingQueue> =>
+    (loadedQueue ??= Promise.all([
+      import("../features/landing-queue/landing-queue.ts"),
+      import("../features/landing-queue/passage.ts"),
+    ]).then(
+      ([{ LandingQueue }, { Passage }]) =>
+        new LandingQueue(
+          checks,
+          config,
+          conversations,
+          database,
+          log,
+          new Passage(checkouts, checkpoints, checks, landings, projects, scripts, threads),
+          scripts,
+          standings,
+          threads,
+          transcripts,
+          turns,
+          events,
+        ),
+    ));
+  shutdown.add(async () => {
+    const queue = await loadedQueue;
+    await Promise.all([queue?.close(), checkFollower.close()]);
+  });
   const taskLauncher = new TaskLauncher(config, lifecycle, projects, providers, tasks, threads);
   const pullLinks = new PullLinks(database);
   let loadedPulls: Promise<ThreadPulls> | undefined;
@@ -296,16 +363,22 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
         ),
     ));
 
+  let loadedPreviews: Promise<PreviewServices> | undefined;
+  const previews = (): Promise<PreviewServices> =>
+    (loadedPreviews ??= import("./previews.ts").then(({ createPreviews }) =>
+      createPreviews(access, address, config, ports, threads),
+    ));
+  shutdown.add(async () => (await loadedPreviews)?.gateway.close());
+
   // biome-ignore format: the interface above has them a line each
   return {
     access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
     events, lifecycle, log, mcpServers, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
     scripts, searchPath, signIns, standings, taskLauncher, tasks, terminals, threadPulls, threads, transcripts, turns,
-    usage, userGit,
+    previews, usage, userGit, checkFollower, checks, landingQueue, landings,
     agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
     attention: new Attention(new PushSubscriptions(database), log, threads, paths, events),
     keybindings: new Keybindings(paths.keybindings),
-    landings: new Landings(checkouts, checkpoints, projects, standings, threads, userGit),
     taskFollower: new TaskFollower(events, config, new DueArchives(database), lifecycle, tasks, threads, log),
     transcriptViews: new TranscriptViews(checkouts, threads, transcripts),
   };

@@ -9,6 +9,8 @@ const ANY_ADDRESS = ["0.0.0.0", "::"];
 
 const asUrlHost = (host: string): string => (host.includes(":") ? `[${host}]` : host);
 
+export const nameIn = (hostHeader = ""): string => hostHeader.replace(/:\d+$/, "").toLowerCase();
+
 const interfaces = (): NetworkInterfaceInfo[] =>
   Object.values(networkInterfaces()).flatMap((entries) => entries ?? []);
 
@@ -19,6 +21,7 @@ export class Address {
   readonly basePath: string;
   /** The port asked for until the server listens, and then the real one. */
   port: number;
+  private readonly wildcardDomain: string | undefined;
   private readonly publicOrigin: string | undefined;
   private readonly names: Set<string>;
 
@@ -28,6 +31,7 @@ export class Address {
     this.port = options.port ?? settings.port;
     this.basePath = parseBasePath(options.basePath ?? publicUrl?.pathname ?? "");
     this.publicOrigin = publicUrl?.origin;
+    this.wildcardDomain = settings.wildcard_domain;
     const names = [
       ...LOOPBACK_NAMES,
       ...this.ownNames(),
@@ -70,7 +74,20 @@ export class Address {
 
   /** Defeats DNS rebinding. The port is not compared, because a tunnel may change it. */
   answersTo(hostHeader: string | undefined): boolean {
-    return this.names.has((hostHeader ?? "").replace(/:\d+$/, "").toLowerCase());
+    return this.names.has(nameIn(hostHeader));
+  }
+
+  /** A host name of its own for code that is not trusted, if a browser that reaches the bridge at `seenAs` can have one. */
+  hostApart(label: string, seenAs: URL): string | null {
+    const domain = isLoopback(seenAs.hostname) ? "localhost" : this.wildcardDomain;
+    return domain ? `${label}.${domain}` : null;
+  }
+
+  /** The label of such a name. The bridge answers no API on one. */
+  labelApart(hostHeader: string | undefined): string | null {
+    const [, label = "", domain] = /^([\w-]+)\.(.+)$/.exec(nameIn(hostHeader)) ?? [];
+    const isApart = domain !== undefined && (domain === "localhost" || domain === this.wildcardDomain);
+    return isApart && !this.answersTo(hostHeader) ? label : null;
   }
 
   /** The request's URL below the base path, whether or not a proxy has already cut that off. */

@@ -23,6 +23,10 @@ const Settings = z.object({
   port: z.int().min(0).max(65_535).default(DEFAULT_PORT),
   plugin_node: z.string().min(1).optional(),
   allowed_hosts: z.array(HostName).default([]),
+  wildcard_domain: HostName.transform((name) => name.replace(/^\*?\./, "").toLowerCase())
+    .pipe(z.hostname())
+    .optional(),
+  preview_ports: z.array(z.int().min(1).max(65_535)).default([]),
   providers: z.record(ProviderKey, ProviderEntry).default({}),
   default_provider: z.string().optional(),
   extra_path_dirs: z.array(z.string()).default([]),
@@ -30,6 +34,8 @@ const Settings = z.object({
   terminal_silence_seconds: z.number().positive().max(3600).default(5),
   editor: z.string().trim().min(1).optional(),
   agent_idle_minutes: z.number().positive().max(10_080).default(15),
+  parallel_checks: z.int().min(1).max(64).default(2),
+  fix_rounds: z.int().min(1).max(20).default(3),
   agent_registry: z.url({ protocol: /^https?$/ }).default(ACP_REGISTRY),
   deadlines: Deadlines,
 });

@@ -3,10 +3,18 @@ import type { Checkpoint, DiffTotals } from "@trestle/protocol/review";
 import type { Database } from "../platform/database.ts";
 import type { TurnKey } from "./turns.ts";
 
+/** What the user did to the files in the app. Paths are raw, and `before` and `after` are blobs in the thread's vault. */
+export type HandEdit =
+  | { type: "write"; path: string; before: string | null; after: string; mode: number }
+  | { type: "move"; path: string; to: string }
+  | { type: "remove"; path: string }
+  | { type: "folder"; path: string; mode: number };
+
 export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
   threadId: string;
   /** An undo, a redo and a rewind have checkpoints too, so that they lose nothing. */
   kind: Checkpoint["kind"] | "undo" | "redo" | "rewind";
+  /** A tree for each of the thread's checkouts, with spaces between them. So it is with the three fields below. */
   before: string;
   /** Null until it has ended. */
   after: string | null;
@@ -16,6 +24,8 @@ export interface StoredCheckpoint extends Omit<Checkpoint, "kind" | "undone"> {
   endedAt: number | null;
   /** The number of the undo that has taken it back. */
   undoneBy: number | null;
+  /** JSON, for the `HandEdit`s that were made while it was open. */
+  handEdits: string;
 }
 
 export type EndedCheckpoint = StoredCheckpoint & { after: string; endedAt: number };
@@ -28,7 +38,7 @@ export type Ending = Pick<EndedCheckpoint, "label" | "after" | "extrasAfter" | "
 const SELECT = `
   SELECT thread_id AS threadId, number, kind, label, tree_before AS "before", tree_after AS "after", at,
     extras_before AS extrasBefore, extras_after AS extrasAfter,
-    ended_at AS endedAt, file_count AS fileCount, additions, deletions, undone_by AS undoneBy
+    ended_at AS endedAt, file_count AS fileCount, additions, deletions, undone_by AS undoneBy, hand_edits AS handEdits
   FROM checkpoints`;
 
 export class CheckpointStore {
@@ -91,11 +101,23 @@ export class CheckpointStore {
     this.database.run(sql, { ...ending, threadId, number });
   }
 
+  /** Stores an edit with the thread's checkpoint that is open, if one is. */
+  addHandEdit(threadId: string, edit: HandEdit): void {
+    const sql = `UPDATE checkpoints SET hand_edits = json_insert(hand_edits, '$[#]', json(?))
+      WHERE thread_id = ? AND tree_after IS NULL`;
+    this.database.run(sql, JSON.stringify(edit), threadId);
+  }
+
+  hasOpen(threadId: string): boolean {
+    const sql = "SELECT 1 FROM checkpoints WHERE thread_id = ? AND tree_after IS NULL";
+    return this.database.get(sql, threadId) !== undefined;
+  }
+
   add(checkpoint: EndedCheckpoint): void {
     const sql = `INSERT INTO checkpoints (thread_id, number, kind, label, tree_before, tree_after, extras_before, extras_after,
-        at, ended_at, file_count, additions, deletions, undone_by)
+        at, ended_at, file_count, additions, deletions, undone_by, hand_edits)
       VALUES (:threadId, :number, :kind, :label, :before, :after, :extrasBefore, :extrasAfter,
-        :at, :endedAt, :fileCount, :additions, :deletions, :undoneBy)`;
+        :at, :endedAt, :fileCount, :additions, :deletions, :undoneBy, :handEdits)`;
     this.database.run(sql, checkpoint);
   }
 

@@ -385,4 +385,63 @@ export const MIGRATIONS: readonly string[] = [
     session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     keys TEXT NOT NULL
   ) STRICT;`,
+
+  /* 16: edits by hand, the last look at the changes, and previews */ `
+  ALTER TABLE checkpoints ADD COLUMN hand_edits TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE threads ADD COLUMN looks TEXT;
+  ALTER TABLE threads ADD COLUMN preview TEXT;`,
+
+  /* 17: projects of several repositories */ `
+  ALTER TABLE projects ADD COLUMN repositories TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE threads ADD COLUMN repositories TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE threads ADD COLUMN checkouts TEXT NOT NULL DEFAULT '{}';
+
+  ALTER TABLE worktree_intents RENAME TO old_intents;
+  CREATE TABLE worktree_intents (
+    thread_id TEXT NOT NULL,
+    project_id TEXT NOT NULL,
+    repository TEXT NOT NULL,
+    root TEXT NOT NULL,
+    new_branch TEXT,
+    start_commit TEXT NOT NULL,
+    PRIMARY KEY (thread_id, root)
+  ) STRICT;
+  INSERT INTO worktree_intents SELECT * FROM old_intents;
+  DROP TABLE old_intents;
+
+  ALTER TABLE pull_links RENAME TO old_links;
+  CREATE TABLE pull_links (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    url TEXT NOT NULL,
+    remote TEXT,
+    branch TEXT,
+    merge_by TEXT,
+    merge_commit TEXT,
+    repository TEXT NOT NULL,
+    PRIMARY KEY (thread_id, repository)
+  ) STRICT;
+  INSERT INTO pull_links SELECT *, '' FROM old_links;
+  DROP TABLE old_links;`,
+
+  /* 18: checks, the landing queue, attempts and second opinions */ `
+  ALTER TABLE projects ADD COLUMN checks_turns INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE threads ADD COLUMN "check" TEXT;
+  ALTER TABLE threads ADD COLUMN check_due INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE threads ADD COLUMN fixing TEXT;
+  ALTER TABLE threads ADD COLUMN landing TEXT;
+  ALTER TABLE threads ADD COLUMN landing_plan TEXT;
+  ALTER TABLE threads ADD COLUMN attempt_id TEXT;
+  ALTER TABLE turns ADD COLUMN tree TEXT;
+
+  CREATE TABLE checks (
+    thread_id TEXT NOT NULL REFERENCES threads,
+    tree TEXT NOT NULL,
+    command TEXT NOT NULL,
+    passed INTEGER NOT NULL,
+    output TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER NOT NULL,
+    PRIMARY KEY (thread_id, tree)
+  ) STRICT;
+  CREATE TABLE opinions (thread_id TEXT PRIMARY KEY REFERENCES threads, opinion TEXT NOT NULL) STRICT;`,
 ];

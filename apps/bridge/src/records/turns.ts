@@ -42,7 +42,8 @@ export class TurnStore {
          (SELECT sum(cost) FROM turn_usage WHERE thread_id = :threadId AND turn = number) AS cost,
          (SELECT max(currency) FROM turn_usage WHERE thread_id = :threadId AND turn = number) AS currency,
          iif(tree_after IS NULL, NULL, file_count) AS fileCount, coalesce(additions, 0) AS additions,
-         coalesce(deletions, 0) AS deletions, undone_by IS NOT NULL AS undone
+         coalesce(deletions, 0) AS deletions, undone_by IS NOT NULL AS undone,
+         (SELECT iif(passed, 'passed', 'failed') FROM checks WHERE thread_id = :threadId AND tree = turns.tree) AS "check"
        FROM turns LEFT JOIN checkpoints USING (thread_id, number)
        WHERE thread_id = :threadId AND NOT rewound AND first_item < :before AND first_item >= coalesce(
          (SELECT max(first_item) FROM turns WHERE thread_id = :threadId AND NOT rewound AND first_item <= :from), 0)
@@ -50,6 +51,20 @@ export class TurnStore {
       { threadId, from, before },
     );
     return rows.map((row) => ({ ...row, undone: row.undone === 1 }));
+  }
+
+  /** The last one that has ended. */
+  latest(
+    threadId: string,
+  ): { number: number; outcome: TurnOutcome | null; fileCount: number | null } | undefined {
+    const sql = `SELECT number, outcome, file_count AS fileCount FROM turns LEFT JOIN checkpoints USING (thread_id, number)
+      WHERE thread_id = ? AND state = 'ended' ORDER BY number DESC LIMIT 1`;
+    return this.database.get(sql, threadId);
+  }
+
+  /** The files that a turn left, as a check's result names them. It is set once. */
+  setTree(turn: TurnKey, tree: string): void {
+    this.database.run(`UPDATE turns SET tree = :tree WHERE ${THE_TURN} AND tree IS NULL`, { ...turn, tree });
   }
 
   /** The items of the messages that began the latest turns, newest first. With no thread, each thread's first. */

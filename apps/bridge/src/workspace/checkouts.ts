@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { join, normalize } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
 import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -9,12 +9,32 @@ import { Changes } from "@trestle/system/changes";
 import type { HomePaths } from "@trestle/system/home";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Projects } from "../records/projects/projects.ts";
+import { type CheckoutKey, keysOf } from "../records/threads/checkouts.ts";
 import type { Threads } from "../records/threads/threads.ts";
 import { findBase, forkPoint, tipsOf } from "./git/base.ts";
 import { FileIndex } from "./git/file-index.ts";
 import { gitOrNull } from "./git/git.ts";
 import { resolveCommit } from "./git/repository.ts";
 import { type Checkout, subtree } from "./git/trees.ts";
+
+/** One of a thread's checkouts. `position` is its place among them. */
+export interface ThreadCheckout extends Checkout, CheckoutKey {
+  position: number;
+}
+
+/** What makes a path within a checkout one from the thread's folder. */
+export const leadOf = ({ repository }: Pick<CheckoutKey, "repository">): string =>
+  repository && `${repository}/`;
+
+/** The checkout that a path from the thread's folder is in, and the path from there. */
+export function holderOf<Key extends Pick<CheckoutKey, "repository">>(
+  checkouts: Key[],
+  path: string,
+): { checkout: Key; path: string } | undefined {
+  const whole = normalize(path);
+  const checkout = checkouts.find((each) => `${whole}/`.startsWith(leadOf(each)));
+  return checkout && { checkout, path: checkout.repository ? whole.slice(leadOf(checkout).length) : path };
+}
 
 export interface Indexes {
   exact: FileIndex;
@@ -57,44 +77,54 @@ export class Checkouts {
     throw new Refusal("NOT_FOUND", `The folder ${folder} no longer exists.`);
   }
 
-  /** Null if git does not look after the folder. */
-  async find(threadId: string): Promise<Checkout | null> {
-    const folder = this.folderOf(threadId);
-    const places = ["--show-toplevel", "--show-prefix", "--absolute-git-dir", "--path-format=absolute"];
-    const answer = await gitOrNull(folder, ["rev-parse", ...places, "--git-path", "objects"]);
-    const [root, prefix = "", gitFolder = "", objects = ""] = answer?.split("\n") ?? [];
-    if (!root) return null;
-    // The folder may merely lie inside a repository, such as one for dotfiles.
-    const foreign =
-      prefix !== "" &&
-      (this.threads.require(threadId).worktree ||
-        (await gitOrNull(root, ["cat-file", "-e", `HEAD:${prefix}`])) === null);
-    return foreign
-      ? null
-      : { root, folder, prefix, gitFolder, env: await this.objectsFor(threadId, folder, objects) };
+  /** Empty if git does not look after the thread's folder. A thread of several repositories has all of them, or fails. */
+  async all(threadId: string): Promise<ThreadCheckout[]> {
+    const thread = this.threads.require(threadId);
+    const found: ThreadCheckout[] = [];
+    for (const [position, key] of keysOf(thread).entries()) {
+      const checkout = await this.locate(key, position);
+      if (checkout) found.push(checkout);
+      else if (key.repository) this.refuseUntracked(key);
+    }
+    return found;
   }
 
-  async require(threadId: string): Promise<Checkout> {
-    const checkout = await this.find(threadId);
-    if (checkout) return checkout;
-    const { projectId, worktree } = this.threads.require(threadId);
-    const project = this.projects.require(projectId);
-    refuseMissing(project);
-    if (worktree) {
-      const fix = `If the project was moved, run "trestle project move ${projectId} PATH". Otherwise run "git worktree repair" in it.`;
-      throw new Refusal("PRECONDITION_FAILED", `This worktree has lost its link to ${project.path}. ${fix}`);
-    }
-    throw new Refusal(
-      "PRECONDITION_FAILED",
-      'This folder is not a git repository, so its changes cannot be tracked. Run "git init" in it.',
-    );
+  /** With `repository`, only that one. */
+  async requireAll(threadId: string, repository?: string): Promise<[ThreadCheckout, ...ThreadCheckout[]]> {
+    if (repository) return [await this.require(threadId, repository)];
+    const [first, ...others] = await this.all(threadId);
+    return first ? [first, ...others] : this.refuseUntracked({ threadId, repository: "" });
+  }
+
+  /** The thread's only checkout, or the one that is named. */
+  async require(threadId: string, repository = ""): Promise<ThreadCheckout> {
+    const key = this.requireKey(threadId, repository);
+    const position = Math.max(0, this.threads.require(threadId).repositories.indexOf(repository));
+    return (await this.locate(key, position)) ?? this.refuseUntracked(key);
+  }
+
+  requireKey(threadId: string, repository = ""): CheckoutKey {
+    const thread = this.threads.require(threadId);
+    const key = keysOf(thread).find((each) => each.repository === repository);
+    if (key) return key;
+    const names = thread.repositories.join(", ");
+    throw repository
+      ? new Refusal(
+          "NOT_FOUND",
+          `This thread has no repository "${repository}".${names && ` It has ${names}.`}`,
+        )
+      : new Refusal("BAD_REQUEST", `This works on one repository, and this thread has several: ${names}.`);
+  }
+
+  /** The user's own folder that a checkout was made from. */
+  sourceOf({ threadId, repository }: CheckoutKey): string {
+    return join(this.projects.require(this.threads.require(threadId).projectId).path, repository);
   }
 
   /** For what changes files, which must not happen under an agent's hands. */
-  requireAtRest(threadId: string): Promise<Checkout> {
+  refuseAtWork(threadId: string): void {
     if (isAtWork(this.threads.require(threadId)))
       throw new Refusal("CONFLICT", "The agent is still at work. Stop it, or wait for its turn to end.");
-    return this.require(threadId);
   }
 
   /** Keeps a commit, an undo and a destroy of one thread out of each other's way. */
@@ -103,20 +133,17 @@ export class Checkouts {
   }
 
   /** What a thread's work is compared with: where it left its base, or in the project's own folder the last commit. */
-  async baseTree(threadId: string, checkout: Checkout): Promise<string> {
-    const { projects, threads } = this;
+  async baseTree(checkout: ThreadCheckout): Promise<string> {
     const { root, prefix } = checkout;
-    const { worktree, baseBranch, projectId } = threads.require(threadId);
+    const { worktree, baseBranch, forkCommit } = this.threads.checkout(checkout);
     if (!worktree) return subtree(checkout, "HEAD", prefix);
     const base = await findBase(root, baseBranch);
-    const tips = base
-      ? tipsOf(base)
-      : [(await resolveCommit(projects.require(projectId).path, "HEAD")) ?? "HEAD"];
+    const tips = base ? tipsOf(base) : [(await resolveCommit(this.sourceOf(checkout), "HEAD")) ?? "HEAD"];
     // In the middle of a merge from the base, the files already hold the base's newer work.
     const merging = await resolveCommit(root, "MERGE_HEAD");
     const fromBase =
       merging && (await gitOrNull(root, ["rev-list", "-1", merging, "--not", ...tips, "--"])) === "";
-    const fork = fromBase ? merging : await forkPoint(root, tips, threads.internals(threadId).forkCommit);
+    const fork = fromBase ? merging : await forkPoint(root, tips, forkCommit);
     return subtree(checkout, fork ?? "HEAD", prefix);
   }
 
@@ -132,12 +159,64 @@ export class Checkouts {
     });
   }
 
+  /** The tree of a checkout's files as a commit would have them now. */
+  async readTree(checkout: Checkout): Promise<string> {
+    return (await this.withIndexes(checkout, ({ converted }) => converted.read())).tree;
+  }
+
+  /** One for each of the thread's checkouts, with spaces between. */
+  async readTrees(threadId: string): Promise<string> {
+    const all = await this.requireAll(threadId);
+    return (await Promise.all(all.map((checkout) => this.readTree(checkout)))).join(" ");
+  }
+
   /** Drops the indexes of a folder that is gone, or whose repository has moved. */
   forget(folder: string): Promise<void> {
     return this.perFolder.run(folder, async () => {
       this.indexes.delete(folder);
       await rm(this.scratchOf(folder), { recursive: true, force: true, maxRetries: 3 });
     });
+  }
+
+  private async locate(key: CheckoutKey, position: number): Promise<ThreadCheckout | null> {
+    const { threadId, repository } = key;
+    const folder = join(this.folderOf(threadId), repository);
+    const places = ["--show-toplevel", "--show-prefix", "--absolute-git-dir", "--path-format=absolute"];
+    const answer = await gitOrNull(folder, ["rev-parse", ...places, "--git-path", "objects"]);
+    const [root, prefix = "", gitFolder = "", objects = ""] = answer?.split("\n") ?? [];
+    if (!root) return null;
+    // The folder may merely lie inside a repository, such as one for dotfiles.
+    const foreign =
+      prefix !== "" &&
+      (this.threads.require(threadId).worktree ||
+        repository !== "" ||
+        (await gitOrNull(root, ["cat-file", "-e", `HEAD:${prefix}`])) === null);
+    if (foreign) return null;
+    return {
+      ...key,
+      position,
+      root,
+      folder,
+      prefix,
+      gitFolder,
+      env: await this.objectsFor(threadId, folder, objects),
+    };
+  }
+
+  private refuseUntracked(key: CheckoutKey): never {
+    const { projectId, worktree } = this.threads.require(key.threadId);
+    refuseMissing(this.projects.require(projectId));
+    if (worktree) {
+      const fix = `If the project was moved, run "trestle project move ${projectId} PATH". Otherwise run "git worktree repair" in it.`;
+      throw new Refusal(
+        "PRECONDITION_FAILED",
+        `This worktree has lost its link to ${this.sourceOf(key)}. ${fix}`,
+      );
+    }
+    throw new Refusal(
+      "PRECONDITION_FAILED",
+      `${key.repository || "This folder"} is not a git repository, so its changes cannot be tracked. Run "git init" in it.`,
+    );
   }
 
   private scratchOf(folder: string): string {

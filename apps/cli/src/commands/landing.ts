@@ -8,7 +8,7 @@ import type {
 } from "@trestle/protocol/review";
 import { Argument, type Command, Option } from "commander";
 import type { Api } from "../connection.ts";
-import { ask, canAsk, confirm, readText } from "../invocation.ts";
+import { ask, canAsk, collect, confirm, readText } from "../invocation.ts";
 import { printable, table } from "../output.ts";
 import { hunkOption } from "./review.ts";
 
@@ -52,9 +52,11 @@ export function succeeded(outcome: LandOutcome, threadId: string): Success {
     if (outcome.warning) console.error(printable(outcome.warning));
     return outcome;
   }
-  const { summary, output, conflict, remedy, lease } = outcome;
+  const { summary, output, conflict, remedy, lease, repository } = outcome;
   const next = conflict ? "conflicts ID" : lease ? "push ID --force-with-lease" : remedy && REMEDIES[remedy];
-  const advice = next && `Go on with "trestle thread ${next.replace("ID", threadId)}".`;
+  const advice =
+    next &&
+    `Go on with "trestle thread ${next.replace("ID", () => (repository ? `${threadId} --repo ${repository}` : threadId))}".`;
   throw new Error(printable([summary, output, advice].filter(Boolean).join("\n")));
 }
 
@@ -71,15 +73,20 @@ function takeStep(
   return ask(command, work, () => printable(summary));
 }
 
+export const inRepository = (command: Command): Command =>
+  command.option("--repo <dir>", "of a thread's several repositories, only this one");
+
+/** For a command whose first argument is a thread. */
+export const targetOf = (command: Command): { threadId: string; repository?: string } => ({
+  threadId: command.args[0] ?? "",
+  repository: command.opts<{ repo?: string }>().repo?.replace(/\/+$/, ""),
+});
+
 export function addLandingCommands(thread: Command): void {
-  thread
-    .command("commit <id>")
+  inRepository(thread.command("commit <id>"))
     .description("commit its changes, with the repository's hooks")
     .requiredOption("-m, --message <text>", "or - to read it from standard input")
-    .option("--path <path>", "only this file or folder; may be repeated", (path, paths: string[] = []) => [
-      ...paths,
-      path,
-    ])
+    .option("--path <path>", "only this file or folder; may be repeated", collect)
     .option("--amend", "replace its last commit")
     .action(
       async (
@@ -88,12 +95,12 @@ export function addLandingCommands(thread: Command): void {
         command: Command,
       ) => {
         const request = {
-          threadId,
+          ...targetOf(command),
           message: await readText(flags.message),
           parts: flags.path?.map((path) => ({ path })),
         };
         const work = async (api: Api): Promise<{ commit?: string }> => {
-          const amend = flags.amend ? (await api.landing.lastCommit.query({ threadId })).id : undefined;
+          const amend = flags.amend ? (await api.landing.lastCommit.query(targetOf(command))).id : undefined;
           return {
             commit: succeeded(await api.landing.commit.mutate({ ...request, amend }), threadId).commit,
           };
@@ -102,34 +109,31 @@ export function addLandingCommands(thread: Command): void {
       },
     );
 
-  thread
-    .command("commits <id>")
+  inRepository(thread.command("commits <id>"))
     .description("list its own commits, newest first")
-    .action((threadId: string, _, command: Command) =>
-      ask(command, async (api) => (await api.review.state.query({ threadId })).commits, describeCommits),
+    .action((_id: string, _, command: Command) =>
+      ask(command, async (api) => (await api.review.state.query(targetOf(command))).commits, describeCommits),
     );
 
-  thread
-    .command("update <id>")
+  inRepository(thread.command("update <id>"))
     .description("fetch its base, and merge that into its branch")
     .option("--rebase", "replay its commits on the base instead")
     .action((threadId: string, { rebase }: MethodFlags, command: Command) =>
       takeStep(command, threadId, (api) =>
-        api.landing.update.mutate({ threadId, method: rebase ? "rebase" : "merge" }),
+        api.landing.update.mutate({ ...targetOf(command), method: rebase ? "rebase" : "merge" }),
       ),
     );
 
-  withMethods(thread.command("merge <id>"))
+  withMethods(inRepository(thread.command("merge <id>")))
     .description("land its commits in its base, by default in the way last used in the project")
     .option("-m, --message <text>", "for a squash")
     .action((threadId: string, flags: MethodFlags & { message?: string }, command: Command) =>
       takeStep(command, threadId, (api) =>
-        api.landing.merge.mutate({ threadId, method: methodOf(flags), message: flags.message }),
+        api.landing.merge.mutate({ ...targetOf(command), method: methodOf(flags), message: flags.message }),
       ),
     );
 
-  thread
-    .command("push <id>")
+  inRepository(thread.command("push <id>"))
     .description("push its branch")
     .option(
       "--force-with-lease",
@@ -138,48 +142,48 @@ export function addLandingCommands(thread: Command): void {
     .addOption(new Option("--base", "push its base instead").conflicts("forceWithLease"))
     .action((threadId: string, flags: { forceWithLease?: boolean; base?: boolean }, command: Command) =>
       takeStep(command, threadId, async (api) => {
-        const outcome = await api.landing[flags.base ? "pushBase" : "push"].mutate({ threadId });
+        const outcome = await api.landing[flags.base ? "pushBase" : "push"].mutate(targetOf(command));
         if (outcome.ok || !outcome.lease) return outcome;
         const agrees =
           flags.forceWithLease || (canAsk() && (await confirm(`${printable(outcome.summary)} Go ahead?`)));
-        return agrees ? api.landing.push.mutate({ threadId, lease: outcome.lease }) : outcome;
+        return agrees
+          ? api.landing.push.mutate({ threadId, repository: outcome.repository, lease: outcome.lease })
+          : outcome;
       }),
     );
 
-  thread
-    .command("base <id> <branch>")
+  inRepository(thread.command("base <id> <branch>"))
     .description("change the branch that it lands in")
     .action((threadId: string, base: string, _, command: Command) =>
-      takeStep(command, threadId, (api) => api.landing.changeBase.mutate({ threadId, base })),
+      takeStep(command, threadId, (api) => api.landing.changeBase.mutate({ ...targetOf(command), base })),
     );
 
-  thread
-    .command("conflicts <id>")
+  inRepository(thread.command("conflicts <id>"))
     .description("list the files that have conflicts")
     .action((threadId: string, _, command: Command) =>
       ask(
         command,
-        (api) => api.landing.conflicts.query({ threadId }),
+        (api) => api.landing.conflicts.query(targetOf(command)),
         (conflicts) => describeConflicts(conflicts, threadId),
       ),
     );
 
-  thread
-    .command("resolve <id> <path>")
+  inRepository(thread.command("resolve <id> <path>"))
     .description("settle a file's conflict; ours is always the thread's side")
     .addArgument(new Argument("<side>").choices(["ours", "theirs", "both", "as-is"] satisfies ConflictSide[]))
     .addOption(hunkOption("only that marked place, counted from 1"))
     .action(
       (threadId: string, path: string, side: ConflictSide, { hunk }: { hunk?: number }, command: Command) =>
-        takeStep(command, threadId, (api) => api.landing.resolve.mutate({ threadId, path, side, hunk })),
+        takeStep(command, threadId, (api) =>
+          api.landing.resolve.mutate({ ...targetOf(command), path, side, hunk }),
+        ),
     );
 
   for (const [name, step, description] of PLAIN_STEPS) {
-    thread
-      .command(`${name} <id>`)
+    inRepository(thread.command(`${name} <id>`))
       .description(description)
       .action((threadId: string, _, command: Command) =>
-        takeStep(command, threadId, (api) => api.landing[step].mutate({ threadId })),
+        takeStep(command, threadId, (api) => api.landing[step].mutate(targetOf(command))),
       );
   }
 }

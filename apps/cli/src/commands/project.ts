@@ -1,9 +1,16 @@
 import type { Project } from "@trestle/protocol/project";
-import type { Command } from "commander";
-import { ask, wholePath } from "../invocation.ts";
-import { fields, table } from "../output.ts";
+import { Argument, type Command } from "commander";
+import type { Api } from "../connection.ts";
+import { ask, collect, wholePath } from "../invocation.ts";
+import { fields, printable, table } from "../output.ts";
 
-const describe = ({ id, name, path }: Project): Promise<string> => fields({ ID: id, Name: name, Path: path });
+const describe = ({ id, name, path, repositories }: Project): Promise<string> =>
+  fields({
+    ID: id,
+    Name: name,
+    Path: path,
+    ...(repositories.length > 0 && { Repositories: repositories.join(", ") }),
+  });
 
 export function addProjectCommands(program: Command): void {
   const project = program.command("project").description("manage projects");
@@ -11,8 +18,37 @@ export function addProjectCommands(program: Command): void {
   project
     .command("add <path>")
     .description("add a folder on the bridge's machine")
-    .action((path: string, _, command: Command) =>
-      ask(command, (api) => api.projects.add.mutate({ path: wholePath(path) }), describe),
+    .option(
+      "--repo <dir...>",
+      "a repository within it that each thread gets a worktree of; may be repeated",
+      collect,
+    )
+    .action((given: string, { repo: repositories }: { repo?: string[] }, command: Command) => {
+      const path = wholePath(given);
+      const add = async (api: Api): Promise<Project> => {
+        const added = await api.projects.add.mutate({ path, repositories });
+        const found = added.repositories.length > 0 ? [] : await api.projects.repositoriesIn.query({ path });
+        if (found.length > 0)
+          console.error(
+            printable(
+              `This folder holds repositories. For threads that span them, add it again with --repo ${found.join(" ")}`,
+            ),
+          );
+        return added;
+      };
+      return ask(command, add, describe);
+    });
+
+  project
+    .command("checks <id>")
+    .description("say when its check runs by itself")
+    .addArgument(new Argument("<when>").choices(["after-turns", "on-request"]))
+    .action((projectId: string, when: string, _, command: Command) =>
+      ask(
+        command,
+        (api) => api.projects.update.mutate({ projectId, checksTurns: when === "after-turns" }),
+        describe,
+      ),
     );
 
   project

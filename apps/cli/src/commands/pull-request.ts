@@ -3,12 +3,12 @@ import type { Command } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, readText } from "../invocation.ts";
 import { fields, printable } from "../output.ts";
-import { type MethodFlags, methodOf, succeeded, withMethods } from "./landing.ts";
+import { inRepository, type MethodFlags, methodOf, succeeded, targetOf, withMethods } from "./landing.ts";
 
 export function addPullCommands(thread: Command): void {
   const pr = thread.command("pr").description("open, follow and merge a thread's pull request, through gh");
 
-  pr.command("open <id>")
+  inRepository(pr.command("open <id>"))
     .description("push its branch, and open a draft")
     .option("--title <text>", "default: the thread's")
     .option("--body <text>", "or - to read it from standard input (default: the repository's template)")
@@ -22,10 +22,10 @@ export function addPullCommands(thread: Command): void {
         const written = flags.body && (await readText(flags.body));
         const work = async (api: Api): Promise<{ url?: string }> => {
           const title = flags.title ?? (await api.threads.get.query({ threadId })).title;
-          const body = written ?? (await api.pulls.template.query({ threadId }));
+          const body = written ?? (await api.pulls.template.query(targetOf(command)));
           return {
             url: succeeded(
-              await api.pulls.create.mutate({ threadId, title, body, draft: flags.draft }),
+              await api.pulls.create.mutate({ ...targetOf(command), title, body, draft: flags.draft }),
               threadId,
             ).url,
           };
@@ -34,56 +34,52 @@ export function addPullCommands(thread: Command): void {
       },
     );
 
-  pr.command("show <id>")
+  inRepository(pr.command("show <id>"))
     .description("show its checks and its unresolved comments")
-    .action((threadId: string, _, command: Command) =>
-      ask(command, (api) => requirePull(api, threadId), describe),
-    );
+    .action((_id: string, _, command: Command) => ask(command, (api) => requirePull(api, command), describe));
 
-  pr.command("send <id> [comments...]")
+  inRepository(pr.command("send <id> [comments...]"))
     .description("send review comments to the agent, by default all of them")
-    .action((threadId: string, chosen: string[], _, command: Command) =>
-      thenShow(command, threadId, (api, { comments }) => {
+    .action((_id: string, chosen: string[], _, command: Command) =>
+      thenShow(command, (api, { comments }) => {
         if (comments.length === 0) throw new Error("The pull request has no unresolved comments.");
         return api.pulls.sendComments.mutate({
-          threadId,
+          ...targetOf(command),
           ids: chosen.length > 0 ? chosen : comments.map(({ id }) => id),
         });
       }),
     );
 
-  pr.command("ready <id>")
+  inRepository(pr.command("ready <id>"))
     .description("mark a draft as ready for review")
-    .action((threadId: string, _, command: Command) =>
-      thenShow(command, threadId, (api) => api.pulls.markReady.mutate({ threadId })),
+    .action((_id: string, _, command: Command) =>
+      thenShow(command, (api) => api.pulls.markReady.mutate(targetOf(command))),
     );
 
-  withMethods(pr.command("merge <id>"))
+  withMethods(inRepository(pr.command("merge <id>")))
     .description("merge it once its checks have passed")
     .option("--cancel", "stop waiting to merge it")
-    .action((threadId: string, flags: MethodFlags & { cancel?: boolean }, command: Command) =>
-      thenShow(command, threadId, (api, { commit }) =>
+    .action((_id: string, flags: MethodFlags & { cancel?: boolean }, command: Command) =>
+      thenShow(command, (api, { commit }) =>
         flags.cancel
-          ? api.pulls.cancelMerge.mutate({ threadId })
-          : api.pulls.merge.mutate({ threadId, commit, method: methodOf(flags) }),
+          ? api.pulls.cancelMerge.mutate(targetOf(command))
+          : api.pulls.merge.mutate({ ...targetOf(command), commit, method: methodOf(flags) }),
       ),
     );
 }
 
-async function requirePull(api: Api, threadId: string): Promise<ThreadPull> {
-  const pull = await api.pulls.ofThread.query({ threadId });
+async function requirePull(api: Api, command: Command): Promise<ThreadPull> {
+  const pull = await api.pulls.ofThread.query(targetOf(command));
   if (pull) return pull;
-  throw new Error(`This thread has no pull request. Open one with "trestle thread pr open ${threadId}".`);
+  throw new Error(
+    `This thread has no pull request. Open one with "trestle thread pr open ${targetOf(command).threadId}".`,
+  );
 }
 
-function thenShow(
-  command: Command,
-  threadId: string,
-  step: (api: Api, pull: ThreadPull) => Promise<void>,
-): Promise<void> {
+function thenShow(command: Command, step: (api: Api, pull: ThreadPull) => Promise<void>): Promise<void> {
   const work = async (api: Api): Promise<ThreadPull> => {
-    await step(api, await requirePull(api, threadId));
-    return requirePull(api, threadId);
+    await step(api, await requirePull(api, command));
+    return requirePull(api, command);
   };
   return ask(command, work, describe);
 }

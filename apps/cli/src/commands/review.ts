@@ -38,6 +38,21 @@ export function addReviewCommands(thread: Command, takeStep: TakeStep): void {
     .addOption(turnOption("only what that turn changed"))
     .addOption(new Option("--commit <id>", "only what that commit changed").conflicts("turn"))
     .addOption(new Option("--uncommitted", "only what is not committed").conflicts(["turn", "commit"]))
+    .addOption(
+      new Option("--queued", "only what has changed since it was put in the landing queue").conflicts([
+        "turn",
+        "commit",
+        "uncommitted",
+      ]),
+    )
+    .addOption(
+      new Option("--against <thread>", "how its files differ from that thread's").conflicts([
+        "turn",
+        "commit",
+        "uncommitted",
+        "queued",
+      ]),
+    )
     .action((threadId: string, scope: DiffScope, command: Command) =>
       ask(command, (api) => api.review.diff.query({ threadId, ...scope }), describeDiff),
     );

@@ -1,11 +1,12 @@
 import type { Terminal } from "@trestle/protocol/terminal";
-import type { ScriptName } from "@trestle/protocol/workspace";
+import type { TerminalScript } from "@trestle/protocol/workspace";
 import type { Command } from "commander";
 import type { Api } from "../connection.ts";
-import { ask, canAsk, confirm, readText } from "../invocation.ts";
+import { obtainConsent, withAllow } from "../consent.ts";
+import { ask, readText } from "../invocation.ts";
 import { fields, printable, table } from "../output.ts";
 
-const SCRIPTS: [ScriptName, string][] = [
+const SCRIPTS: [TerminalScript, string][] = [
   ["setup", "run the project's setup command in a thread"],
   ["run", "start the project's run command in a thread"],
 ];
@@ -107,11 +108,9 @@ export function addTerminalCommands(program: Command): void {
     );
 
   for (const [name, description] of SCRIPTS) {
-    terminal
-      .command(name)
+    withAllow(terminal.command(name))
       .description(description)
       .requiredOption("--thread <id>")
-      .option("--allow", "consent to the command, if it is new or has changed")
       .action(({ thread, allow = false }: { thread: string; allow?: boolean }, command: Command) =>
         ask(command, (api) => startScript(api, thread, name, allow), describe),
       );
@@ -124,12 +123,12 @@ async function locate(api: Api, id: string): Promise<{ id: string; threadId: str
   return { id, threadId: found.threadId };
 }
 
-async function startScript(api: Api, threadId: string, name: ScriptName, allow: boolean): Promise<Terminal> {
-  const script = await api.workspace.script.query({ threadId, name });
-  if (script && !script.allowed) {
-    console.error(`This project's ${name} command is new or has changed:\n  ${printable(script.command)}`);
-    if (!allow && !(canAsk() && (await confirm("Allow it?"))))
-      throw new Error("Nothing was run. Pass --allow to consent to it.");
-  }
-  return api.workspace.start.mutate({ threadId, name, consent: script?.fingerprint });
+async function startScript(
+  api: Api,
+  threadId: string,
+  name: TerminalScript,
+  allow: boolean,
+): Promise<Terminal> {
+  await obtainConsent(api, threadId, name, allow);
+  return api.workspace.start.mutate({ threadId, name });
 }

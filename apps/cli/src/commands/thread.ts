@@ -6,6 +6,8 @@ import { ask, canAsk, confirm, parseDuration, parseSeconds, readText } from "../
 import { printable, table } from "../output.ts";
 import { reportAll } from "../reports.ts";
 import { describeTranscript, readTranscript } from "../transcript.ts";
+import { until } from "../until.ts";
+import { addCheckCommands } from "./checks.ts";
 import { addDiskCommands } from "./disk.ts";
 import { addFileCommands } from "./files.ts";
 import { addHistoryCommands } from "./history.ts";
@@ -104,13 +106,14 @@ export function addThreadCommands(program: Command): void {
         },
         (threads) =>
           table(
-            ["ID", "STATE", "PROVIDER", "BRANCH", "LINES", "TITLE"],
+            ["ID", "STATE", "PROVIDER", "BRANCH", "LINES", "CHECK", "TITLE"],
             threads.map((entry) => [
               entry.id,
               stateOf(entry),
               entry.provider,
               entry.branch,
               lineCounts(entry),
+              entry.check,
               entry.title,
             ]),
             'No threads. Start one with "trestle thread new".',
@@ -168,6 +171,7 @@ export function addThreadCommands(program: Command): void {
   addReviewCommands(thread, takeStep);
   addHistoryCommands(thread, takeStep);
   addFileCommands(thread);
+  addCheckCommands(thread);
   addLandingCommands(thread);
   addPullCommands(thread);
   addDiskCommands(thread, takeStep);
@@ -229,7 +233,7 @@ async function branchOf(api: Api, threadId: string, projectId: string): Promise<
   return other.branch;
 }
 
-async function messageFrom(argument: string): Promise<Message> {
+export async function messageFrom(argument: string): Promise<Message> {
   return { id: randomUUID(), text: await readText(argument), attachments: [] };
 }
 
@@ -242,15 +246,11 @@ function takeStep(command: Command, threadId: string, step: Step): Promise<void>
 }
 
 function untilSettled(api: Api, threadId: string, seconds: number | undefined): Promise<Thread> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(new Error(`The thread is still busy after ${seconds} seconds.`));
-    const onData = (thread: Thread): void => {
-      if (thread.status !== "active" || thread.activity !== "busy") resolve(thread);
-      // Counted from the first answer, so that a timeout of 0 asks once.
-      else if (seconds !== undefined) setTimeout(giveUp, seconds * 1000).unref();
-    };
-    api.threads.watchOne.subscribe({ threadId }, { onData, onError: reject });
-  });
+  return until<Thread>(
+    (observer) => api.threads.watchOne.subscribe({ threadId }, observer),
+    ({ status, activity }) => status !== "active" || activity !== "busy",
+    { seconds, stillSo: "The thread is still busy" },
+  );
 }
 
 const AT_RISK_HEADINGS: [keyof WorkAtRisk, string][] = [

@@ -33,10 +33,10 @@ import { isNarrow } from "../ui/media.ts";
 import { EmptyState } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { closeDialog, DialogHost, isDialogOpen } from "../workbench/dialog-host.tsx";
+import { trackReturnPath } from "../workbench/framed-pages.ts";
 import { listenForShortcuts } from "../workbench/keybindings.ts";
 import { closeSheet, isOpen } from "../workbench/layout.ts";
 import { NotFound } from "../workbench/not-found.tsx";
-import { trackReturnPath } from "../workbench/page-frame.tsx";
 import { IS_SAFE_MODE } from "../workbench/safe-mode.ts";
 import { threadInAddress, trackThreadInAddress } from "../workbench/thread-scope.ts";
 import { registerAppCommands } from "./app-commands.ts";
@@ -47,6 +47,8 @@ const PluginPage = lazy(() => import("../features/plugins/planeai/page.tsx"));
 const SettingsPage = lazy(() => import("./settings/settings-page.tsx"));
 export const ThreadPage = lazy(() => import("./thread/thread-page.tsx"));
 const PullsPage = lazy(() => import("../features/pulls/pulls-page.tsx"));
+const QueuePage = lazy(() => import("./queue/queue-page.tsx"));
+const AttemptsPage = lazy(() => import("../features/attempts/attempts-page.tsx"));
 const UsagePage = lazy(() => import("../features/usage/usage-page.tsx"));
 
 export function App(props: { main: Environment }): JSX.Element {
@@ -58,6 +60,8 @@ export function App(props: { main: Environment }): JSX.Element {
         <Route path="/plugins/:pluginId/:contributionId" component={PluginPage} />
         <Route path="/tasks/:key?" component={TasksPage} />
         <Route path="/pull-requests" component={PullsPage} />
+        <Route path="/queue" component={QueuePage} />
+        <Route path="/attempts/:id" component={AttemptsPage} />
         <Route path="/usage" component={UsagePage} />
         <Route
           path="/settings"

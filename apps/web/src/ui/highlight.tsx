@@ -1,3 +1,4 @@
+import "./highlight.css";
 import type { RootContent } from "hast";
 import { common, createLowlight } from "lowlight";
 import type { JSX } from "solid-js";

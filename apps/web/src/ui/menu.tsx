@@ -3,6 +3,7 @@ import Ellipsis from "lucide-solid/icons/ellipsis";
 import { createEffect, createSignal, For, type JSX, onCleanup } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { type Icon, IconButton } from "./button.tsx";
+import { ReleaseAnchor } from "./release-anchor.ts";
 
 export interface MenuAction {
   label: string;
@@ -44,7 +45,8 @@ export function Menu(props: {
         class={props.class}
       />
       <DropdownMenu.Portal>
-        <DropdownMenu.Content class="popover min-w-44 p-1" onCloseAutoFocus={runChosen}>
+        <DropdownMenu.Content class="popover z-70 min-w-44 p-1" onCloseAutoFocus={runChosen}>
+          <ReleaseAnchor />
           <For each={props.actions}>
             {(action) => (
               <DropdownMenu.Item

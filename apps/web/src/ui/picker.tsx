@@ -5,6 +5,7 @@ import { createMemo, createSignal, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { Button, type Icon } from "./button.tsx";
 import { createListCursor, OptionList } from "./option-list.tsx";
+import { ReleaseAnchor } from "./release-anchor.ts";
 
 const FILTER_FROM = 9;
 const MOST_SHOWN = 100;
@@ -58,6 +59,7 @@ export function Picker<Id extends string>(props: PickerProps<Id>): JSX.Element {
           aria-label={props.label}
           class="popover flex max-h-[min(24rem,var(--kb-popper-content-available-height))] min-w-48 max-w-[min(22rem,92vw)] flex-col"
         >
+          <ReleaseAnchor />
           <Choices label={props.label} options={props.options} value={props.value} choose={choose} />
         </Popover.Content>
       </Popover.Portal>

@@ -17,6 +17,7 @@ export const KEY_CONTEXT = new Map<string, () => boolean>([
   ["pluginFocus", () => hasFocus("iframe")],
   ["threadOpen", () => threadInAddress() !== undefined],
   ["sidebarOpen", () => isOpen("sidebar")],
+  ["panelFocus", () => hasFocus(region("right-panel"))],
   ["panelOpen", () => isShown(region("right-panel"))],
 ]);
 

@@ -1,54 +1,14 @@
-import { useLocation, useNavigate } from "@solidjs/router";
 import X from "lucide-solid/icons/x";
-import {
-  type Component,
-  children,
-  createEffect,
-  createSignal,
-  type JSX,
-  onCleanup,
-  type ParentProps,
-  Show,
-} from "solid-js";
+import { children, type JSX, onCleanup, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
-import { BASE_PATH } from "../client/base-path.ts";
 import { IconButton } from "../ui/button.tsx";
+import { type FramedPage, setShownPages, useClosePage } from "./framed-pages.ts";
 import { isOpen } from "./layout.ts";
 import { Part } from "./parts.tsx";
 import { TitleBar } from "./title-bar.tsx";
 
-const PAGE_KINDS = ["settings", "usage"] as const;
-
-interface PageFrameProps extends ParentProps {
-  /** The first part of its route. */
-  kind: (typeof PAGE_KINDS)[number];
+interface PageFrameProps extends ParentProps, FramedPage {
   label: string;
-  nav?: Component;
-}
-
-let lastPath = "/";
-
-export const returnPath = (): string => lastPath;
-
-type ShownPage = Pick<PageFrameProps, "kind" | "nav">;
-
-const [shownPages, setShownPages] = createSignal<ShownPage[]>([]);
-
-/** The page that a plugin shows in the thread's place, which leaves its list of sections to the sidebar. */
-export const shownPage = (): ShownPage | undefined => shownPages().at(-1);
-
-/** Remembers where the user was before a framed page, such as Settings, opened. */
-export function trackReturnPath(): void {
-  const location = useLocation();
-  createEffect(() => {
-    const path = location.pathname.slice(BASE_PATH.length) || "/";
-    if (![...PAGE_KINDS, "plugins"].some((kind) => path.startsWith(`/${kind}`))) lastPath = path;
-  });
-}
-
-export function useClosePage(): () => void {
-  const navigate = useNavigate();
-  return () => navigate(lastPath);
 }
 
 /** What Settings and Usage open in: the page, with its list of sections beside it. */

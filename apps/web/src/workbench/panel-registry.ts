@@ -2,6 +2,7 @@ import { type Accessor, type Component, createSignal } from "solid-js";
 import { createRegistry } from "../ui/registry.ts";
 import type { CommandName } from "./command-registry.ts";
 import { changeLayout, layout, setOpen } from "./layout.ts";
+import { useIsAddressed } from "./thread-scope.ts";
 
 /** A tab of the right panel. Its component finds the thread with `useThread`. */
 export interface Panel {
@@ -11,13 +12,18 @@ export interface Panel {
   environmentId?: string;
   /** Puts it before Details, and gives it the room for code. */
   leading?: boolean;
+  /** Once shown, it is only hidden while another tab is, so that a page in it keeps its state. */
+  lasting?: boolean;
   component: Component;
 }
 
 const registry = createRegistry<Panel>();
 
 /** Adds tabs while the calling component lives. A panel must keep its identity to keep its state. */
-export const registerPanels: (source: Accessor<Panel[]>) => void = registry.register;
+export function registerPanels(source: Accessor<Panel[]>): void {
+  const isAddressed = useIsAddressed();
+  registry.register(() => (isAddressed() ? source() : []));
+}
 
 export const addedPanels: Accessor<Panel[]> = registry.items;
 

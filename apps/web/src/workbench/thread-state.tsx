@@ -1,3 +1,4 @@
+import { isQueued } from "@trestle/protocol/landing-queue";
 import type { Thread } from "@trestle/protocol/thread";
 import CircleDot from "lucide-solid/icons/circle-dot";
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
@@ -20,6 +21,8 @@ export type ThreadState =
   | "Working"
   | "Stopping"
   | "Has changes"
+  | "Queued to land"
+  | "Not landed"
   | "In review"
   | "Landed"
   | "Idle"
@@ -29,7 +32,7 @@ export type ThreadState =
 
 const INACTIVE = { exited: "Exited", archived: "Archived", destroyed: "Destroyed" } as const;
 
-const AT_REST: ThreadState[] = ["Has changes", "In review", "Landed", "Idle"];
+const AT_REST: ThreadState[] = ["Has changes", "Queued to land", "Not landed", "In review", "Landed", "Idle"];
 
 const ATTENTION = { approval: "Needs approval", input: "Waiting for you", error: "Failed" } as const;
 
@@ -41,8 +44,11 @@ export const isOpenThread = (thread: Thread): boolean =>
 export const setupNeedsYou = (thread: Thread): boolean =>
   (thread.setup === "needs-consent" || thread.setup === "failed") && isOpenThread(thread);
 
+const isHeld = ({ landing, activity }: Thread): boolean => Boolean(landing?.hold) && activity === "idle";
+
 export const needsYou = (thread: Thread): boolean =>
-  ((thread.activity === "needs_attention" && isOpenThread(thread)) || setupNeedsYou(thread)) &&
+  (((thread.activity === "needs_attention" || isHeld(thread)) && isOpenThread(thread)) ||
+    setupNeedsYou(thread)) &&
   !isSnoozed(thread);
 
 export const isSnoozed = ({ snoozedUntil }: Thread): boolean => Boolean(snoozedUntil && snoozedUntil > now());
@@ -55,7 +61,10 @@ export function stateOf(thread: Thread): ThreadState {
   if (thread.attention) return ATTENTION[thread.attention];
   if (setupNeedsYou(thread)) return thread.setup === "failed" ? "Setup failed" : "Waiting for you";
   if (thread.activity === "busy") return "Working";
+  if (isHeld(thread)) return "Waiting for you";
+  if (isQueued(thread.landing)) return "Queued to land";
   if (thread.landed) return "Landed";
+  if (thread.landing?.state === "rejected") return "Not landed";
   if (thread.pull?.state === "open" || thread.pull?.state === "draft") return "In review";
   return thread.changedFiles > 0 ? "Has changes" : "Idle";
 }
@@ -88,6 +97,7 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
         return <Hand class="text-warning" />;
       case "Cut off":
       case "At its limit":
+      case "Not landed":
         return <CircleAlert class="text-warning" />;
       case "Failed":
       case "Crashed":
@@ -100,6 +110,8 @@ export function ThreadIndicator(props: { thread: Thread }): JSX.Element {
         return <CircleDot class="text-info" />;
       case "In review":
         return <GitPullRequest class="text-muted-foreground" />;
+      case "Queued to land":
+        return <GitMerge class="text-info" />;
       case "Landed":
         return <GitMerge class="text-success" />;
       default:

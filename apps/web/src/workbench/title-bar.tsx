@@ -3,6 +3,7 @@ import { createEffect, createSignal, type JSX, type ParentProps, Show } from "so
 import { IconButton } from "../ui/button.tsx";
 import { withShortcut } from "./keybindings.ts";
 import { isOpen, setOpen } from "./layout.ts";
+import { useIsAddressed } from "./thread-scope.ts";
 
 /** Goes before the tab's title: how many threads need the user, or a dot if some have only finished. */
 const [titleMark, setTitleMark] = createSignal("");
@@ -11,8 +12,9 @@ export { setTitleMark };
 
 /** The top row of every page. It names the browser's tab too. */
 export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Element }>): JSX.Element {
+  const isAddressed = useIsAddressed();
   createEffect(() => {
-    document.title = `${titleMark()}${props.title} · Trestle`;
+    if (isAddressed()) document.title = `${titleMark()}${props.title} · Trestle`;
   });
   return (
     <header class="flex h-11 flex-none items-center gap-1 border-toolbar-border border-b bg-toolbar px-2 text-toolbar-foreground">
@@ -25,7 +27,9 @@ export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Eleme
         />
       </Show>
       <div class="flex min-w-0 flex-1 items-center gap-3 px-2">
-        <h1 class="truncate font-medium">{props.title}</h1>
+        <h1 class="truncate font-medium" classList={{ "text-muted-foreground": !isAddressed() }}>
+          {props.title}
+        </h1>
         {props.context}
       </div>
       {props.children}

@@ -18,7 +18,15 @@ export function createMemoryThreadsAndTasks(
   folder: string,
   tell: (text: string) => void,
 ): MemoryThreadsAndTasks {
-  const project: Project = { id: PROJECT_ID, name: "test", path: folder, hidden: false, landBy: "merge" };
+  const project: Project = {
+    id: PROJECT_ID,
+    name: "test",
+    path: folder,
+    hidden: false,
+    repositories: [],
+    landBy: "merge",
+    checksTurns: false,
+  };
   const tasks = new Map<string, Task>();
   const threads: Thread[] = [];
   const creations = new Map<string, TaskCreation>();
@@ -100,9 +108,18 @@ function blankTask(key: string): Task {
 function threadOn({ key, title, updatedAt }: Task, id: string, cwd: string): Thread {
   return {
     ...{ id, projectId: PROJECT_ID, title, taskKey: key, provider: PROVIDER.key, kind: "acp" },
-    ...{ branch: key.toLowerCase(), baseBranch: "main", cwd, worktree: true, port: null },
+    ...{
+      branch: key.toLowerCase(),
+      baseBranch: "main",
+      cwd,
+      worktree: true,
+      port: null,
+      preview: null,
+      repositories: [],
+    },
     ...{ landed: false, freed: false, changedFiles: 0, additions: 0, deletions: 0 },
     ...{ pull: null, pinned: false, snoozedUntil: null },
+    ...{ check: null, fixing: null, landing: null, attemptId: null },
     ...{
       status: "active",
       activity: "idle",

@@ -10,7 +10,7 @@ import type { Source } from "../model/description.ts";
 import type { PluginRecord, Workbench } from "../model/workbench.ts";
 import { ThreadStarter } from "../operations/thread-starter.ts";
 import { type HostContext, HostedPlugin } from "./hosted-plugin.ts";
-import { BUNDLED, type BundledPlugin, newRecord } from "./packages/bundled.ts";
+import { BUNDLED, type BundledPlugin, type Need, newRecord } from "./packages/bundled.ts";
 import { PackageStore } from "./packages/store.ts";
 import { Uploads } from "./packages/uploads.ts";
 import { finishTrial, judgeUi, rollBack, update, versionsOf } from "./updates.ts";
@@ -48,7 +48,12 @@ export class PluginHost {
       onChange: (id) => this.changes.notify(id),
       onEdit: (id) => this.reload(id).catch(workbench.reportError),
     };
-    for (const record of [...bundled.map((plugin) => newRecord(plugin)), ...workbench.records.list()])
+    for (const each of bundled) {
+      const plugin = new HostedPlugin(newRecord(each), this.context);
+      plugin.isWaiting = mayRun && each.startsAt !== undefined;
+      this.plugins.set(each.id, plugin);
+    }
+    for (const record of workbench.records.list())
       this.plugins.set(record.id, new HostedPlugin(record, this.context));
   }
 
@@ -68,6 +73,15 @@ export class PluginHost {
       }).catch(reportError);
     }
     if (this.context.mayRun) this.context.threadStarter.resume();
+  }
+
+  /** Starts the plugins that have been waiting for this, if it `hasArisen`. */
+  meet(need: Need, hasArisen: () => boolean): void {
+    for (const [id, plugin] of this.plugins) {
+      if (!plugin.isWaiting || this.context.bundled.get(id)?.startsAt !== need || !hasArisen()) continue;
+      plugin.isWaiting = false;
+      this.enable(id).catch(this.workbench.reportError);
+    }
   }
 
   list(): Plugin[] {
@@ -184,6 +198,8 @@ export class PluginHost {
       const bundled = this.context.bundled.get(id);
       if (bundled) this.plugins.set(id, new HostedPlugin(newRecord(bundled), this.context));
       else this.plugins.delete(id);
+      // With no record, it would be on again after the next start.
+      if (bundled?.startsAt) this.require(id).save();
       this.changes.notify(id);
       for (const hash of copiesOf(plugin.record)) await this.packages.remove(hash);
     });

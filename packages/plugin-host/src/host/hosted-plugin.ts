@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Plugin } from "@trestle/protocol/plugin";
-import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { Described } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { type DescribedFolder, describeFolder, manifestNames } from "../formats/formats.ts";
 import type { Backend, BackendContext, Caller, Tool } from "../model/backend.ts";
@@ -23,6 +23,8 @@ import { SourceWatcher, scriptsIn } from "./watcher.ts";
 
 /** A running plugin can change its row as often as it likes, but clients hear of it this often at most. */
 const CHANGE_PACE_MS = 100;
+
+const NOTHING_DESCRIBED: Described = { actions: [], badges: [], landingOrder: [] };
 
 const HELD_BACK = "It stays off, because Trestle was started with --no-plugins.";
 
@@ -52,7 +54,9 @@ export class HostedPlugin {
   private error: string | null = null;
   private watcher: SourceWatcher | null = null;
   private changeTimer: NodeJS.Timeout | undefined;
-  private actions: ThreadAction[] = [];
+  /** It comes switched on, and neither the user nor a need has decided about it yet. */
+  isWaiting = false;
+  private described = NOTHING_DESCRIBED;
   private readonly paths: { data: string; secrets: string; snapshots: string; log: string; output: string };
 
   constructor(
@@ -85,10 +89,10 @@ export class HostedPlugin {
   }
 
   get row(): Plugin {
-    const { record, description, bundled, error, actions } = this;
+    const { record, description, bundled, error, described } = this;
     const notes = record.enabled && !this.host.mayRun ? [HELD_BACK] : [];
-    const { state } = this.supervisor;
-    return rowOf({ record, description, bundled, state, error, notes, actions, tools: this.tools() });
+    const state = this.isWaiting ? "waiting" : this.supervisor.state;
+    return rowOf({ record, description, bundled, state, error, notes, described, tools: this.tools() });
   }
 
   get isBundled(): boolean {
@@ -148,6 +152,7 @@ export class HostedPlugin {
 
   save(change: Partial<PluginRecord> = {}): void {
     this.record = { ...this.record, ...change };
+    this.isWaiting = false;
     this.host.workbench.records.save(this.record);
   }
 
@@ -170,8 +175,8 @@ export class HostedPlugin {
       settings: this.settings,
       threadStarter: this.host.threadStarter,
       workbench: this.host.workbench,
-      setActions: (actions) => {
-        this.actions = actions;
+      describe: (change) => {
+        this.described = { ...this.described, ...change };
         this.changedSoon();
       },
     });
@@ -249,7 +254,7 @@ export class HostedPlugin {
   }
 
   private async launch(signal: AbortSignal): Promise<Backend | null> {
-    this.actions = [];
+    this.described = NOTHING_DESCRIBED;
     if (!this.description?.startBackend) return null;
     return this.description.startBackend(await this.prepareBackend(signal));
   }

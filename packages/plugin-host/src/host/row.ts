@@ -1,5 +1,5 @@
 import type { Plugin, PluginUi } from "@trestle/protocol/plugin";
-import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { Described } from "@trestle/protocol/plugin-requests";
 import type { DescribedFolder } from "../formats/formats.ts";
 import type { Tool } from "../model/backend.ts";
 import { explainCapability, ungranted } from "../model/capabilities.ts";
@@ -10,7 +10,7 @@ interface RowSources extends Pick<Plugin, "state" | "error" | "notes"> {
   record: PluginRecord;
   description: DescribedFolder | null;
   bundled: BundledPlugin | undefined;
-  actions: ThreadAction[];
+  described: Described;
   tools: Tool[];
 }
 
@@ -31,7 +31,7 @@ export function rowOf(sources: RowSources): Plugin {
     state,
     error,
     description: (bundled ?? description)?.description ?? null,
-    enabled,
+    enabled: enabled || state === "waiting",
     linkedPath: linked ? location : null,
     bundled: bundled !== undefined,
     permissions: [...capabilities.map(explainCapability), ...(description?.permissions ?? [])],
@@ -45,7 +45,7 @@ export function rowOf(sources: RowSources): Plugin {
   };
 }
 
-function uiOf({ record: { revision, unproven }, description, actions }: RowSources): PluginUi {
+function uiOf({ record: { revision, unproven }, description, described }: RowSources): PluginUi {
   const look = description !== null && description.look.styles.length + description.look.themes.length > 0;
   const { sidecar } = description ?? {};
   const planeai = sidecar && {
@@ -58,7 +58,7 @@ function uiOf({ record: { revision, unproven }, description, actions }: RowSourc
     onTrial: unproven.includes("ui"),
     web: Boolean(description?.web),
     look,
-    actions,
+    ...described,
     planeai,
   };
 }

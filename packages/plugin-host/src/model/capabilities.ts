@@ -9,7 +9,7 @@ export const CAPABILITIES = {
   "sessions.repository-context": "See where a thread's worktree is",
   "sessions.prompt": "Send messages to the agent of any thread",
   "sessions.actions": "Add actions to the menu of threads",
-  "sessions.advisories": "Show notices in threads",
+  "sessions.advisories": "Show notices in threads and marks on their rows",
   "sessions.complete": "Ask you to wrap up a thread",
   "sessions.start": "Launch agents with full access, without asking you",
   "session-events": "Hear when a thread's status changes or its turn ends",

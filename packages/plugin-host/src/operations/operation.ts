@@ -1,4 +1,4 @@
-import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { Described } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Capability } from "../model/capabilities.ts";
 import type { Settings } from "../model/settings.ts";
@@ -15,7 +15,7 @@ export interface CallingPlugin {
   settings: Settings;
   threadStarter: ThreadStarter;
   workbench: ThreadsAndTasks;
-  setActions(actions: ThreadAction[]): void;
+  describe(change: Partial<Described>): void;
 }
 
 export interface Operation<Input, Output> {

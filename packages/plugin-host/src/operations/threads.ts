@@ -1,4 +1,4 @@
-import type { ThreadAction } from "@trestle/protocol/plugin-requests";
+import type { ThreadAction, ThreadBadge } from "@trestle/protocol/plugin-requests";
 import type { Project } from "@trestle/protocol/project";
 import type { TaskStatus } from "@trestle/protocol/task";
 import type { Thread } from "@trestle/protocol/thread";
@@ -54,13 +54,23 @@ export const threadOperations = {
   ),
   setThreadActions: operation(
     "sessions.actions",
-    (actions: ThreadAction[], plugin) => plugin.setActions(actions),
+    (actions: ThreadAction[], plugin) => plugin.describe({ actions }),
     BACKEND,
   ),
   adviseThread: operation(
     "sessions.advisories",
     ({ threadId, level, text }: About<Notice>, { name, workbench }) =>
       workbench.advise(requireThread(workbench, threadId).id, { level, text: `${name}: ${text}` }),
+    BACKEND,
+  ),
+  setThreadBadges: operation(
+    "sessions.advisories",
+    (badges: ThreadBadge[], plugin) => plugin.describe({ badges }),
+    BACKEND,
+  ),
+  adviseLandingOrder: operation(
+    "sessions.advisories",
+    (landingOrder: string[], plugin) => plugin.describe({ landingOrder }),
     BACKEND,
   ),
   suggestCompletion: operation(

@@ -82,6 +82,7 @@ export interface ToolResult {
 }
 
 type OfSession<More = unknown> = { session_id: string } & More;
+type Severity = "info" | "warning" | "error";
 type Accepted = { accepted: true };
 
 /** What both a sidecar and its UI can ask of the host. */
@@ -99,6 +100,8 @@ export interface SharedOperations {
     base_branch: string | null;
     session_status: SessionStatus;
     linked_task_key: string | null;
+    /** Only in Trestle, for one of several threads that were given the same prompt. */
+    attempt_id?: string;
   }>;
   "sessions.transitionLinkedTask"(params: OfSession<{ status: TaskStatus }>): { task: Task };
   "tasks.read"(params: { key: string }): { task: Task | null };
@@ -116,9 +119,12 @@ export interface SharedOperations {
 export interface SidecarOperations extends SharedOperations {
   "sessions.prompt"(params: OfSession<{ text: string }>): { delivered: true };
   "sessions.actions"(params: { actions: { id: string; label: string; providers?: string[] }[] }): Accepted;
-  "sessions.advisory"(
-    params: OfSession<{ message: string; severity: "info" | "warning" | "error" }>,
-  ): Accepted;
+  "sessions.advisory"(params: OfSession<{ message: string; severity: Severity }>): Accepted;
+  /** Only in Trestle, as is the next. */
+  "sessions.badges"(params: {
+    badges: OfSession<{ label: string; tooltip?: string; severity: Severity }>[];
+  }): Accepted;
+  "sessions.landingOrder"(params: { session_ids: string[] }): Accepted;
   "sessions.complete"(params: OfSession<{ message?: string }>): Accepted;
 }
 

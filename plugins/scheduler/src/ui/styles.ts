@@ -22,6 +22,7 @@ export const STYLES = `
   .buttons { display: flex; margin-inline: calc(-1 * var(--planeai-space-2)); }
   .fields { display: flex; flex-wrap: wrap; gap: var(--planeai-space-3); }
   .field, .timing { display: grid; gap: var(--planeai-space-1); }
+  .timing > .muted { min-height: 1lh; }
   .field { flex: 1 1 140px; min-width: 0; }
   .field > span { font-size: 12px; font-weight: 500; }
   .field > * { width: 100%; min-width: 0; }

@@ -192,8 +192,9 @@ export class Conversations {
   /** The agent hears this with the next message. */
   tellLater(threadId: string, text: string): void {
     const { threads } = this.journal;
-    if (this.launcher.driverOf(threads.require(threadId)).abilities.takesRecap)
-      threads.update(threadId, { news: `${threads.internals(threadId).news}${text}\n`.slice(-MOST_NEWS) });
+    if (!this.launcher.driverOf(threads.require(threadId)).abilities.takesRecap) return;
+    const earlier = threads.internals(threadId).news.replace(`${text}\n`, "");
+    threads.update(threadId, { news: `${earlier}${text}\n`.slice(-MOST_NEWS) });
   }
 
   async errandsOf(provider: string): Promise<Errands> {

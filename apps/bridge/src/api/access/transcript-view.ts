@@ -104,6 +104,11 @@ class TranscriptView {
   private async sharing(paths: string[]): Promise<Map<string, Sharing>> {
     if (paths.length === 0) return new Map();
     const { checkouts, threads } = this;
-    return sharingOf(await checkouts.require(this.threadId), threads.require(this.threadId).cwd, paths);
+    const sharing = new Map<string, Sharing>();
+    // To every checkout but the one that holds it, a path is private.
+    for (const checkout of await checkouts.requireAll(this.threadId))
+      for (const [path, verdict] of await sharingOf(checkout, threads.require(this.threadId).cwd, paths))
+        if (verdict !== "private" || !sharing.has(path)) sharing.set(path, verdict);
+    return sharing;
   }
 }

@@ -44,6 +44,9 @@ export function projectFor(projectId: string | undefined, { caller }: Call): str
   return chosen;
 }
 
+/** By default, under the minute after which most MCP clients give up on a call. */
+export const WaitSeconds = z.number().min(0).max(3600).default(50);
+
 const PAGE_ROWS = 100;
 
 export const Offset = z.int().min(0).default(0).describe(`How many to skip. A call gives ${PAGE_ROWS}`);

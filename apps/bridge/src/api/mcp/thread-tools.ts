@@ -10,10 +10,17 @@ import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TranscriptViews } from "../access/transcript-view.ts";
-import { type BuiltIn, builtIn, Offset, OwnProject, OwnProvider, pageOf, projectFor } from "./built-in.ts";
+import {
+  type BuiltIn,
+  builtIn,
+  Offset,
+  OwnProject,
+  OwnProvider,
+  pageOf,
+  projectFor,
+  WaitSeconds,
+} from "./built-in.ts";
 
-// Under the minute after which most MCP clients give up on a call.
-const DEFAULT_WAIT_SECONDS = 50;
 const READ_CHARACTERS = 50_000;
 const TOOL_CHARACTERS = 2000;
 
@@ -95,7 +102,7 @@ export const threadTools = (
     access: "read",
     description:
       "Wait until another thread is no longer busy: it has finished, failed or needs the user's approval. If `timedOut` is true, call again.",
-    input: { threadId: ThreadId, timeoutSeconds: z.number().min(0).max(3600).default(DEFAULT_WAIT_SECONDS) },
+    input: { threadId: ThreadId, timeoutSeconds: WaitSeconds },
     async run({ threadId, timeoutSeconds }, { caller, signal }) {
       if (threadId === caller?.id)
         throw new Refusal("BAD_REQUEST", "That is your own thread, which is busy for as long as you wait.");
@@ -122,7 +129,7 @@ export const threadTools = (
     description:
       "Start another agent in a new thread with its own worktree, and return at once. It knows nothing of your conversation. Follow it with thread_wait and thread_read. For a task on the board, use task_start.",
     input: {
-      ...NewThread.omit({ id: true, message: true }).shape,
+      ...NewThread.omit({ id: true, message: true, attemptId: true }).shape,
       projectId: OwnProject,
       provider: OwnProvider,
       prompt: Prompt.optional(),

@@ -1,14 +1,18 @@
+import { join } from "node:path";
+import { LIMITS } from "@trestle/protocol/limits";
+import { LandMethod } from "@trestle/protocol/review";
 import { Title } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
 import type { ProjectMover } from "../../features/threads/project-move.ts";
-import { listFolders } from "../../platform/folders.ts";
+import { listFolders, resolveFolder } from "../../platform/folders.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import { findRepositories, requireRepositories } from "../../workspace/git/folder-of-repositories.ts";
 import { branchesIn } from "../../workspace/git/repository.ts";
 import { isConfined } from "../access/policy.ts";
 import { liveList } from "../trpc/live-list.ts";
-import { type Context, procedure, router } from "../trpc/trpc.ts";
+import { ByRepository, type Context, procedure, router } from "../trpc/trpc.ts";
 
 const owner = procedure("owner", "environment");
 const reader = procedure("read", "filtered");
@@ -30,22 +34,55 @@ export const projectsRouter = (
       projects.list().filter((project) => visibleTo(ctx, threads)(project.id)),
     ),
     watch: reader.subscription(({ ctx, signal }) => liveList(projects, visibleTo(ctx, threads), signal)),
-    add: owner.input(z.object({ path: z.string() })).mutation(({ input }) => projects.add(input.path)),
+    add: owner
+      .input(
+        z.object({
+          path: z.string(),
+          repositories: z.array(z.string()).max(LIMITS.repositoriesPerProject).optional(),
+        }),
+      )
+      .mutation(async ({ input: { path, repositories: named } }) => {
+        const repositories = named && (await requireRepositories(await resolveFolder(path), named));
+        const project = await projects.add(path);
+        return repositories ? projects.update(project.id, { repositories }) : project;
+      }),
+    /** What a folder offers to be made of. */
+    repositoriesIn: owner
+      .input(z.object({ path: z.string() }))
+      .query(async ({ input }) => findRepositories(await resolveFolder(input.path))),
     update: owner
-      .input(ById.extend({ name: Title.optional(), hidden: z.boolean().optional() }))
+      .input(
+        ById.extend({
+          name: Title.optional(),
+          hidden: z.boolean().optional(),
+          checksTurns: z.boolean().optional(),
+          landBy: LandMethod.optional(),
+        }),
+      )
       .mutation(({ input: { projectId, ...change } }) => projects.update(projectId, change)),
     move: owner
       .input(ById.extend({ path: z.string() }))
       .mutation(({ input }) => mover.move(input.projectId, input.path)),
     remove: owner.input(ById).mutation(({ input }) => lifecycle.removeProject(input.projectId)),
-    branches: owner.input(ById).query(({ input }) => branchesIn(projects.require(input.projectId).path)),
+    branches: owner
+      .input(ById.extend(ByRepository.shape))
+      .query(({ input: { projectId, repository = "" } }) => {
+        const project = projects.require(projectId);
+        const one = { ...project, path: join(project.path, repository), repositories: [] };
+        return branchesIn(project.repositories.includes(repository) ? one : project);
+      }),
     browse: owner
       .input(z.object({ path: z.string(), filter: z.string().default("") }))
       .query(({ input }) => listFolders(input.path, input.filter)),
     searchFiles: owner
       .input(ById.extend({ threadId: z.string().optional(), query: z.string().max(200) }))
       .query(async ({ input: { projectId, threadId, query } }) => {
-        const folder = threadId ? threads.require(threadId).cwd : projects.require(projectId).path;
-        return (await import("../../workspace/files/search.ts")).searchFiles(folder, query);
+        const thread = threadId ? threads.require(threadId) : undefined;
+        const { path, repositories } = projects.require(projectId);
+        return (await import("../../workspace/files/search.ts")).searchFiles(
+          thread?.cwd ?? path,
+          thread?.repositories ?? repositories,
+          query,
+        );
       }),
   });

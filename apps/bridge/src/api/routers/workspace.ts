@@ -1,4 +1,4 @@
-import { Recipe, ScriptName } from "@trestle/protocol/workspace";
+import { Recipe, ScriptName, TerminalScript } from "@trestle/protocol/workspace";
 import { z } from "zod";
 import type { Editor } from "../../features/editor/editor.ts";
 import type { ProjectScripts } from "../../features/setup/scripts.ts";
@@ -6,7 +6,6 @@ import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
 const ofProject = procedure("owner", "environment").input(z.object({ projectId: z.string() }));
 const ofThread = procedure("owner", "thread").input(ByThread);
-const ofScript = ofThread.input(z.object({ name: ScriptName }));
 
 export const workspaceRouter = (editor: Editor, scripts: ProjectScripts) =>
   router({
@@ -14,9 +13,14 @@ export const workspaceRouter = (editor: Editor, scripts: ProjectScripts) =>
     saveRecipe: ofProject
       .input(z.object({ recipe: Recipe }))
       .mutation(({ input }) => scripts.save(input.projectId, input.recipe)),
-    script: ofScript.query(({ input }) => scripts.find(input.threadId, input.name)),
-    start: ofScript
-      .input(z.object({ consent: z.string().optional() }))
+    script: ofThread
+      .input(z.object({ name: ScriptName }))
+      .query(({ input }) => scripts.find(input.threadId, input.name)),
+    allow: ofThread
+      .input(z.object({ name: ScriptName, consent: z.string() }))
+      .mutation(({ input }) => scripts.requireAllowed(input.threadId, input.name, input.consent)),
+    start: ofThread
+      .input(z.object({ name: TerminalScript, consent: z.string().optional() }))
       .mutation(({ input }) => scripts.start(input.threadId, input.name, { consent: input.consent })),
     retrySetup: ofThread.mutation(({ input }) => scripts.retry(input.threadId)),
     dismissSetup: ofThread.mutation(({ input }) => scripts.dismiss(input.threadId)),

@@ -37,6 +37,19 @@ export const frameRoutes: OpenRoute[] = [
     }),
   ),
   {
+    // The app's own policy lets no frame load another origin. A preview stands inside this empty page, whose policy does.
+    method: "GET",
+    path: "/frame/preview",
+    requires: "nothing",
+    async handle({ response }) {
+      response.writeHead(200, {
+        "content-type": "text/html; charset=utf-8",
+        "content-security-policy": "default-src 'none'; frame-src http: https:; frame-ancestors 'self'",
+      });
+      response.end('<!doctype html><html lang="en"><title>Preview</title></html>');
+    },
+  },
+  {
     method: "GET",
     path: "/frame/assets/:name",
     requires: "nothing",

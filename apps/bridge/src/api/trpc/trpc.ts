@@ -52,3 +52,6 @@ export function procedure(access: Requirement["access"], concerns: Requirement["
 export const router = trpc.router;
 
 export const ByThread = z.object({ threadId: ThreadId });
+
+/** One of a thread's several repositories, by its folder. */
+export const ByRepository = z.object({ repository: z.string().max(4096).optional() });

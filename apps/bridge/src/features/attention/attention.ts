@@ -23,8 +23,10 @@ const HALTS: Partial<Record<Halt, string>> = { "cut-off": "Cut off", limited: "A
 
 const Keys = z.object({ publicKey: z.string(), privateKey: z.string() });
 
-function needOf({ attention, halt, setup }: Thread): string | undefined {
+function needOf({ attention, halt, setup, landing }: Thread): string | undefined {
   if (attention) return (attention === "error" && halt && HALTS[halt]) || NEEDS[attention];
+  if (landing?.hold) return NEEDS.input;
+  if (landing?.state === "rejected") return "Not landed";
   if (setup === "failed") return "Setup failed";
   return setup === "needs-consent" ? NEEDS.input : undefined;
 }

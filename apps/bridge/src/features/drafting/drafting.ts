@@ -1,13 +1,15 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
+import type { Commit } from "@trestle/protocol/review";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import { type Checkouts, holderOf } from "../../workspace/checkouts.ts";
 import { readOwnCommits } from "../../workspace/git/branch-state.ts";
-import { git, gitOrNull } from "../../workspace/git/git.ts";
-import { type Checkout, subtree } from "../../workspace/git/trees.ts";
+import { gitOrNull } from "../../workspace/git/git.ts";
+import { subtree } from "../../workspace/git/trees.ts";
+import { patchOf } from "../../workspace/patch.ts";
 import { readTemplate } from "../pulls/opening.ts";
 
 const REQUESTS = 5;
@@ -31,25 +33,18 @@ export class Drafting {
   /** Of the uncommitted changes, or only of those at `paths`. With `amends`, of the last commit's too. */
   async commitMessage(
     threadId: string,
-    { paths, amends }: { paths?: string[]; amends?: boolean },
+    { paths, amends, repository }: { paths?: string[]; amends?: boolean; repository?: string },
     signal?: AbortSignal,
   ): Promise<string> {
-    const checkout = await this.checkouts.require(threadId);
-    const { tree } = await this.checkouts.withIndexes(checkout, ({ converted }) => converted.read());
-    const diff = await diffOf(
-      checkout,
-      await subtree(checkout, amends ? "HEAD^" : "HEAD", checkout.prefix),
-      tree,
-      paths,
-    );
-    const subjects = await gitOrNull(checkout.root, [
-      "log",
-      "-10",
-      "--no-merges",
-      "--format=%s",
-      "HEAD",
-      "--",
-    ]);
+    const all = await this.checkouts.requireAll(threadId, repository);
+    let diff = "";
+    for (const checkout of all) {
+      const own = paths?.flatMap((path) => holderOf([checkout], path)?.path ?? []);
+      const from = await subtree(checkout, amends ? "HEAD^" : "HEAD", checkout.prefix);
+      if (own?.length !== 0)
+        diff += await patchOf(checkout, from, await this.checkouts.readTree(checkout), { paths: own });
+    }
+    const subjects = await gitOrNull(all[0].root, ["log", "-10", "--no-merges", "--format=%s", "HEAD", "--"]);
     const task =
       "Write a commit message for this change: a subject of at most 72 characters, and a short body only if the reason is not plain.";
     return this.ask(
@@ -60,22 +55,27 @@ export class Drafting {
     );
   }
 
-  async pullRequest(threadId: string, signal?: AbortSignal): Promise<{ title: string; body: string }> {
+  async pullRequest(
+    threadId: string,
+    repository: string | undefined,
+    signal?: AbortSignal,
+  ): Promise<{ title: string; body: string }> {
     const { checkouts, threads } = this;
-    const checkout = await checkouts.require(threadId);
-    const diff = await diffOf(
-      checkout,
-      await checkouts.baseTree(threadId, checkout),
-      await subtree(checkout, "HEAD", checkout.prefix),
-    );
-    const commits = await readOwnCommits(checkout, {
-      ...threads.require(threadId),
-      ...threads.internals(threadId),
-    });
+    const all = await checkouts.requireAll(threadId, repository);
+    const commits: Commit[] = [];
+    let diff = "";
+    for (const checkout of all) {
+      diff += await patchOf(
+        checkout,
+        await checkouts.baseTree(checkout),
+        await subtree(checkout, "HEAD", checkout.prefix),
+      );
+      commits.push(...(await readOwnCommits(checkout, threads.checkout(checkout))));
+    }
     const task =
       "Write a pull request for this change: its title on the first line, then a blank line, then its description in Markdown.";
     const material = [
-      section("The template to fill in", await readTemplate(checkout)),
+      section("The template to fill in", await readTemplate(all[0])),
       section("Commits", commits.map(({ subject }) => subject).join("\n")),
     ];
     const [title = "", ...body] = (
@@ -87,6 +87,17 @@ export class Drafting {
     };
   }
 
+  /** The user's latest messages, oldest first. */
+  requestsIn(threadId: string): string[] {
+    return this.turns
+      .recentMessages(threadId, REQUESTS)
+      .flatMap(({ item }) => {
+        const body = this.transcripts.item(threadId, item)?.body;
+        return body?.type === "user" ? body.text.slice(0, REQUEST_CHARACTERS) : [];
+      })
+      .reverse();
+  }
+
   private async ask(
     threadId: string,
     opening: (string | false)[],
@@ -95,20 +106,16 @@ export class Drafting {
   ): Promise<string> {
     if (diff === "") throw new Refusal("CONFLICT", "There is no change to describe.");
     const { provider, model } = this.threads.require(threadId);
-    const requests = this.turns.recentMessages(threadId, REQUESTS).flatMap(({ item }) => {
-      const body = this.transcripts.item(threadId, item)?.body;
-      return body?.type === "user" ? body.text.slice(0, REQUEST_CHARACTERS) : [];
-    });
     const prompt = [
       ...opening,
-      section("What the user asked for", requests.reverse().join("\n\n")),
-      section("The change", diff),
+      section("What the user asked for", this.requestsIn(threadId).join("\n\n")),
+      section("The change", diff.slice(0, LIMITS.draftedFromCharacters)),
     ];
     const answer = await (await this.conversations.errandsOf(provider)).ask(
       provider,
       model,
       prompt.filter(Boolean).join("\n\n"),
-      signal,
+      { signal },
     );
     const text = answer
       .trim()
@@ -117,26 +124,4 @@ export class Drafting {
     if (text === "") throw new Refusal("CONFLICT", "The agent wrote nothing. Try again.");
     return text;
   }
-}
-
-/** The list of files comes first, so it is whole even where the patch is cut. */
-async function diffOf(
-  { root, env }: Checkout,
-  from: string,
-  to: string,
-  paths: string[] = [],
-): Promise<string> {
-  const flags = [
-    "-r",
-    "--find-renames",
-    "--stat=200",
-    "--patch",
-    "--irreversible-delete",
-    "--no-ext-diff",
-    "--no-textconv",
-  ];
-  const patch = await git(root, ["--literal-pathspecs", "diff-tree", ...flags, from, to, "--", ...paths], {
-    env,
-  });
-  return patch.slice(0, LIMITS.draftedFromCharacters);
 }

@@ -2,6 +2,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { Unclaimed } from "@trestle/protocol/review";
 import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import type { ThreadCheckout } from "../../workspace/checkouts.ts";
 import type { Checkpoints, OwnStep } from "../../workspace/checkpoints/checkpoints.ts";
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
 import { type Items, listItems, type Snapshot } from "../../workspace/checkpoints/items.ts";
@@ -12,7 +13,6 @@ import { type GitState, readGitState, refreshIndex, reverseGitState } from "../.
 import { named, type RawPath } from "../../workspace/git/raw-paths.ts";
 import { resolveCommit, worktreeOf } from "../../workspace/git/repository.ts";
 import { syncSubmodules } from "../../workspace/git/submodules.ts";
-import type { Checkout } from "../../workspace/git/trees.ts";
 import type { UserGit } from "../../workspace/git/user-git.ts";
 import type { Claims } from "../review/claims.ts";
 
@@ -34,14 +34,14 @@ export class FileRewind {
 
   /** `passed` is oldest first. `record` is a part of the step. */
   async run(
-    checkout: Checkout,
+    checkout: ThreadCheckout,
     passed: [EndedCheckpoint, ...EndedCheckpoint[]],
     policy: Unclaimed,
     record: (outcome: FilesRewound) => void,
   ): Promise<void> {
     const [first] = passed;
     const { threadId } = first;
-    const { before: target, after: left } = await this.checkpoints.snapshotsOf(first);
+    const { before: target, after: left } = await this.checkpoints.snapshotsOf(checkout, first);
     // A worktree is the thread's alone, so all of it goes back, with the commits made since.
     const state = this.threads.require(threadId).worktree ? target.extras?.git : undefined;
     await this.checkpoints.around(checkout, { threadId, kind: "rewind", label: "Rewind" }, async (step) => {
@@ -78,18 +78,15 @@ export class FileRewind {
 
   /** In a shared folder, only what the thread's own steps changed is taken back. */
   private async ownChanges(
-    checkout: Checkout,
+    checkout: ThreadCheckout,
     passed: EndedCheckpoint[],
     policy: Unclaimed,
   ): Promise<{ after: Items; paths: RawPath[] }> {
     const [own, unclaimed] = [new Set<RawPath>(), new Set<RawPath>()];
     let after: Items | undefined;
     for (const checkpoint of passed) {
-      const snapshots = await this.checkpoints.snapshotsOf(checkpoint);
-      const sides = {
-        before: await listItems(checkout, snapshots.before),
-        after: await listItems(checkout, snapshots.after),
-      };
+      const snapshots = await this.checkpoints.snapshotsOf(checkout, checkpoint);
+      const sides = await this.checkpoints.itemsOf(checkout, checkpoint, snapshots);
       const paths = changedByTurn(sides.before, sides.after);
       const between = after ? changedPaths(after, sides.before) : [];
       for (const path of paths) own.add(path);
@@ -110,7 +107,7 @@ export class FileRewind {
   }
 
   private async setGitState(
-    checkout: Checkout,
+    checkout: ThreadCheckout,
     threadId: string,
     { number }: OwnStep,
     wanted: GitState,

@@ -8,13 +8,12 @@ import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import type { Checkouts, ThreadCheckout } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { inheritCheckpoints } from "../../workspace/checkpoints/inherit.ts";
 import type { Snapshot } from "../../workspace/checkpoints/items.ts";
 import { layOut } from "../../workspace/checkpoints/lay-out.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
-import type { Checkout } from "../../workspace/git/trees.ts";
 import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import type { Standings } from "../threads/standings.ts";
 import { writePast } from "./past.ts";
@@ -103,13 +102,13 @@ export class Forks {
   }
 
   /** A turn that was imported has no checkpoint. Its files are the earliest that are known. */
-  private async filesAfter(threadId: string, checkout: Checkout, turn: TurnSummary): Promise<Snapshot> {
+  private async filesAfter(threadId: string, checkout: ThreadCheckout, turn: TurnSummary): Promise<Snapshot> {
     const { checkpoints } = this;
     const next = checkpoints.store.list(threadId).findLast(({ at }) => at >= turn.startedAt);
     if (!next)
       return this.checkouts.withIndexes(checkout, ({ exact }) =>
         checkpoints.vaults.capture(threadId, checkout, exact),
       );
-    return (await checkpoints.snapshotsOf(next))[next.number === turn.number ? "after" : "before"];
+    return (await checkpoints.snapshotsOf(checkout, next))[next.number === turn.number ? "after" : "before"];
   }
 }

@@ -70,11 +70,12 @@ export class Rewinds {
     const { checkouts, conversations } = this;
     return checkouts.exclusively(threadId, async () => {
       conversations.requireBendable(this.threads.requireActive(threadId).id);
+      checkouts.requireKey(threadId);
       const swap = plan();
       conversations.requireEmptyQueue(threadId);
       await conversations.stopAgent(threadId);
       const at = Date.now();
-      const checkout = await checkouts.find(threadId);
+      const [checkout] = await checkouts.all(threadId);
       const [first, ...later] = this.checkpoints
         .list(threadId)
         .filter((each) => each.at >= swap.since)

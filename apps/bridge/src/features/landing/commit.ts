@@ -1,7 +1,7 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import type { FilePart, LandOutcome } from "@trestle/protocol/review";
 import type { ProgramResult } from "../../platform/run-program.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import { type Checkouts, holderOf } from "../../workspace/checkouts.ts";
 import { git } from "../../workspace/git/git.ts";
 import { applyHunks } from "../../workspace/git/hunks.ts";
 import { changesNamed, versionOfAll } from "../../workspace/git/parts.ts";
@@ -34,6 +34,16 @@ export interface CommitRequest {
 export const FIX_HOOK =
   "Fix what it reports, without skipping or weakening any hook. Leave the commit to me.";
 const COMMIT = ["commit", "--quiet", "--cleanup=whitespace", "--file=-"];
+
+/** A request's paths are from the thread's folder, and `shown` may list a version for each of its checkouts. */
+export function partFor({ checkout }: Step, request: CommitRequest): CommitRequest {
+  const versions = request.shown?.split(" ");
+  const parts = request.parts?.flatMap((part) => {
+    const path = holderOf([checkout], part.path)?.path;
+    return path === undefined ? [] : { ...part, path };
+  });
+  return { ...request, parts, shown: versions?.[versions.length > 1 ? checkout.position : 0] };
+}
 
 /** Committing everything also finishes a merge whose conflicts are resolved. */
 export async function commit(
@@ -103,7 +113,7 @@ async function stageChanges(
 ): Promise<ProgramResult> {
   const { checkout } = step;
   const { root, folder, prefix } = checkout;
-  const { tree } = await checkouts.withIndexes(checkout, ({ converted }) => converted.read());
+  const tree = await checkouts.readTree(checkout);
   const changes = await compareTrees(checkout, await subtree(checkout, "HEAD", prefix), tree, "find-renames");
   if (!parts && shown !== undefined && shown !== versionOfAll(changes))
     throw new Refusal(

@@ -18,8 +18,33 @@ const SUMMARIES: Record<LandMethod, string> = {
   rebase: "Rebased into",
 };
 
+/** A commit that the base can move forward to. The thread's worktree has its files. */
+export interface Prepared {
+  base: Base;
+  method: LandMethod;
+  result: string;
+}
+
+interface LandOptions {
+  /** For a squash. */
+  message?: string;
+  /** A merge gets a commit of its own, also where it could do without. */
+  noFastForward?: boolean;
+  /** Is told of the base, as fetched, before anything is changed. */
+  onBase?(base: Base): Promise<void>;
+}
+
 /** The result is made in the thread's worktree, so conflicts stay there, and the base only ever moves forward. */
 export async function land(step: Step, method: LandMethod, message?: string): Promise<LandOutcome> {
+  const prepared = await prepareLanding(step, method, { message });
+  return "ok" in prepared ? prepared : finishLanding(step, prepared);
+}
+
+export async function prepareLanding(
+  step: Step,
+  method: LandMethod,
+  { message, noFastForward = false, onBase }: LandOptions,
+): Promise<Prepared | LandOutcome> {
   const { root } = step.checkout;
   step.refuseUnfinished();
   step.requireBranch();
@@ -36,7 +61,8 @@ export async function land(step: Step, method: LandMethod, message?: string): Pr
   if (base.diverged && method !== "merge") return diverged(base);
   const work = await step.head();
   await step.refuseMarkers(work, [await step.fork(base), base.newest]);
-  const home = await homeOf(step, base);
+  await homeOf(step, base);
+  await onBase?.(base);
   const text = message ?? (await squashMessage(step, base));
   const stopped =
     method === "rebase"
@@ -46,14 +72,21 @@ export async function land(step: Step, method: LandMethod, message?: string): Pr
   const result =
     method === "squash"
       ? await commitTree(step, "HEAD^{tree}", [base.newest], text)
-      : await tipToLand(step, base, method, work);
-  if (typeof result !== "string") return result;
-  const problem = await advance(step, base, home, result);
+      : await tipToLand(step, base, method, work, noFastForward);
+  return typeof result === "string" ? { base, method, result } : result;
+}
+
+export async function finishLanding(step: Step, { base, method, result }: Prepared): Promise<LandOutcome> {
+  const problem = await advance(step, base, await homeOf(step, base), result);
   if (problem) return problem;
-  // Last, so that the thread's commits leave its branch only once the base has their work.
-  await git(root, ["reset", "--soft", result]);
-  step.store({ workCommit: result, forkCommit: base.newest });
+  await takeLanded(step, result, base.newest);
   return done(`${SUMMARIES[method]} ${base.name}`);
+}
+
+/** Comes last, so that the thread's commits leave its branch only once the base has their work. */
+export async function takeLanded(step: Step, result: string, fork: string): Promise<void> {
+  await git(step.checkout.root, ["reset", "--soft", result]);
+  step.store({ workCommit: result, forkCommit: fork });
 }
 
 /** The folder that has the base checked out, whose files move with it. */
@@ -91,11 +124,13 @@ async function tipToLand(
   base: Base,
   method: LandMethod,
   work: string,
+  noFastForward: boolean,
 ): Promise<string | LandOutcome> {
   const { root } = step.checkout;
   const line = await git(root, ["rev-list", "--first-parent", "--parents", `${base.newest}..HEAD`, "--"]);
   const readsOn = line.split("\n").at(-1)?.split(" ")[1] === base.newest;
-  const wantsCommit = (await gitOrNull(root, ["config", "--type=bool-or-str", "merge.ff"])) === "false";
+  const wantsCommit =
+    noFastForward || (await gitOrNull(root, ["config", "--type=bool-or-str", "merge.ff"])) === "false";
   if (method === "rebase" || (readsOn && !wantsCommit)) return step.head();
   return commitTree(step, "HEAD^{tree}", [base.newest, work], `Merge branch '${step.requireBranch()}'`);
 }

@@ -23,7 +23,7 @@ async function requireRemote({ checkout }: Step, branch: string): Promise<string
 /** Where the thread's branch is pushed to. */
 export async function destinationOf(step: Step, pullLinks: PullLinks): Promise<PullSource> {
   const branch = step.requireBranch();
-  return pullLinks.sourceOf(step.thread.id) ?? { remote: await requireRemote(step, branch), branch };
+  return pullLinks.sourceOf(step.checkout) ?? { remote: await requireRemote(step, branch), branch };
 }
 
 async function send(

@@ -2,15 +2,16 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { BranchState } from "@trestle/protocol/review";
 import type { Thread } from "@trestle/protocol/thread";
 import type { ProgramResult } from "../../platform/run-program.ts";
+import { keysOf } from "../../records/threads/checkouts.ts";
 import type { ThreadChange, ThreadInternals } from "../../records/threads/store.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import type { ThreadCheckout } from "../../workspace/checkouts.ts";
 import { type Base, fetchBase, findBase, forkPoint, tipsOf } from "../../workspace/git/base.ts";
 import { type GitOptions, git } from "../../workspace/git/git.ts";
 import { provideHooks } from "../../workspace/git/hooks.ts";
 import { withNewMarkers } from "../../workspace/git/markers.ts";
 import { named } from "../../workspace/git/raw-paths.ts";
 import { syncSubmodules } from "../../workspace/git/submodules.ts";
-import type { Checkout } from "../../workspace/git/trees.ts";
 import type { UserGit } from "../../workspace/git/user-git.ts";
 
 // Someone has pressed a button and waits, so this may take longer than at a thread's start.
@@ -24,26 +25,30 @@ export class Step {
   constructor(
     readonly userGit: UserGit,
     private readonly threads: Threads,
+    /** As it would be with only this checkout. */
     readonly thread: Thread,
-    readonly checkout: Checkout,
+    readonly checkout: ThreadCheckout,
     readonly state: BranchState,
     /** The user's own checkout, which has their hooks and submodules. */
     private readonly source: string | null,
   ) {}
 
   get stored(): ThreadInternals {
-    return this.threads.internals(this.thread.id);
+    return this.threads.checkout(this.checkout);
   }
 
   store(change: ThreadChange): void {
-    this.threads.update(this.thread.id, change);
+    this.threads.updateCheckout(this.checkout, change);
   }
 
   /** The thread that has a folder as its own. */
   threadIn(root: string): Thread | undefined {
     return this.threads
       .list()
-      .find(({ id, worktree }) => worktree && this.threads.internals(id).worktreeRoot === root);
+      .find(
+        (thread) =>
+          thread.worktree && keysOf(thread).some((key) => this.threads.checkout(key).worktreeRoot === root),
+      );
   }
 
   /** In the user's name, and with their hooks. */

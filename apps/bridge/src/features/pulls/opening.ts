@@ -63,7 +63,7 @@ export async function openPullRequest(
   const printed = await gh(programs, ["pr", "create", ...flags], { cwd, input: body });
   const url = /^https?:\/\/\S+$/m.exec(printed)?.[0];
   if (url) {
-    pullLinks.link(step.thread.id, url);
+    pullLinks.link(step.checkout, url);
     step.store({ pull: { number: Number(/\d+$/.exec(url)), state: draft ? "draft" : "open", checks: null } });
   }
   return { ok: true, summary: draft ? "Opened a draft pull request" : "Opened a pull request", url };

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Check, PullRequest, PullRequestList } from "@trestle/protocol/pull-request";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -6,6 +7,7 @@ import type { NewThread, Thread } from "@trestle/protocol/thread";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { PullLinks } from "../../records/pull-links.ts";
+import type { CheckoutKey } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
 import { refuseMissing } from "../../workspace/checkouts.ts";
@@ -81,7 +83,10 @@ export class PullRequests {
         startAt: { commit: fetched, branch: pull.fork ? `pr-${number}` : pull.head },
       });
       const fork = pull.fork && remote.url.replace(/[^/:]+\/[^/]+?(\.git)?\/?$/, `${pull.fork}$1`);
-      this.pullLinks.link(thread.id, pull.url, { remote: fork ?? remote.name, branch: pull.head });
+      this.pullLinks.link({ threadId: thread.id, repository: "" }, pull.url, {
+        remote: fork ?? remote.name,
+        branch: pull.head,
+      });
       this.threads.update(thread.id, { pushedCommit: await git(cwd, ["rev-parse", fetched]) });
       return thread;
     } finally {
@@ -89,8 +94,8 @@ export class PullRequests {
     }
   }
 
-  async sendFailedChecks(threadId: string, number: number): Promise<void> {
-    const cwd = this.folderOf(this.threads.requireActive(threadId).projectId);
+  async sendFailedChecks({ threadId, repository }: CheckoutKey, number: number): Promise<void> {
+    const cwd = join(this.folderOf(this.threads.requireActive(threadId).projectId), repository);
     const pull = await this.view(cwd, number);
     const failed = pull.checks.filter(({ state }) => state === "failed");
     if (failed.length === 0) throw new Refusal("CONFLICT", `No check of #${number} is failing any more.`);

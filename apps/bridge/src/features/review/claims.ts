@@ -4,6 +4,7 @@ import type { EndedCheckpoint, StoredCheckpoint } from "../../records/checkpoint
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
+import type { ThreadCheckout } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import type { Item, Items } from "../../workspace/checkpoints/items.ts";
 import { findBase, isAncestor, tipsOf } from "../../workspace/git/base.ts";
@@ -25,24 +26,24 @@ export class Claims {
 
   /** In its own worktree, all is the agent's but what it took in from the base. In a shared folder, only what it alone reported, line for line. */
   async unclaimed(
-    checkout: Checkout,
+    checkout: ThreadCheckout,
     turn: EndedCheckpoint,
     paths: RawPath[],
     sides: Record<"before" | "after", Items>,
   ): Promise<RawPath[]> {
     if (turn.kind !== "turn") return [];
-    const { worktree, cwd, baseBranch } = this.threads.require(turn.threadId);
+    const { worktree, cwd } = this.threads.require(turn.threadId);
     // Without a record of the ignored files, one that is no longer ignored looks new.
     const mayHaveHidden =
       turn.extrasBefore === null &&
       paths.some((path) => /(^|\/)\.gitignore$/.test(path) && sides.before.has(path));
     if (worktree) {
-      const incoming = await this.broughtIn(checkout, turn, baseBranch);
+      const incoming = await this.broughtIn(checkout, turn);
       return paths.filter((path) => incoming.has(path) || (mayHaveHidden && !sides.before.has(path)));
     }
-    const own = this.reportsOf(turn, cwd);
+    const own = this.reportsOf(turn, cwd, checkout.folder);
     for (const other of this.checkpoints.store.alongside(turn, cwd))
-      for (const path of this.reportsOf(other, cwd).keys()) own.delete(path);
+      for (const path of this.reportsOf(other, cwd, checkout.folder).keys()) own.delete(path);
     const unclaimed: RawPath[] = [];
     for (const path of paths) {
       const reports = own.get(path);
@@ -52,23 +53,16 @@ export class Claims {
     return unclaimed;
   }
 
-  private async broughtIn(
-    checkout: Checkout,
-    turn: EndedCheckpoint,
-    baseBranch: string | null,
-  ): Promise<Set<RawPath>> {
+  private async broughtIn(checkout: ThreadCheckout, turn: EndedCheckpoint): Promise<Set<RawPath>> {
+    const { baseBranch, forkCommit, landed } = this.threads.checkout(checkout);
     const { root } = checkout;
-    const { before, after } = await this.checkpoints.snapshotsOf(turn);
+    const { before, after } = await this.checkpoints.snapshotsOf(checkout, turn);
     const heads = [before, after].flatMap(({ extras }) => extras?.git.head ?? []);
     if (heads[0] === heads[1]) return new Set();
     const tips = tipsOf(await findBase(root, baseBranch));
     const [from, to] = await Promise.all(heads.map((head) => gitOrNull(root, ["merge-base", head, ...tips])));
     // Once the turn's own commits have landed, they are the base's too.
-    const { forkCommit } = this.threads.internals(turn.threadId);
-    const limit =
-      to && forkCommit && this.threads.require(turn.threadId).landed
-        ? await gitOrNull(root, ["merge-base", to, forkCommit])
-        : to;
+    const limit = to && forkCommit && landed ? await gitOrNull(root, ["merge-base", to, forkCommit]) : to;
     const changes =
       from && limit && (await isAncestor(root, from, limit))
         ? await compareTrees(checkout, from, limit, "no-renames")
@@ -76,11 +70,11 @@ export class Claims {
     return new Set(changes.map(({ path }) => path));
   }
 
-  private reportsOf(turn: StoredCheckpoint, cwd: string): Reports {
+  private reportsOf(turn: StoredCheckpoint, cwd: string, folder: string): Reports {
     const reports: Reports = new Map();
     const first = this.turns.find(turn)?.firstItem;
     const add = (path: string, report: FileDiff | null): void => {
-      const key = rawPath(relative(cwd, resolve(cwd, path)));
+      const key = rawPath(relative(folder, resolve(cwd, path)));
       reports.set(key, [...(reports.get(key) ?? []), report]);
     };
     for (const { at, body } of first === undefined ? [] : this.transcripts.items(turn.threadId, first)) {

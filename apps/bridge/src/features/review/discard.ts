@@ -2,7 +2,7 @@ import { LIMITS, MiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { FilePart } from "@trestle/protocol/review";
 import type { Conversations } from "../../agents/turns/conversations.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import { type Checkouts, holderOf } from "../../workspace/checkouts.ts";
 import type { Checkpoints, OwnStep } from "../../workspace/checkpoints/checkpoints.ts";
 import { type Edits, NO_EDITS } from "../../workspace/checkpoints/file-edits.ts";
 import { restoredItem } from "../../workspace/checkpoints/items.ts";
@@ -35,14 +35,17 @@ export function discard(
   const { threadId, path, hunks, uncommitted } = request;
   const label = `Discard ${hunks ? "part of " : ""}${path}`;
   return checkouts.exclusively(threadId, async () => {
-    const checkout = await checkouts.requireAtRest(threadId);
+    checkouts.refuseAtWork(threadId);
+    const holder = holderOf(await checkouts.requireAll(threadId), path);
+    if (!holder) throw new Refusal("NOT_FOUND", `${path} is in none of this thread's repositories.`);
+    const { checkout } = holder;
     const from = uncommitted
       ? await subtree(checkout, "HEAD", checkout.prefix)
-      : await checkouts.baseTree(threadId, checkout);
+      : await checkouts.baseTree(checkout);
     return checkpoints.around(checkout, { threadId, kind: "discard", label }, async (step) => {
       const all = await compareTrees(checkout, from, (await step.converted.read()).tree, "find-renames");
       const edits: Edits = structuredClone(NO_EDITS);
-      const changes = changesNamed(checkout.folder, all, request);
+      const changes = changesNamed(checkout.folder, all, { ...request, path: holder.path });
       for (const change of changes) await addEdits(edits, checkout, step, change, hunks);
       await step.apply(edits, () => unstage(checkout, step, changes, hunks !== undefined));
       conversations.tellLater(

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { LIMITS } from "@trestle/protocol/limits";
-import type { FileChange } from "@trestle/protocol/review";
+import type { DiffLook, FileChange } from "@trestle/protocol/review";
 import type { DiffHunk } from "@trestle/protocol/transcript";
 import type { ShownChange } from "../../workspace/checkpoints/shown-changes.ts";
 import { imageType, imageUrl } from "../../workspace/files/images.ts";
@@ -20,16 +20,16 @@ const MODES: Record<string, string> = {
   "120000": "a symlink",
 };
 
-/** One file's change, as it is drawn. With `whole`, all of its lines are context. */
+/** One file's change, as it is drawn. */
 export async function readChange(
   repository: Repository,
   change: ShownChange,
-  whole: boolean,
+  { whole, ignoreWhitespace }: DiffLook,
 ): Promise<FileChange> {
   const { path, before, after, lines, unread } = change;
   if (before?.mode === SUBMODULE_MODE || after?.mode === SUBMODULE_MODE) {
     const note = `A submodule, moved from ${before?.blob.slice(0, 7) ?? "nothing"} to ${after?.blob.slice(0, 7) ?? "nothing"}.`;
-    return { kind: "text", hunks: [], omittedLines: 0, divisible: false, note };
+    return { kind: "text", hunks: [], omittedLines: 0, divisible: false, lineCount: null, note };
   }
   const note =
     before && after && before.mode !== after.mode
@@ -62,6 +62,7 @@ export async function readChange(
   const flags = [
     ...(whole ? [`--unified=${LIMITS.diffLines}`] : []),
     ...(endings ? ["--ignore-cr-at-eol"] : []),
+    ...(ignoreWhitespace ? ["--ignore-all-space"] : []),
   ];
   const patch = parsePatch(
     Buffer.from(await patchOf(repository, blobs, ...flags), "latin1")
@@ -70,13 +71,27 @@ export async function readChange(
   );
   const onlyEndings =
     endings && patch.hunks.length === 0 && `Only its line endings changed, from ${was} to ${is}.`;
+  const onlyWhitespace =
+    ignoreWhitespace && patch.hunks.length === 0 && blobs[0] !== blobs[1] && "Only whitespace changed.";
+  const hasContext = newSize <= LIMITS.viewedFileBytes && patch.omittedLines === 0;
   return {
     kind: "text",
     ...patch,
+    lineCount: hasContext && contents[1] ? linesIn(contents[1]).length : null,
     divisible: isDivisible(change) && flags.length === 0 && patch.omittedLines === 0,
-    note: [note, onlyEndings || endings, encoding].filter(Boolean).join(" ") || null,
+    note: [note, onlyWhitespace || onlyEndings || endings, encoding].filter(Boolean).join(" ") || null,
   };
 }
+
+/** The lines of a change's new side, from which the context around its hunks is drawn. */
+export async function readNewSide(repository: Repository, { after }: ShownChange): Promise<string[]> {
+  if (!after || after.mode === SUBMODULE_MODE) return [];
+  const [size = 0] = await blobSizes(repository, [after.blob]);
+  return size <= LIMITS.viewedFileBytes ? linesIn(await readBlob(repository, after.blob)) : [];
+}
+
+const linesIn = (content: Buffer): string[] =>
+  content.length === 0 ? [] : content.toString().replace(/\n$/, "").split("\n");
 
 function lineEndingsOf(content: Buffer): string | null {
   const text = content.toString("latin1");

@@ -1,9 +1,9 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { Diff, ReviewState } from "@trestle/protocol/review";
+import type { BranchState, Diff, ReviewState } from "@trestle/protocol/review";
 import { Changes } from "@trestle/system/changes";
 import type { Threads } from "../../records/threads/threads.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import type { Checkouts, ThreadCheckout } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { readBranchState } from "../../workspace/git/branch-state.ts";
 import type { Standings } from "../threads/standings.ts";
@@ -54,15 +54,22 @@ export class ReviewWatcher {
   private async readState(request: DiffRequest): Promise<ReviewState> {
     const { threadId } = request;
     try {
-      const checkout = await this.checkouts.require(threadId);
-      const record = { ...this.threads.require(threadId), ...this.threads.internals(threadId) };
-      const branch = await readBranchState(checkout, record);
-      const diff = await this.diffs.read(request, LIMITS.reviewFiles).catch((error: unknown) => {
-        // An amend or a rebase has replaced the commit. The list that goes with this tells the client so.
-        if (request.commit && !branch.commits.some(({ id }) => id === request.commit)) return NO_DIFF;
-        throw error;
-      });
-      return { kind: "ready", diff, branch, checkpoints: this.checkpoints.list(threadId) };
+      const [first, ...others] = await this.checkouts.requireAll(threadId);
+      const stateOf = (checkout: ThreadCheckout): Promise<BranchState> =>
+        readBranchState(checkout, this.threads.checkout(checkout));
+      const branches = await Promise.all([stateOf(first), ...others.map(stateOf)]);
+      const diff = await this.diffs
+        .read({ ...request, isOnScreen: !request.hideIgnored }, LIMITS.reviewFiles)
+        .catch((error: unknown) => {
+          // An amend or a rebase has replaced the commit. The list that goes with this tells the client so.
+          if (
+            request.commit &&
+            !branches.some(({ commits }) => commits.some(({ id }) => id === request.commit))
+          )
+            return NO_DIFF;
+          throw error;
+        });
+      return { kind: "ready", diff, branches, checkpoints: this.checkpoints.list(threadId) };
     } catch (error) {
       if (error instanceof Refusal) return { kind: "unavailable", reason: error.message };
       throw error;

@@ -1,27 +1,36 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Terminal } from "@trestle/protocol/terminal";
-import { RECIPE_FILE, type Recipe, type Script, type ScriptName } from "@trestle/protocol/workspace";
+import {
+  RECIPE_FILE,
+  type Recipe,
+  type Script,
+  ScriptName,
+  type TerminalScript,
+} from "@trestle/protocol/workspace";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import { keysOf } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TerminalEnd, Terminals } from "../../runtime/terminals/terminals.ts";
+import { holderOf } from "../../workspace/checkouts.ts";
 import { copyIgnored } from "../../workspace/git/copy-ignored.ts";
 import { fingerprintOf, readRecipe, writeRecipe } from "./recipe.ts";
 
-const LABELS: Record<ScriptName, string> = { setup: "Setup", run: "Run" };
+const LABELS: Record<TerminalScript, string> = { setup: "Setup", run: "Run" };
 const FAILURE_LINES = 30;
 
 interface StartOptions {
-  /** The fingerprint of the script that the user was shown. */
   consent?: string;
   /** Replaces one that is running, which is otherwise left to run. */
   again?: boolean;
 }
 
-/** A project's setup and run commands. They come with the repository, so neither runs without consent. */
+/** A project's commands. They come with the repository, so none runs without consent. */
 export class ProjectScripts {
   private readonly perThread = new KeyedQueue();
 
@@ -44,7 +53,7 @@ export class ProjectScripts {
   async save(projectId: string, recipe: Recipe): Promise<void> {
     const { path } = this.projects.require(projectId);
     writeRecipe(path, recipe);
-    for (const name of ["setup", "run"] as const) {
+    for (const name of ScriptName.options) {
       const command = recipe[name];
       if (command) this.allow(projectId, await fingerprintOf(name, command, path));
     }
@@ -63,24 +72,24 @@ export class ProjectScripts {
     };
   }
 
-  start(threadId: string, name: ScriptName, { consent, again }: StartOptions = {}): Promise<Terminal> {
+  /** `consent` is the fingerprint of the script that the user was shown. */
+  async requireAllowed(threadId: string, name: ScriptName, consent?: string): Promise<Script> {
+    const script = await this.find(threadId, name);
+    if (!script)
+      throw new Refusal("NOT_FOUND", `This project has no "${name}" command. Add one to its ${RECIPE_FILE}.`);
+    if (consent === script.fingerprint) this.allow(this.threads.require(threadId).projectId, consent);
+    else if (!script.allowed)
+      throw new Refusal("FORBIDDEN", `The ${name} command is new or has changed. Review it, then allow it.`);
+    return script;
+  }
+
+  start(threadId: string, name: TerminalScript, { consent, again }: StartOptions = {}): Promise<Terminal> {
     const { projects, terminals, threads } = this;
     return this.perThread.run(threadId, async () => {
       const { projectId } = threads.requireOpen(threadId);
       const previous = terminals.find(threadId, name);
       if (previous?.state === "running" && !again) return previous;
-      const script = await this.find(threadId, name);
-      if (!script)
-        throw new Refusal(
-          "NOT_FOUND",
-          `This project has no "${name}" command. Add one to its ${RECIPE_FILE}.`,
-        );
-      if (consent === script.fingerprint) this.allow(projectId, consent);
-      else if (!script.allowed)
-        throw new Refusal(
-          "FORBIDDEN",
-          `The ${name} command is new or has changed. Review it, then allow it.`,
-        );
+      const script = await this.requireAllowed(threadId, name, consent);
       const terminal = await terminals.open({
         threadId,
         purpose: name,
@@ -97,7 +106,17 @@ export class ProjectScripts {
   /** Comes before the agent starts. Returns what went wrong, for `setUp` to report once the thread exists. */
   async copyFiles(projectId: string, cwd: string): Promise<string | null> {
     try {
-      await copyIgnored(this.projects.require(projectId).path, cwd, this.recipe(projectId).copy);
+      const { id, path, repositories } = this.projects.require(projectId);
+      const keys = keysOf({ id, repositories });
+      for (const key of keys) {
+        // A pattern that begins with no repository's folder is for each of them.
+        const patterns = this.recipe(projectId).copy.flatMap((pattern) => {
+          const holder = holderOf(keys, pattern) ?? { checkout: key, path: pattern };
+          return holder.checkout === key ? holder.path : [];
+        });
+        const [from, to] = [join(path, key.repository), join(cwd, key.repository)];
+        if (existsSync(to)) await copyIgnored(from, to, patterns);
+      }
       return null;
     } catch (error) {
       return messageOf(error);

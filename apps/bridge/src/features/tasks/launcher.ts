@@ -80,7 +80,7 @@ export class TaskLauncher {
   }
 
   private async defaultBase(projectId: string): Promise<string | undefined> {
-    const folder = await branchesIn(this.projects.require(projectId).path);
+    const folder = await branchesIn(this.projects.require(projectId));
     return folder.kind === "repository" && folder.branches.includes(DEFAULT_BASE) ? DEFAULT_BASE : undefined;
   }
 }

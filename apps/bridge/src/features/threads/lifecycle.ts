@@ -78,6 +78,8 @@ export class ThreadLifecycle {
       const project = projects.require(request.projectId);
       const provider = providers.require(request.provider);
       if (message) conversations.admit({ id, kind: provider.kind }, message);
+      if (request.attemptId && (!request.worktree || request.fromBranch))
+        throw new Refusal("BAD_REQUEST", "Each attempt needs a worktree and a new branch of its own.");
       const title = request.title ?? titleFrom(message);
       const { notices, ...workplace } = await worktrees.create(project, request, title);
       if (!request.startAt) notices.push(...(await this.workLeftBehind(project.id, workplace.baseBranch)));
@@ -115,6 +117,7 @@ export class ThreadLifecycle {
           effort: request.effort ?? null,
           options: request.options ?? {},
           taskKey: request.taskKey ?? null,
+          attemptId: request.attemptId ?? null,
           createdAt: now,
           updatedAt: now,
         });
@@ -210,7 +213,7 @@ export class ThreadLifecycle {
     await this.conversations.end(id, ending);
     await this.terminals.endThread(id);
     this.signalSockets.close(id);
-    this.threads.update(id, { port: null });
+    this.threads.update(id, { port: null, preview: null });
   }
 
   private step(id: string, work: (thread: Thread) => Promise<void>): Promise<Thread> {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
 import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -8,6 +8,7 @@ import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
 import { resolveFolder } from "../../platform/folders.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import { keysOf } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import { git } from "../../workspace/git/git.ts";
@@ -34,12 +35,16 @@ export class ProjectMover {
     const inPlace = own.filter(({ worktree }) => !worktree);
     const busy = inPlace.find(isAtWork);
     if (busy) throw new Refusal("CONFLICT", `"${busy.title}" is at work in the old folder. Stop it first.`);
-    const roots = await this.worktreesKnownAt(path, own);
+    const repairs: [source: string, roots: string[]][] = [];
+    for (const repository of new Set(own.flatMap(keysOf).map((key) => key.repository)))
+      repairs.push([join(path, repository), await this.worktreesKnownAt(path, repository, own)]);
+    const roots = repairs.flatMap(([, each]) => each);
     this.database.transaction(() => {
       projects.setPath(projectId, path);
       for (const { id } of inPlace) threads.update(id, { cwd: path });
     });
-    if (roots.length > 0) await git(path, ["worktree", "repair", ...roots]);
+    for (const [source, each] of repairs)
+      if (each.length > 0) await git(source, ["worktree", "repair", ...each]);
     for (const root of roots) await relinkSubmodules(root);
     for (const folder of [from, ...roots]) await checkouts.forget(folder);
     if (inPlace.length > 0) this.conversations.stopIdleAgents();
@@ -48,13 +53,15 @@ export class ProjectMover {
   }
 
   /** Another clone of the same code is refused, since it has none of the threads' branches or saved work. */
-  private async worktreesKnownAt(path: string, own: Thread[]): Promise<string[]> {
+  private async worktreesKnownAt(folder: string, repository: string, own: Thread[]): Promise<string[]> {
+    const path = join(folder, repository);
     const found = await inspectFolder(path);
     const listed = found.kind === "repository" ? (await listWorktrees(path)).map(({ root }) => root) : [];
     const roots: string[] = [];
-    for (const { id, title, cwd } of own) {
-      const root = this.threads.internals(id).worktreeRoot;
-      const isShelved = root !== null && new Shelf(id, root).holdsFiles;
+    for (const key of own.flatMap(keysOf).filter((each) => each.repository === repository)) {
+      const { id, title, cwd, worktreeRoot: root } = this.threads.checkout(key);
+      const threadFolder = this.threads.internals(id).worktreeRoot;
+      const isShelved = threadFolder !== null && new Shelf(id, threadFolder, repository).holdsFiles;
       if (!root || !(isShelved || existsSync(root))) continue;
       const isKnown =
         found.kind === "repository" &&

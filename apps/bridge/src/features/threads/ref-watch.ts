@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import type { Project } from "@trestle/protocol/project";
-import type { Thread } from "@trestle/protocol/thread";
+import { join } from "node:path";
 import type { Config } from "../../platform/config.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import { keysOf, type ThreadView } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { fetchBase, findBase } from "../../workspace/git/base.ts";
 import { gitOrNull } from "../../workspace/git/git.ts";
@@ -15,7 +15,7 @@ const LOOKS_PER_FETCH = 15;
 const copiesOf = (name: string | null, branches: Branch[]): Branch[] =>
   branches.filter((branch) => branch.name === name || (branch.remote && branch.name.endsWith(`/${name}`)));
 
-/** Notices what is done to the branches of open threads outside Trestle, with two runs of git for each project. */
+/** Notices what is done to the branches of open threads outside Trestle, with two runs of git for each repository. */
 export class RefWatch {
   private readonly seen = new Map<string, string>();
   private looks = 0;
@@ -34,31 +34,41 @@ export class RefWatch {
       .list()
       .filter(({ status, branch }) => branch && (status === "active" || status === "exited"));
     for (const project of this.projects.list()) {
-      const own = open.filter(({ projectId }) => projectId === project.id);
-      const worktrees =
-        own.length > 0 &&
-        existsSync(project.path) &&
-        (await gitOrNull(project.path, ["worktree", "list", "--porcelain"]));
-      if (!worktrees) continue;
-      const branches = await listBranches(project.path);
-      for (const thread of own) {
-        if (signal.aborted) return;
-        const record = worktrees
-          .split("\n\n")
-          .filter((each) => `${thread.cwd}/`.startsWith(`${/^worktree (.*)/.exec(each)?.[1]}/`));
-        const now = JSON.stringify([record, copiesOf(thread.baseBranch, branches)]);
-        if (now !== this.seen.get(thread.id)) await this.standings.count(thread.id);
-        this.seen.set(thread.id, now);
+      const keys = open.filter(({ projectId }) => projectId === project.id).flatMap(keysOf);
+      for (const repository of new Set(keys.map((key) => key.repository))) {
+        const own = keys
+          .filter((key) => key.repository === repository)
+          .map((key) => this.threads.checkout(key));
+        await this.lookAt(join(project.path, repository), own, mayFetch, signal);
       }
-      if (mayFetch) await this.fetchBases(project, own, branches);
     }
   }
 
+  private async lookAt(
+    path: string,
+    threads: ThreadView[],
+    mayFetch: boolean,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const worktrees = existsSync(path) && (await gitOrNull(path, ["worktree", "list", "--porcelain"]));
+    if (!worktrees) return;
+    const branches = await listBranches(path);
+    for (const { id, cwd, baseBranch } of threads) {
+      if (signal.aborted) return;
+      const record = worktrees
+        .split("\n\n")
+        .filter((each) => `${cwd}/`.startsWith(`${/^worktree (.*)/.exec(each)?.[1]}/`));
+      const now = JSON.stringify([record, copiesOf(baseBranch, branches)]);
+      if (now !== this.seen.get(id + path)) await this.standings.count(id);
+      this.seen.set(id + path, now);
+    }
+    if (mayFetch) await this.fetchBases(path, threads, branches);
+  }
+
   /** Work that was pushed may land on the remote. The next look sees what this has brought. */
-  private async fetchBases({ path }: Project, threads: Thread[], branches: Branch[]): Promise<void> {
-    const isPushed = ({ id, branch }: Thread): boolean =>
-      this.threads.internals(id).pushedCommit !== null ||
-      copiesOf(branch, branches).some(({ remote }) => remote);
+  private async fetchBases(path: string, threads: ThreadView[], branches: Branch[]): Promise<void> {
+    const isPushed = ({ pushedCommit, branch }: ThreadView): boolean =>
+      pushedCommit !== null || copiesOf(branch, branches).some(({ remote }) => remote);
     for (const name of new Set(
       threads.filter((thread) => !thread.landed && isPushed(thread)).map(({ baseBranch }) => baseBranch),
     )) {

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Logger } from "../../platform/log.ts";
 import type { Attachments } from "../../records/attachments.ts";
+import { keysOf } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
@@ -20,25 +22,31 @@ export async function expireDestroyed(
   const cutoff = Date.now() - LIMITS.destroyedDays * DAY_MS;
   const due = threads.destroyedBefore(cutoff);
   for (const { id } of due) await attachments.removeAll(id);
-  for (const folder of new Set(due.map(({ projectPath }) => projectPath))) {
+  const sourcesOf = ({ id, projectPath }: (typeof due)[number]): string[] =>
+    keysOf({ id, repositories: Object.keys(threads.internals(id).checkouts) }).map(({ repository }) =>
+      join(projectPath, repository),
+    );
+  const failed = new Set<string>();
+  // Read again each time, since one may have been restored meanwhile.
+  const stillDue = (): typeof due => threads.destroyedBefore(cutoff);
+  for (const folder of new Set(due.flatMap(sourcesOf))) {
     try {
       const refs = (await git(folder, ["for-each-ref", "--format=%(refname)", "refs/trestle"])).split("\n");
-      // Read again, since one may have been restored meanwhile.
-      const ids = threads
-        .destroyedBefore(cutoff)
-        .flatMap(({ id, projectPath }) => (projectPath === folder ? id : []));
+      const ids = stillDue().flatMap((each) => (sourcesOf(each).includes(folder) ? each.id : []));
       const isExpired = (ref: string): boolean =>
         ids.some((id) => ref === savedRef(id) || ref.startsWith(`${CHECKPOINT_REFS}/${id}/`));
       const commands = refs.filter(isExpired).map((ref) => `delete ${ref}\n`);
       for (const id of ids) checkpoints.store.removeAll(id);
       await git(folder, ["update-ref", "--stdin"], { input: Buffer.from(commands.join("")) });
-      for (const id of ids) {
-        const { worktreeRoot } = threads.internals(id);
-        if (worktreeRoot) await new Shelf(id, worktreeRoot).remove();
-        await checkpoints.vaults.remove(id);
-      }
     } catch (error) {
+      failed.add(folder);
       log.warn({ err: error, folder }, "could not expire destroyed threads");
     }
+  }
+  for (const { id } of due.filter((each) => !sourcesOf(each).some((folder) => failed.has(folder)))) {
+    if ((threads.find(id)?.status ?? "destroyed") !== "destroyed") continue;
+    const { worktreeRoot } = threads.internals(id);
+    if (worktreeRoot) await new Shelf(id, worktreeRoot).remove();
+    await checkpoints.vaults.remove(id);
   }
 }

@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import type { Sample, Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import type { Logger } from "../../platform/log.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import { type CheckoutKey, keysOf } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
-import { type Checkouts, refuseMissing } from "../../workspace/checkouts.ts";
+import { type Checkouts, leadOf, refuseMissing } from "../../workspace/checkouts.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
 import { gitOrNull } from "../../workspace/git/git.ts";
 import { currentBranch } from "../../workspace/git/repository.ts";
+import { removeEmptyFolders } from "../../workspace/worktrees/intents.ts";
 import { savedRef } from "../../workspace/worktrees/saved-work.ts";
 import { Shelf } from "../../workspace/worktrees/shelf.ts";
 import { findWorkAtRisk, NOTHING_AT_RISK } from "../../workspace/worktrees/work-at-risk.ts";
@@ -17,6 +20,14 @@ import type { Standings } from "./standings.ts";
 
 /** Destroying a thread also deletes its branch, and what is saved of it expires. */
 export type Removal = "destroy" | "free";
+
+interface Worktree {
+  key: CheckoutKey;
+  root: string;
+  /** The user's own repository. */
+  source: string;
+  shelf: Shelf;
+}
 
 /** Removes threads' worktrees in a way that can be taken back, and takes it back. */
 export class Shelving {
@@ -32,9 +43,18 @@ export class Shelving {
   ) {}
 
   async workAtRisk(id: string): Promise<WorkAtRisk> {
-    const root = this.threads.internals(id).worktreeRoot;
-    if (!root || !this.isInPlace(id, root)) return NOTHING_AT_RISK;
-    return findWorkAtRisk((await this.checkouts.require(id)).root);
+    const found = structuredClone(NOTHING_AT_RISK);
+    for (const { key } of this.worktreesOf(id).filter((each) => this.isInPlace(each))) {
+      const atRisk = await findWorkAtRisk((await this.checkouts.require(id, key.repository)).root);
+      for (const [kind, { total, items }] of Object.entries(atRisk) as [keyof WorkAtRisk, Sample][]) {
+        const lead = kind === "commits" ? key.repository && `${key.repository}: ` : leadOf(key);
+        found[kind] = {
+          total: found[kind].total + total,
+          items: [...found[kind].items, ...items.map((item) => lead + item)],
+        };
+      }
+    }
+    return found;
   }
 
   /** What is saved expires, and another repository's work would go with it unseen. */
@@ -54,72 +74,113 @@ export class Shelving {
     const record = (): void =>
       threads.update(id, { ...change, ...(removal === "destroy" && { updatedAt: Date.now() }) });
     return checkouts.exclusively(id, async () => {
-      const root = threads.internals(id).worktreeRoot;
-      if (!root) return record();
-      const { path } = this.projects.require(threads.require(id).projectId);
-      const shelf = new Shelf(id, root);
+      const worktrees = this.worktreesOf(id);
       await checkpoints.settled(id);
-      if (this.isInPlace(id, root)) await this.shelve(id, shelf, removal, record);
-      else {
-        record();
-        if (!existsSync(root) && existsSync(path))
-          await gitOrNull(path, ["worktree", "remove", "--force", root]);
+      const inPlace = worktrees.filter((each) => this.isInPlace(each));
+      if (inPlace.length > 0) await this.shelve(id, inPlace, removal, record);
+      else record();
+      for (const worktree of worktrees) {
+        const { key, root, shelf, source } = worktree;
+        if (!inPlace.includes(worktree) && !existsSync(root) && existsSync(source))
+          await gitOrNull(source, ["worktree", "remove", "--force", root]);
+        await checkouts.forget(root);
+        await removeEmptyFolders(root, id);
+        if (removal === "destroy" && shelf.holdsFiles && existsSync(source))
+          await shelf.dropBranch(source, (name) => this.isDisposable(key, name));
       }
-      await checkouts.forget(root);
-      if (removal === "destroy" && shelf.holdsFiles && existsSync(path))
-        await shelf.dropBranch(path, (name) => this.isDisposable(id, name));
     });
   }
 
-  /** Puts the worktree back if it is gone, and then calls `reopen`. Resolves with whether it needs its setup again. */
-  bringBack(thread: Thread, reopen: () => void): Promise<boolean> {
-    const { checkouts, threads } = this;
-    const { id } = thread;
-    return checkouts.exclusively(id, async () => {
-      const root = threads.internals(id).worktreeRoot;
-      if (!root || this.isInPlace(id, root)) {
-        reopen();
-        return false;
-      }
-      const project = this.projects.require(thread.projectId);
-      refuseMissing(project);
-      const shelf = new Shelf(id, root);
-      const label = shelf.isInUse ? await shelf.readLabel() : null;
-      await checkouts.forget(root);
-      if (label) await shelf.bringBack(project.path);
-      else
-        for (const notice of await this.worktrees.recreate(project, thread, root))
-          this.transcripts.notice(id, notice);
-      const branch = (await currentBranch(root)) ?? thread.branch;
-      threads.update(id, { branch, ...(branch !== thread.branch && { madeBranch: branch }) });
+  /** Puts the worktrees back that are gone, and then calls `reopen`. Resolves with whether it needs its setup again. */
+  bringBack({ id, projectId }: Thread, reopen: () => void): Promise<boolean> {
+    return this.checkouts.exclusively(id, async () => {
+      const gone = this.worktreesOf(id).filter((each) => !this.isInPlace(each));
+      let needsSetup = false;
+      if (gone.length > 0) refuseMissing(this.projects.require(projectId));
+      const missing = gone.find(({ source }) => !existsSync(source));
+      if (missing)
+        throw new Refusal(
+          "NOT_FOUND",
+          `The repository ${missing.source} no longer exists, so nothing was restored.`,
+        );
+      // After a failure the thread is still put away, and each shelf is still there for the next try.
+      for (const worktree of gone) needsSetup = (await this.putBack(worktree)) || needsSetup;
       reopen();
       // The work is back in the worktree, and a later restore must not bring back this older state.
-      await shelf.remove();
-      await gitOrNull(root, ["update-ref", "-d", savedRef(id)]);
-      await this.standings.refresh(id);
-      return !label || label.leftOut.length > 0;
+      for (const worktree of gone) await this.clear(worktree);
+      if (gone.length > 0) await this.standings.refresh(id);
+      return needsSetup;
     });
   }
 
-  private async shelve(id: string, shelf: Shelf, removal: Removal, record: () => void): Promise<void> {
+  private worktreesOf(id: string): Worktree[] {
+    const folder = this.threads.internals(id).worktreeRoot;
+    if (!folder) return [];
+    return keysOf(this.threads.require(id)).map((key) => ({
+      key,
+      root: join(folder, key.repository),
+      source: this.checkouts.sourceOf(key),
+      shelf: new Shelf(id, folder, key.repository),
+    }));
+  }
+
+  /** Resolves with whether anything that setup makes is missing. */
+  private async putBack({ key, root, source, shelf }: Worktree): Promise<boolean> {
+    const thread = this.threads.checkout(key);
+    const label = shelf.isInUse ? await shelf.readLabel() : null;
+    await this.checkouts.forget(root);
+    if (label) await shelf.bringBack(source);
+    else
+      for (const notice of await this.worktrees.recreate(
+        { ...this.projects.require(thread.projectId), path: source },
+        thread,
+        root,
+      ))
+        this.transcripts.notice(thread.id, notice);
+    const branch = (await currentBranch(root)) ?? thread.branch;
+    this.threads.updateCheckout(key, { branch, ...(branch !== thread.branch && { madeBranch: branch }) });
+    return !label || label.leftOut.length > 0;
+  }
+
+  private async clear({ key, root, shelf }: Worktree): Promise<void> {
+    await shelf.remove();
+    await gitOrNull(root, ["update-ref", "-d", savedRef(key.threadId)]);
+  }
+
+  /** If one of several cannot be put away, those before it come back. */
+  private async shelve(
+    id: string,
+    worktrees: Worktree[],
+    removal: Removal,
+    record: () => void,
+  ): Promise<void> {
     const { checkouts } = this;
-    const checkout = await checkouts.require(id);
     await this.standings.count(id);
-    const baseTree = await checkouts.baseTree(id, checkout);
-    let isShelved = false;
-    const onShelved = (): void => {
-      record();
-      isShelved = true;
-    };
-    await checkouts
-      .withIndexes(checkout, ({ exact }) =>
-        shelf.putAway(checkout, { exact, baseTree, savesAll: removal === "destroy" }, onShelved),
-      )
-      .catch((error: unknown) => {
-        if (!isShelved) throw error;
-        this.log.warn({ err: error, threadId: id }, "could not thin a shelved worktree");
-      });
-    const { leftOut } = await shelf.readLabel();
+    const shelved: Worktree[] = [];
+    for (const worktree of worktrees) {
+      const onShelved = (): void => {
+        if (worktree === worktrees.at(-1)) record();
+        shelved.push(worktree);
+      };
+      try {
+        const checkout = await checkouts.require(id, worktree.key.repository);
+        const baseTree = await checkouts.baseTree(checkout);
+        await checkouts.withIndexes(checkout, ({ exact }) =>
+          worktree.shelf.putAway(checkout, { exact, baseTree, savesAll: removal === "destroy" }, onShelved),
+        );
+      } catch (error) {
+        if (shelved.includes(worktree))
+          this.log.warn({ err: error, threadId: id }, "could not thin a shelved worktree");
+        else {
+          for (const each of shelved) await this.putBack(each).then(() => this.clear(each));
+          throw error;
+        }
+      }
+    }
+    const labels = shelved.map(async ({ key, shelf }) =>
+      (await shelf.readLabel()).leftOut.map((path) => leadOf(key) + path),
+    );
+    const leftOut = (await Promise.all(labels)).flat();
     const kept =
       removal === "destroy"
         ? `The worktree was removed. Its work is saved in ${savedRef(id)}.`
@@ -129,15 +190,17 @@ export class Shelving {
     this.transcripts.notice(id, { level: "info", text });
   }
 
-  private isInPlace(id: string, root: string): boolean {
-    const { status, freed } = this.threads.require(id);
+  private isInPlace({ key, root }: Worktree): boolean {
+    const { status, freed } = this.threads.require(key.threadId);
     return status !== "destroyed" && !freed && existsSync(root);
   }
 
-  private isDisposable(id: string, branch: string): boolean {
-    const { projectId } = this.threads.require(id);
+  private isDisposable(key: CheckoutKey, branch: string): boolean {
+    const { projectId, madeBranch } = this.threads.checkout(key);
     const isBuiltOn = (other: Thread): boolean =>
-      other.projectId === projectId && other.baseBranch === branch && other.status !== "destroyed";
-    return branch === this.threads.internals(id).madeBranch && !this.threads.list().some(isBuiltOn);
+      other.projectId === projectId &&
+      other.status !== "destroyed" &&
+      this.threads.checkout({ ...key, threadId: other.id }).baseBranch === branch;
+    return branch === madeBranch && !this.threads.list().some(isBuiltOn);
   }
 }

@@ -1,11 +1,13 @@
 import { isAtWork } from "@trestle/protocol/activity";
-import type { Thread, ThreadReport } from "@trestle/protocol/thread";
+import type { ThreadReport } from "@trestle/protocol/thread";
+import { Changes } from "@trestle/system/changes";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Logger } from "../../platform/log.ts";
 import type { EventStream } from "../../records/events.ts";
+import type { CheckoutKey, ThreadView } from "../../records/threads/checkouts.ts";
 import type { ThreadChange } from "../../records/threads/store.ts";
 import type { Threads } from "../../records/threads/threads.ts";
-import type { Checkouts } from "../../workspace/checkouts.ts";
+import type { Checkouts, ThreadCheckout } from "../../workspace/checkouts.ts";
 import { shownChanges, totalsOf } from "../../workspace/checkpoints/shown-changes.ts";
 import { type Base, findBase, forkPoint, isAncestor, renamedTo, tipsOf } from "../../workspace/git/base.ts";
 import { renameUnpushed, slug } from "../../workspace/git/branch-names.ts";
@@ -19,6 +21,8 @@ import type { Checkout } from "../../workspace/git/trees.ts";
 
 /** Keeps what is stored of a thread's branch, base and landing in step with git, which others change too. */
 export class Standings {
+  /** Tells which files a thread was just seen to have, as a tree for each checkout. */
+  readonly counted = new Changes<{ threadId: string; trees: string }>();
   private readonly perThread = new KeyedQueue();
 
   constructor(
@@ -36,20 +40,25 @@ export class Standings {
 
   /** It never rejects. Of a folder that cannot be read, what was last seen stands. */
   refresh(threadId: string): Promise<void> {
-    return this.look(threadId, (checkout) => this.follow(threadId, checkout));
+    return this.look(threadId, async (all) => {
+      for (const checkout of all) await this.follow(checkout);
+    });
   }
 
   /** Also counts its lines, which takes a look at every file. */
   count(threadId: string): Promise<void> {
     const { checkouts } = this;
-    return this.look(threadId, async (checkout) => {
-      await this.follow(threadId, checkout);
-      const before = { tree: await checkouts.baseTree(threadId, checkout), extras: null };
-      const { tree } = await checkouts.withIndexes(checkout, ({ converted }) => converted.read());
-      const { fileCount, ...lines } = totalsOf(
-        await shownChanges(checkout, { before, after: { tree, extras: null } }),
-      );
-      this.store(threadId, { ...lines, changedFiles: fileCount });
+    return this.look(threadId, async (all) => {
+      const trees: string[] = [];
+      for (const checkout of all) {
+        await this.follow(checkout);
+        const before = { tree: await checkouts.baseTree(checkout), extras: null };
+        const after = { tree: await checkouts.readTree(checkout), extras: null };
+        const { fileCount, ...lines } = totalsOf(await shownChanges(checkout, { before, after }));
+        this.store(checkout, { ...lines, changedFiles: fileCount });
+        trees.push(after.tree);
+      }
+      this.counted.notify({ threadId, trees: trees.join(" ") });
     });
   }
 
@@ -63,63 +72,63 @@ export class Standings {
     return this.perThread.drained();
   }
 
-  private look(threadId: string, work: (checkout: Checkout) => Promise<void>): Promise<void> {
+  private look(threadId: string, work: (all: ThreadCheckout[]) => Promise<void>): Promise<void> {
     return this.perThread
       .run(threadId, async () => {
         const { worktree, status } = this.threads.require(threadId);
         // The project's own folder goes on without a thread that has ended.
         if (!worktree && (status === "archived" || status === "destroyed")) return;
-        const checkout = await this.checkouts.find(threadId).catch(() => null);
-        if (checkout) await work(checkout);
+        const all = await this.checkouts.all(threadId).catch(() => []);
+        if (all.length > 0) await work(all);
       })
       .catch((error: unknown) =>
         this.log.warn({ err: error, threadId }, "could not read where a thread stands"),
       );
   }
 
-  private async follow(threadId: string, checkout: Checkout): Promise<void> {
+  private async follow(checkout: ThreadCheckout): Promise<void> {
     const { root } = checkout;
-    const thread = this.threads.require(threadId);
+    const thread = this.threads.checkout(checkout);
     const found = (await workingBranch(checkout)) ?? thread.branch;
-    if (found !== thread.branch) this.store(threadId, { branchTitle: null });
+    if (found !== thread.branch) this.store(checkout, { branchTitle: null });
     const branch = (await this.nameAfterTitle(thread, checkout)) ?? found;
-    const { madeBranch } = this.threads.internals(threadId);
+    const { madeBranch } = this.threads.checkout(checkout);
     const isRenamed =
       madeBranch && branch !== thread.branch && (await renamedTo(root, madeBranch)) === branch;
-    this.store(threadId, { branch, ...(isRenamed && { madeBranch: branch }) });
+    this.store(checkout, { branch, ...(isRenamed && { madeBranch: branch }) });
     if (!thread.baseBranch) return;
     const base =
       (await findBase(root, thread.baseBranch)) ??
       (await findBase(root, await renamedTo(root, thread.baseBranch)));
     const change = base && (await this.standingOn(base, thread, checkout));
     // The user may have chosen another base meanwhile.
-    if (!change || this.threads.require(threadId).baseBranch !== thread.baseBranch) return;
-    this.store(threadId, { ...change, baseBranch: base.name });
-    if (change.landed && !thread.landed) this.passOnBase({ ...thread, branch }, base.name);
+    if (!change || this.threads.checkout(checkout).baseBranch !== thread.baseBranch) return;
+    this.store(checkout, { ...change, baseBranch: base.name });
+    if (change.landed && !thread.landed) this.passOnBase(checkout, branch, base.name);
   }
 
   /** Resolves with the branch's new name, if it has been given one. */
-  private async nameAfterTitle(thread: Thread, checkout: Checkout): Promise<string | undefined> {
-    const { id, title, branch, status } = thread;
-    const { branchTitle, pushedCommit } = this.threads.internals(id);
+  private async nameAfterTitle(thread: ThreadView, checkout: ThreadCheckout): Promise<string | undefined> {
+    const { title, branch, status } = thread;
+    const { branchTitle, pushedCommit } = this.threads.checkout(checkout);
     if (branchTitle === null || branchTitle === title || !branch || status !== "active" || isAtWork(thread))
       return undefined;
     const name =
       pushedCommit === null ? await renameUnpushed(checkout, branch, `trestle/${slug(title)}`) : null;
     if (name && name !== branch) {
       // Now, since the next thread may take the old name.
-      this.passOnBase(thread, name);
-      this.store(id, { branch: name, madeBranch: name });
+      this.passOnBase(checkout, branch, name);
+      this.store(checkout, { branch: name, madeBranch: name });
     }
-    this.store(id, { branchTitle: name && title });
+    this.store(checkout, { branchTitle: name && title });
     return name ?? undefined;
   }
 
-  private async standingOn(base: Base, thread: Thread, checkout: Checkout): Promise<ThreadChange> {
+  private async standingOn(base: Base, thread: ThreadView, checkout: ThreadCheckout): Promise<ThreadChange> {
     const { root } = checkout;
     const head = await resolveCommit(root, "HEAD");
     if (!head || (await operationIn(checkout))) return { landed: false };
-    const stored = this.threads.internals(thread.id);
+    const stored = this.threads.checkout(checkout);
     const tips = tipsOf(base);
     const holds = stored.forkCommit !== null && (await isAncestor(root, stored.forkCommit, head));
     const kept = holds ? stored.forkCommit : await forkPoint(root, tips, stored.forkCommit);
@@ -147,21 +156,23 @@ export class Standings {
   }
 
   /** Threads that were built on one follow its branch to a new name, or to where it has landed. */
-  private passOnBase({ id, projectId, branch }: Thread, base: string): void {
-    if (branch !== this.threads.internals(id).madeBranch) return;
-    for (const other of this.threads.list())
-      if (other.projectId === projectId && other.baseBranch === branch && other.id !== id) {
-        this.store(other.id, { baseBranch: base });
-        this.checkouts.changes.notify(other.id);
-      }
+  private passOnBase(key: CheckoutKey, branch: string | null, base: string): void {
+    const { projectId, madeBranch } = this.threads.checkout(key);
+    if (branch !== madeBranch) return;
+    for (const { id: threadId } of this.threads.list().filter((other) => other.projectId === projectId)) {
+      const other = { threadId, repository: key.repository };
+      if (threadId === key.threadId || this.threads.checkout(other).baseBranch !== branch) continue;
+      this.store(other, { baseBranch: base });
+      this.checkouts.changes.notify(threadId);
+    }
   }
 
-  private store(threadId: string, change: ThreadChange): void {
-    const known: ThreadChange = { ...this.threads.require(threadId), ...this.threads.internals(threadId) };
+  private store(key: CheckoutKey, change: ThreadChange): void {
+    const known: ThreadChange = this.threads.checkout(key);
     const differs = Object.entries(change).some(
       ([field, value]) => known[field as keyof ThreadChange] !== value,
     );
-    if (differs) this.threads.update(threadId, change);
+    if (differs) this.threads.updateCheckout(key, change);
   }
 }
 

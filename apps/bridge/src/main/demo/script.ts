@@ -3,6 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { AvailableCommand } from "@agentclientprotocol/sdk";
+import { playMeasures } from "./measures-script.ts";
 import { FAULTY_LINES, FIXED_LINES, SAMPLE_SOURCE } from "./sample.ts";
 import type { Stage } from "./stage.ts";
 
@@ -17,7 +18,8 @@ const WHAT_NEXT = `Things to try:
 - Open **Changes** to comment on a line, undo the turn, or commit and merge.
 - Send \`/note Ship it\`. It is refused until you set access to **Full access**, and then appears in the **Notes** panel.
 - Send \`/count\`, and queue another message or press **Stop** while it runs.
-- Start a card in **Tasks**. Its thread gets a worktree of its own.`;
+- Start a card in **Tasks**. Its thread gets a worktree of its own.
+- In the **measures** project, open an attempt and choose **Compare**, or see what waits for you in the **Landing queue**.`;
 
 const STEPS = ["Read the code", "Hand out the leftover cents", "Run the check"];
 
@@ -26,6 +28,7 @@ export async function play(stage: Stage, prompt: string): Promise<void> {
   if (command === "note") return addNote(stage, argument || "A note from the scripted agent");
   if (command === "notes") return void (await stage.trestleTool("plg_notes_list", {}));
   if (command === "count") return stage.say(Array.from({ length: 1000 }, (_, index) => index + 1).join(" "));
+  if (await playMeasures(stage, prompt)) return;
   const source = await readFile(join(stage.session.cwd, SAMPLE_SOURCE), "utf8").catch(() => "");
   if (source.includes(FAULTY_LINES)) return fixTheFault(stage, source);
   return stage.say(`I am a script, not a model, so I cannot answer that. ${WHAT_NEXT}`);

@@ -32,7 +32,7 @@ export class Projects {
     return this.require(id);
   }
 
-  update(id: string, change: Partial<Pick<Project, "name" | "hidden" | "landBy">>): Project {
+  update(id: string, change: Partial<Omit<Project, "id" | "path">>): Project {
     this.store.save({ ...this.require(id), ...change });
     this.changes.notify(id);
     return this.require(id);

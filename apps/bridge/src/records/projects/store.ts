@@ -2,11 +2,18 @@ import { randomUUID } from "node:crypto";
 import type { Project } from "@trestle/protocol/project";
 import type { Database } from "../../platform/database.ts";
 
-type Row = Omit<Project, "hidden"> & { hidden: number };
+type Flags = "hidden" | "checksTurns";
+type Row = Omit<Project, Flags | "repositories"> & Record<Flags, number> & { repositories: string };
 
-const SELECT = "SELECT id, name, path, hidden, land_by AS landBy FROM projects WHERE NOT removed";
+const SELECT =
+  "SELECT id, name, path, hidden, repositories, land_by AS landBy, checks_turns AS checksTurns FROM projects WHERE NOT removed";
 
-const toProject = (row: Row): Project => ({ ...row, hidden: row.hidden === 1 });
+const toProject = (row: Row): Project => ({
+  ...row,
+  hidden: row.hidden === 1,
+  checksTurns: row.checksTurns === 1,
+  repositories: JSON.parse(row.repositories) as string[],
+});
 
 export class ProjectStore {
   constructor(private readonly database: Database) {}
@@ -34,9 +41,14 @@ export class ProjectStore {
   }
 
   save(project: Project): void {
-    const sql =
-      "UPDATE projects SET name = :name, path = :path, hidden = :hidden, land_by = :landBy WHERE id = :id";
-    this.database.run(sql, { ...project, hidden: Number(project.hidden) });
+    const sql = `UPDATE projects SET name = :name, path = :path, hidden = :hidden, land_by = :landBy,
+      repositories = :repositories, checks_turns = :checksTurns WHERE id = :id`;
+    this.database.run(sql, {
+      ...project,
+      hidden: Number(project.hidden),
+      checksTurns: Number(project.checksTurns),
+      repositories: JSON.stringify(project.repositories),
+    });
   }
 
   /** Makes way for another project at a folder. False if one with threads or tasks is there, even a removed one. */

@@ -4,6 +4,7 @@ import type { Thread } from "@trestle/protocol/thread";
 import { Changes } from "@trestle/system/changes";
 import type { Database } from "../../platform/database.ts";
 import type { EventStream } from "../events.ts";
+import { type CheckoutKey, changeOfWhole, type ThreadView, viewOf } from "./checkouts.ts";
 import type { ThreadChange, ThreadInternals, ThreadStore } from "./store.ts";
 
 /** The threads' records. Whatever changes one does it here, so that followers hear of it. */
@@ -30,6 +31,18 @@ export class Threads {
 
   listBusy(): Thread[] {
     return this.store.listBusy();
+  }
+
+  listLanding(): Thread[] {
+    return this.store.listLanding();
+  }
+
+  listOwedCheck(): Thread[] {
+    return this.store.listOwedCheck();
+  }
+
+  listAttempts(attemptId: string): Thread[] {
+    return this.store.listAttempts(attemptId);
   }
 
   destroyedBefore(time: number): { id: string; projectPath: string }[] {
@@ -63,6 +76,17 @@ export class Threads {
 
   internals(id: string): ThreadInternals {
     return this.store.internals(id) ?? refuseUnknown(id);
+  }
+
+  checkout({ threadId, repository }: CheckoutKey): ThreadView {
+    return viewOf({ ...this.require(threadId), ...this.internals(threadId) }, repository);
+  }
+
+  updateCheckout({ threadId, repository }: CheckoutKey, change: ThreadChange): void {
+    this.update(
+      threadId,
+      changeOfWhole({ ...this.require(threadId), ...this.internals(threadId) }, repository, change),
+    );
   }
 
   insert(thread: Parameters<ThreadStore["insert"]>[0]): void {

@@ -7,18 +7,19 @@ import type {
   Beginning,
   CheckpointStore,
   EndedCheckpoint,
+  HandEdit,
   StoredCheckpoint,
 } from "../../records/checkpoints.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnKey, TurnStore } from "../../records/turns.ts";
-import type { Checkouts, Indexes } from "../checkouts.ts";
+import type { Checkouts, Indexes, ThreadCheckout } from "../checkouts.ts";
 import { commitPrivately } from "../git/exact-bytes.ts";
 import { git } from "../git/git.ts";
-import type { Checkout } from "../git/trees.ts";
 import { EditJournal } from "./edit-journal.ts";
 import { applyEdits, type Edits } from "./file-edits.ts";
-import type { Snapshot } from "./items.ts";
-import { shownChanges, totalsOf } from "./shown-changes.ts";
+import { withHandEdits } from "./hand-edits.ts";
+import { type Items, listItems, type Snapshot } from "./items.ts";
+import { type ShownChange, shownChanges, totalsOf } from "./shown-changes.ts";
 import type { FullSnapshot, Vaults } from "./vaults.ts";
 
 const LABEL_CHARACTERS = 80;
@@ -26,13 +27,32 @@ const LABEL_CHARACTERS = 80;
 export const CHECKPOINT_REFS = "refs/trestle/checkpoints";
 const refOf = ({ threadId, number }: TurnKey): string => `${CHECKPOINT_REFS}/${threadId}/${number}`;
 
-/** A step of Trestle's own that changes files, between its two snapshots. */
-export interface OwnStep extends Indexes {
-  number: number;
+/** One checkout's part in a step of Trestle's own that changes files, between its two snapshots. */
+export interface StepPart extends Indexes {
+  checkout: ThreadCheckout;
   before: FullSnapshot;
-  /** Wholly or not at all, and with `finish` as a part of it. */
-  apply(edits: Edits, finish?: () => Promise<void>): Promise<void>;
 }
+
+/** Changes files wholly or not at all, and with `finish` as a part of it. */
+type Apply<Change> = (change: Change, finish?: () => Promise<void>) => Promise<void>;
+
+export interface WholeStep {
+  number: number;
+  parts: StepPart[];
+  apply: Apply<[ThreadCheckout, Edits][]>;
+}
+
+/** A step that changes one checkout. */
+export interface OwnStep extends StepPart {
+  number: number;
+  apply: Apply<Edits>;
+}
+
+type About = Pick<StoredCheckpoint, "threadId" | "kind" | "label">;
+type Opened = Omit<StepPart, "before">;
+
+const partOf = <List extends string | null>(list: List, { position }: ThreadCheckout): List =>
+  (list?.split(" ")[position] ?? null) as List;
 
 /** Keeps a thread's files as they were before and after each turn. A checkpoint's ref is the after, and its parent the before. */
 export class Checkpoints {
@@ -60,12 +80,30 @@ export class Checkpoints {
       );
   }
 
-  async snapshotsOf(checkpoint: EndedCheckpoint): Promise<Record<"before" | "after", Snapshot>> {
-    const { threadId, before, after, extrasBefore, extrasAfter } = checkpoint;
+  async snapshotsOf(
+    checkout: ThreadCheckout,
+    checkpoint: EndedCheckpoint,
+  ): Promise<Record<"before" | "after", Snapshot>> {
+    const { before, after, extrasBefore, extrasAfter } = checkpoint;
     return {
-      before: await this.vaults.load(threadId, before, extrasBefore),
-      after: await this.vaults.load(threadId, after, extrasAfter),
+      before: await this.load(checkout, before, extrasBefore),
+      after: await this.load(checkout, after, extrasAfter),
     };
+  }
+
+  /** Everything in its two snapshots, such that what lies between them is the checkpoint's own doing. */
+  async itemsOf(
+    checkout: ThreadCheckout,
+    checkpoint: EndedCheckpoint,
+    snapshots: Record<"before" | "after", Snapshot>,
+  ): Promise<Record<"before" | "after", Items>> {
+    const before = await listItems(checkout, snapshots.before);
+    const after = await listItems(checkout, snapshots.after);
+    const edits = JSON.parse(checkpoint.handEdits) as HandEdit[];
+    if (edits.length === 0) return { before, after };
+    const edited = await withHandEdits(checkout, { before, after }, edits);
+    // An agent may work while the user edits. A turn is all but the edits, and the user's own step is only those.
+    return checkpoint.kind === "turn" ? { before: edited, after } : { before, after: edited };
   }
 
   /** Does nothing within a turn. It never rejects: a turn goes ahead without its checkpoint. */
@@ -73,11 +111,9 @@ export class Checkpoints {
     return this.quietly(threadId, async () => {
       if (this.store.open({ threadId, number })) return;
       // A missing folder is the turn's to report.
-      const checkout = await this.checkouts.find(threadId).catch(() => null);
-      if (!checkout) return;
-      await this.checkouts.withIndexes(checkout, (indexes) =>
-        this.begin(checkout, indexes, { threadId, number, kind: "turn", label }),
-      );
+      const all = await this.checkouts.all(threadId).catch(() => []);
+      if (all.length > 0)
+        await this.opening(all, (opened) => this.begin(opened, { threadId, number, kind: "turn", label }));
     });
   }
 
@@ -86,8 +122,7 @@ export class Checkpoints {
       const open = this.store.open({ threadId, number });
       if (!open) return;
       try {
-        const checkout = await this.checkouts.require(threadId);
-        await this.checkouts.withIndexes(checkout, (indexes) => this.end(checkout, indexes, open));
+        await this.opening(await this.checkouts.requireAll(threadId), (opened) => this.end(opened, open));
       } catch (error) {
         this.whenRoom(() => this.store.remove(open));
         throw error;
@@ -126,69 +161,114 @@ export class Checkpoints {
   }
 
   /** Saves the files, lets `change` change them, and resolves with the checkpoint's number. */
-  around(
-    checkout: Checkout,
-    about: Pick<StoredCheckpoint, "threadId" | "kind" | "label">,
-    change: (step: OwnStep) => Promise<void>,
-  ): Promise<number> {
-    return this.perThread.run(about.threadId, () =>
-      this.checkouts.withIndexes(checkout, async (indexes) => {
-        const number = this.store.nextOwnNumber(about.threadId);
-        const { begun, before } = await this.begin(checkout, indexes, { ...about, number });
-        const apply: OwnStep["apply"] = (edits, finish = async () => {}) =>
-          applyEdits(checkout, edits, this.journals, finish);
+  aroundAll(about: About, change: (step: WholeStep) => Promise<void>): Promise<number> {
+    const { threadId } = about;
+    return this.perThread.run(threadId, async () =>
+      this.opening(await this.checkouts.requireAll(threadId), async (opened) => {
+        const number = this.store.nextOwnNumber(threadId);
+        const { begun, parts } = await this.begin(opened, { ...about, number });
+        const apply: WholeStep["apply"] = (edits, finish = async () => {}) =>
+          applyEdits(this.checkouts.folderOf(threadId), edits, this.journals, finish);
         try {
-          await change({ ...indexes, number, before, apply });
+          await change({ number, parts, apply });
         } finally {
-          await this.end(checkout, indexes, begun);
+          await this.end(opened, begun);
         }
         return number;
       }),
     );
   }
 
+  around(checkout: ThreadCheckout, about: About, change: (step: OwnStep) => Promise<void>): Promise<number> {
+    return this.aroundAll(about, async ({ number, parts, apply }) => {
+      const part = parts[checkout.position];
+      if (part)
+        await change({ ...part, number, apply: (edits, finish) => apply([[checkout, edits]], finish) });
+    });
+  }
+
   drained(): Promise<void> {
     return this.perThread.drained();
   }
 
-  private async begin(
-    checkout: Checkout,
-    { exact }: Indexes,
-    about: Pick<Beginning, "threadId" | "number" | "kind" | "label">,
-  ): Promise<{ begun: Beginning; before: FullSnapshot }> {
-    const { root } = checkout;
-    const at = Date.now();
-    const before = await this.vaults.capture(about.threadId, checkout, exact);
-    const extrasBefore = await this.vaults.store(about.threadId, before.extras);
-    const begun = { ...about, at, before: before.tree, extrasBefore };
-    await git(root, ["update-ref", refOf(begun), await commitPrivately(root, before.tree, [], "Before")]);
-    this.store.begin(begun);
-    return { begun, before };
+  private opening<Result>(
+    [checkout, ...others]: ThreadCheckout[],
+    work: (opened: Opened[]) => Promise<Result>,
+  ): Promise<Result> {
+    if (!checkout) return work([]);
+    return this.checkouts.withIndexes(checkout, (indexes) =>
+      this.opening(others, (opened) => work([{ checkout, ...indexes }, ...opened])),
+    );
   }
 
-  private async end(checkout: Checkout, { exact }: Indexes, begun: Beginning): Promise<void> {
-    const { root } = checkout;
-    const { threadId } = begun;
-    const after = await this.vaults.capture(threadId, checkout, exact);
-    const extrasAfter = await this.vaults.store(threadId, after.extras);
+  private load(checkout: ThreadCheckout, trees: string, extras: string | null): Promise<Snapshot> {
+    return this.vaults.load(checkout.threadId, partOf(trees, checkout), partOf(extras, checkout));
+  }
+
+  /** Takes a snapshot of each checkout, and gives the two lists by which a checkpoint names them. */
+  private async capture(
+    opened: Opened[],
+  ): Promise<{ taken: (Opened & { snapshot: FullSnapshot })[]; trees: string; extras: string }> {
+    const [taken, names]: [(Opened & { snapshot: FullSnapshot })[], string[]] = [[], []];
+    for (const each of opened) {
+      const { checkout, exact } = each;
+      const snapshot = await this.vaults.capture(checkout.threadId, checkout, exact);
+      names.push(await this.vaults.store(checkout.threadId, snapshot.extras));
+      taken.push({ ...each, snapshot });
+    }
+    return { taken, trees: taken.map(({ snapshot }) => snapshot.tree).join(" "), extras: names.join(" ") };
+  }
+
+  private async begin(
+    opened: Opened[],
+    about: About & TurnKey,
+  ): Promise<{ begun: Beginning; parts: StepPart[] }> {
+    const at = Date.now();
+    const { taken, trees, extras } = await this.capture(opened);
+    const begun = { ...about, at, before: trees, extrasBefore: extras };
+    for (const { checkout, snapshot } of taken)
+      await git(checkout.root, [
+        "update-ref",
+        refOf(begun),
+        await commitPrivately(checkout.root, snapshot.tree, [], "Before"),
+      ]);
+    this.store.begin(begun);
+    return { begun, parts: taken.map(({ snapshot, ...each }) => ({ ...each, before: snapshot })) };
+  }
+
+  private async end(opened: Opened[], begun: Beginning): Promise<void> {
+    const { taken, trees, extras } = await this.capture(opened);
     const prompt = this.promptOf(begun);
-    const isSame =
-      after.tree === begun.before && (begun.kind === "turn" || extrasAfter === begun.extrasBefore);
+    const isSame = trees === begun.before && (begun.kind === "turn" || extras === begun.extrasBefore);
     if (isSame && prompt === undefined) {
       this.store.remove(begun);
-      await git(root, ["update-ref", "-d", refOf(begun)]);
+      for (const { checkout } of taken) await git(checkout.root, ["update-ref", "-d", refOf(begun)]);
       return;
     }
     const label = prompt === undefined ? begun.label : labelOf(prompt);
-    await git(root, [
-      "update-ref",
-      refOf(begun),
-      await commitPrivately(root, after.tree, [refOf(begun)], "After"),
-    ]);
-    const before = await this.vaults.load(threadId, begun.before, begun.extrasBefore);
-    const totals = totalsOf(await shownChanges(checkout, { before, after }));
-    this.store.end(begun, { ...totals, label, after: after.tree, extrasAfter, endedAt: Date.now() });
-    this.checkouts.changes.notify(threadId);
+    const changes: ShownChange[][] = [];
+    for (const { checkout, snapshot: after } of taken) {
+      const { root } = checkout;
+      await git(root, [
+        "update-ref",
+        refOf(begun),
+        await commitPrivately(root, after.tree, [refOf(begun)], "After"),
+      ]);
+      changes.push(
+        await shownChanges(checkout, {
+          before: await this.load(checkout, begun.before, begun.extrasBefore),
+          after,
+        }),
+      );
+    }
+    this.store.end(begun, {
+      ...totalsOf(changes.flat()),
+      label,
+      after: trees,
+      extrasAfter: extras,
+      endedAt: Date.now(),
+    });
+    this.checkouts.changes.notify(begun.threadId);
   }
 
   private promptOf(turn: TurnKey): string | undefined {

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
 import { causeOf } from "../../platform/full-disk.ts";
+import { leadOf, type ThreadCheckout } from "../checkouts.ts";
 import { foldersAbove, named, onDisk, type RawPath, rawPath, statAll } from "../git/raw-paths.ts";
 import type { Checkout } from "../git/trees.ts";
 import { EditJournal, statAt } from "./edit-journal.ts";
@@ -32,20 +33,22 @@ class InTheWay extends Refusal {
  * in by renames. If `finish` fails, they are swapped back too.
  */
 export async function applyEdits(
-  checkout: Checkout,
-  edits: Edits,
+  folder: string,
+  parts: [ThreadCheckout, Edits][],
   journals: string,
   finish: () => Promise<void>,
 ): Promise<void> {
-  const { folder } = checkout;
-  const seen = await statAll(folder, edits.removed);
   const journal = EditJournal.begin(journals, folder);
   const staging = join(folder, journal.staging);
   try {
+    const edits = joinEdits(parts);
+    const seen = await statAll(folder, edits.removed);
     await mkdir(staging, { mode: 0o700 });
     await writeFile(join(staging, ".gitignore"), "*\n");
-    await unpack(checkout, edits.written, join(staging, "new"), staging);
-    swap(checkout, edits, seen, journal);
+    for (const [checkout, { written }] of parts)
+      await unpack(checkout, written, join(staging, "new", checkout.repository), staging);
+    // Only a thread's sole checkout can be a part of a larger repository.
+    swap({ folder, prefix: parts[0]?.[0].prefix ?? "" }, edits, seen, journal);
     await finish();
   } catch (error) {
     const cause = await causeOf(error, folder);
@@ -56,8 +59,21 @@ export async function applyEdits(
   journal.commit();
 }
 
+/** With paths from the thread's folder. */
+function joinEdits(parts: [ThreadCheckout, Edits][]): Edits {
+  const all: Edits = structuredClone(NO_EDITS);
+  for (const [checkout, { removed, written, moved, folders }] of parts) {
+    const lead = rawPath(leadOf(checkout));
+    for (const path of removed) all.removed.push(lead + path);
+    for (const [path, item] of written) all.written.push([lead + path, item]);
+    for (const [from, to] of moved) all.moved.push([lead + from, lead + to]);
+    for (const [path, mode] of folders) all.folders.push([lead + path, mode]);
+  }
+  return all;
+}
+
 function swap(
-  { folder, prefix }: Checkout,
+  { folder, prefix }: Pick<Checkout, "folder" | "prefix">,
   edits: Edits,
   seen: Map<RawPath, Stats>,
   journal: EditJournal,

@@ -1,7 +1,4 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { GitFailure, gitBytes } from "../git/git.ts";
+import { mergeFile } from "../git/merge-file.ts";
 import { foldersAbove, type RawPath, statAll } from "../git/raw-paths.ts";
 import { findStandIns } from "../git/stand-ins.ts";
 import { type Checkout, readBlob, writeBlob } from "../git/trees.ts";
@@ -162,18 +159,12 @@ async function merge(
   if (sameContent(is, became)) return { ...was, mode };
   if (sameContent(was, became) || sameContent(is, was))
     return is.type === was.type ? { ...is, mode } : "clash";
-  const sides = { ours: is, base: became, theirs: was };
-  if (Object.values(sides).some(({ type, filtered }) => type !== "file" || filtered)) return "clash";
-  const scratch = await mkdtemp(join(tmpdir(), "trestle-merge-"));
-  try {
-    for (const [name, { blob = "" }] of Object.entries(sides))
-      await writeFile(join(scratch, name), await readBlob(checkout, blob));
-    const merged = await gitBytes(scratch, ["merge-file", "--stdout", ...Object.keys(sides)]);
-    return { type: "file", mode, blob: await writeBlob(checkout, merged) };
-  } catch (error) {
-    if (error instanceof GitFailure) return "clash";
-    throw error;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  if ([is, became, was].some(({ type, filtered }) => type !== "file" || filtered)) return "clash";
+  const read = ({ blob = "" }: Item): Promise<Buffer> => readBlob(checkout, blob);
+  const { content, isClean } = await mergeFile({
+    ours: await read(is),
+    base: await read(became),
+    theirs: await read(was),
+  });
+  return isClean ? { type: "file", mode, blob: await writeBlob(checkout, content) } : "clash";
 }

@@ -7,10 +7,10 @@ import { syncFolder } from "@trestle/system/synced-files";
 import writeFileAtomic from "write-file-atomic";
 import { exactBytesEnvironment } from "../git/exact-bytes.ts";
 import type { FileIndex } from "../git/file-index.ts";
-import { git } from "../git/git.ts";
+import { git, gitBytes } from "../git/git.ts";
 import { readGitState } from "../git/git-state.ts";
 import { joinRaw, type RawPath } from "../git/raw-paths.ts";
-import { type Checkout, listIndex } from "../git/trees.ts";
+import { type Checkout, listIndex, type Repository } from "../git/trees.ts";
 import { type Extras, type Item, identityOf, permissionsOf, type Snapshot } from "./items.ts";
 import { findIgnored, findUnusual, isReadable } from "./unlisted.ts";
 
@@ -75,6 +75,21 @@ export class Vaults {
   async load(threadId: string, tree: string, name: string | null): Promise<Snapshot> {
     const text = name && (await readFile(join(this.pathOf(threadId), name), "utf8"));
     return { tree, extras: text ? (JSON.parse(text) as Extras) : null };
+  }
+
+  /** Where git writes objects that are to last as long as the thread's checkpoints. Every `Checkout` of it reads them. */
+  repositoryOf(threadId: string, { root, env }: Checkout): Repository {
+    return { root, env: { ...env, GIT_OBJECT_DIRECTORY: join(this.pathOf(threadId), "objects") } };
+  }
+
+  /** Copies in what only the scratch folder has of a tree, which would be gone at the next start. */
+  async keepTree(threadId: string, { root, env }: Checkout, tree: string): Promise<void> {
+    const pack = await gitBytes(root, ["pack-objects", "--quiet", "--revs", "--local", "--stdout"], {
+      env,
+      input: `${tree}\n`,
+    });
+    const vault = { GIT_OBJECT_DIRECTORY: join(this.pathOf(threadId), "objects") };
+    await git(root, ["unpack-objects", "-q"], { env: vault, input: pack });
   }
 
   /** Makes a vault, for a thread that works in `folder`, with the files that another has saved. */

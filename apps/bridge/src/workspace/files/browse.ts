@@ -1,34 +1,42 @@
 import { createReadStream, existsSync } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
+import type { FileContent, FolderContent } from "@trestle/protocol/files";
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { FileContent, FolderContent } from "@trestle/protocol/review";
 import type { TextMatches, TextSearch } from "@trestle/protocol/text-search";
-import { isInside } from "@trestle/system/files";
+import { errorCode, isInside } from "@trestle/system/files";
 import type { Threads } from "../../records/threads/threads.ts";
-import type { Checkouts } from "../checkouts.ts";
+import { type Checkouts, holderOf, leadOf, type ThreadCheckout } from "../checkouts.ts";
 import { grep } from "./grep.ts";
 import { unignoredFiles } from "./ignored.ts";
 import { imageType, imageUrl } from "./images.ts";
+import { follow, notFound, type Place } from "./places.ts";
 import { searchFiles } from "./search.ts";
+import { toTextFile } from "./text-form.ts";
 
-interface Place {
-  folder: string;
-  /** From the folder, with every symlink resolved. */
-  path: string;
+interface ListedPlace extends Place {
   /** What git lists at or below it, which is everything but ignored files. Null outside a repository. */
   listed: string[] | null;
 }
 
+const WATCH_PAUSE_MS = 700;
 // As git does, to tell text from anything else.
 const SNIFFED_BYTES = 8000;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-// A guest gets this for an ignored file too, and so cannot learn which ones exist.
-const notFound = (path: string): Refusal =>
-  new Refusal("NOT_FOUND", `${path} is not among the files of this thread that you can open.`);
+/** What git lists at or below a path from the thread's folder. What lies between its repositories counts as ignored. */
+async function listedAt(all: ThreadCheckout[], path: string): Promise<string[]> {
+  const holder = holderOf(all, path);
+  const below = all.filter(({ repository }) => path === "" || repository.startsWith(`${path}/`));
+  const lists = (holder ? [holder] : below.map((checkout) => ({ checkout, path: "" }))).map(
+    async ({ checkout, path }) =>
+      (await unignoredFiles(checkout.folder, path)).map((file) => leadOf(checkout) + file),
+  );
+  return (await Promise.all(lists)).flat();
+}
 
 /** A thread's files, as an owner or a guest may see them. */
 export class ThreadFiles {
@@ -70,16 +78,48 @@ export class ThreadFiles {
     const content = await buffer(createReadStream(join(folder, path), { end: limit - 1 }));
     if (type) return { kind: "image", bytes, url: imageUrl(type, content) };
     if (content.subarray(0, SNIFFED_BYTES).includes(0)) return { kind: "binary", bytes };
-    return { kind: "text", bytes, text: new TextDecoder().decode(content), cut: bytes > limit };
+    return { ...toTextFile(content, bytes), bytes };
+  }
+
+  /** Null where there is no such file. */
+  readIfThere(threadId: string, requested: string): Promise<FileContent | null> {
+    return this.read(threadId, requested).catch((error: unknown) => {
+      if (error instanceof Refusal ? error.code === "NOT_FOUND" : errorCode(error) === "ENOENT") return null;
+      throw error;
+    });
+  }
+
+  /** Yields a file now, and again whenever anyone has changed it. */
+  async *watch(
+    threadId: string,
+    requested: string,
+    signal?: AbortSignal,
+  ): AsyncGenerator<FileContent | null> {
+    let seen: string | undefined;
+    let sent: FileContent | null | undefined;
+    while (!signal?.aborted) {
+      const stats = await stat(join(this.checkouts.folderOf(threadId), requested)).catch(() => null);
+      const stamp = [stats?.ino, stats?.size, stats?.ctimeMs].join();
+      const file = stamp === seen ? undefined : await this.readIfThere(threadId, requested);
+      seen = stamp;
+      // A second null would tell a guest that an ignored file has changed.
+      if (file !== undefined && file !== sent) yield file;
+      if (file !== undefined) sent = file;
+      await delay(WATCH_PAUSE_MS, undefined, { ref: false });
+    }
   }
 
   async find(threadId: string, query: string): Promise<string[]> {
-    await this.isRepository(threadId);
-    return searchFiles(this.checkouts.folderOf(threadId), query);
+    const all = await this.tracked(threadId);
+    return searchFiles(
+      this.checkouts.folderOf(threadId),
+      all.flatMap(({ repository }) => repository || []),
+      query,
+    );
   }
 
   async *grep(threadId: string, search: TextSearch, signal?: AbortSignal): AsyncGenerator<TextMatches> {
-    yield* grep(this.checkouts.folderOf(threadId), await this.isRepository(threadId), search, signal);
+    yield* grep(this.checkouts.folderOf(threadId), await this.tracked(threadId), search, signal);
   }
 
   /** Turns a path as an agent wrote it into one from the thread's folder. It reads no file. */
@@ -91,32 +131,28 @@ export class ThreadFiles {
       throw new Refusal("NOT_FOUND", `${written} is outside this thread's folder.`);
     if (isAbsolute(written) || existsSync(path)) return relative(folder, path);
     // Agents often name a file without its folders.
-    const listed = await unignoredFiles(folder, "").catch(() => []);
+    const listed = await checkouts
+      .all(threadId)
+      .then((all) => listedAt(all, ""))
+      .catch(() => []);
     const [shortest] = listed
       .filter((each) => each.endsWith(`/${written}`))
       .sort((a, b) => a.length - b.length);
     return shortest ?? relative(folder, path);
   }
 
-  private async isRepository(threadId: string): Promise<boolean> {
-    const { checkouts } = this;
-    const found = (await checkouts.find(threadId)) !== null;
-    if (found || this.seesIgnored) return found;
+  private async tracked(threadId: string): Promise<ThreadCheckout[]> {
+    const found = await this.checkouts.all(threadId);
+    if (found.length > 0 || this.seesIgnored) return found;
     throw new Refusal(
       "PRECONDITION_FAILED",
       "Outside a git repository nothing marks a file as private, so guests see none.",
     );
   }
 
-  private async enter(threadId: string, requested: string): Promise<Place> {
-    if (isAbsolute(requested) || requested.split("/").includes(".."))
-      throw new Refusal("BAD_REQUEST", `${requested} is not a path within the thread's folder.`);
-    const folder = await realpath(this.checkouts.folderOf(threadId));
-    const repository = await this.isRepository(threadId);
-    const real = await realpath(join(folder, requested)).catch(() => null);
-    if (!real || !isInside(folder, real)) throw notFound(requested);
-    const path = relative(folder, real);
-    if (path.toLowerCase().split("/").includes(".git")) throw notFound(requested);
-    return { folder, path, listed: repository ? await unignoredFiles(folder, path) : null };
+  private async enter(threadId: string, requested: string): Promise<ListedPlace> {
+    const all = await this.tracked(threadId);
+    const { folder, path } = await follow(this.checkouts.folderOf(threadId), requested);
+    return { folder, path, listed: all.length > 0 ? await listedAt(all, path) : null };
   }
 }

@@ -2,18 +2,22 @@ import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { TextMatch, TextMatches, TextSearch } from "@trestle/protocol/text-search";
 import { Changes } from "@trestle/system/changes";
+import { holderOf, leadOf, type ThreadCheckout } from "../checkouts.ts";
 import { GitFailure, gitBytes, gitList } from "../git/git.ts";
+import { pathspecsOf } from "./path-filter.ts";
 
 const SHOWN_BYTES = 500;
 const LEAD_BYTES = 100;
 const PATHS_AT_ONCE = 200;
 const FIELDS = ["path", "line", "column", "text"].length;
 const NEWLINE = 10;
+/** With this before a pattern, `$` matches before a carriage return too. */
+const ANY_LINE_END = "(*ANYCRLF)";
 
 /** Searches the files that git tracks or would add, or outside a repository all that no .gitignore names. */
 export async function* grep(
   folder: string,
-  isRepository: boolean,
+  checkouts: ThreadCheckout[],
   search: TextSearch,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<TextMatches> {
@@ -29,13 +33,16 @@ export async function* grep(
     ending = outcome;
     news.notify();
   };
-  runPasses(
-    folder,
-    isRepository,
-    search,
-    add,
-    AbortSignal.any([enough.signal, late, signal ?? []].flat()),
-  ).then(
+  const stop = AbortSignal.any([enough.signal, late, signal ?? []].flat());
+  const searchAll = async (): Promise<void> => {
+    if (checkouts.length === 0) await runPasses(folder, false, search, add, stop);
+    for (const checkout of checkouts) {
+      const paths = pathsWithin(checkouts, checkout, search.paths);
+      const hear = (match: TextMatch): void => add({ ...match, path: leadOf(checkout) + match.path });
+      if (paths) await runPasses(checkout.folder, true, { ...search, paths }, hear, stop);
+    }
+  };
+  searchAll().then(
     () => end({}),
     (error: unknown) => end({ error }),
   );
@@ -57,6 +64,18 @@ export async function* grep(
   }
 }
 
+/** A path that begins with a repository's folder is about that one, and any other about each. Null if all are about others. */
+function pathsWithin(all: ThreadCheckout[], checkout: ThreadCheckout, paths: string[]): string[] | null {
+  const own = paths.flatMap((written) => {
+    const mark = written.startsWith("!") ? "!" : "";
+    const holder = holderOf(all, written.slice(mark.length));
+    if (!holder?.checkout.repository) return written;
+    return holder.checkout === checkout ? `${mark}./${holder.path}` : [];
+  });
+  const wants = (list: string[]): boolean => list.some((path) => !path.startsWith("!"));
+  return wants(paths) && !wants(own) ? null : own;
+}
+
 async function runPasses(
   folder: string,
   isRepository: boolean,
@@ -67,22 +86,24 @@ async function runPasses(
   const flags = ["-z", "-I", "--line-number", "--column", regex ? "-P" : "-F", ignoreCase ? "-i" : []].flat();
   // Git follows no symlink when it walks a folder, as it would to read the tracked files.
   const pass = (walk: string[], pathspecs: string[], hear = onMatch): Promise<unknown> =>
-    gitBytes(folder, ["grep", ...walk, ...flags, "-e", text, "--", ...pathspecs], {
-      // In git's usual locale here, É and é would differ, and a dot would match half of one.
-      env: { LC_ALL: "C.UTF-8" },
-      config: ["grep.fullName=false", "color.grep=false"],
-      onStdout: createParser(hear),
-      signal,
-    }).catch((error: unknown) => {
+    gitBytes(
+      folder,
+      ["grep", ...walk, ...flags, "-e", regex ? ANY_LINE_END + text : text, "--", ...pathspecs],
+      {
+        // In git's usual locale here, É and é would differ, and a dot would match half of one.
+        env: { LC_ALL: "C.UTF-8" },
+        config: ["grep.fullName=false", "color.grep=false"],
+        onStdout: createParser(hear),
+        signal,
+      },
+    ).catch((error: unknown) => {
       if (!(error instanceof GitFailure)) throw error;
       const reason = /^fatal: (?:-e option, )?(.*)/ms.exec(error.stderr)?.[1];
       // Without that, it found nothing, or could not open some file.
-      if (reason) throw new Refusal("BAD_REQUEST", `The search failed: ${reason}`);
+      if (reason) throw new Refusal("BAD_REQUEST", `The search failed: ${reason.replace(ANY_LINE_END, "")}`);
     });
 
-  // With "./" before it, a name that begins with a colon is not read as a pathspec's magic.
-  const wanted = paths.map((path) => (path.startsWith("!") ? `:(exclude)./${path.slice(1)}` : `./${path}`));
-  if (paths.every((path) => path.startsWith("!"))) wanted.push(".");
+  const wanted = pathspecsOf(paths);
   await pass([isRepository ? "--untracked" : "--no-index", "--exclude-standard"], wanted);
   if (!isRepository) return;
   // That walk passes over a file which an ignore rule names, even if it is tracked.

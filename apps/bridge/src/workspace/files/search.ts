@@ -10,10 +10,14 @@ const LISTING_LIFETIME_MS = 5000;
 // One listing serves all the keystrokes of a search.
 const listings = new Map<string, Promise<string[]>>();
 
-export async function searchFiles(folder: string, query: string): Promise<string[]> {
+/** With `repositories`, only the files of those folders within it. */
+export async function searchFiles(folder: string, repositories: string[], query: string): Promise<string[]> {
   let listing = listings.get(folder);
   if (!listing) {
-    listing = listFiles(folder);
+    const lists = repositories.map(async (name) =>
+      (await listFiles(join(folder, name))).map((file) => `${name}/${file}`),
+    );
+    listing = lists.length > 0 ? Promise.all(lists).then((all) => all.flat()) : listFiles(folder);
     listings.set(folder, listing);
     setTimeout(() => {
       listings.delete(folder);

@@ -31,7 +31,10 @@ export function readStatus({ folder }: Checkout): Promise<string[]> {
 export const conflictsIn = (status: string[], { prefix }: Checkout): string[] =>
   status.filter((entry) => UNMERGED.test(entry)).map((entry) => entry.slice(3 + prefix.length));
 
-export async function readBranchState(checkout: Checkout, record: BranchRecord): Promise<BranchState> {
+export async function readBranchState(
+  checkout: Checkout & Pick<BranchState, "repository">,
+  record: BranchRecord,
+): Promise<BranchState> {
   const { root } = checkout;
   const [branch, base, status, operation] = await Promise.all([
     workingBranch(checkout),
@@ -49,6 +52,8 @@ export async function readBranchState(checkout: Checkout, record: BranchRecord):
   const own = fork && ["HEAD", "--not", fork, ...tips];
   const pushed = [record.pushedCommit ?? []].flat();
   return {
+    repository: checkout.repository,
+    landed: record.landed,
     branch,
     base: base?.name ?? null,
     baseIsLocal: base?.local ?? false,

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { git, gitLines } from "./git.ts";
 
-const IDENTITY: NodeJS.ProcessEnv = {
+export const IDENTITY: NodeJS.ProcessEnv = {
   GIT_AUTHOR_NAME: "Trestle",
   GIT_AUTHOR_EMAIL: "trestle@localhost",
   GIT_COMMITTER_NAME: "Trestle",

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { ProjectBranches } from "@trestle/protocol/project";
+import type { Project, ProjectBranches } from "@trestle/protocol/project";
 import { GitFailure, git, gitList, gitOrNull } from "./git.ts";
 
 export type FolderKind =
@@ -55,8 +55,9 @@ export async function listBranches(folder: string): Promise<Branch[]> {
   return branches.toSorted((a, b) => Number(a.remote) - Number(b.remote));
 }
 
-export async function branchesIn(path: string): Promise<ProjectBranches> {
+export async function branchesIn({ path, repositories }: Project): Promise<ProjectBranches> {
   if (!existsSync(path)) return { kind: "missing" };
+  if (repositories.length > 0) return { kind: "repositories" };
   const folder = await inspectFolder(path);
   if (folder.kind !== "repository") return folder;
   const branches = (await listBranches(path)).map((branch) => branch.name);

@@ -1,4 +1,5 @@
-import { rm } from "node:fs/promises";
+import { rm, rmdir } from "node:fs/promises";
+import { dirname } from "node:path";
 import { endProcesses } from "@trestle/system/process-table";
 import type { Database } from "../../platform/database.ts";
 import { gitOrNull } from "../git/git.ts";
@@ -19,6 +20,15 @@ export interface WorktreeIntent {
 
 const SELECT = `SELECT thread_id AS threadId, project_id AS projectId, repository, root, new_branch AS newBranch,
   start_commit AS startCommit FROM worktree_intents`;
+
+/** The end of the name of a thread's folder. */
+export const folderMark = (threadId: string): string => `-${threadId.slice(-8)}`;
+
+/** Removes the folders that held one of a thread's several worktrees, as far as they are empty. */
+export async function removeEmptyFolders(root: string, threadId: string): Promise<void> {
+  for (let folder = dirname(root); folder.includes(folderMark(threadId)); folder = dirname(folder))
+    await rmdir(folder).catch(() => {});
+}
 
 /** A worktree is on record before git makes it, so that one whose thread was never stored can be taken back. */
 export class WorktreeIntents {
@@ -42,14 +52,17 @@ export class WorktreeIntents {
 
   /** No agent has run in such a worktree and no client has been told of it, so it holds no work. */
   async takeBack(threadId: string): Promise<void> {
-    const intent = this.database.get<WorktreeIntent>(`${SELECT} WHERE thread_id = ?`, threadId);
-    if (!intent) return;
-    const { repository, root, newBranch, startCommit } = intent;
+    const intents = this.database.all<WorktreeIntent>(`${SELECT} WHERE thread_id = ?`, threadId);
+    if (intents.length === 0) return;
     await endProcesses(({ environment }) => environment.includes(`${MAKER_VARIABLE}=${threadId}`), GRACE_MS);
-    await rm(root, { recursive: true, force: true });
-    // Twice, since git locks a worktree while it makes it.
-    await gitOrNull(repository, ["worktree", "remove", "--force", "--force", root]);
-    if (newBranch) await gitOrNull(repository, ["update-ref", "-d", `refs/heads/${newBranch}`, startCommit]);
+    for (const { repository, root, newBranch, startCommit } of intents) {
+      await rm(root, { recursive: true, force: true });
+      // Twice, since git locks a worktree while it makes it.
+      await gitOrNull(repository, ["worktree", "remove", "--force", "--force", root]);
+      if (newBranch)
+        await gitOrNull(repository, ["update-ref", "-d", `refs/heads/${newBranch}`, startCommit]);
+      await removeEmptyFolders(root, threadId);
+    }
     this.fulfil(threadId);
   }
 }

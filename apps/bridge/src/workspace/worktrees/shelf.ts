@@ -66,11 +66,16 @@ export class Shelf {
   private readonly files: string;
   private readonly gitFolder: string;
 
+  private readonly root: string;
+
+  /** Without `repository`, the shelf of a thread that has several is the folder that holds all of theirs. */
   constructor(
     private readonly threadId: string,
-    private readonly root: string,
+    threadFolder: string,
+    repository = "",
   ) {
-    this.folder = join(dirname(root), ".shelved", threadId);
+    this.root = join(threadFolder, repository);
+    this.folder = join(dirname(threadFolder), ".shelved", threadId, encodeURIComponent(repository));
     this.files = join(this.folder, "files");
     this.gitFolder = join(this.folder, "git");
   }
@@ -142,6 +147,7 @@ export class Shelf {
         await link(files, gitFolder);
         if (branch && branch.name !== label.branch?.name) await switchTo(files, gitFolder, branch.name);
         await unpack({ root: files, prefix: "", env: {} }, label.thinned, files, this.folder);
+        await mkdir(dirname(root), { recursive: true });
         await rename(files, root);
       } catch (error) {
         const cause = await causeOf(error, files);

@@ -8,21 +8,23 @@ import type { Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Config } from "../../platform/config.ts";
+import { UNTOUCHED } from "../../records/threads/checkouts.ts";
 import type { ThreadInternals } from "../../records/threads/store.ts";
 import { refuseMissing } from "../checkouts.ts";
 import { slug, uniqueBranch } from "../git/branch-names.ts";
+import { requireRepositories } from "../git/folder-of-repositories.ts";
 import { GitFailure, git, gitOrNull } from "../git/git.ts";
 import { provideHooks } from "../git/hooks.ts";
 import { inspectFolder, listBranches, localNames, ownCheckout, resolveCommit } from "../git/repository.ts";
 import { syncSubmodules } from "../git/submodules.ts";
 import type { UserGit } from "../git/user-git.ts";
-import { MAKER_VARIABLE, type WorktreeIntents } from "./intents.ts";
+import { folderMark, MAKER_VARIABLE, type WorktreeIntents } from "./intents.ts";
 import { savedRef, unpackSaved } from "./saved-work.ts";
 import { findStartPoint, freshen, type StartPoint, type ThreadRequest } from "./start-point.ts";
 
 export interface Workplace
-  extends Pick<Thread, "cwd" | "branch" | "baseBranch">,
-    Pick<ThreadInternals, "worktreeRoot" | "madeBranch" | "forkCommit"> {
+  extends Pick<Thread, "cwd" | "branch" | "baseBranch" | "repositories">,
+    Pick<ThreadInternals, "worktreeRoot" | "madeBranch" | "forkCommit" | "checkouts"> {
   /** Whatever is not as the user asked or would expect. */
   notices: Notice[];
 }
@@ -36,6 +38,7 @@ const WHY_NO_WORKTREE = {
 export class Worktrees {
   // Choosing a branch's name and making it must not interleave.
   private readonly perProject = new KeyedQueue();
+  private readonly severalPerProject = new KeyedQueue();
 
   constructor(
     private readonly folder: string,
@@ -51,6 +54,79 @@ export class Worktrees {
 
   async create(project: Project, request: ThreadRequest, title: string): Promise<Workplace> {
     refuseMissing(project);
+    if (project.repositories.length > 0) return this.createSeveral(project, request, title);
+    return { ...(await this.createOne(project, request, title, "")), repositories: [], checkouts: {} };
+  }
+
+  /** One folder with a worktree of each repository, all on branches of one name. */
+  private async createSeveral(project: Project, request: ThreadRequest, title: string): Promise<Workplace> {
+    if (request.fromBranch || request.startAt)
+      throw new Refusal(
+        "BAD_REQUEST",
+        "A thread of several repositories cannot go on with a branch that exists.",
+      );
+    const repositories = await requireRepositories(project.path, project.repositories);
+    return this.severalPerProject.run(project.id, async () => {
+      const sources = repositories.map((repository) => ({
+        ...project,
+        repository,
+        path: join(project.path, repository),
+      }));
+      const branches = await Promise.all(sources.map(({ path }) => listBranches(path)));
+      const has = (position: number): boolean =>
+        branches[position]?.some(({ name }) => name === request.baseBranch) ?? false;
+      if (request.baseBranch && !sources.some((_, position) => has(position)))
+        throw new Refusal(
+          "NOT_FOUND",
+          `No repository of ${project.name} has a branch "${request.baseBranch}".`,
+        );
+      const taken = localNames(branches.flat());
+      const branch =
+        request.branch && !request.taskKey
+          ? request.branch
+          : uniqueBranch(request.branch ?? `trestle/${slug(title)}`, taken);
+      const checkouts: Workplace["checkouts"] = {};
+      const notices: Notice[] = [];
+      for (const [position, { repository, ...source }] of sources.entries()) {
+        const own = { ...request, branch, baseBranch: has(position) ? request.baseBranch : undefined };
+        const {
+          cwd: _,
+          worktreeRoot: __,
+          notices: told,
+          ...record
+        } = await this.createOne(source, own, title, repository);
+        checkouts[repository] = { ...UNTOUCHED, ...record };
+        notices.push(...told.map((notice) => ({ ...notice, text: `${repository}: ${notice.text}` })));
+      }
+      const worktreeRoot = request.worktree ? await this.folderFor(project, request, title) : null;
+      const { branch: first = null, baseBranch = null } = checkouts[repositories[0] ?? ""] ?? {};
+      const cwd = worktreeRoot ?? project.path;
+      return {
+        cwd,
+        worktreeRoot,
+        repositories,
+        checkouts,
+        notices,
+        branch: first,
+        baseBranch,
+        madeBranch: null,
+        forkCommit: null,
+      };
+    });
+  }
+
+  private async folderFor({ name }: Project, { id }: ThreadRequest, title: string): Promise<string> {
+    const parent = join(this.folder, slug(name));
+    await mkdir(parent, { recursive: true });
+    return join(await realpath(parent), slug(title) + folderMark(id));
+  }
+
+  private async createOne(
+    project: Project,
+    request: ThreadRequest,
+    title: string,
+    repository: string,
+  ): Promise<Omit<Workplace, "repositories" | "checkouts">> {
     const { path } = project;
     const found = await inspectFolder(path);
     const inPlace = {
@@ -81,9 +157,7 @@ export class Worktrees {
     const stale = await freshen(this.userGit, path, wanted, this.config.current.deadlines.git_fetch);
     const { root, start, hooks } = await this.perProject.run(project.id, async () => {
       const start = await findStartPoint(project, request, title, { baseName: baseBranch, head: found.head });
-      const parent = join(this.folder, slug(project.name));
-      await mkdir(parent, { recursive: true });
-      const root = join(await realpath(parent), `${slug(title)}-${request.id.slice(-8)}`);
+      const root = join(await this.folderFor(project, request, title), repository);
       return { root, start, hooks: await this.make(project, request.id, root, start) };
     });
     const cwd = join(root, found.prefix.replace(/\/$/, ""));

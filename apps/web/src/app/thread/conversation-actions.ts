@@ -16,7 +16,8 @@ export function createConversationActions(): Accessor<MenuAction[]> {
   const newThread = useNewThread();
   const actions = (): (MenuAction & { id: string })[] => {
     const { kind, status, worktree, projectId, branch } = thread;
-    const hasFiles = status !== "destroyed" && !thread.freed;
+    const isSingle = thread.repositories.length === 0;
+    const hasFiles = status !== "destroyed" && !thread.freed && isSingle;
     return [
       kind === "acp" &&
         hasFiles && {
@@ -26,6 +27,7 @@ export function createConversationActions(): Accessor<MenuAction[]> {
           run: () => openDialog(() => import("../../features/history/fork-dialog.tsx"), { thread }),
         },
       worktree &&
+        isSingle &&
         status !== "destroyed" && {
           id: "thread.stack",
           label: "New thread from this one",

@@ -12,10 +12,17 @@ import { textScale } from "../../workbench/appearance.ts";
 import { findCommand, runCommand } from "../../workbench/command-registry.ts";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { changeLayout, layout, setOpen, USUAL_PANEL_WIDTH } from "../../workbench/layout.ts";
-import { focusPanelTab, isPanelChosen, pluginOfPanel, showPanel } from "../../workbench/panel-registry.ts";
+import {
+  focusPanelTab,
+  isPanelChosen,
+  type Panel,
+  pluginOfPanel,
+  showPanel,
+} from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import { panelsFor } from "./panels.ts";
 
+const ROOM_FOR_TABS = 344;
 const CODE_SHARE = 0.36;
 const MOST_CODE_WIDTH = 720;
 
@@ -28,10 +35,14 @@ export function RightPanel(): JSX.Element {
   const wanted = (): string =>
     layout.panelTab === "details" && hadChanges() && !isPanelChosen() ? "changes" : layout.panelTab;
   const active = createMemo(() => panels().find((panel) => panel.id === wanted()) ?? panels()[0]);
+  const mounted = createMemo<Panel[]>(
+    (before) => panels().filter((panel) => panel === active() || (panel.lasting && before.includes(panel))),
+    [],
+  );
   const width = (): number => {
     if (layout.panelWidth !== USUAL_PANEL_WIDTH) return layout.panelWidth;
     const forCode = active()?.leading ? Math.min(innerWidth * CODE_SHARE, MOST_CODE_WIDTH) : 0;
-    return Math.round(Math.max(forCode, USUAL_PANEL_WIDTH * textScale()));
+    return Math.round(Math.max(forCode, ROOM_FOR_TABS * textScale()));
   };
   let tabs!: HTMLDivElement;
   createEffect(
@@ -51,7 +62,7 @@ export function RightPanel(): JSX.Element {
     <aside
       aria-label="Right panel"
       data-t3-region="right-panel"
-      class="flex flex-none flex-col bg-background max-md:fixed max-md:inset-0 max-md:z-20 md:relative md:max-w-[55%] md:border-l"
+      class="order-last flex flex-none flex-col bg-background max-md:fixed max-md:inset-0 max-md:z-20 md:relative md:max-w-[55%] md:border-l"
       style={{ width: isNarrow() ? undefined : `${width()}px` }}
     >
       <div class="flex min-h-11 flex-none items-start gap-1 border-b px-2 pt-2 pb-1.75 above-toasts">
@@ -67,7 +78,7 @@ export function RightPanel(): JSX.Element {
               <Button
                 role="tab"
                 variant="ghost-muted"
-                class="max-w-full px-2 -outline-offset-2 aria-selected:bg-accent aria-selected:text-accent-foreground"
+                class="max-w-full px-1.5 -outline-offset-2 aria-selected:bg-accent aria-selected:text-accent-foreground"
                 aria-selected={panel === active()}
                 tabIndex={panel === active() ? 0 : -1}
                 onClick={() => showPanel(panel.id)}
@@ -96,7 +107,13 @@ export function RightPanel(): JSX.Element {
         />
       </div>
       <div role="tabpanel" aria-label={active()?.title} class="flex min-h-0 flex-1 flex-col">
-        <Dynamic component={active()?.component} />
+        <For each={mounted()}>
+          {(panel) => (
+            <div class={panel === active() ? "contents" : "hidden"}>
+              <Dynamic component={panel.component} />
+            </div>
+          )}
+        </For>
       </div>
       <Resizer
         label="Panel width"

@@ -1,14 +1,16 @@
-import { useParams } from "@solidjs/router";
+import { A, useParams } from "@solidjs/router";
 import Eye from "lucide-solid/icons/eye";
 import GitBranch from "lucide-solid/icons/git-branch";
 import PanelRight from "lucide-solid/icons/panel-right";
-import { type JSX, lazy, Match, Show, Switch } from "solid-js";
+import { For, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { environments } from "../../client/environments.ts";
+import { pathIn } from "../../client/page-environment.ts";
 import { followGaze } from "../../features/attention/gaze.ts";
 import { ThreadComposer } from "../../features/composer/thread-composer.tsx";
 import { PluginSlot } from "../../features/plugins/planeai/slot.tsx";
 import { pluginActions } from "../../features/plugins/planeai/thread-actions.ts";
+import { registerPreview } from "../../features/preview/register.ts";
 import { createTurnReview, registerReview } from "../../features/review/register.ts";
 import { TaskLink } from "../../features/tasks/task-links.tsx";
 import { registerThreadTools, ThreadTools } from "../../features/terminal/thread-tools.tsx";
@@ -24,16 +26,19 @@ import { isOpen, setOpen } from "../../workbench/layout.ts";
 import { NotFound } from "../../workbench/not-found.tsx";
 import { setPanelChosen } from "../../workbench/panel-registry.ts";
 import { openThread, ThreadContext, useThread } from "../../workbench/thread-context.ts";
-import { ThreadScope } from "../../workbench/thread-scope.ts";
+import { ThreadScope, useIsAddressed } from "../../workbench/thread-scope.ts";
 import { isOpenThread, setupNeedsYou, stateOf } from "../../workbench/thread-state.tsx";
 import { TitleBar } from "../../workbench/title-bar.tsx";
 import { TurnReviewContext } from "../../workbench/turn-review.ts";
 import { createConversationActions } from "./conversation-actions.ts";
 import { Meters } from "./meters.tsx";
+import { createPaneIds } from "./pane-ids.ts";
 import { RightPanel } from "./right-panel.tsx";
 import { registerThreadCommands } from "./thread-commands.ts";
-import { ThumbBar } from "./thumb-bar.tsx";
 
+const PaneControls = lazy(() => import("./pane-controls.tsx"));
+const QueueBanner = lazy(() => import("./queue-banner.tsx"));
+const ThumbBar = lazy(() => import("./thumb-bar.tsx"));
 const AgentView = lazy(() => import("../../features/terminal/agent-view.tsx"));
 const PluginAgent = lazy(() => import("../../features/plugins/planeai/agent/pane.tsx"));
 const Drawer = lazy(() => import("../../features/terminal/drawer.tsx"));
@@ -45,7 +50,7 @@ export default function ThreadPage(): JSX.Element {
   const params = useParams<{ id: string }>();
   const hasHeardFromAll = (): boolean =>
     environments().every(({ threads, isMain, isAway }) => threads.fresh() || (isAway() && !isMain));
-  const missing = (
+  const missing = (): JSX.Element => (
     <Show when={hasHeardFromAll()} fallback={<Loading label="Loading the thread…" />}>
       <NotFound
         title="There is no such thread"
@@ -53,34 +58,64 @@ export default function ThreadPage(): JSX.Element {
       />
     </Show>
   );
+  const paneIds = createPaneIds(environment, () => params.id);
   return (
-    <Show when={environment.threads.find(params.id)} keyed fallback={missing}>
-      {(thread) => (
-        <ThreadContext.Provider value={openThread(environment, thread)}>
-          <ThreadScope.Provider value={thread.id}>
-            <ThreadView />
-          </ThreadScope.Provider>
-        </ThreadContext.Provider>
-      )}
-    </Show>
+    <div class="flex min-h-0 flex-1">
+      <For each={paneIds()}>
+        {(id) => (
+          <Show
+            when={environment.threads.find(id)}
+            keyed
+            fallback={<div class="flex flex-1 flex-col">{missing()}</div>}
+          >
+            {(thread) => (
+              <ThreadContext.Provider value={openThread(environment, thread)}>
+                <ThreadScope.Provider value={thread.id}>
+                  <ThreadView isPaired={paneIds().length > 1} />
+                </ThreadScope.Provider>
+              </ThreadContext.Provider>
+            )}
+          </Show>
+        )}
+      </For>
+    </div>
   );
 }
 
-function ThreadView(): JSX.Element {
+function ThreadView(props: { isPaired: boolean }): JSX.Element {
   const environment = useEnvironment();
   const { thread, terminals, branch } = useThread();
+  const isAddressed = useIsAddressed();
+  let pane!: HTMLDivElement;
   setPanelChosen(false);
   registerThreadCommands();
   registerReview();
+  registerPreview();
   registerThreadTools();
   const conversationActions = environment.isOwner ? createConversationActions() : () => [];
   if (environment.isOwner) followGaze(environment, thread);
   return (
-    <div class="flex min-h-0 flex-1">
-      <div class="flex min-w-0 flex-1 flex-col" inert={isNarrow() && isOpen("panel")}>
+    <>
+      <div
+        ref={pane}
+        data-pane={props.isPaired ? (isAddressed() ? "focused" : "other") : undefined}
+        class="flex min-w-0 flex-1 flex-col border-t-transparent data-[pane=focused]:border-t-primary"
+        classList={{ "border-t-2 border-r": props.isPaired }}
+        inert={isNarrow() && isOpen("panel")}
+      >
         <TitleBar title={thread.title} context={[<EnvironmentName />, <BranchLabel branch={branch()} />]}>
+          <Show when={thread.attemptId && environment.isOwner}>
+            <A
+              href={pathIn(environment, `/attempts/${thread.attemptId}`)}
+              class="button"
+              data-variant="ghost-muted"
+              data-size="sm"
+            >
+              Compare
+            </A>
+          </Show>
           <TaskLink taskKey={thread.taskKey} />
-          <Show when={!isNarrow()}>
+          <Show when={!isNarrow() && isAddressed()}>
             <PluginChips class="max-w-[35%]" />
           </Show>
           <ThreadTools />
@@ -102,6 +137,9 @@ function ThreadView(): JSX.Element {
               onClick={() => setOpen("panel", true)}
             />
           </Show>
+          <Show when={props.isPaired}>
+            <PaneControls pane={pane} />
+          </Show>
         </TitleBar>
         {/* On a phone they would leave the title no room. */}
         <Show when={isNarrow()}>
@@ -116,6 +154,9 @@ function ThreadView(): JSX.Element {
         </Show>
         <Show when={thread.landed && isOpenThread(thread) && thread.activity === "idle"}>
           <LandedBanner />
+        </Show>
+        <Show when={environment.isOwner && thread.landing && thread.landing.state !== "landed"}>
+          <QueueBanner />
         </Show>
         <Switch fallback={<Chat />}>
           <Match when={thread.kind === "terminal" && isOpenThread(thread)}>
@@ -136,10 +177,10 @@ function ThreadView(): JSX.Element {
           <ThumbBar />
         </Show>
       </div>
-      <Show when={isOpen("panel")}>
+      <Show when={isOpen("panel") && isAddressed()}>
         <RightPanel />
       </Show>
-    </div>
+    </>
   );
 }
 

@@ -16,7 +16,7 @@ const STOPS = [
 ];
 
 /** On a phone, the ways out of a thread, where the hand that holds it can reach them. */
-export function ThumbBar(): JSX.Element {
+export default function ThumbBar(): JSX.Element {
   const isOffered = ({ command }: { command: string }): boolean =>
     findCommand(command) !== undefined && (command !== "attention.next" || nextWaiting() !== undefined);
   return (

@@ -4,6 +4,7 @@ import { createFileDrop } from "../../ui/file-drop.ts";
 import { isTouch } from "../../ui/media.ts";
 import { ErrorText } from "../../ui/states.tsx";
 import { registerCommands } from "../../workbench/command-registry.ts";
+import { useIsAddressed } from "../../workbench/thread-scope.ts";
 import { ComposerControls, type ControlsProps } from "./controls.tsx";
 import { type Draft, INLINE_PASTE_CHARACTERS } from "./draft.ts";
 import { FileChip } from "./file-chip.tsx";
@@ -96,7 +97,8 @@ export function Composer(props: ComposerProps): JSX.Element {
     }),
   );
   // On a phone, focus would open the keyboard over what the user came to read.
-  onMount(() => isTouch() || field.focus());
+  const isAddressed = useIsAddressed();
+  onMount(() => isAddressed() && !isTouch() && field.focus());
   registerCommands(() => [{ id: "composer.focus", title: "Focus the composer", run: () => field.focus() }]);
 
   return (

@@ -69,10 +69,12 @@ export function ComposerControls(props: ControlsProps): JSX.Element {
   const access = (): JSX.Element => <AccessControl {...props} />;
   const actions = (): JSX.Element => <ActionsControl {...props} />;
   const controls = (): JSX.Element => (
-    <div class="flex min-w-0 items-center gap-0.5">{[model(), effort(), access()]}</div>
+    <div class="flex min-w-0 items-center gap-0.5 @max-2xs:order-first @max-2xs:w-full">
+      {[model(), effort(), access()]}
+    </div>
   );
   const original = (): JSX.Element => (
-    <div class="flex min-w-0 flex-1 items-center gap-0.5">
+    <div class="flex min-w-0 flex-1 items-center gap-0.5 @max-2xs:flex-wrap">
       {attach()}
       {controls()}
       <span class="flex-1" />

@@ -1,14 +1,11 @@
 import { createSignal } from "solid-js";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { showPanel } from "../../workbench/panel-registry.ts";
-import { setOpenFile } from "./open-file.tsx";
 
 /** When the user last asked to search the files' text, or 0 while the tree shows. */
 export const [searchAsked, setSearchAsked] = createSignal(0);
 
 export function openTextSearch(): void {
-  // In a narrow panel, an open file would hide it.
-  setOpenFile();
   showPanel("files");
   setSearchAsked(performance.now());
 }

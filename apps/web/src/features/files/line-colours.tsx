@@ -2,7 +2,8 @@ import type { RootContent } from "hast";
 import type { JSX } from "solid-js";
 import { syntaxTree } from "../../ui/highlight.tsx";
 
-export type Pieces = { text: string; classes: string }[];
+/** `mark` has the classes of a piece that is set off from the rest. */
+export type Pieces = { text: string; classes: string; mark?: string }[];
 
 // Longer runs are shown plain, so that colouring never holds up scrolling.
 const COLOURED_CHARACTERS = 30_000;
@@ -33,7 +34,11 @@ export function colourLines(lines: string[], path: string): Pieces[] {
 export function ColouredLine(props: { pieces: Pieces | undefined }): JSX.Element {
   return (
     <span class="wrap-anywhere tab-4 min-h-5 min-w-0 flex-1 whitespace-pre-wrap pr-2">
-      {props.pieces?.map(({ text, classes }) => (classes ? <span class={classes}>{text}</span> : text))}
+      {props.pieces?.map(({ text, classes, mark }) => {
+        // In the text's own colour, which stays readable on the stronger tint.
+        if (mark) return <mark class={`${mark} text-inherit`}>{text}</mark>;
+        return classes ? <span class={classes}>{text}</span> : text;
+      })}
     </span>
   );
 }

@@ -5,26 +5,18 @@ import { showPanel } from "../../workbench/panel-registry.ts";
 import { ThreadContext } from "../../workbench/thread-context.ts";
 import { findPaths, splitPosition } from "./paths.ts";
 
-export interface OpenFile {
+interface AskedFile {
   threadId: string;
   path: string;
   line?: number;
 }
 
-export const [openFile, setOpenFile] = createSignal<OpenFile>();
-let wantsFocus = false;
+/** The file that was last asked for, until the Files panel has opened it. */
+export const [askedFile, setAskedFile] = createSignal<AskedFile>();
 
 export function showFile(threadId: string, path: string, line?: number): void {
-  wantsFocus = true;
-  setOpenFile({ threadId, path, line });
+  setAskedFile({ threadId, path, line });
   showPanel("files");
-}
-
-/** True once after a file is opened, and not when its panel only comes back into view. */
-export function takeFocus(): boolean {
-  const wanted = wantsFocus;
-  wantsFocus = false;
-  return wanted;
 }
 
 /** A path as an agent wrote it, perhaps with a line after it. Outside a thread's page it is plain text. */

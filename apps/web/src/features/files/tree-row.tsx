@@ -16,7 +16,7 @@ export function TreeRow(props: TreeRowProps): JSX.Element {
     <button
       type="button"
       data-row
-      class="flex h-6 w-full items-center gap-1.5 rounded-md pr-2 text-left pointer-coarse:h-9 hover:bg-muted"
+      class="flex h-6 w-full min-w-0 items-center gap-1.5 rounded-md pr-2 text-left pointer-coarse:h-9 hover:bg-muted"
       classList={{ "text-muted-foreground": props.dimmed }}
       style={{ "padding-left": `${6 + 12 * props.depth}px` }}
       title={props.name}

@@ -2,7 +2,7 @@ import { A } from "@solidjs/router";
 import type { Thread } from "@trestle/protocol/thread";
 import Eye from "lucide-solid/icons/eye";
 import WifiOff from "lucide-solid/icons/wifi-off";
-import { createMemo, For, type JSX, Match, Show, Switch } from "solid-js";
+import { createMemo, For, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import type { Environment } from "../../client/environment.ts";
 import {
@@ -27,13 +27,15 @@ import {
 } from "../../workbench/thread-state.tsx";
 import { TitleBar } from "../../workbench/title-bar.tsx";
 import { NewThread } from "./new-thread.tsx";
-import { Welcome } from "./welcome.tsx";
+
+const Welcome = lazy(() => import("./welcome.tsx"));
 
 const STUCK: ThreadState[] = [
   "Needs approval",
   "Waiting for you",
   "Failed",
   "Cut off",
+  "At its limit",
   "Crashed",
   "Setup failed",
 ];
@@ -42,8 +44,8 @@ const STUCK: ThreadState[] = [
 const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: boolean }[] = [
   { title: "Needs you", states: STUCK, most: 50, owned: true },
   { title: "Needs its owner", states: STUCK, most: 50, owned: false },
-  { title: "Ready to review", states: ["Has changes"], most: 20 },
-  { title: "Working", states: ["Working", "Stopping"], most: 20 },
+  { title: "Ready to review", states: ["Has changes", "Not landed"], most: 20 },
+  { title: "Working", states: ["Working", "Stopping", "Queued to land"], most: 20 },
   { title: "Recent", states: ["Idle", "In review", "Landed", "Exited"], most: 6 },
 ];
 

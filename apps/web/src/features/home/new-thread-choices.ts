@@ -21,7 +21,17 @@ interface Remembered {
 
 export type Place = "worktree" | "branch" | "checkout";
 
+/** One more agent for the same prompt. */
+export interface Rival {
+  provider: string;
+  model?: string;
+}
+
 export interface NewThreadChoices {
+  /** Attempts each need a new worktree. */
+  mayCompete: Accessor<boolean>;
+  rivals: Accessor<Rival[]>;
+  setRivals(rivals: Rival[]): void;
   project: Accessor<Project | undefined>;
   setProject(id: string): void;
   provider: Accessor<ProviderInfo | undefined>;
@@ -82,7 +92,14 @@ export function createNewThreadChoices({
     );
   });
 
-  createEffect(on(project, () => [setBase(), setBranch(), setFolder()]));
+  createEffect(
+    on(project, () => [
+      setBase(),
+      setBranch(),
+      setFolder(),
+      project()?.repositories?.length && place() === "branch" && setPlace("worktree"),
+    ]),
+  );
   createEffect(async () => {
     // The user may have switched or made a branch in another window.
     void [isWindowFocused(), project()?.path];
@@ -96,7 +113,14 @@ export function createNewThreadChoices({
 
   const tuning = (): Tuning => remembered().tuning?.[provider()?.key ?? ""] ?? {};
 
+  const [rivals, setRivals] = createSignal<Rival[]>([]);
+  const mayCompete = (): boolean =>
+    place() === "worktree" && [undefined, "repository", "repositories"].includes(folder()?.kind);
+
   return {
+    mayCompete,
+    rivals: () => (mayCompete() ? rivals() : []),
+    setRivals,
     project,
     setProject: (projectId) => setSearch({ project: projectId, base: undefined }, { replace: true }),
     provider,

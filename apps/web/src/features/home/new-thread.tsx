@@ -1,5 +1,6 @@
 import { A, useNavigate } from "@solidjs/router";
 import { newId } from "@trestle/protocol/ids";
+import { LIMITS } from "@trestle/protocol/limits";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
 import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
@@ -9,12 +10,14 @@ import Folder from "lucide-solid/icons/folder";
 import FolderGit2 from "lucide-solid/icons/folder-git-2";
 import GitBranch from "lucide-solid/icons/git-branch";
 import GitFork from "lucide-solid/icons/git-fork";
+import Plus from "lucide-solid/icons/plus";
 import SquareTerminal from "lucide-solid/icons/square-terminal";
-import { createEffect, createSignal, type JSX, Match, Show, Switch } from "solid-js";
+import { createEffect, createSignal, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { upload } from "../../client/attachments.ts";
 import { useEnvironment } from "../../client/context.ts";
 import { environments, marked, ownedEnvironments } from "../../client/environments.ts";
 import { pathIn } from "../../client/page-environment.ts";
+import { IconButton } from "../../ui/button.tsx";
 import { Picker, type PickerOption } from "../../ui/picker.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { branchOptions } from "../../workbench/branch-options.ts";
@@ -23,6 +26,8 @@ import { Composer } from "../composer/composer.tsx";
 import { Draft } from "../composer/draft.ts";
 import { MovedProject } from "../projects/moved-project.tsx";
 import { createNewThreadChoices, type NewThreadChoices, type Place } from "./new-thread-choices.ts";
+
+const MoreAttempts = lazy(() => import("./more-attempts.tsx"));
 
 export const PLACES: PickerOption<"worktree" | "checkout">[] = [
   {
@@ -70,7 +75,7 @@ export function NewThread(): JSX.Element {
   // "Trestle is offline" must not outlast its cause.
   createEffect(() => environment.state() === "online" && setProblem());
   // An answer can be lost after the thread was made. Sending the same request again must find that thread.
-  let lastTry = { request: "", threadId: "" };
+  let lastTry = { request: "", ids: [""] };
 
   const start = async (): Promise<void> => {
     setStarting(true);
@@ -90,13 +95,20 @@ export function NewThread(): JSX.Element {
       };
       if (choices.place() === "branch" && !request.fromBranch && choices.folder()?.kind === "repository")
         throw new Error("Choose the branch to go on with.");
-      const fingerprint = JSON.stringify([request, outgoing.text, outgoing.files]);
-      if (lastTry.request !== fingerprint) lastTry = { request: fingerprint, threadId: newId() };
-      const message = draft.isEmpty ? undefined : await upload(environment, lastTry.threadId, outgoing);
-      const thread = await api.threads.create.mutate({ ...request, id: lastTry.threadId, message });
-      environment.threads.include(thread);
+      const untuned = { model: undefined, effort: undefined, options: undefined };
+      const agents = [{}, ...choices.rivals().map((rival) => ({ ...untuned, ...rival }))];
+      const fingerprint = JSON.stringify([request, agents, outgoing.text, outgoing.files]);
+      if (lastTry.request !== fingerprint) lastTry = { request: fingerprint, ids: agents.map(() => newId()) };
+      const [first = ""] = lastTry.ids;
+      const attemptId = agents.length > 1 ? first : undefined;
+      for (const [index, id] of lastTry.ids.entries()) {
+        const message = draft.isEmpty ? undefined : await upload(environment, id, outgoing);
+        environment.threads.include(
+          await api.threads.create.mutate({ ...request, ...agents[index], id, attemptId, message }),
+        );
+      }
       draft.clear();
-      navigate(threadPath(thread));
+      navigate(attemptId ? pathIn(environment, `/attempts/${attemptId}`) : threadPath({ id: first }));
     } catch (error) {
       setProblem(`Not sent. ${messageOf(error)}`);
     } finally {
@@ -127,11 +139,19 @@ export function NewThread(): JSX.Element {
         searchFiles={(query) =>
           api.projects.searchFiles.query({ projectId: choices.project()?.id ?? "", query })
         }
-        sendLabel="Start thread"
+        sendLabel={
+          choices.rivals().length > 0 ? `Start ${choices.rivals().length + 1} attempts` : "Start thread"
+        }
         sending={starting()}
         onSend={start}
       />
       <Destination choices={choices} />
+      <Show when={choices.rivals().length > 0}>
+        <MoreAttempts
+          choices={choices}
+          agents={agentOptions(environment.providers()?.filter(({ available }) => available))}
+        />
+      </Show>
       <div class="flex flex-col gap-1 px-3 text-muted-foreground">
         <ErrorText message={problem()} />
         <Show when={choices.provider()?.kind === "terminal" && choices.provider()?.available}>
@@ -188,6 +208,14 @@ function Destination(props: { choices: NewThreadChoices }): JSX.Element {
         value={choices.provider()?.key}
         onChange={choices.setProvider}
       />
+      <Show when={choices.folder()?.kind === "repositories"}>
+        <Picker
+          label="Runs in"
+          options={PLACES}
+          value={choices.place() === "checkout" ? "checkout" : "worktree"}
+          onChange={choices.setPlace}
+        />
+      </Show>
       <Show when={repository()}>
         {(found) => (
           <>
@@ -216,6 +244,18 @@ function Destination(props: { choices: NewThreadChoices }): JSX.Element {
               />
             </Show>
           </>
+        )}
+      </Show>
+      <Show
+        when={choices.mayCompete() && choices.rivals().length + 1 < LIMITS.attempts && choices.provider()}
+      >
+        {(provider) => (
+          <IconButton
+            icon={Plus}
+            label="Add an attempt"
+            title="Add an attempt: the same prompt for one more agent"
+            onClick={() => choices.setRivals([...choices.rivals(), { provider: provider().key }])}
+          />
         )}
       </Show>
     </div>

@@ -8,7 +8,7 @@ import { Button } from "../../ui/button.tsx";
 import { openAddProject } from "../projects/project-actions.ts";
 
 /** The way from an empty home to a first thread. */
-export function Welcome(): JSX.Element {
+export default function Welcome(): JSX.Element {
   const environment = useEnvironment();
   const { providers } = environment;
   const found = (): string[] =>

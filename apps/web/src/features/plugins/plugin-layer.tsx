@@ -9,8 +9,8 @@ const PlaneaiLayer = lazy(() => import("./planeai/planeai-layer.tsx"));
 const WebHalves = lazy(() => import("./web-halves/web-halves.tsx"));
 
 /** Such a plugin may have left the owner a notice, even if it is off now. Ours are in every home, so they must be on. */
-const usesHostOperations = ({ format, capabilities, bundled, enabled }: Plugin): boolean =>
-  (format === "planeai" || capabilities.length > 0) && (enabled || !bundled);
+const usesHostOperations = ({ format, capabilities, bundled, enabled, state }: Plugin): boolean =>
+  (format === "planeai" || capabilities.length > 0) && (enabled || !bundled) && state !== "waiting";
 
 /** Brings running plugins into the page. The main environment comes first. Nothing loads until a plugin needs it. */
 export function PluginLayer(props: { environments: Environment[] }): JSX.Element {

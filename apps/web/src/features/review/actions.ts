@@ -3,7 +3,7 @@ import { messageOf } from "@trestle/protocol/refusal";
 import type { FilePart, LandOutcome } from "@trestle/protocol/review";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { showPanel } from "../../workbench/panel-registry.ts";
-import { notesOf, type Subject } from "./notes.ts";
+import { notesOf, type Subject, targetOf } from "./notes.ts";
 import type { Review } from "./review-context.ts";
 
 /** Through the outbox, so that it survives a lost connection like any other message. */
@@ -50,12 +50,10 @@ const STEPS = {
 /** For the steps that need no more from the user. */
 export function landNow(subject: Subject, step: keyof typeof STEPS): Promise<boolean> {
   const { landing } = subject.environment.api;
-  const threadId = subject.thread.id;
+  const target = targetOf(subject);
   const [failure, working] = STEPS[step];
   const take = (): Promise<LandOutcome> =>
-    step === "rebase"
-      ? landing.update.mutate({ threadId, method: step })
-      : landing[step].mutate({ threadId });
+    step === "rebase" ? landing.update.mutate({ ...target, method: step }) : landing[step].mutate(target);
   return attempt(failure, () => land(subject, working, take));
 }
 

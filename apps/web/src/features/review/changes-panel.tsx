@@ -1,6 +1,17 @@
-import type { ChangedFile, Diff, ReviewState } from "@trestle/protocol/review";
+import { isQueued } from "@trestle/protocol/landing-queue";
+import type { Opinion } from "@trestle/protocol/opinion";
+import type { BranchState, ChangedFile, Diff, ReviewState } from "@trestle/protocol/review";
 import FileDiff from "lucide-solid/icons/file-diff";
-import { type Accessor, createEffect, createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
+import {
+  type Accessor,
+  createEffect,
+  createMemo,
+  createSignal,
+  type JSX,
+  mapArray,
+  onCleanup,
+  Show,
+} from "solid-js";
 import { createStore } from "solid-js/store";
 import { Virtualizer, type VirtualizerHandle } from "virtua/solid";
 import { useEnvironment } from "../../client/context.ts";
@@ -11,12 +22,15 @@ import { EmptyState } from "../../ui/states.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { MovedProjectOffer } from "../projects/moved-project.tsx";
 import { ChangeTree } from "./change-tree.tsx";
+import { registerDiffKeys } from "./diff-keys.ts";
 import { FileCard, type Unfolding } from "./file-card.tsx";
 import { LandBar } from "./land-bar.tsx";
 import { notesOf } from "./notes.ts";
+import { OpinionBar } from "./opinion-bar.tsx";
 import { followPull } from "./pull-strip.tsx";
 import { diffLook, ReviewContext, useReview } from "./review-context.ts";
 import { type ScopeId, scopeOf } from "./scope.ts";
+import { StrayComments } from "./stray-comments.tsx";
 import { Toolbar } from "./toolbar.tsx";
 
 type Ready = Extract<ReviewState, { kind: "ready" }> & { scope: ScopeId };
@@ -24,6 +38,8 @@ type Ready = Extract<ReviewState, { kind: "ready" }> & { scope: ScopeId };
 const WHY_EMPTY: Partial<Record<ScopeId, string>> = {
   all: "Files appear here as they are changed.",
   uncommitted: "Everything is committed.",
+  queued: "Nothing has changed since it was queued.",
+  unseen: "Nothing has changed since you last looked.",
 };
 
 export default function ChangesPanel(): JSX.Element {
@@ -39,9 +55,16 @@ export default function ChangesPanel(): JSX.Element {
 
   const show = (state: Ready): void => {
     const { commit } = scopeOf(state.scope);
-    if (commit && !state.branch.commits.some(({ id }) => id === commit)) notes.set({ scope: "all" });
+    if (commit && !state.branches.some(({ commits }) => commits.some(({ id }) => id === commit)))
+      notes.set({ scope: "all" });
     else setReady(state);
   };
+
+  createEffect(() => {
+    const { api, isOwner } = subject.environment;
+    if (isOwner && isPageVisible())
+      onCleanup(api.review.look.subscribe({ threadId: subject.thread.id }, { onData() {} }).unsubscribe);
+  });
 
   // The bridge keeps asking git for as long as anyone watches.
   createEffect(() => {
@@ -58,7 +81,24 @@ export default function ChangesPanel(): JSX.Element {
   });
 
   const scope = createMemo(() => ready()?.scope ?? "all");
-  const pull = followPull(subject, () => ready()?.branch);
+  const branches = (): BranchState[] => ready()?.branches ?? [];
+  const followed = mapArray(
+    () => branches().map(({ repository }) => repository),
+    (name) =>
+      [name, followPull(subject, () => branches().find(({ repository }) => repository === name))] as const,
+  );
+  const pulls = createMemo(() => new Map(followed()));
+  const [opinion, setOpinion] = createSignal<Opinion | null>(null);
+  if (subject.environment.isOwner)
+    onCleanup(
+      subject.environment.api.opinions.watch.subscribe(
+        { threadId: subject.thread.id },
+        { onData: setOpinion },
+      ).unsubscribe,
+    );
+  createEffect(
+    () => notes.state.scope === "queued" && !isQueued(subject.thread.landing) && notes.set({ scope: "all" }),
+  );
   const pending = (
     <>
       <Pending what="the changes" problem={problem()} />
@@ -68,16 +108,18 @@ export default function ChangesPanel(): JSX.Element {
     </>
   );
   return (
-    <ReviewContext.Provider value={{ subject, notes, scope, pull }}>
+    <ReviewContext.Provider value={{ subject, notes, scope, branches, pulls, opinion }}>
       <Show when={ready()} fallback={pending}>
         {(state) => (
           <div class="@container flex min-h-0 flex-1 flex-col">
             <Toolbar {...state()} />
+            <OpinionBar />
+            <StrayComments files={state().diff.files} />
             <Show when={scope()} keyed>
               {(_) => <FileList diff={state().diff} />}
             </Show>
             <Show when={subject.environment.isOwner}>
-              <LandBar branch={state().branch} />
+              <LandBar version={state().diff.version} />
             </Show>
           </div>
         )}
@@ -94,6 +136,8 @@ function FileList(props: { diff: Diff }): JSX.Element {
   // Here, since a card that scrolls out of sight is thrown away.
   const [unfolded, setUnfolded] = createStore<Record<string, Unfolding>>({});
   let list: VirtualizerHandle | undefined;
+  let scroller: HTMLDivElement | undefined;
+  registerDiffKeys({ paths, element: () => scroller, handle: () => list });
 
   const card = (file: Accessor<ChangedFile>): JSX.Element => {
     const key = `/${file().path}`;
@@ -130,7 +174,7 @@ function FileList(props: { diff: Diff }): JSX.Element {
             onChoose={(path) => list?.scrollToIndex(paths().indexOf(path))}
           />
         </Show>
-        <div class="min-h-0 min-w-0 flex-1 overflow-y-auto [overflow-anchor:none]">
+        <div ref={scroller} class="min-h-0 min-w-0 flex-1 overflow-y-auto [overflow-anchor:none]">
           <Virtualizer
             ref={(handle) => {
               list = handle;

@@ -6,23 +6,27 @@ import { Choice } from "../../ui/choice.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { TextArea } from "../../ui/text-area.tsx";
+import { UnsavedEdits } from "../editor/unsaved.ts";
 import { land } from "./actions.ts";
 import { CommitFiles, type Picks } from "./commit-files.tsx";
 import { DraftButton } from "./draft-button.tsx";
-import type { Subject } from "./notes.ts";
+import { type Subject, spansSeveral, targetOf } from "./notes.ts";
 
 export default function CommitDialog(props: { subject: Subject; amend?: boolean }): JSX.Element {
   const { environment, thread } = props.subject;
   const { landing, review } = environment.api;
   const threadId = thread.id;
-  const state = createQuery(() => review.state.query({ threadId }));
-  const diff = createQuery(() => review.diff.query({ threadId, uncommitted: true }));
+  const [target, isForAll] = [targetOf(props.subject), spansSeveral(props.subject)];
+  const state = createQuery(async () => (isForAll ? undefined : review.state.query(target)));
+  const diff = createQuery(() => review.diff.query({ ...target, uncommitted: true }));
   // Enter may come before the list does.
   const listed = new Promise((resolve) => createEffect(() => diff.loading() || resolve(true)));
-  const last = createQuery(() => landing.lastCommit.query({ threadId }));
+  const last = createQuery(async () => (isForAll ? undefined : landing.lastCommit.query(target)));
   const [amends, setAmends] = createSignal(props.amend ?? false);
   const [picks, setPicks] = createStore<Picks>({});
   const message = environment.drafts.about("thread", threadId, "commit").field("message", "");
+
+  const unsaved = new UnsavedEdits(environment.drafts, threadId);
 
   const suggestion = (): string => {
     const { operation, base, branch } = state.value() ?? {};
@@ -35,7 +39,7 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
       known &&
         last.value() &&
         !known.operation &&
-        (!thread.worktree || (known.commits.length > 0 && !thread.landed)),
+        (!thread.worktree || (known.commits.length > 0 && !known.landed)),
     );
   };
   /** Undefined while everything is chosen. */
@@ -53,7 +57,7 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
   const commit = async (): Promise<void> => {
     await listed;
     const request = {
-      threadId,
+      ...target,
       message: message.get().trim() || suggestion(),
       parts: parts(),
       shown: diff.value()?.version,
@@ -68,7 +72,7 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
   };
   return (
     <FormDialog
-      title="Commit changes"
+      title={target.repository ? `Commit in ${target.repository}` : "Commit changes"}
       submitLabel={amends() ? "Amend" : "Commit"}
       class="max-w-xl"
       disabled={amends() ? !last.value() : parts()?.length === 0}
@@ -88,7 +92,7 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
         fields={[message]}
         draft={async () => [
           await landing.draftMessage.mutate({
-            threadId,
+            ...target,
             paths: parts()?.map(({ path }) => path),
             amends: amends(),
           }),
@@ -105,9 +109,14 @@ export default function CommitDialog(props: { subject: Subject; amend?: boolean 
           onChange={setAmends}
         />
       </Show>
+      <Show when={unsaved.paths().length > 0}>
+        <p role="status" class="wrap-anywhere text-warning-foreground text-xs">
+          Your edits of {unsaved.paths().join(", ")} are not saved, so they are not in this commit.
+        </p>
+      </Show>
       <ErrorText message={diff.problem()} />
       {/* Git finishes a merge only as a whole. */}
-      <Show when={state.value()?.operation === null && diff.value()}>
+      <Show when={(isForAll || state.value()?.operation === null) && diff.value()}>
         {(found) => (
           <CommitFiles subject={props.subject} files={found().files} picks={picks} setPicks={setPicks} />
         )}

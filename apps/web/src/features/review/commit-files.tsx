@@ -5,8 +5,9 @@ import { batch, createEffect, createSignal, For, type JSX, Show } from "solid-js
 import type { SetStoreFunction } from "solid-js/store";
 import { createQuery } from "../../client/query.tsx";
 import { IconButton } from "../../ui/button.tsx";
+import { DiffStat } from "../../ui/diff-stat.tsx";
 import { count } from "../../ui/format.ts";
-import { DiffStat, TINTS } from "../timeline/diff-view.tsx";
+import { TINTS } from "../timeline/diff-view.tsx";
 import { StatusMark } from "./file-card.tsx";
 import type { Subject } from "./notes.ts";
 

@@ -7,18 +7,18 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { land } from "./actions.ts";
-import type { Subject } from "./notes.ts";
+import { type Subject, targetOf } from "./notes.ts";
 
 const LOOK_EVERY_MS = 1500;
 
 type Take = (side: ConflictSide, hunk?: number) => void;
 
 export default function ConflictsDialog(props: { subject: Subject }): JSX.Element {
-  const { environment, thread } = props.subject;
+  const { environment } = props.subject;
   const { landing, review } = environment.api;
-  const threadId = thread.id;
-  const state = createQuery(() => review.state.query({ threadId }));
-  const conflicts = createQuery(() => landing.conflicts.query({ threadId }));
+  const target = targetOf(props.subject);
+  const state = createQuery(() => review.state.query(target));
+  const conflicts = createQuery(() => landing.conflicts.query(target));
   // The agent or the user's own git may be resolving them too. A file that is as it was keeps its card.
   const timer = setInterval(() => conflicts.loading() || [conflicts.reload(), state.reload()], LOOK_EVERY_MS);
   onCleanup(() => clearInterval(timer));
@@ -38,17 +38,17 @@ export default function ConflictsDialog(props: { subject: Subject }): JSX.Elemen
     setWorking(true);
     setProblem();
     await landing.resolve
-      .mutate({ threadId, path, version, side, hunk })
+      .mutate({ ...target, path, version, side, hunk })
       .catch((error: unknown) => setProblem(messageOf(error)));
     conflicts.reload();
     setWorking(false);
   };
   const finish = async (): Promise<unknown> =>
-    operation() && land(props.subject, "Going on…", () => landing.proceed.mutate({ threadId }));
+    operation() && land(props.subject, "Going on…", () => landing.proceed.mutate(target));
 
   return (
     <FormDialog
-      title="Resolve conflicts"
+      title={target.repository ? `Resolve conflicts in ${target.repository}` : "Resolve conflicts"}
       submitLabel={operation() ? `Continue the ${operation()}` : "Done"}
       cancelLabel="Later"
       class="max-w-3xl"

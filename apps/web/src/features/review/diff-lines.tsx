@@ -1,44 +1,63 @@
 import { newId } from "@trestle/protocol/ids";
-import type { ReviewComment } from "@trestle/protocol/pull-request";
-import type { DiffHunk } from "@trestle/protocol/transcript";
-import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
+import type { TextChange } from "@trestle/protocol/review";
+import { createMemo, createSignal, For, type JSX, on, Show } from "solid-js";
+import { createQuery } from "../../client/query.tsx";
 import { moveBetweenRows } from "../../ui/arrow-keys.ts";
 import { Button } from "../../ui/button.tsx";
 import { count } from "../../ui/format.ts";
-import { ColouredLine, colourLines, type Pieces } from "../files/line-colours.tsx";
-import { type Block, blocksOf, type Line, linesOf, numberOf } from "../timeline/diff-rows.ts";
-import { TINTS } from "../timeline/diff-view.tsx";
+import { showFile } from "../files/open-file.tsx";
+import { blocksOf, type Line, linesOf } from "../timeline/diff-rows.ts";
 import { discard } from "./actions.ts";
-import { CommentCards, editComment } from "./comment-card.tsx";
-import type { Comment } from "./comments.ts";
+import { CommentCards, editComment, type PlacedComment } from "./comment-card.tsx";
+import { locate, type Side, subjectOf } from "./comments.ts";
+import { type Gap, GapBar, gapsOf, type Revealed, withContext } from "./context-gaps.tsx";
+import { DiffBlock, endsAt, isQuotedBy } from "./diff-block.tsx";
+import { DiffSelection } from "./diff-selection.tsx";
 import { RemarkCards } from "./remark-card.tsx";
-import { diffLook, useReview } from "./review-context.ts";
-import { isCurrent } from "./scope.ts";
+import { branchAt, commentsIn, diffLook, leadOf, useReview } from "./review-context.ts";
+import { endsNow, isCurrent, scopeOf } from "./scope.ts";
+import { counterparts } from "./word-marks.ts";
 
 const ROWS_AT_ONCE = 1000;
+const NOTHING: Revealed = { down: 0, up: 0 };
 
-const isAbout = (comment: Pick<Comment, "line" | "removed" | "quote">, line: Line): boolean =>
-  comment.line === numberOf(line) &&
-  comment.removed === (line.sign === "-") &&
-  comment.quote.trimEnd() === line.text.trimEnd();
-
-interface DiffLinesProps {
+interface Props extends TextChange {
   path: string;
   version: string;
-  hunks: DiffHunk[];
-  omittedLines: number;
-  divisible: boolean;
+  /** False for a file that was deleted. */
+  editable: boolean;
+  /** By version and gap. */
+  revealed: Record<string, Revealed>;
+  onReveal(revealed: Record<string, Revealed>): void;
 }
 
-export function DiffLines(props: DiffLinesProps): JSX.Element {
+export function DiffLines(props: Props): JSX.Element {
   const review = useReview();
-  const { notes, pull, scope, subject } = review;
-  const { path, version } = props;
-  const mayDiscard =
-    subject.environment.isOwner && isCurrent(scope()) && props.divisible && props.hunks.length > 1;
-  const remarks = createMemo(() => pull.value()?.comments.filter(({ place }) => place?.path === path) ?? []);
-  const hunks = props.hunks.map(linesOf);
-  const blocks = createMemo(() => blocksOf(hunks, diffLook().split));
+  const { notes, pulls, scope, subject } = review;
+  const { api, isOwner } = subject.environment;
+  const { path, version, lineCount } = props;
+  const threadId = subject.thread.id;
+  const mayDiscard = isOwner && isCurrent(scope()) && props.divisible && props.hunks.length > 1;
+  const mayEdit = isOwner && props.editable;
+  let element!: HTMLDivElement;
+
+  const changed = props.hunks.map(linesOf);
+  const pairs = new Map(changed.flatMap((lines) => [...counterparts(lines)]));
+  const hunkStarts = changed.map((lines) => lines.find(({ sign }) => sign !== " "));
+  const gaps = gapsOf(changed, lineCount ?? 0);
+  const keyOf = ({ start, size }: Gap): string => `${version} ${start} ${size}`;
+  const comments = createMemo(() => commentsIn(review).filter((comment) => comment.path === path));
+  const needsText = createMemo(() =>
+    gaps.some((gap) => gap.size > 0 && (keyOf(gap) in props.revealed || comments().length > 0)),
+  );
+  const text = createQuery(async () =>
+    needsText() ? api.review.lines.query({ threadId, ...scopeOf(scope()), path, version }) : null,
+  );
+  const revealedOf = (gap: Gap): Revealed => (text.value() && props.revealed[keyOf(gap)]) || NOTHING;
+  const extent = createMemo(() => JSON.stringify(gaps.map(revealedOf)));
+  const hunks = createMemo(on(extent, () => withContext(changed, gaps, text.value() ?? [], revealedOf)));
+
+  const blocks = createMemo(() => blocksOf(hunks(), diffLook().split));
   const [room, setRoom] = createSignal(ROWS_AT_ONCE);
   const shown = createMemo(() => {
     let rows = 0;
@@ -47,147 +66,145 @@ export function DiffLines(props: DiffLinesProps): JSX.Element {
       return rows <= room();
     });
   });
-  const comments = createMemo(() => notes.comments().filter(({ path }) => path === props.path));
-  const adrift = (): Comment[] =>
-    comments().filter((comment) => !hunks.some((lines) => lines.some((line) => isAbout(comment, line))));
+
+  const sides = createMemo(() => {
+    const [old, whole]: [Side, Side] = [
+      new Map(),
+      new Map(text.value()?.map((line, index) => [index + 1, line])),
+    ];
+    for (const line of changed.flat()) {
+      if (line.sign !== "+") old.set(line.oldNumber, line.text);
+      if (line.sign !== "-") whole.set(line.newNumber, line.text);
+    }
+    return { old, new: whole };
+  });
+  const placed = createMemo(() =>
+    comments()
+      .map(
+        (comment): PlacedComment => ({
+          comment,
+          ...locate(comment, sides()[comment.removed ? "old" : "new"]),
+        }),
+      )
+      // In an earlier turn or commit, a line that reads otherwise has not changed since.
+      .filter((each) => !each.changed || !each.comment.sent || endsNow(scope())),
+  );
+  const adrift = (): PlacedComment[] =>
+    placed().filter((each) => !hunks().some((lines) => lines.some((line) => endsAt(each, line))));
+  const remarks = createMemo(() => {
+    const branch = branchAt(review, path);
+    const all = (branch && pulls().get(branch.repository)?.value()?.comments) ?? [];
+    return all.filter(({ place }) => branch && leadOf(branch) + place?.path === path);
+  });
+
+  let anchor: Line | undefined;
+  const commentOn = (lines: Line[]): void => {
+    [anchor] = lines;
+    editComment(review, { id: newId(), path, text: "", ...subjectOf(lines, sides()) });
+  };
+  const onComment = (line: Line, extend: boolean): void => {
+    const open = comments().find(({ id }) => id === notes.state.editing);
+    if (!extend || !open || !anchor) return void commentOn([line]);
+    // From a removed line to a kept one, the range begins where the removed one stood.
+    const from =
+      anchor.sign === "-" && line.sign !== "-"
+        ? { ...anchor, sign: line.sign, newNumber: Math.min(anchor.newNumber + 1, line.newNumber) }
+        : anchor;
+    editComment(review, { ...open, ...subjectOf([from, line], sides()) });
+  };
+  const edit = (line: Line | undefined): void => {
+    if (mayEdit && line) showFile(threadId, path, line.newNumber + Number(line.sign === "-"));
+  };
+
+  const gapBar = (index: number, skipped: number): JSX.Element => {
+    const gap = gaps[index];
+    const ways =
+      lineCount === null
+        ? []
+        : (["down", "up"] as const).filter((way) => index !== (way === "up" ? changed.length : 0));
+    const reveal = (way: keyof Revealed, lines: number): void => {
+      if (!gap) return;
+      const { down, up } = props.revealed[keyOf(gap)] ?? NOTHING;
+      const now = { down, up };
+      now[way] += Math.min(lines, gap.size - down - up);
+      setRoom(room() + Math.min(lines, ROWS_AT_ONCE));
+      props.onReveal({ ...props.revealed, [keyOf(gap)]: now });
+      if (text.problem()) text.reload();
+    };
+    const isHunk = index < changed.length;
+    return (
+      <Show when={skipped > 0 || (isHunk && mayDiscard)}>
+        <GapBar hidden={skipped} ways={ways} onReveal={reveal}>
+          <Show when={isHunk && mayEdit}>
+            <Button
+              size="sm"
+              variant="ghost-muted"
+              aria-label={`Edit hunk ${index + 1}`}
+              onClick={() => edit(hunkStarts[index])}
+            >
+              Edit
+            </Button>
+          </Show>
+          <Show when={isHunk && mayDiscard}>
+            <Button
+              size="sm"
+              variant="ghost-muted"
+              consequential
+              aria-label={`Discard hunk ${index + 1}`}
+              onClick={() => discard(review, { path, version, hunks: [index] })}
+            >
+              Discard hunk
+            </Button>
+          </Show>
+        </GapBar>
+      </Show>
+    );
+  };
+  const afterLast = (): number => {
+    const gap = gaps.at(-1);
+    return gap ? gap.size - revealedOf(gap).down : 0;
+  };
+
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: its keys only move between its buttons
-    <div class="text-code-foreground text-xs leading-5" onKeyDown={moveBetweenRows}>
+    <div ref={element} class="text-code-foreground text-xs leading-5" onKeyDown={moveBetweenRows}>
       <CommentCards comments={adrift()} adrift />
       <RemarkCards
+        path={path}
         comments={remarks().filter(
-          ({ place }) => place && !hunks.flat().some((line) => isAbout(place, line)),
+          ({ place }) =>
+            place &&
+            !hunks()
+              .flat()
+              .some((line) => isQuotedBy(place, line)),
         )}
         adrift
       />
       <For each={shown()}>
         {(block) => (
-          <BlockView
-            path={path}
-            block={block}
-            comments={comments()}
-            remarks={remarks()}
-            firstLine={hunks[0]?.[0]}
-            onDiscard={mayDiscard ? (hunk) => discard(review, { path, version, hunks: [hunk] }) : undefined}
-          />
+          <>
+            {block.opens !== null && gapBar(block.opens, block.skipped)}
+            <DiffBlock
+              {...{ path, block, pairs, hunkStarts, onComment }}
+              comments={placed()}
+              remarks={remarks()}
+              onEdit={edit}
+            />
+          </>
         )}
       </For>
-      <Show when={shown().length < blocks().length}>
+      <Show when={shown().length < blocks().length} fallback={gapBar(changed.length, afterLast())}>
         <Button size="sm" class="m-2" onClick={() => setRoom(room() + ROWS_AT_ONCE)}>
           Show more lines
         </Button>
       </Show>
-      <Show when={props.omittedLines > 0}>
+      <Show when={props.omittedLines > 0 || text.problem()}>
         <p class="px-3 pb-2 text-warning-foreground">
-          The last {count(props.omittedLines, "line")} of this diff cannot be shown here.
+          {text.problem() ??
+            `The last ${count(props.omittedLines, "line")} of this diff cannot be shown here.`}
         </p>
       </Show>
+      <DiffSelection path={path} diff={() => element} onComment={commentOn} />
     </div>
-  );
-}
-
-function colour({ rows }: Block, path: string): Map<Line, Pieces | undefined> {
-  const lines = [...new Set(rows.flat())].filter((line) => line !== null);
-  const coloured = new Map<Line, Pieces | undefined>();
-  for (const otherSide of ["+", "-"]) {
-    const side = lines.filter(({ sign }) => sign !== otherSide);
-    const pieces = colourLines(
-      side.map(({ text }) => text),
-      path,
-    );
-    for (const [index, line] of side.entries()) coloured.set(line, pieces[index]);
-  }
-  return coloured;
-}
-
-interface BlockProps {
-  path: string;
-  block: Block;
-  comments: Comment[];
-  /** From the pull request's reviewers. */
-  remarks: ReviewComment[];
-  onDiscard?(hunk: number): void;
-  /** Tab stops at this line of the file only. The arrow keys reach the others. */
-  firstLine: Line | undefined;
-}
-
-function BlockView(props: BlockProps): JSX.Element {
-  const review = useReview();
-  const { path, block, firstLine, onDiscard } = props;
-  const { opens } = block;
-  const coloured = colour(block, path);
-  const mayComment = review.subject.environment.isOwner;
-
-  const begin = (line: Line): void =>
-    editComment(review, {
-      id: newId(),
-      path,
-      removed: line.sign === "-",
-      line: numberOf(line),
-      quote: line.text,
-      text: "",
-    });
-
-  const cell = (line: Line | null, oldSide: boolean): JSX.Element => {
-    if (!line) return <div class="bg-muted" />;
-    // The split view shows an unchanged line twice.
-    const isCopy = oldSide && line.sign === " ";
-    return (
-      <div class={`group/line flex min-w-0 ${TINTS[line.sign] ?? ""}`}>
-        <button
-          type="button"
-          disabled={!mayComment}
-          data-row={isCopy ? undefined : ""}
-          tabIndex={line === firstLine && !isCopy ? 0 : -1}
-          aria-label={`Comment on ${line.sign === "-" ? "removed " : ""}line ${numberOf(line)}`}
-          title={mayComment ? "Comment on this line" : undefined}
-          class="h-5 min-w-9 flex-none scroll-mt-10 select-none rounded-sm px-1 text-right text-muted-foreground enabled:group-hover/line:bg-primary enabled:group-hover/line:text-primary-foreground"
-          onClick={() => begin(line)}
-        >
-          {oldSide ? line.oldNumber : numberOf(line)}
-        </button>
-        <span class="w-4 flex-none select-none text-center text-muted-foreground">{line.sign}</span>
-        <ColouredLine pieces={coloured.get(line)} />
-        {line.unterminated && (
-          <span class="select-none pr-2 font-sans text-muted-foreground">no newline</span>
-        )}
-      </div>
-    );
-  };
-
-  return (
-    <>
-      <Show when={block.skipped > 0 || (onDiscard && opens !== null)}>
-        <div class="flex items-center justify-between bg-info/6 pr-1 pl-3 text-muted-foreground">
-          <p>{block.skipped > 0 && count(block.skipped, "unchanged line")}</p>
-          {onDiscard && opens !== null && (
-            <Button
-              size="sm"
-              variant="ghost-muted"
-              consequential
-              aria-label={`Discard hunk ${opens + 1}`}
-              onClick={() => onDiscard(opens)}
-            >
-              Discard hunk
-            </Button>
-          )}
-        </div>
-      </Show>
-      {block.rows.map((row) => (
-        <>
-          <div class={row.length === 2 ? "grid grid-cols-2 divide-x font-mono" : "font-mono"}>
-            {row.map((line, side) => cell(line, row.length === 2 && side === 0))}
-          </div>
-          <CommentCards
-            comments={props.comments.filter((comment) => row.some((line) => line && isAbout(comment, line)))}
-          />
-          <RemarkCards
-            comments={props.remarks.filter(({ place }) =>
-              row.some((line) => line && place && isAbout(place, line)),
-            )}
-          />
-        </>
-      ))}
-    </>
   );
 }

@@ -2,18 +2,20 @@ import type { ChangedFile, FileChange } from "@trestle/protocol/review";
 import ChevronRight from "lucide-solid/icons/chevron-right";
 import Unfold from "lucide-solid/icons/chevrons-up-down";
 import FileText from "lucide-solid/icons/file-text";
+import Pencil from "lucide-solid/icons/pencil";
 import Undo from "lucide-solid/icons/undo-2";
 import { createMemo, type JSX, type ParentProps, Show } from "solid-js";
 import { createQuery } from "../../client/query.tsx";
-import { Button } from "../../ui/button.tsx";
+import { Button, IconButton } from "../../ui/button.tsx";
+import { DiffStat } from "../../ui/diff-stat.tsx";
 import { count, fileSize } from "../../ui/format.ts";
 import { Menu, type MenuAction } from "../../ui/menu.tsx";
 import { ImageView } from "../files/image-view.tsx";
 import { showFile } from "../files/open-file.tsx";
-import { DiffStat } from "../timeline/diff-view.tsx";
 import { discard } from "./actions.ts";
+import type { Revealed } from "./context-gaps.tsx";
 import { DiffLines } from "./diff-lines.tsx";
-import { type Review, useReview } from "./review-context.ts";
+import { diffLook, type Review, useReview } from "./review-context.ts";
 import { isCurrent, scopeOf } from "./scope.ts";
 
 /** What the reviewer has asked to see of one file. */
@@ -21,6 +23,7 @@ export interface Unfolding {
   open?: boolean;
   large?: boolean;
   whole?: boolean;
+  revealed?: Record<string, Revealed>;
 }
 
 interface FileCardProps {
@@ -65,6 +68,9 @@ export function FileCard(props: FileCardProps): JSX.Element {
   const open = (): boolean => props.unfolding.open ?? !viewed();
   const changedLines = (): number => props.file.additions + props.file.deletions;
 
+  let firstLine: number | undefined;
+  const openInFiles = (): void => showFile(subject.thread.id, path, firstLine);
+
   const mark = (checked: boolean): void => {
     const version = checked ? props.file.version : undefined;
     notes.viewed.set({ ...notes.viewed.get(), [viewedKey(review, props.file)]: version });
@@ -78,7 +84,7 @@ export function FileCard(props: FileCardProps): JSX.Element {
       status !== "deleted" && {
         label: "Open in Files",
         icon: FileText,
-        run: () => showFile(subject.thread.id, path),
+        run: openInFiles,
       },
       !binary && {
         label: whole ? "Show only the changes" : "Show the whole file",
@@ -103,6 +109,7 @@ export function FileCard(props: FileCardProps): JSX.Element {
           type="button"
           class="flex h-full min-w-0 flex-1 items-center gap-1.5 pl-2"
           title={path}
+          data-file={path}
           aria-expanded={open()}
           onClick={() => props.onUnfold({ open: !open() })}
         >
@@ -122,6 +129,15 @@ export function FileCard(props: FileCardProps): JSX.Element {
           />
           <span class="@max-md:sr-only">Viewed</span>
         </label>
+        <Show when={subject.environment.isOwner && props.file.status !== "deleted" && !props.file.binary}>
+          <IconButton
+            icon={Pencil}
+            label={`Edit ${path}`}
+            size="icon-sm"
+            class="-mr-2"
+            onClick={openInFiles}
+          />
+        </Show>
         <Show when={actions().length > 0}>
           <Menu label={`Actions for ${path}`} size="icon-sm" actions={actions()} />
         </Show>
@@ -141,18 +157,24 @@ export function FileCard(props: FileCardProps): JSX.Element {
             </Note>
           }
         >
-          <FileBody file={props.file} whole={props.unfolding.whole ?? false} />
+          <FileBody
+            {...props}
+            onFirstLine={(line) => {
+              firstLine = line;
+            }}
+          />
         </Show>
       </Show>
     </section>
   );
 }
 
-function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
+function FileBody(props: FileCardProps & { onFirstLine(line: number | undefined): void }): JSX.Element {
   const { subject, scope } = useReview();
   const { path, additions, deletions } = props.file;
   const version = createMemo(() => props.file.version);
-  const whole = createMemo(() => props.whole);
+  const whole = createMemo(() => props.unfolding.whole ?? false);
+  const ignoreWhitespace = createMemo(() => diffLook().ignoreWhitespace);
   const change = createQuery(() => {
     return subject.environment.api.review.file.query({
       version: version(),
@@ -160,6 +182,7 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
       ...scopeOf(scope()),
       path,
       whole: whole(),
+      ignoreWhitespace: ignoreWhitespace(),
     });
   });
   // About its final height, so that the list hardly moves when it arrives.
@@ -178,15 +201,29 @@ function FileBody(props: { file: ChangedFile; whole: boolean }): JSX.Element {
   );
   return (
     <Show when={change.value()} keyed fallback={pending}>
-      {(loaded) => [loaded.note && <Note>{loaded.note}</Note>, draw(loaded, props.file)]}
+      {(loaded) => {
+        const first = loaded.kind === "text" ? loaded.hunks[0] : undefined;
+        props.onFirstLine(first && first.newStart + first.lines.findIndex((line) => !line.startsWith(" ")));
+        return [loaded.note && <Note>{loaded.note}</Note>, draw(loaded, props)];
+      }}
     </Show>
   );
 }
 
-function draw(change: FileChange & Pick<ChangedFile, "version">, { path, status }: ChangedFile): JSX.Element {
+function draw(change: FileChange & Pick<ChangedFile, "version">, card: FileCardProps): JSX.Element {
+  const { path, status } = card.file;
   switch (change.kind) {
     case "text":
-      if (change.hunks.length > 0) return <DiffLines path={path} {...change} />;
+      if (change.hunks.length > 0)
+        return (
+          <DiffLines
+            {...change}
+            path={path}
+            editable={status !== "deleted"}
+            revealed={card.unfolding.revealed ?? {}}
+            onReveal={(revealed) => card.onUnfold({ revealed })}
+          />
+        );
       return !change.note && status !== "renamed" && <Note>An empty file</Note>;
     case "image":
       return (

@@ -1,4 +1,4 @@
-import type { LandProblem } from "@trestle/protocol/review";
+import type { BranchState, LandProblem } from "@trestle/protocol/review";
 import type { Thread } from "@trestle/protocol/thread";
 import { createStore, type SetStoreFunction } from "solid-js/store";
 import type { DraftField } from "../../client/drafts.ts";
@@ -9,7 +9,17 @@ import type { ScopeId } from "./scope.ts";
 export interface Subject {
   environment: Environment;
   thread: Thread;
+  /** Of a thread's several repositories, the one that a step is for. Without it, the step is for all. */
+  branch?: BranchState;
 }
+
+export const targetOf = ({ thread, branch }: Subject): { threadId: string; repository?: string } => ({
+  threadId: thread.id,
+  repository: branch?.repository,
+});
+
+export const spansSeveral = ({ thread, branch }: Subject): boolean =>
+  !branch && thread.repositories.length > 0;
 
 interface NotesState {
   /** The changes on show. */

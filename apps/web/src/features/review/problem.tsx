@@ -1,4 +1,4 @@
-import type { LandProblem } from "@trestle/protocol/review";
+import type { BranchState, LandProblem } from "@trestle/protocol/review";
 import X from "lucide-solid/icons/x";
 import { type JSX, Show } from "solid-js";
 import { Button, IconButton } from "../../ui/button.tsx";
@@ -6,6 +6,7 @@ import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { closeSheet } from "../../workbench/layout.ts";
 import { land, landNow, tellAgent } from "./actions.ts";
+import { targetOf } from "./notes.ts";
 import { useReview } from "./review-context.ts";
 
 const REMEDIES = {
@@ -16,17 +17,26 @@ const REMEDIES = {
 
 /** What stopped a step of landing, and the ways on. */
 export function Problem(props: { problem: LandProblem }): JSX.Element {
-  const { subject, notes } = useReview();
+  const { subject: whole, notes, branches } = useReview();
+  const subject = {
+    ...whole,
+    get branch(): BranchState | undefined {
+      return branches().find(({ repository }) => repository === props.problem.repository);
+    },
+  };
   const { environment, thread } = subject;
   const handOver = (text: string): void => {
     tellAgent(subject, text);
     notes.set({ problem: null });
     closeSheet();
   };
-  const replace = (lease: string): Promise<boolean> =>
-    attempt("Could not push", () =>
-      land(subject, "Pushing…", () => environment.api.landing.push.mutate({ threadId: thread.id, lease })),
+  const replace = (lease: string): Promise<boolean> => {
+    // The problem names the repository, and is cleared as the step begins.
+    const target = { ...targetOf(subject), lease };
+    return attempt("Could not push", () =>
+      land(subject, "Pushing…", () => environment.api.landing.push.mutate(target)),
     );
+  };
   return (
     <div role="alert" class="flex flex-col gap-2 rounded-lg border border-warning/50 bg-warning/8 p-2">
       <div class="flex gap-2">

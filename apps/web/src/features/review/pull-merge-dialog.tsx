@@ -1,8 +1,8 @@
 import type { ThreadPull } from "@trestle/protocol/pull-request";
 import { type JSX, Show } from "solid-js";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { createMethod, MethodChoice } from "./method-choice.tsx";
-import type { Subject } from "./notes.ts";
+import { createMethod, MethodChoice } from "../../workbench/method-choice.tsx";
+import { type Subject, targetOf } from "./notes.ts";
 
 interface Props {
   subject: Subject;
@@ -13,12 +13,12 @@ interface Props {
 }
 
 export default function PullMergeDialog(props: Props): JSX.Element {
-  const { environment, thread } = props.subject;
+  const { environment } = props.subject;
   const { number, base, commit } = props.pull;
   const [method, setMethod] = createMethod(props.subject);
   const merge = (): Promise<void> =>
     environment.api.pulls.merge
-      .mutate({ threadId: thread.id, commit, method: method() })
+      .mutate({ ...targetOf(props.subject), commit, method: method() })
       .finally(props.onChange);
   return (
     <FormDialog

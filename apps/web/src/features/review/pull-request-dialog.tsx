@@ -7,17 +7,22 @@ import { TextArea } from "../../ui/text-area.tsx";
 import { TextField } from "../../ui/text-field.tsx";
 import { land } from "./actions.ts";
 import { DraftButton } from "./draft-button.tsx";
-import type { Subject } from "./notes.ts";
+import { type Subject, targetOf } from "./notes.ts";
 
 export default function CreatePullDialog(props: { subject: Subject }): JSX.Element {
   const { environment, thread } = props.subject;
   const form = environment.drafts.about("thread", thread.id, "pull");
   const title = form.field("title", () => thread.title);
-  const template = createQuery(() => environment.api.pulls.template.query({ threadId: thread.id }));
+  const template = createQuery(() => environment.api.pulls.template.query(targetOf(props.subject)));
   const body = form.field("body", () => template.value() ?? "");
   const asDraft = form.field<boolean>("draft", true);
   const create = async (): Promise<void> => {
-    const request = { threadId: thread.id, title: title.get(), body: body.get(), draft: asDraft.get() };
+    const request = {
+      ...targetOf(props.subject),
+      title: title.get(),
+      body: body.get(),
+      draft: asDraft.get(),
+    };
     const opened = await land(props.subject, "Opening a pull request…", () =>
       environment.api.pulls.create.mutate(request),
     );
@@ -53,7 +58,7 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
         fields={[title, body]}
         draft={() =>
           environment.api.landing.draftPullRequest
-            .mutate({ threadId: thread.id })
+            .mutate(targetOf(props.subject))
             .then((text) => [text.title, text.body])
         }
       />

@@ -9,8 +9,7 @@ import { isPageVisible } from "../../ui/media.ts";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { Checks, PullBadges } from "../pulls/pull-marks.tsx";
-import { notesOf, type Subject } from "./notes.ts";
-import { useReview } from "./review-context.ts";
+import { notesOf, type Subject, targetOf } from "./notes.ts";
 
 const REFRESH_MS = 60_000;
 
@@ -21,21 +20,26 @@ export function followPull(
 ): Query<ThreadPull | null> {
   const { environment, thread } = subject;
   const notes = notesOf(subject);
+  const repository = branch()?.repository;
   const isPushed = createMemo(() => environment.isOwner && branch()?.pushed);
   const ended = createMemo<number>((steps) => steps + Number(notes.state.working === null), 0);
   const pull = createQuery(async () => {
     void [ended(), thread.landed];
-    return isPushed() ? environment.api.pulls.ofThread.query({ threadId: thread.id }) : null;
+    return isPushed() ? environment.api.pulls.ofThread.query({ threadId: thread.id, repository }) : null;
   });
   const timer = setInterval(() => isPageVisible() && pull.reload(), REFRESH_MS);
   onCleanup(() => clearInterval(timer));
   return pull;
 }
 
-export function PullStrip(props: { branch: BranchState }): JSX.Element {
-  const { subject, pull: query } = useReview();
+export function PullStrip(props: {
+  subject: Subject;
+  branch: BranchState;
+  query: Query<ThreadPull | null>;
+}): JSX.Element {
+  const { subject, query } = props;
   const { pulls } = subject.environment.api;
-  const threadId = subject.thread.id;
+  const target = targetOf(subject);
   const action = (label: string, failure: string, work: () => unknown): JSX.Element => (
     <Button size="sm" consequential onClick={() => attempt(failure, work).then(query.reload)}>
       {label}
@@ -45,7 +49,7 @@ export function PullStrip(props: { branch: BranchState }): JSX.Element {
     const { number, draft, mergesBy, comments, checks } = pull;
     const hasFailed = checks.some(({ state }) => state === "failed");
     const sendChecks = async (): Promise<void> => {
-      await pulls.sendFailedChecks.mutate({ threadId, number });
+      await pulls.sendFailedChecks.mutate({ ...target, number });
       toast({ tone: "success", title: "Sent the failed checks to the agent" });
     };
     const askToMerge = (): void => {
@@ -69,11 +73,8 @@ export function PullStrip(props: { branch: BranchState }): JSX.Element {
         )}
         {hasFailed && action("Send failed checks", "Could not send the checks", sendChecks)}
         {draft &&
-          action("Ready for review", "Could not mark it as ready", () =>
-            pulls.markReady.mutate({ threadId }),
-          )}
-        {mergesBy &&
-          action("Do not merge", "Could not call it off", () => pulls.cancelMerge.mutate({ threadId }))}
+          action("Ready for review", "Could not mark it as ready", () => pulls.markReady.mutate(target))}
+        {mergesBy && action("Do not merge", "Could not call it off", () => pulls.cancelMerge.mutate(target))}
         {!draft && !mergesBy && !hasFailed && (
           <Button size="sm" onClick={askToMerge}>
             Merge once checks pass…

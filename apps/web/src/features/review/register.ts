@@ -11,7 +11,7 @@ import type { TurnReview } from "../../workbench/turn-review.ts";
 import { openQuickOpen, openTextSearch } from "../files/find-file.ts";
 import { REVIEW_STEPS, type ReviewStep } from "./steps.ts";
 
-const FilesPanel = lazy(() => import("../files/files-panel.tsx"));
+const FilesPanel = lazy(() => import("../editor/files-panel.tsx"));
 
 const PANELS: Panel[] = [
   { id: "changes", title: "Changes", leading: true, component: lazy(() => import("./changes-panel.tsx")) },

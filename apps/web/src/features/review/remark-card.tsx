@@ -3,17 +3,21 @@ import { For, type JSX, Show } from "solid-js";
 import { Button } from "../../ui/button.tsx";
 import { count } from "../../ui/format.ts";
 import { attempt, toast } from "../../ui/toasts.tsx";
-import type { Subject } from "./notes.ts";
-import { useReview } from "./review-context.ts";
+import { type Subject, targetOf } from "./notes.ts";
+import { branchAt, useReview } from "./review-context.ts";
 
-export async function sendRemarks({ environment, thread }: Subject, ids: string[]): Promise<void> {
-  await environment.api.pulls.sendComments.mutate({ threadId: thread.id, ids });
+export async function sendRemarks(subject: Subject, ids: string[]): Promise<void> {
+  await subject.environment.api.pulls.sendComments.mutate({ ...targetOf(subject), ids });
   toast({ tone: "success", title: `Sent ${count(ids.length, "comment")} to the agent` });
 }
 
 /** What the pull request's reviewers said. An `adrift` comment is about a line that this diff does not have. */
-export function RemarkCards(props: { comments: ReviewComment[]; adrift?: boolean }): JSX.Element {
-  const { subject } = useReview();
+export function RemarkCards(props: {
+  comments: ReviewComment[];
+  path: string;
+  adrift?: boolean;
+}): JSX.Element {
+  const review = useReview();
   return (
     <For each={props.comments}>
       {({ id, place, remarks }) => (
@@ -34,7 +38,11 @@ export function RemarkCards(props: { comments: ReviewComment[]; adrift?: boolean
           <Button
             size="sm"
             consequential
-            onClick={() => attempt("Could not send the comment", () => sendRemarks(subject, [id]))}
+            onClick={() =>
+              attempt("Could not send the comment", () =>
+                sendRemarks({ ...review.subject, branch: branchAt(review, props.path) }, [id]),
+              )
+            }
           >
             Send to the agent
           </Button>

@@ -5,19 +5,19 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import { TextArea } from "../../ui/text-area.tsx";
 import { closeSheet } from "../../workbench/layout.ts";
 import { tellAgent } from "./actions.ts";
-import { type Comment, isWritten, placeOf, reviewMessage } from "./comments.ts";
+import { type Comment, isUnsent, placeOf, reviewMessage } from "./comments.ts";
 import { notesOf, type Subject } from "./notes.ts";
 
 export default function SendDialog(props: { subject: Subject }): JSX.Element {
   const notes = notesOf(props.subject);
   const { environment, thread } = props.subject;
   const summary = environment.drafts.about("thread", thread.id, "review").field("summary", "");
-  const comments = (): Comment[] => notes.comments().filter(isWritten);
+  const comments = (): Comment[] => notes.comments().filter(isUnsent);
   const send = async (): Promise<void> => {
     const { status } = thread;
     if (status !== "active") throw new Error(`This thread is ${status}. Restore it first.`);
     tellAgent(props.subject, reviewMessage(summary.get(), comments()));
-    for (const { id } of comments()) notes.removeComment(id);
+    for (const comment of comments()) notes.putComment({ ...comment, sent: true });
     closeSheet();
   };
   return (

@@ -1,4 +1,4 @@
-/** The titles of the commands that send a thread's work back, undo it or land it, by id. */
+/** The titles of the commands that judge a thread's work, send it back, undo it or land it, by id. */
 export const REVIEW_STEPS = {
   "review.sendComments": "Send review comments…",
   "review.commit": "Commit changes…",
@@ -7,6 +7,10 @@ export const REVIEW_STEPS = {
   "review.base": "Change the base…",
   "review.conflicts": "Resolve conflicts…",
   "review.merge": "Merge into the base…",
+  "review.queue": "Add to the landing queue…",
+  "review.opinion": "Ask for a second opinion…",
+  "check.run": "Run the check",
+  "check.fix": "Fix until the check passes",
   "review.push": "Push the branch",
   "review.pullRequest": "Open a pull request…",
   "review.undo": "Undo the last turn…",

@@ -3,6 +3,8 @@ import { toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { showPanel } from "../../workbench/panel-registry.ts";
 import type { TurnReview } from "../../workbench/turn-review.ts";
+import { startCheck } from "../checks/check-actions.ts";
+import { askToQueue } from "../queue/queue-actions.ts";
 import { landNow, redo } from "./actions.ts";
 import { notesOf, type Subject } from "./notes.ts";
 import type { ReviewStep } from "./steps.ts";
@@ -31,6 +33,10 @@ const STEPS: Record<ReviewStep, (subject: Subject) => unknown> = {
   "review.base": (subject) => openDialog(() => import("./base-dialog.tsx"), { subject }),
   "review.conflicts": (subject) => openDialog(() => import("./conflicts-dialog.tsx"), { subject }),
   "review.merge": askToMerge,
+  "review.queue": ({ environment, thread }) => askToQueue(environment, [thread]),
+  "review.opinion": (subject) => openDialog(() => import("./opinion-dialog.tsx"), { subject }),
+  "check.run": ({ environment, thread }) => startCheck(environment, thread, "run"),
+  "check.fix": ({ environment, thread }) => startCheck(environment, thread, "fix"),
   "review.push": (subject) => landNow(subject, "push"),
   "review.pullRequest": (subject) => openDialog(() => import("./pull-request-dialog.tsx"), { subject }),
   "review.undo": askToUndoLast,

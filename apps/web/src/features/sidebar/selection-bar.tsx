@@ -1,11 +1,14 @@
 import { isAtWork } from "@trestle/protocol/activity";
+import type { Thread } from "@trestle/protocol/thread";
 import X from "lucide-solid/icons/x";
-import { createEffect, type JSX } from "solid-js";
+import { createEffect, type JSX, Show } from "solid-js";
+import type { Environment } from "../../client/environment.ts";
 import { environmentOfThread } from "../../client/environments.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { count } from "../../ui/format.ts";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
+import { askToQueue, hasWorkToLand } from "../queue/queue-actions.ts";
 import { selected, setSelected } from "./triage.ts";
 
 /** Resolves with the threads for which it worked. */
@@ -34,9 +37,14 @@ export default function SelectionBar(props: { shown: string[] }): JSX.Element {
         action: { label: "Undo", run: () => forEach(archived, "restore") },
       });
   };
+  const chosen = (): Thread[] => selected().flatMap((id) => environmentOfThread(id)?.threads.find(id) ?? []);
+  const landable = (): Environment | false | undefined => {
+    const [environment, ...others] = new Set(selected().map(environmentOfThread));
+    return others.length === 0 && chosen().every(hasWorkToLand) && environment;
+  };
   const askToArchive = (): void => {
     const ids = selected();
-    const busy = ids.flatMap((id) => environmentOfThread(id)?.threads.find(id) ?? []).filter(isAtWork);
+    const busy = chosen().filter(isAtWork);
     if (busy.length === 0) return void archive(ids);
     openDialog(() => import("../../ui/confirm-dialog.tsx"), {
       title: `Archive ${count(ids.length, "thread")}?`,
@@ -56,6 +64,13 @@ export default function SelectionBar(props: { shown: string[] }): JSX.Element {
       <Button size="sm" variant="ghost-muted" onClick={() => setSelected(owned())}>
         All
       </Button>
+      <Show when={landable()}>
+        {(environment) => (
+          <Button size="sm" onClick={() => [askToQueue(environment(), chosen()), setSelected([])]}>
+            Land…
+          </Button>
+        )}
+      </Show>
       <Button size="sm" consequential onClick={askToArchive}>
         Archive
       </Button>

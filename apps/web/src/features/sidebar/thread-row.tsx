@@ -1,17 +1,22 @@
 import { A, useLocation, useNavigate } from "@solidjs/router";
 import type { PullStanding, Thread } from "@trestle/protocol/thread";
 import Dot from "lucide-solid/icons/circle-small";
+import Columns from "lucide-solid/icons/columns-2";
 import SquareCheck from "lucide-solid/icons/square-check";
 import { type Accessor, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { providerLabel } from "../../client/environment.ts";
 import { Button } from "../../ui/button.tsx";
+import { DiffStat } from "../../ui/diff-stat.tsx";
 import { age, timeOfDay } from "../../ui/format.ts";
 import { Menu, type MenuAction } from "../../ui/menu.tsx";
 import { attempt } from "../../ui/toasts.tsx";
+import { CheckMark, checkOf } from "../../workbench/check-mark.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import { EnvironmentName } from "../../workbench/environment-name.tsx";
 import { closeSheet } from "../../workbench/layout.ts";
+import { mayOpenBeside, openBeside } from "../../workbench/panes.ts";
+import { ThreadBadges } from "../../workbench/thread-badges.tsx";
 import {
   isSnoozed,
   stateOf,
@@ -22,7 +27,6 @@ import {
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
 import { pluginActions } from "../plugins/planeai/thread-actions.ts";
 import { threadActions } from "../threads/thread-actions.ts";
-import { DiffStat } from "../timeline/diff-view.tsx";
 import { selected, toggleSelected } from "./triage.ts";
 
 export const ROW = "group relative flex items-center rounded-md hover:bg-sidebar-hover";
@@ -40,6 +44,8 @@ function describe(thread: Thread): string {
   const { pull, turn, snoozedUntil } = thread;
   const state = stateOf(thread);
   if (snoozedUntil && isSnoozed(thread)) return `Until ${timeOfDay(snoozedUntil)}`;
+  if (state === "Working" && thread.fixing?.round)
+    return `Fixing ${thread.fixing.round}/${thread.fixing.rounds}`;
   if (state === "Working")
     return turn?.startedAt ? `Working ${age(turn.startedAt).replace("now", "<1m")}` : state;
   if (state === "In review" && pull)
@@ -76,6 +82,9 @@ export function ThreadRow(props: Props): JSX.Element {
   const actions = (): MenuAction[] => [
     ...pluginActions(environment, thread),
     { label: thread.unread ? "Mark as read" : "Mark as unread", icon: Dot, run: markUnread },
+    ...(mayOpenBeside(environment, thread)
+      ? [{ label: "Open beside", icon: Columns, run: () => openBeside(thread.id, navigate) }]
+      : []),
     { label: "Select", icon: SquareCheck, run: () => toggleSelected(thread.id) },
     ...threadActions(environment, thread),
   ];
@@ -136,6 +145,8 @@ export function ThreadRow(props: Props): JSX.Element {
           <span class="flex-1 truncate">
             <span class={tone()}>{describe(thread)}</span> · {providerLabel(environment, thread.provider)}
           </span>
+          <ThreadBadges thread={thread} />
+          <CheckMark check={thread.landed ? null : checkOf(thread)} />
           <DiffStat diffs={thread.additions + thread.deletions > 0 && !hasRequest() ? [thread] : []} />
         </span>
       </A>

@@ -10,6 +10,7 @@ import { EmptyState, Loading } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { registerCommands } from "../../workbench/command-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
+import { useIsAddressed } from "../../workbench/thread-scope.ts";
 import { Queue } from "../composer/queue.tsx";
 import { AgentBar } from "../threads/agent-bar.tsx";
 import { LatestNotice } from "../threads/latest-notice.tsx";
@@ -62,7 +63,8 @@ function AgentTerminal(props: { terminal: Terminal }): JSX.Element {
   const focus = (): void => terminals.reveal(terminal, { focus: true });
   // The terminal stands in for the composer. On a phone, focus would cover it with the keyboard.
   registerCommands(() => [{ id: "composer.focus", title: "Focus the agent's terminal", run: focus }]);
-  onMount(() => isOwner && !isTouch() && focus());
+  const isAddressed = useIsAddressed();
+  onMount(() => isOwner && isAddressed() && !isTouch() && focus());
 
   const start = (how: "restart" | "startAfresh"): Promise<boolean> =>
     attempt("Could not start the agent", async () => {

@@ -106,6 +106,16 @@ export class Emulator {
     this.xterm.onBinary((data) => /^\p{ASCII}*$/u.test(data) && listener(data));
   }
 
+  onSelection(listener: (hasSelection: boolean) => void): void {
+    this.xterm.onSelectionChange(() => listener(this.xterm.hasSelection()));
+  }
+
+  takeSelection(): string {
+    const text = this.xterm.getSelection();
+    this.xterm.clearSelection();
+    return text;
+  }
+
   press(key: TouchKey): void {
     const arrow = this.xterm.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[";
     const arrows = { "↑": `${arrow}A`, "↓": `${arrow}B`, "→": `${arrow}C`, "←": `${arrow}D` };
@@ -148,7 +158,7 @@ export class Emulator {
   /** Outside macOS these take Shift, since Ctrl with a letter belongs to the program. */
   private takeShortcut(event: KeyboardEvent, onFind: () => void): boolean {
     // The app's other keys yield to the program, but the way out of a terminal must always work.
-    if (commandFor(event)?.id.startsWith("terminal.")) return true;
+    if (/^(terminal|pane)\./.test(commandFor(event)?.id ?? "")) return true;
     if (event.altKey || !(IS_APPLE ? event.metaKey : event.ctrlKey && event.shiftKey)) return false;
     const copy = (): unknown =>
       this.xterm.hasSelection() && attempt("Could not copy", () => copyText(this.xterm.getSelection()));

@@ -1,3 +1,4 @@
+import { quoted } from "@trestle/protocol/quoted";
 import type { Terminal } from "@trestle/protocol/terminal";
 import { createEffect, createSignal, For, type JSX, on, onCleanup, onMount, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
@@ -7,6 +8,7 @@ import { attempt } from "../../ui/toasts.tsx";
 import { layout } from "../../workbench/layout.ts";
 import { trackLook } from "../../workbench/look.ts";
 import { useThread } from "../../workbench/thread-context.ts";
+import { SelectionBar } from "../composer/selection-bar.tsx";
 import { connectEmulator } from "./connection.ts";
 import type { Emulator } from "./emulator.ts";
 import { FindBar } from "./find-bar.tsx";
@@ -46,8 +48,17 @@ export function TerminalView(props: Props): JSX.Element {
       <Show when={emulator()} keyed>
         {(ready) => {
           driveEmulator(ready, props);
+          const [hasSelection, setHasSelection] = createSignal(false);
+          ready.onSelection(setHasSelection);
           return (
             <>
+              <Show when={hasSelection()}>
+                <SelectionBar
+                  take={() =>
+                    quoted(`From the terminal "${nameOf(props.terminal)}":`, ready.takeSelection().trimEnd())
+                  }
+                />
+              </Show>
               <Show when={props.finding}>
                 <FindBar emulator={ready} onClose={() => [props.onFinding(false), ready.focus()]} />
               </Show>

@@ -12,6 +12,7 @@ import { withShortcut } from "../../workbench/keybindings.ts";
 import { changeLayout, layout } from "../../workbench/layout.ts";
 import { type Panel, registerPanels } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
+import { useIsAddressed } from "../../workbench/thread-scope.ts";
 import { isOpenThread } from "../../workbench/thread-state.tsx";
 import { TERMINAL_PANEL } from "../../workbench/thread-terminals.ts";
 
@@ -47,7 +48,13 @@ export function registerThreadTools(): void {
     if (script?.allowed) return start();
     if (script) return openDialog(() => import("./run-dialog.tsx"), { script, onAllow: start });
     const project = projects.find(thread.projectId);
-    return project && openDialog(() => import("../projects/recipe-dialog.tsx"), { project, onRun: start });
+    return (
+      project &&
+      openDialog(() => import("../projects/recipe-dialog.tsx"), {
+        project,
+        wanted: { name: "run", onSaved: start } as const,
+      })
+    );
   };
 
   const edit = async (): Promise<void> => {
@@ -99,8 +106,9 @@ export function registerThreadTools(): void {
 
 /** The title bar's buttons for those commands. */
 export function ThreadTools(): JSX.Element {
+  const isAddressed = useIsAddressed();
   return (
-    <For each={BUTTONS}>
+    <For each={isAddressed() ? BUTTONS : []}>
       {(id) => (
         <Show when={findCommand(id)}>
           {(command) => (

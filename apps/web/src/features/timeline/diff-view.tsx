@@ -1,5 +1,6 @@
 import type { FileDiff } from "@trestle/protocol/transcript";
 import { For, type JSX, Show } from "solid-js";
+import { DiffStat } from "../../ui/diff-stat.tsx";
 import { count } from "../../ui/format.ts";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { FileLink } from "../files/open-file.tsx";
@@ -7,19 +8,6 @@ import { Highlighted } from "./code.tsx";
 import { linesOf, numberOf } from "./diff-rows.ts";
 
 export const TINTS: Record<string, string> = { "+": "bg-success/12", "-": "bg-destructive/12" };
-
-export function DiffStat(props: { diffs: Pick<FileDiff, "additions" | "deletions">[] }): JSX.Element {
-  const sum = (field: "additions" | "deletions"): number =>
-    props.diffs.reduce((total, diff) => total + diff[field], 0);
-  return (
-    <Show when={props.diffs.length > 0}>
-      <span class="flex flex-none gap-1.5 font-mono text-xs">
-        <span class="text-success-foreground">+{sum("additions")}</span>
-        <span class="text-destructive-foreground">−{sum("deletions")}</span>
-      </span>
-    </Show>
-  );
-}
 
 export function DiffView(props: { diff: FileDiff }): JSX.Element {
   const language = (): string => props.diff.path.replace(/.*\./, "");

@@ -10,9 +10,10 @@ import { Markdown } from "./markdown.tsx";
 import { MessageActions, ON_HOVER, Time } from "./message-actions.tsx";
 import { NoticeItem } from "./notice.tsx";
 import { type SearchHit, SearchHitContext } from "./search-hit.ts";
-import { ToolItem } from "./tool.tsx";
 import { UserMessage } from "./user-message.tsx";
 
+/** A finished turn folds its tool calls away, so a thread at rest opens without this. */
+export const ToolItem = lazy(() => import("./tool.tsx"));
 const Compaction = lazy(() => import("./compaction.tsx"));
 const Picture = lazy(() => import("./picture.tsx"));
 const PlanDocument = lazy(() => import("./plan-document.tsx"));

@@ -1,3 +1,4 @@
+import "./prose.css";
 import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
 import { createMemo, Index, type JSX, lazy, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
@@ -25,9 +26,9 @@ const mended = (text: string): string =>
   remend()?.default(text, { linkMode: "text-only", katex: false }) ?? text;
 
 /** Text that is nested too deeply for the stack is shown as it was written. */
-function lex(text: string): Token[] {
+export function lex(text: string, reader = marked): Token[] {
   try {
-    return marked.lexer(text);
+    return reader.lexer(text);
   } catch {
     return [{ type: "html", block: true, raw: text }];
   }
@@ -49,7 +50,7 @@ export function Markdown(props: { text: string; streaming: boolean; class?: stri
 }
 
 /** Drawn again only when its own source changes, so a selection in an earlier block survives streaming. */
-function Block(props: { token: Token }): JSX.Element {
+export function Block(props: { token: Token }): JSX.Element {
   const token = createMemo(() => props.token, undefined, { equals: (a, b) => a.raw === b.raw });
   return (
     <Show when={token()} keyed>

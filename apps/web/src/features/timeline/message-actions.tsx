@@ -47,7 +47,15 @@ export function MessageActions(props: {
           }
         />
       </Show>
-      <Show when={isOwner && thread.kind === "acp" && thread.status === "active" && turn()}>
+      <Show
+        when={
+          isOwner &&
+          thread.kind === "acp" &&
+          thread.status === "active" &&
+          thread.repositories.length === 0 &&
+          turn()
+        }
+      >
         {(number) => (
           <IconButton
             icon={Pencil}

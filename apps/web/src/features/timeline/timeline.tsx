@@ -20,7 +20,9 @@ import { Button } from "../../ui/button.tsx";
 import { EmptyState, ErrorText, Loading } from "../../ui/states.tsx";
 import { registerCommands } from "../../workbench/command-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
-import { type SearchHit, showHit } from "./search-hit.ts";
+import { useIsAddressed } from "../../workbench/thread-scope.ts";
+import { ToolItem } from "./item.tsx";
+import type { SearchHit } from "./search-hit.ts";
 import { Tail } from "./tail.tsx";
 import { Turns } from "./turns.tsx";
 
@@ -91,20 +93,28 @@ export function Timeline(): JSX.Element {
     }),
   );
 
+  createEffect(() => thread.turn && ToolItem.preload().catch(() => {}));
+
   // A search result leads here.
   const [search, setSearch] = useSearchParams<Record<keyof SearchHit, string>>();
   const [hit, setHit] = createSignal<SearchHit>();
+  let marking: typeof import("./show-hit.ts") | undefined;
   const goTo = async (found: SearchHit | undefined): Promise<void> => {
-    await transcript.seek(found?.item);
+    [marking] = await Promise.all([
+      import("./show-hit.ts"),
+      ToolItem.preload(),
+      transcript.seek(found?.item),
+    ]);
     setHit(found);
   };
   const [finding, setFinding] = createSignal(0);
   registerCommands(() => [
     { id: "thread.find", title: "Find in this thread", run: () => setFinding(finding() + 1) },
   ]);
+  const isAddressed = useIsAddressed();
   createEffect(async () => {
     const item = Number(search.item);
-    if (!item || !transcript.loaded()) return;
+    if (!item || !isAddressed() || !transcript.loaded()) return;
     const { before = "", match = "", after = "" } = search;
     await goTo({ item, before: String(before), match: String(match), after: String(after) });
     if (!content.isConnected) return;
@@ -116,8 +126,8 @@ export function Timeline(): JSX.Element {
   createEffect(
     on(hit, (found) => {
       const item = content.querySelector("[data-item][aria-current]");
-      if (!found || !item) return;
-      onCleanup(showHit(found, item, scroller));
+      if (!found || !item || !marking) return;
+      onCleanup(marking.showHit(found, item, scroller));
       onScroll();
     }),
   );

@@ -16,6 +16,7 @@ import { Dynamic } from "solid-js/web";
 import { useEnvironment } from "../../client/context.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Button, type Icon } from "../../ui/button.tsx";
+import { DiffStat } from "../../ui/diff-stat.tsx";
 import { count } from "../../ui/format.ts";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { Spinner } from "../../ui/states.tsx";
@@ -23,7 +24,7 @@ import { attempt } from "../../ui/toasts.tsx";
 import { withShortcut } from "../../workbench/keybindings.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import { FileLink, withFileLinks } from "../files/open-file.tsx";
-import { DiffStat, DiffView } from "./diff-view.tsx";
+import { DiffView } from "./diff-view.tsx";
 import { Disclosure } from "./disclosure.tsx";
 import { LongText } from "./long-text.tsx";
 import { Output } from "./output.tsx";
@@ -57,7 +58,7 @@ interface ToolProps extends ParentProps {
   approval: Approval | null;
 }
 
-export function ToolItem(props: ToolProps): JSX.Element {
+export default function ToolItem(props: ToolProps): JSX.Element {
   return (
     // Keyed, so that a second request about one call gets a card of its own.
     <Show

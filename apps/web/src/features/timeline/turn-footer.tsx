@@ -1,3 +1,4 @@
+import type { Thread } from "@trestle/protocol/thread";
 import type { TurnSummary } from "@trestle/protocol/turn";
 import Copy from "lucide-solid/icons/copy";
 import GitFork from "lucide-solid/icons/git-fork";
@@ -6,13 +7,15 @@ import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { copyText } from "../../ui/browser.ts";
 import { Button } from "../../ui/button.tsx";
+import { DiffStat } from "../../ui/diff-stat.tsx";
 import { count, dateTime, duration, money } from "../../ui/format.ts";
 import { Menu, type MenuAction } from "../../ui/menu.tsx";
 import { attempt } from "../../ui/toasts.tsx";
+import { CheckMark } from "../../workbench/check-mark.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
+import { showPanel } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
 import { useTurnReview } from "../../workbench/turn-review.ts";
-import { DiffStat } from "./diff-view.tsx";
 
 export function TurnFooter(props: { turn: TurnSummary }): JSX.Element {
   const { isOwner } = useEnvironment();
@@ -26,6 +29,10 @@ export function TurnFooter(props: { turn: TurnSummary }): JSX.Element {
       .filter(Boolean)
       .join(" · ");
   };
+  const check = (): Thread["check"] =>
+    thread.check === "running" && transcript.turns().at(-1)?.number === props.turn.number
+      ? "running"
+      : props.turn.check;
   const answer = (): string | undefined => {
     const next = transcript.turns().find(({ firstItem }) => firstItem > props.turn.firstItem)?.firstItem;
     const bodies = transcript
@@ -41,7 +48,7 @@ export function TurnFooter(props: { turn: TurnSummary }): JSX.Element {
       icon: Copy,
       run: () => attempt("Could not copy", () => copyText(answer() ?? "")),
     };
-    if (!isOwner || thread.kind !== "acp") return [copy];
+    if (!isOwner || thread.kind !== "acp" || thread.repositories.length > 0) return [copy];
     const fork = {
       label: "Fork from here…",
       icon: GitFork,
@@ -88,6 +95,11 @@ export function TurnFooter(props: { turn: TurnSummary }): JSX.Element {
             {props.turn.undone ? "Redo" : "Undo"}
           </Button>
         </Show>
+      </Show>
+      <Show when={check()}>
+        <Button size="sm" variant="ghost-muted" onClick={() => showPanel("changes")}>
+          <CheckMark check={check()} worded />
+        </Button>
       </Show>
       <Menu label={`Actions for turn ${props.turn.number}`} size="icon-sm" actions={actions()} />
     </footer>

@@ -30,6 +30,7 @@ export function Turns(props: { hit: SearchHit | undefined }): JSX.Element {
   const news = createMemo(() =>
     [
       thread.turn?.number,
+      thread.check,
       thread.turn || entries().at(-1)?.item().seq,
       thread.turn || entries().length,
     ].join(),

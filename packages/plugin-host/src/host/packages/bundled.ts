@@ -9,11 +9,17 @@ import type { PluginRecord } from "../../model/workbench.ts";
 /** The `location` of a plugin that comes with Trestle. It runs in place, and so is updated with Trestle. */
 export const BUNDLED = "bundled";
 
+/** `parallel-work`: two threads of one project have changes. */
+export type Need = "parallel-work";
+
 /** Enough for a row, so that a plugin that stays off costs no validator and no further reading. */
 export type BundledPlugin = Pick<
   Description,
   "id" | "name" | "version" | "format" | "root" | "description" | "capabilities"
->;
+> & {
+  /** It comes switched on, and starts when this first happens. */
+  startsAt?: Need;
+};
 
 /** A manifest is in the plugin's own folder, or is built into its `dist`. Being ours, it is taken on trust. */
 export function findBundled(folder: string): BundledPlugin[] {
@@ -29,8 +35,17 @@ export function findBundled(folder: string): BundledPlugin[] {
       version,
       description = readTextFile(join(root, "dist/summary.txt"))?.trim() ?? null,
     } = manifest;
-    const { capabilities = [] } = manifest.trestle ?? manifest;
-    return { id, name, version, description, capabilities, root, format: manifest.schema ? "planeai" : "t3" };
+    const { capabilities = [], startsAt } = manifest.trestle ?? manifest;
+    return {
+      id,
+      name,
+      version,
+      description,
+      capabilities,
+      startsAt,
+      root,
+      format: manifest.schema ? "planeai" : "t3",
+    };
   });
 }
 

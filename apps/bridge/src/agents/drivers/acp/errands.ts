@@ -6,7 +6,7 @@ import type { OwnConversation } from "@trestle/protocol/conversation";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { ItemBody } from "@trestle/protocol/transcript";
 import type { ProcessGroups } from "@trestle/system/process-groups";
-import type { Errands } from "../../driver.ts";
+import type { ErrandLimits, Errands } from "../../driver.ts";
 import type { Providers } from "../../providers/providers.ts";
 import type { Dialect } from "./dialects/dialect.ts";
 import { dialectNamed, recognise } from "./dialects/index.ts";
@@ -43,7 +43,7 @@ export class AcpErrands implements Errands {
   ) {}
 
   list(provider: string, cwd: string): Promise<OwnConversation[]> {
-    return this.run(provider, cwd, undefined, async ({ agent, label, capabilities }) => {
+    return this.run(provider, cwd, {}, async ({ agent, label, capabilities }) => {
       if (!capabilities.list || !capabilities.load)
         throw new Refusal("PRECONDITION_FAILED", `${label} cannot list its conversations.`);
       const found: OwnConversation[] = [];
@@ -64,7 +64,7 @@ export class AcpErrands implements Errands {
   }
 
   read(provider: string, cwd: string, conversation: string): Promise<ItemBody[]> {
-    return this.run(provider, cwd, undefined, async ({ agent, listen }) => {
+    return this.run(provider, cwd, {}, async ({ agent, listen }) => {
       const updates: Update[] = [];
       listen((sessionId, update) => sessionId === conversation && updates.push(update));
       await agent.request("session/load", { sessionId: conversation, cwd, mcpServers: [] });
@@ -74,12 +74,7 @@ export class AcpErrands implements Errands {
   }
 
   /** Not every agent can be told to offer no tools. So it also works in an empty folder, and is stopped at its first call. */
-  async ask(
-    provider: string,
-    model: string | null,
-    prompt: string,
-    signal: AbortSignal | undefined,
-  ): Promise<string> {
+  async ask(provider: string, model: string | null, prompt: string, limits: ErrandLimits): Promise<string> {
     const cwd = await mkdtemp(join(tmpdir(), "trestle-draft-"));
     const work = async ({ agent, label, dialect, listen }: Errand): Promise<string> => {
       const opened = NewSession.parse(
@@ -101,13 +96,13 @@ export class AcpErrands implements Errands {
       ]);
       return answer;
     };
-    return this.run(provider, cwd, signal, work).finally(() => rm(cwd, { recursive: true, force: true }));
+    return this.run(provider, cwd, limits, work).finally(() => rm(cwd, { recursive: true, force: true }));
   }
 
   private async run<Result>(
     provider: string,
     cwd: string,
-    given: AbortSignal | undefined,
+    { signal: given, deadlineMs = DEADLINE_MS }: ErrandLimits,
     work: (errand: Errand) => Promise<Result>,
   ): Promise<Result> {
     const { definition, program, inherited, env } = await this.providers.commandOf(provider, {});
@@ -122,7 +117,7 @@ export class AcpErrands implements Errands {
         const heard = SessionUpdate.safeParse(params).data;
         if (heard) listener?.(heard.sessionId, heard.update);
       });
-    const signal = AbortSignal.any([AbortSignal.timeout(DEADLINE_MS), given ?? []].flat());
+    const signal = AbortSignal.any([AbortSignal.timeout(deadlineMs), given ?? []].flat());
     const listen: Errand["listen"] = (next) => {
       listener = next;
     };

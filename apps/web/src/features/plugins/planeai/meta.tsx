@@ -1,6 +1,7 @@
 import { Tooltip } from "@kobalte/core/tooltip";
 import type { Thread } from "@trestle/protocol/thread";
 import { createSignal, For, type JSX } from "solid-js";
+import { ReleaseAnchor } from "../../../ui/release-anchor.ts";
 import { Contribution } from "./contribution.tsx";
 import { useNavigation } from "./navigation.ts";
 import { type Offer, offers } from "./offers.ts";
@@ -49,6 +50,7 @@ export function Meta(props: { offer: Offer; thread?: Thread }): JSX.Element {
       </Tooltip.Trigger>
       <Tooltip.Portal>
         <Tooltip.Content class="popover wrap-anywhere pointer-events-none z-50 max-w-80 px-2.5 py-1.5 text-xs">
+          <ReleaseAnchor />
           <For each={lines()}>{({ text, tone }) => <p class={tone && COLOURS[tone]}>{text}</p>}</For>
         </Tooltip.Content>
       </Tooltip.Portal>

@@ -4,8 +4,8 @@ import { createSignal } from "solid-js";
 import { BASE_PATH } from "../../../client/base-path.ts";
 import { pathIn } from "../../../client/page-environment.ts";
 import { closeDialog } from "../../../workbench/dialog-host.tsx";
+import { returnPath, useClosePage } from "../../../workbench/framed-pages.ts";
 import { closeSheet } from "../../../workbench/layout.ts";
-import { returnPath, useClosePage } from "../../../workbench/page-frame.tsx";
 import type { UiPlugin } from "../ui-plugins.ts";
 import type { Offer } from "./offers.ts";
 

@@ -5,7 +5,7 @@ import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../../client/context.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { EnvironmentPicker } from "../../../workbench/environment-picker.tsx";
-import { useClosePage } from "../../../workbench/page-frame.tsx";
+import { useClosePage } from "../../../workbench/framed-pages.ts";
 import { TitleBar } from "../../../workbench/title-bar.tsx";
 import { Contribution } from "./contribution.tsx";
 import { type Offer, offers } from "./offers.ts";

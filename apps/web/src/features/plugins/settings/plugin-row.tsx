@@ -30,6 +30,7 @@ const FORMATS: Record<PluginFormat, string> = { planeai: "PlaneAI", t3: "T3 Code
 
 const STATES: Record<PluginState, ComponentProps<typeof Badge>> = {
   disabled: { children: "Off" },
+  waiting: { children: "Starts when needed" },
   starting: { children: "Starting…", variant: "info" },
   running: { children: "Running", variant: "success" },
   failed: { children: "Failed", variant: "error" },

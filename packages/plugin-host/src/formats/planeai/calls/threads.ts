@@ -6,6 +6,7 @@ import { type Call, call } from "./call.ts";
 import { eitherCase, filledText, isDistinct, NoParams, Slug } from "./params.ts";
 import { isPluginProvider, sessionShape, taskShape } from "./shapes.ts";
 
+const MOST_THREADS = 1000;
 const session_id = filledText(256);
 
 const withThreadId = <Params extends { session_id: string }>(schema: z.ZodType<Params>) =>
@@ -27,9 +28,29 @@ const Actions = z
 const Transition = withThreadId(eitherCase({ session_id, status: TaskStatus }));
 const Prompt = withThreadId(z.strictObject({ session_id, text: filledText(LIMITS.pluginPromptCharacters) }));
 const Completion = withThreadId(z.strictObject({ session_id, message: filledText(280).nullish() }));
+const Severity = z.enum(["info", "warning", "error"]);
 const Advisory = z
-  .strictObject({ session_id, message: filledText(1000), severity: z.enum(["info", "warning", "error"]) })
+  .strictObject({ session_id, message: filledText(1000), severity: Severity })
   .transform((params) => ({ threadId: params.session_id, level: params.severity, text: params.message }));
+const Badge = z
+  .strictObject({ session_id, label: filledText(24), tooltip: filledText(280).nullish(), severity: Severity })
+  .transform(({ session_id: threadId, label, tooltip = null, severity: level }) => ({
+    threadId,
+    label,
+    tooltip,
+    level,
+  }));
+const Badges = z
+  .strictObject({
+    badges: z
+      .array(Badge)
+      .max(MOST_THREADS)
+      .refine((badges) => isDistinct(badges.map(({ threadId }) => threadId)), "must not repeat a session"),
+  })
+  .transform(({ badges }) => badges);
+const LandingOrder = z
+  .strictObject({ session_ids: z.array(session_id).max(MOST_THREADS) })
+  .transform(({ session_ids }) => session_ids);
 
 export const threadCalls: Record<string, Call> = {
   "projects.list": call(operations.listProjects, NoParams, (projects) => ({
@@ -47,6 +68,7 @@ export const threadCalls: Record<string, Call> = {
       base_branch: thread.baseBranch,
       session_status: thread.status,
       linked_task_key: thread.taskKey,
+      ...(thread.attemptId && { attempt_id: thread.attemptId }),
     }),
   ),
   "sessions.transitionLinkedTask": call(operations.moveThreadTask, Transition, (task) => ({
@@ -66,5 +88,7 @@ export const threadCalls: Record<string, Call> = {
   "sessions.prompt": call(operations.promptThread, Prompt, () => ({ delivered: true })),
   "sessions.actions": call(operations.setThreadActions, Actions),
   "sessions.advisory": call(operations.adviseThread, Advisory),
+  "sessions.badges": call(operations.setThreadBadges, Badges),
+  "sessions.landingOrder": call(operations.adviseLandingOrder, LandingOrder),
   "sessions.complete": call(operations.suggestCompletion, Completion),
 };

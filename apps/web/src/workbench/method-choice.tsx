@@ -1,7 +1,8 @@
 import type { LandMethod } from "@trestle/protocol/review";
+import type { Thread } from "@trestle/protocol/thread";
 import { createSignal, For, type JSX, type Signal } from "solid-js";
-import { Choice } from "../../ui/choice.tsx";
-import type { Subject } from "./notes.ts";
+import type { Environment } from "../client/environment.ts";
+import { Choice } from "../ui/choice.tsx";
 
 export const METHODS: Record<LandMethod, { label: string; description: string }> = {
   merge: { label: "Merge", description: "Keeps its commits as they are." },
@@ -10,8 +11,13 @@ export const METHODS: Record<LandMethod, { label: string; description: string }>
 };
 
 /** It begins as the one by which the project's threads last landed. */
-export const createMethod = ({ environment, thread }: Subject): Signal<LandMethod> =>
-  createSignal(environment.projects.find(thread.projectId)?.landBy ?? "merge");
+export const createMethod = ({
+  environment,
+  thread,
+}: {
+  environment: Environment;
+  thread: Thread;
+}): Signal<LandMethod> => createSignal(environment.projects.find(thread.projectId)?.landBy ?? "merge");
 
 export function MethodChoice(props: { value: LandMethod; onChange(method: LandMethod): void }): JSX.Element {
   return (

@@ -1,21 +1,34 @@
-import type { FolderContent, FolderEntry } from "@trestle/protocol/review";
-import { createMemo, createSignal, type JSX, Show } from "solid-js";
+import type { FolderContent, FolderEntry } from "@trestle/protocol/files";
+import { createEffect, createMemo, type JSX, Show, type Signal } from "solid-js";
 import { Virtualizer } from "virtua/solid";
 import { useEnvironment } from "../../client/context.ts";
 import { createQuery, Pending } from "../../client/query.tsx";
 import { moveBetweenRows } from "../../ui/arrow-keys.ts";
 import { count } from "../../ui/format.ts";
+import { Menu } from "../../ui/menu.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
-import { showFile } from "./open-file.tsx";
-import { TreeRow, toggled } from "./tree-row.tsx";
+import { showFile } from "../files/open-file.tsx";
+import { TreeRow, toggled } from "../files/tree-row.tsx";
+import type { FileActions } from "./file-actions.ts";
 
 /** A row with no entry stands for those that its folder has no room for. */
 type Row = { depth: number; entry?: FolderEntry; omitted?: number };
 
-export function FileTree(props: { revision: string }): JSX.Element {
-  const { api } = useEnvironment();
+/** The folders above `revealed` open. */
+export function FileTree(props: {
+  revision: string;
+  revealed: string | undefined;
+  openFolders: Signal<ReadonlySet<string>>;
+  actions: FileActions;
+}): JSX.Element {
+  const { api, isOwner } = useEnvironment();
   const threadId = useThread().thread.id;
-  const [open, setOpen] = createSignal<ReadonlySet<string>>(new Set());
+  const [open, setOpen] = props.openFolders;
+  createEffect(() => {
+    const path = props.revealed ?? "";
+    const above = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+    if (above.length > 0) setOpen((now) => new Set([...now, ...above]));
+  });
   const folders = createQuery(async () => {
     void props.revision;
     const list = async (path: string): Promise<[string, FolderContent]> => [
@@ -56,13 +69,23 @@ export function FileTree(props: { revision: string }): JSX.Element {
       }
     >
       {(entry) => (
-        <TreeRow
-          name={entry().name}
-          depth={rows().get(path)?.depth ?? 0}
-          dimmed={entry().ignored}
-          open={entry().folder ? open().has(path) : undefined}
-          onClick={() => (entry().folder ? setOpen(toggled(open(), path)) : showFile(threadId, path))}
-        />
+        <div class="group flex items-center">
+          <TreeRow
+            name={entry().name}
+            depth={rows().get(path)?.depth ?? 0}
+            dimmed={entry().ignored}
+            open={entry().folder ? open().has(path) : undefined}
+            onClick={() => (entry().folder ? setOpen(toggled(open(), path)) : showFile(threadId, path))}
+          />
+          <Show when={isOwner}>
+            <Menu
+              label={`Actions for ${path}`}
+              size="icon-sm"
+              class="opacity-0 pointer-coarse:opacity-100 focus-visible:opacity-100 group-hover:opacity-100 aria-expanded:opacity-100"
+              actions={props.actions.on(path, entry().folder)}
+            />
+          </Show>
+        </div>
       )}
     </Show>
   );

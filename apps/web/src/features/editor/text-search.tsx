@@ -7,13 +7,14 @@ import { createEffect, createMemo, createSignal, type JSX, on, onCleanup, Show }
 import { createStore } from "solid-js/store";
 import { Virtualizer } from "virtua/solid";
 import { useEnvironment } from "../../client/context.ts";
+import { moveBetweenRows } from "../../ui/arrow-keys.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { count } from "../../ui/format.ts";
 import { ErrorText } from "../../ui/states.tsx";
 import { focusPanelTab } from "../../workbench/panel-registry.ts";
 import { useThread } from "../../workbench/thread-context.ts";
-import { searchAsked, setSearchAsked } from "./find-file.ts";
-import { showFile } from "./open-file.tsx";
+import { searchAsked, setSearchAsked } from "../files/find-file.ts";
+import { showFile } from "../files/open-file.tsx";
 
 const PAUSE_MS = 200;
 const LEAD_CHARACTERS = 16;
@@ -31,6 +32,7 @@ export function TextSearch(props: { revision: number }): JSX.Element {
   const { api } = useEnvironment();
   const threadId = useThread().thread.id;
   let field!: HTMLInputElement;
+  let results!: HTMLDivElement;
   let stop = (): void => {};
   const [matches, setMatches] = createSignal<TextMatch[]>([]);
   const [end, setEnd] = createSignal<TextMatches["end"] | "stopped">();
@@ -42,7 +44,7 @@ export function TextSearch(props: { revision: number }): JSX.Element {
     clear();
     const { text, regex, matchCase } = query;
     if (text === "") return;
-    const paths = query.paths.split(",").flatMap((path) => path.trim() || []);
+    const paths = query.paths.split(/,(?![^{]*\})/).flatMap((path) => path.trim() || []);
     const start = (): void => {
       stop = api.files.grep.subscribe(
         { threadId, text, regex, ignoreCase: !matchCase, paths },
@@ -62,8 +64,8 @@ export function TextSearch(props: { revision: number }): JSX.Element {
     // Not when the panel only comes back into view.
     if (searchAsked() <= focusedAt) return;
     focusedAt = searchAsked();
-    field.focus();
-    field.select();
+    // In a narrow panel it is hidden until the open file has made way.
+    queueMicrotask(() => [field.focus(), field.select()]);
   });
   onCleanup(() => stop());
 
@@ -83,6 +85,7 @@ export function TextSearch(props: { revision: number }): JSX.Element {
   };
   const onKeyDown = ({ key }: KeyboardEvent): void => {
     if (key === "Enter") search();
+    if (key === "ArrowDown") results.querySelector("button")?.focus();
     if (key !== "Escape") return;
     setSearchAsked(0);
     focusPanelTab();
@@ -143,7 +146,8 @@ export function TextSearch(props: { revision: number }): JSX.Element {
           </div>
         </Show>
       </div>
-      <div class="min-h-0 flex-1 overflow-y-auto px-1 pb-1">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: its keys only move between its buttons */}
+      <div ref={results} class="min-h-0 flex-1 overflow-y-auto px-1 pb-1" onKeyDown={moveBetweenRows}>
         <Virtualizer data={rows()}>
           {(row) =>
             typeof row === "string" ? (
@@ -153,6 +157,7 @@ export function TextSearch(props: { revision: number }): JSX.Element {
             ) : (
               <button
                 type="button"
+                data-row
                 class="flex h-6 w-full items-center gap-2 rounded-md px-2 text-left font-mono text-xs pointer-coarse:h-9 hover:bg-muted"
                 title={`${row.path}:${row.line}`}
                 onClick={() => showFile(threadId, row.path, row.line)}
