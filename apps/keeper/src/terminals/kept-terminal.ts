@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { KiB } from "@trestle/protocol/limits";
 import type { TerminalLook } from "@trestle/protocol/terminal";
+import { Pty } from "@trestle/system/pty";
 import type { Held, Sign, Spawn, TerminalReport } from "../protocol.ts";
 import { Flood } from "./flood.ts";
-import { Pty } from "./pty.ts";
 import { Screen } from "./screen.ts";
 import type { Viewer } from "./viewer.ts";
 

@@ -5,16 +5,22 @@ import { StringDecoder } from "node:string_decoder";
 import { type IPty, spawn } from "@lydell/node-pty";
 import { KiB, TERMINAL_LIMITS } from "@trestle/protocol/limits";
 import type { TerminalSize } from "@trestle/protocol/terminal";
-import { settlesWithin } from "@trestle/system/deadline";
-import { errorCode } from "@trestle/system/files";
-import { sendSignal } from "@trestle/system/process-table";
-import type { Spawn } from "../protocol.ts";
+import { settlesWithin } from "./deadline.ts";
+import { errorCode } from "./files.ts";
+import { sendSignal } from "./process-table.ts";
 
 const HANG_UP_GRACE_MS = 1000;
 const WRITE_RETRY_MS = 2;
 // More than a kernel holds for a pty, yet an end to a background job that never stops writing.
 const LAST_READS = 256;
 const INTERRUPT = "\x03";
+
+interface PtyProgram {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  look: TerminalSize;
+}
 
 type UnixPty = IPty & { fd: number; _socket: Socket };
 
@@ -29,7 +35,7 @@ export class Pty {
   private open = true;
 
   constructor(
-    { argv: [program = "", ...args], cwd, env, look }: Spawn,
+    { argv: [program = "", ...args], cwd, env, look }: PtyProgram,
     private readonly onData: (data: string) => void,
   ) {
     this.pty = spawn(program, args, { cwd, env, cols: look.cols, rows: look.rows }) as UnixPty;
