@@ -4,6 +4,7 @@ import { loopbackOnly } from "./isolation.js";
 import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
 import { run } from "./run.js";
+import { ensureSandboxTools } from "./sandbox-tools.js";
 import { runStaticChecks } from "./static-checks.js";
 
 await install();
@@ -12,6 +13,7 @@ await installAgent("gemini");
 await ensureChromium();
 await ensureNginx();
 await ensureGitPrograms();
+await ensureSandboxTools();
 await build();
 await runStaticChecks();
 const isolated = await loopbackOnly();

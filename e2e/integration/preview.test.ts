@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { createServer, request } from "node:http";
-import { text as readText } from "node:stream/consumers";
+import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { WebSocket, WebSocketServer } from "ws";
+import { WebSocketServer } from "ws";
+import { enter, get } from "../support/preview.ts";
 import { startBridge } from "../support/vitest.ts";
 
 /** A server that says what it was asked, and echoes on its socket. */
@@ -37,36 +37,6 @@ async function startServer(host = "127.0.0.1") {
     server.close().closeAllConnections();
   });
   return { port: server.address().port, sockets };
-}
-
-/** As a browser would ask, with every name leading to loopback. */
-async function get(url, headers = {}, port = new URL(url).port) {
-  const { host, pathname, search } = new URL(url);
-  const [response] = await once(
-    request({
-      host: "127.0.0.1",
-      port,
-      path: pathname + search,
-      headers: { host, ...headers },
-      agent: false,
-    }).end(),
-    "response",
-  );
-  return { status: response.statusCode, headers: response.headers, text: await readText(response) };
-}
-
-async function enter(link) {
-  const { status, headers } = await get(link);
-  expect(status).toBe(303);
-  const { origin, host, port } = new URL(link);
-  const cookie = headers["set-cookie"][0].split(";")[0];
-  return {
-    origin,
-    cookie,
-    get: (path, more) => get(origin + path, { cookie, ...more }),
-    connect: (from = origin) =>
-      new WebSocket(`ws://127.0.0.1:${port}/socket`, { headers: { host, cookie }, origin: from }),
-  };
 }
 
 async function start(config, host) {

@@ -8,6 +8,8 @@ import { opencode } from "../fixtures/model/opencode.ts";
 import { runOwnProgram, useRealAgent } from "../fixtures/model/real-agent.ts";
 import { detail, texts } from "../support/agent.ts";
 import { isRunning, message } from "../support/bridge.ts";
+import { enter } from "../support/preview.ts";
+import { configureGit } from "../support/review.ts";
 import { scratchBridge } from "../support/vitest.ts";
 
 const WANTED = (process.env.TRESTLE_TEST_AGENTS ?? "claude,gemini").split(",");
@@ -21,6 +23,7 @@ async function start(agent, settings = {}, userConfig) {
   const bridge = scratchBridge();
   const model = await useRealAgent(bridge, agent, userConfig);
   onTestFinished(() => model.stop());
+  configureGit(bridge);
   await bridge.start();
   const thread = await bridge.newThread(await bridge.addProject(), undefined, {
     provider: agent.key,
@@ -102,6 +105,46 @@ describe.each(AGENTS)("the real $key", { timeout: 180_000 }, (agent) => {
     await t.ends("Made.");
     expect(t.read("made")).toBe("made\n");
     expect((await t.items("tool")).at(-1).call).toMatchObject({ output: expect.stringContaining("printed") });
+  });
+
+  test("in Sandboxed, edits, tests, serves and commits unasked, cannot get out, and resumes outside", async () => {
+    const t = await start(agent, { mode: "sandboxed" });
+    const outside = join(t.bridge.folder, "outside");
+    const server = `require("http").createServer((_, to) => to.end(fs.readFileSync("README.md"))).listen(process.env.TRESTLE_PORT)`;
+    await t.bridge.api.workspace.saveRecipe.mutate({
+      projectId: t.thread.projectId,
+      recipe: { run: `${process.execPath} -e '${server}'` },
+    });
+    await t.bridge.api.workspace.start.mutate({ threadId: t.threadId, name: "run" });
+    await t.send(
+      "Greet the moon",
+      t.change("Hello", "Welcome"),
+      runFreely("grep -q Welcome README.md && git add -A && git commit -q -m Greet"),
+      runFreely(`touch ${outside}; echo tried`),
+      agent.callTrestle("thread_list", {}),
+      { text: "Committed." },
+    );
+    await t.ends("Committed.");
+    expect(t.model.received("tool").at(-1)).toContain(t.threadId);
+    expect(t.bridge.git(t.thread.cwd, "show", "--format=%s", "--name-only", "HEAD")).toBe(
+      "Greet\n\nREADME.md",
+    );
+    expect(t.bridge.git(t.thread.cwd, "status", "--porcelain", "--ignored")).toBe("");
+    expect((await t.items("tool")).filter(({ approval }) => approval)).toEqual([]);
+    expect(existsSync(outside)).toBe(false);
+    expect((await t.items("notice")).map(({ text }) => text)).toEqual([
+      expect.stringContaining(`refused a write to ${outside}`),
+    ]);
+    const { url } = await t.bridge.json("thread", "preview", t.threadId);
+    expect((await (await enter(url)).get("/")).text).toBe("Welcome\n");
+
+    for (const mode of ["full-access", "sandboxed"]) {
+      await t.bridge.json("thread", "set", t.threadId, "--mode", mode);
+      await t.send(`Now in ${mode}`, { text: `Still here, ${mode}.` });
+      await t.ends(`Still here, ${mode}.`);
+      expect(t.model.received("model")).toContain("Committed.");
+    }
+    expect(t.model.received("model")).toContain("Still here, full-access.");
   });
 
   test("in Plan, changes no file unasked, whatever the access", async () => {

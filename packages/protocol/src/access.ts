@@ -16,7 +16,7 @@ export interface Session {
   label: string;
   /** Confines a guest to one thread, or names the thread that an agent works in. */
   threadId: string | null;
-  /** An outside agent's mode. An agent in a thread has none of its own, and follows the thread's. */
+  /** An outside agent's mode. An agent in a thread follows the thread's, and has its own only in a sandbox. */
   mode: AgentMode | null;
   expiresAt: number | null;
   lastSeenAt: number | null;
@@ -50,7 +50,7 @@ export type NewPairing = z.infer<typeof NewPairing>;
 
 export const NewToken = z.object({
   role: Role,
-  mode: AgentMode.optional(),
+  mode: AgentMode.exclude(["sandboxed"], "Trestle cannot keep an outside agent in a sandbox").optional(),
   threadId: ThreadId.optional(),
   label: z.string().trim().min(1).max(100).optional(),
 });

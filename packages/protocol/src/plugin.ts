@@ -1,6 +1,7 @@
 import type { JsonObject } from "./json.ts";
 import type { PlaneaiUi } from "./planeai.ts";
 import type { Described } from "./plugin-requests.ts";
+import type { PluginSandbox } from "./sandbox.ts";
 
 export type PluginFormat = "planeai" | "t3";
 /** One of Trestle's own that comes switched on is `waiting` until it is first needed. */
@@ -32,6 +33,8 @@ export interface Plugin {
   /** The version that its last update replaced, which it can be rolled back to. */
   previousVersion: string | null;
   notes: string[];
+  /** Null for a plugin with no backend, and for a guest. */
+  sandbox: PluginSandbox | null;
   hasSettings: boolean;
   tools: { name: string; access: PluginAccess }[];
   /** Null unless it is running. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Grants } from "./sandbox.ts";
 
 export const ProviderKey = z
   .string()
@@ -25,6 +26,8 @@ export const ProviderEntry = z.object({
   /** For a program that can be told a conversation's id: the flag that begins one, and the flag that resumes it. */
   id_flags: z.object({ start: z.string().min(1), resume: z.string().min(1) }).nullish(),
   prompt_command: z.string().nullish(),
+  /** What it needs in a sandbox, such as its model service. */
+  sandbox: Grants.optional(),
 });
 export type ProviderEntry = z.infer<typeof ProviderEntry>;
 

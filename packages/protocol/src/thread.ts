@@ -7,7 +7,8 @@ export const ThreadId = z
   .string()
   .regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, "A thread's id is a lowercase UUID");
 
-export const Mode = z.enum(["approval-required", "auto-accept-edits", "full-access"]);
+/** From the least that happens unasked to the most. */
+export const Mode = z.enum(["approval-required", "auto-accept-edits", "sandboxed", "full-access"]);
 export type Mode = z.infer<typeof Mode>;
 
 export type ThreadStatus = "active" | "exited" | "archived" | "destroyed";

@@ -67,7 +67,7 @@ export interface Notice {
   /** A command that fixes it. */
   command?: string;
   /** What the app can do about it. */
-  remedy?: "install" | "sign-in" | "redo";
+  remedy?: "install" | "sign-in" | "redo" | "grants";
   /** Supporting text, such as the agent's last output. */
   detail?: string;
 }

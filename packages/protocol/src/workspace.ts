@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Grants } from "./sandbox.ts";
 
 export const RECIPE_FILE = "trestle.json";
 
@@ -25,6 +26,8 @@ export const Recipe = z.object({
   copy: z.array(Pattern).max(100).default([]),
   run: Command.optional(),
   check: Command.optional(),
+  /** What it asks the user to grant its sandboxes. */
+  sandbox: Grants.optional(),
 });
 export type Recipe = z.infer<typeof Recipe>;
 

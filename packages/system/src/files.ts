@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
 
 export function errorCode(error: unknown): unknown {
@@ -26,4 +26,13 @@ export function expandHome(path: string): string {
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** The real path, also of something that is not there yet. */
+export function resolveLinks(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
+  }
 }

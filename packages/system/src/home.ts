@@ -25,6 +25,7 @@ export class HomePaths {
   readonly plugins: string;
   readonly keybindings: string;
   readonly cache: string;
+  readonly sandboxes: string;
 
   constructor(readonly root: string) {
     this.database = join(root, "trestle.db");
@@ -44,5 +45,6 @@ export class HomePaths {
     this.plugins = join(root, "plugins");
     this.keybindings = join(root, "keybindings.json");
     this.cache = join(root, "code-cache");
+    this.sandboxes = join(root, "sandboxes");
   }
 }

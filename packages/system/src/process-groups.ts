@@ -2,11 +2,21 @@ import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process"
 import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { settlesWithin } from "./deadline.ts";
 import { listProcesses, sendSignal } from "./process-table.ts";
 
 const MARKER_VARIABLE = "TRESTLE_PROCESS";
+
+/** The exit codes of a shell, or of "env", for a program that is missing or is none. */
+export const COULD_NOT_RUN = [126, 127];
+
+interface GroupOptions extends SpawnOptions {
+  env: NodeJS.ProcessEnv;
+  /** The command only wraps the program, and passes on its death by a signal as a shell does. */
+  isWrapped?: boolean;
+}
 
 export interface ProcessGroup {
   readonly child: ChildProcess;
@@ -34,7 +44,7 @@ export class ProcessGroups {
     mkdirSync(ledger, { recursive: true });
   }
 
-  spawn(command: string, args: string[], options: SpawnOptions & { env: NodeJS.ProcessEnv }): ProcessGroup {
+  spawn(command: string, args: string[], { isWrapped, ...options }: GroupOptions): ProcessGroup {
     const marker = randomUUID();
     const env = { ...options.env, [MARKER_VARIABLE]: marker };
     const child = spawn(command, args, { ...options, env, detached: true });
@@ -44,7 +54,8 @@ export class ProcessGroups {
         if (child.pid === undefined)
           resolve({ code: null, signal: null, reason: `could not start: ${error.message}` });
       });
-      child.once("exit", (code, signal) => {
+      child.once("exit", (code, own) => {
+        const signal = own ?? (isWrapped ? signalBehind(code) : null);
         signalGroup(child.pid, "SIGKILL");
         this.forget(entry);
         resolve({ code, signal, reason: signal ? `was killed by ${signal}` : `exited with code ${code}` });
@@ -96,6 +107,11 @@ export class ProcessGroups {
     this.live.delete(entry);
     rmSync(join(this.ledger, entry), { force: true });
   }
+}
+
+function signalBehind(code: number | null): NodeJS.Signals | null {
+  const found = Object.entries(constants.signals).find(([, number]) => 128 + number === code);
+  return found ? (found[0] as NodeJS.Signals) : null;
 }
 
 function signalGroup(group: number | undefined, signal: NodeJS.Signals): void {

@@ -93,6 +93,10 @@ export class Trial {
     this.env = {
       GIT_OBJECT_DIRECTORY: join(scratch, "objects"),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: alternates,
+      // Git LFS would keep a copy of each large file in the repository.
+      GIT_CONFIG_COUNT: "1",
+      GIT_CONFIG_KEY_0: "lfs.storage",
+      GIT_CONFIG_VALUE_0: join(scratch, "lfs"),
     };
   }
 

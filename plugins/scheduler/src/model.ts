@@ -15,6 +15,8 @@ export interface Draft extends Timing {
   /** Null for the default. */
   provider: string | null;
   fullAccess: boolean;
+  /** It goes before `fullAccess`. */
+  sandboxed?: boolean;
 }
 
 export interface Schedule extends Draft {

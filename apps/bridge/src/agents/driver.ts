@@ -62,6 +62,8 @@ export interface Abilities {
   takesTyping: boolean;
   /** It can be told what it did not see, so its conversation can be rewound, forked or handed on. */
   takesRecap: boolean;
+  /** It is a program of its own, which can be put in a sandbox. */
+  fitsSandbox: boolean;
   /** When the bridge leaves it running, for the next one to take up. */
   outlives: Leaving[];
 }

@@ -29,6 +29,7 @@ export function startChores(services: Services, shutdown: Shutdown): void {
         (await import("../features/threads/retention.ts")).expireDestroyed(
           attachments,
           checkpoints,
+          services.paths,
           threads,
           log,
         ),

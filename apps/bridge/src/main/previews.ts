@@ -5,6 +5,7 @@ import type { Config } from "../platform/config.ts";
 import type { Access } from "../records/sessions/access.ts";
 import type { Threads } from "../records/threads/threads.ts";
 import type { Ports } from "../runtime/ports.ts";
+import type { Sandboxes } from "../runtime/sandbox/sandboxes.ts";
 
 export interface PreviewServices {
   gateway: PreviewGateway;
@@ -16,8 +17,9 @@ export function createPreviews(
   address: Address,
   config: Config,
   ports: Ports,
+  sandboxes: Sandboxes,
   threads: Threads,
 ): PreviewServices {
-  const previews = new Previews(access, address, ports, threads);
+  const previews = new Previews(access, address, ports, sandboxes, threads);
   return { previews, gateway: new PreviewGateway(address, config, previews) };
 }

@@ -98,7 +98,9 @@ export function createRouter(services: Services, shutdown: Shutdown) {
         threads,
       ),
     ),
-    plugins: lazy(async () => (await import("../api/routers/plugins.ts")).pluginsRouter(plugins, programs)),
+    plugins: lazy(async () =>
+      (await import("../api/routers/plugins.ts")).pluginsRouter(services.paths, plugins, programs),
+    ),
     sidecars: lazy(async () =>
       (await import("../api/routers/sidecars.ts")).sidecarsRouter(services.pluginNotices, plugins),
     ),
@@ -140,6 +142,9 @@ export function createRouter(services: Services, shutdown: Shutdown) {
     }),
     push: lazy(async () => (await import("../api/routers/push.ts")).pushRouter(services.attention)),
     review: lazy(async () => (await import("./history.ts")).createReviewRouter(services)),
+    sandbox: lazy(async () =>
+      (await import("../api/routers/sandbox.ts")).sandboxRouter(services.granting, services.sandboxes),
+    ),
     search: lazy(async () => {
       const { searchRouter } = await import("../api/routers/search.ts");
       const { TranscriptSearch } = await import("../features/search/transcript-search.ts");
@@ -158,7 +163,7 @@ export function createRouter(services: Services, shutdown: Shutdown) {
     terminals: lazy(async () =>
       (await import("../api/routers/terminals.ts")).terminalsRouter(lifecycle, scripts, terminals, threads),
     ),
-    threads: threadsRouter(conversations, lifecycle, standings, threads),
+    threads: threadsRouter(conversations, lifecycle, services.modes, standings, threads),
     transcript: lazy(async () =>
       (await import("../api/routers/transcript.ts")).transcriptRouter(
         threads,

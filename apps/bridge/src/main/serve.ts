@@ -38,6 +38,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     const apart = async (): Promise<OriginsApart> => (await services.previews()).gateway;
     shutdown.add(await new HttpServer(createRoutes(services), sockets, apart, access, address, log).listen());
     await services.terminals.recover();
+    if (threads.listSandboxed().length > 0) await services.wardens.listen();
     resumeWork(services, shutdown);
     startChores(services, shutdown);
     await demo?.populate(services);

@@ -1,6 +1,7 @@
 import { PluginHost } from "@trestle/plugin-host/host/host";
 import { findBundled } from "@trestle/plugin-host/host/packages/bundled";
 import type { Leaving, ServeOptions } from "@trestle/protocol/environment";
+import { resolveLinks } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
 import { AcpDriver } from "../agents/drivers/acp/driver.ts";
@@ -25,11 +26,16 @@ import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
 import type { LandingQueue } from "../features/landing-queue/landing-queue.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
-import { meetNeeds } from "../features/plugins/needs.ts";
+import { followProjects, meetNeeds } from "../features/plugins/needs.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
+import { PluginSandboxes } from "../features/plugins/sandbox.ts";
 import { createThreadsAndTasks } from "../features/plugins/threads-and-tasks.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
 import type { ThreadPulls } from "../features/pulls/thread-pulls.ts";
+import { HostRequests } from "../features/sandbox/host-requests.ts";
+import { ModeChanges } from "../features/sandbox/modes.ts";
+import { Refusals } from "../features/sandbox/refusals.ts";
+import { ProjectGranting } from "../features/setup/grants.ts";
 import { ProjectScripts } from "../features/setup/scripts.ts";
 import { DueArchives } from "../features/tasks/due-archives.ts";
 import { TaskFollower } from "../features/tasks/follower.ts";
@@ -54,6 +60,7 @@ import { readIdentity } from "../records/environment.ts";
 import { EventStream } from "../records/events.ts";
 import { KeptAgents } from "../records/kept-agents.ts";
 import { MIGRATIONS } from "../records/migrations.ts";
+import { GrantStore } from "../records/projects/grants.ts";
 import { Projects } from "../records/projects/projects.ts";
 import { ProjectStore } from "../records/projects/store.ts";
 import { PullLinks } from "../records/pull-links.ts";
@@ -71,6 +78,9 @@ import { TurnStore } from "../records/turns.ts";
 import { UsageLedger } from "../records/usage.ts";
 import { AgentProcesses } from "../runtime/agent-processes.ts";
 import { Ports } from "../runtime/ports.ts";
+import { Sandboxes } from "../runtime/sandbox/sandboxes.ts";
+import { ThreadPolicies } from "../runtime/sandbox/thread-policy.ts";
+import { Wardens } from "../runtime/sandbox/wardens.ts";
 import { SearchPath } from "../runtime/search-path.ts";
 import { SignalSockets } from "../runtime/signal-sockets.ts";
 import { TerminalStore } from "../runtime/terminals/store.ts";
@@ -81,6 +91,7 @@ import { Checkouts } from "../workspace/checkouts.ts";
 import { Checkpoints } from "../workspace/checkpoints/checkpoints.ts";
 import { Vaults } from "../workspace/checkpoints/vaults.ts";
 import { UserGit } from "../workspace/git/user-git.ts";
+import { SandboxedBranches } from "../workspace/sandboxed-branches.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
 import type { PreviewServices } from "./previews.ts";
@@ -102,6 +113,7 @@ export interface Services {
   database: Database;
   environment: Environment;
   events: EventStream;
+  granting: ProjectGranting;
   keybindings: Keybindings;
   /** Loaded when it is first needed. */
   landingQueue(): Promise<LandingQueue>;
@@ -109,6 +121,7 @@ export interface Services {
   lifecycle: ThreadLifecycle;
   log: Logger;
   mcpServers: McpServers;
+  modes: ModeChanges;
   paths: HomePaths;
   pluginNotices: PluginNotices;
   plugins: PluginHost;
@@ -119,6 +132,7 @@ export interface Services {
   projects: Projects;
   providers: Providers;
   pullLinks: PullLinks;
+  sandboxes: Sandboxes;
   scripts: ProjectScripts;
   searchPath: SearchPath;
   signIns: SignIns;
@@ -135,6 +149,7 @@ export interface Services {
   turns: TurnStore;
   usage: UsageLedger;
   userGit: UserGit;
+  wardens: Wardens;
 }
 
 /** Builds the services layer by layer, and starts no process. They stop in the opposite order. */
@@ -164,7 +179,9 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const usage = new UsageLedger(database);
   projects.changes.listen((projectId) => threads.projectChanged(projectId));
 
-  const checkouts = new Checkouts(projects, threads, paths);
+  const sandboxedBranches = new SandboxedBranches(resolveLinks(paths.sandboxes), threads, transcripts);
+  shutdown.add(() => sandboxedBranches.drained());
+  const checkouts = new Checkouts(projects, threads, paths, sandboxedBranches);
   const vaults = new Vaults(paths.vaults);
   const checkpoints = new Checkpoints(
     new CheckpointStore(database),
@@ -178,15 +195,46 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   shutdown.add(() => checkpoints.drained());
 
   const searchPath = new SearchPath(config);
-  const programs = new UserPrograms(processes, searchPath);
-  const userGit = new UserGit(programs);
+  const ports = new Ports(threads);
+  const grants = new GrantStore(database);
+  const wardens = new Wardens(paths, log);
+  shutdown.add(() => wardens.close());
+  const sandboxes = new Sandboxes(
+    sandboxedBranches,
+    checkouts,
+    grants,
+    paths,
+    new ThreadPolicies(
+      address,
+      sandboxedBranches,
+      checkouts,
+      config,
+      grants,
+      paths,
+      ports,
+      searchPath,
+      threads,
+    ),
+    searchPath,
+    threads,
+    wardens,
+  );
+  const programs = new UserPrograms(processes, sandboxes, searchPath);
+  const userGit = new UserGit(programs, sandboxes);
   const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database), config, userGit);
   const standings = new Standings(checkouts, log, threads, events);
   shutdown.add(() => standings.drained());
   const signalSockets = new SignalSockets(paths);
-  const ports = new Ports(threads);
   const variables = new ThreadVariables(address, paths, ports, searchPath, signalSockets);
-  const terminals = new Terminals(access, log, paths, new TerminalStore(database), threads, variables);
+  const terminals = new Terminals(
+    access,
+    log,
+    paths,
+    sandboxes,
+    new TerminalStore(database),
+    threads,
+    variables,
+  );
   shutdown.add(async () => {
     signalSockets.closeAll();
     // A demo's home is deleted, so nothing may stay behind in it.
@@ -221,6 +269,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     log,
     paths,
     processes,
+    new PluginSandboxes(paths, projects, sandboxes, wardens),
     searchPath,
     threads,
     threadsAndTasks,
@@ -228,6 +277,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const plugins = new PluginHost(workbench, options.plugins, findBundled(installedPath("plugins")));
   shutdown.add(() => plugins.close());
   meetNeeds(events, plugins, threads);
+  followProjects(plugins, projects);
 
   const providers = new Providers(
     config,
@@ -250,9 +300,10 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
       mcpServers,
       processes: agentProcesses,
       records: new KeptAgents(database),
+      sandboxes,
     }),
     terminal: new TerminalDriver(access, config, providers, signalSockets, terminals, threads),
-    plugin: new PluginDriver(plugins, workbench.agents, agentFeeds, handoffs, threads),
+    plugin: new PluginDriver(plugins, workbench.agents, agentFeeds, handoffs, signalSockets, threads),
   };
   const queue = new MessageQueue(database);
   const requests = new RequestStore(database);
@@ -276,12 +327,18 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const signIns = new SignIns(conversations, processes, providers, terminals, threads, transcripts);
   shutdown.add(() => signIns.close());
   const scripts = new ProjectScripts(conversations, database, projects, terminals, threads, transcripts);
+  const granting = new ProjectGranting(paths, projects, grants);
+  grants.changes.listen(() => conversations.stopIdleAgents(threads.listSandboxed()));
+  new HostRequests(conversations, grants, journal, events, wardens);
+  new Refusals(paths, projects, sandboxes, threads, transcripts, turns, events, wardens);
   const lifecycle = new ThreadLifecycle(
     conversations,
     database,
+    granting,
     log,
     projects,
     providers,
+    sandboxes,
     scripts,
     new Shelving(checkouts, checkpoints, log, projects, standings, threads, transcripts, worktrees),
     signalSockets,
@@ -366,7 +423,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   let loadedPreviews: Promise<PreviewServices> | undefined;
   const previews = (): Promise<PreviewServices> =>
     (loadedPreviews ??= import("./previews.ts").then(({ createPreviews }) =>
-      createPreviews(access, address, config, ports, threads),
+      createPreviews(access, address, config, ports, sandboxes, threads),
     ));
   shutdown.add(async () => (await loadedPreviews)?.gateway.close());
 
@@ -375,7 +432,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
     events, lifecycle, log, mcpServers, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
     scripts, searchPath, signIns, standings, taskLauncher, tasks, terminals, threadPulls, threads, transcripts, turns,
-    previews, usage, userGit, checkFollower, checks, landingQueue, landings,
+    previews, usage, userGit, checkFollower, checks, landingQueue, landings, granting, sandboxes, wardens,
+    modes: new ModeChanges(checkouts, checks, conversations, sandboxes, scripts, terminals, threads, transcripts),
     agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
     attention: new Attention(new PushSubscriptions(database), log, threads, paths, events),
     keybindings: new Keybindings(paths.keybindings),

@@ -444,4 +444,9 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (thread_id, tree)
   ) STRICT;
   CREATE TABLE opinions (thread_id TEXT PRIMARY KEY REFERENCES threads, opinion TEXT NOT NULL) STRICT;`,
+
+  /* 19: what sandboxes are granted */ `
+  CREATE TABLE project_grants (project_id TEXT PRIMARY KEY, grants TEXT NOT NULL) STRICT;
+  CREATE INDEX sandboxed_threads ON threads (id) WHERE mode = 'sandboxed';
+  UPDATE plugins SET history = json_set(history, '$.agreedNeeds', NULL, '$.confinement', NULL);`,
 ];

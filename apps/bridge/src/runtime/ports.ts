@@ -6,7 +6,7 @@ import type { Threads } from "../records/threads/threads.ts";
 
 // Below the range that systems give to outgoing connections, and ten apart, for a project that needs several.
 const FIRST_PORT = 20_000;
-const SPACING = 10;
+export const PORTS_PER_THREAD = 10;
 const SLOTS = 1200;
 
 /** Gives each open thread a port that was free, and that no other thread has. */
@@ -24,7 +24,7 @@ export class Ports {
     // From anywhere, so that two homes on one machine rarely choose alike.
     const start = randomInt(SLOTS);
     for (let step = 0; step < SLOTS; step++) {
-      const port = FIRST_PORT + ((start + step) % SLOTS) * SPACING;
+      const port = FIRST_PORT + ((start + step) % SLOTS) * PORTS_PER_THREAD;
       if (taken.has(port) || !(await isFree(port))) continue;
       this.threads.update(threadId, { port });
       return port;

@@ -1,11 +1,18 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { linkSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
+import { dirname } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import { Changes } from "@trestle/system/changes";
 import type { HomePaths } from "@trestle/system/home";
 import { readLines } from "@trestle/system/lines";
 import { secureSocketFolder, shortHash, socketPath } from "@trestle/system/sockets";
+
+/** One letter, since a socket's path is as long as it may be. */
+const PLUGINS_FOLDER = "p";
+
+export const pluginsSocketFolder = (paths: HomePaths): string =>
+  dirname(socketPath(paths, `${PLUGINS_FOLDER}/`));
 
 export interface SignalLine {
   /** The thread whose socket it came on. */
@@ -47,7 +54,17 @@ export class SignalSockets {
     return path;
   }
 
+  /** A second name for an open one, in the only folder of sockets that plugins can see. */
+  shareWithPlugins(threadId: string): string {
+    const path = this.sharedPathOf(threadId);
+    secureSocketFolder(path);
+    rmSync(path, { force: true });
+    linkSync(socketPath(this.paths, shortHash(threadId)), path);
+    return path;
+  }
+
   close(threadId: string): void {
+    rmSync(this.sharedPathOf(threadId), { force: true });
     const open = this.servers.get(threadId);
     this.servers.delete(threadId);
     open?.server.close();
@@ -56,5 +73,12 @@ export class SignalSockets {
 
   closeAll(): void {
     for (const threadId of [...this.servers.keys()]) this.close(threadId);
+  }
+
+  private sharedPathOf(threadId: string): string {
+    return socketPath(
+      this.paths,
+      `${PLUGINS_FOLDER}/${shortHash(threadId).slice(PLUGINS_FOLDER.length + 1)}`,
+    );
   }
 }

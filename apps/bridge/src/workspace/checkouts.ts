@@ -16,6 +16,7 @@ import { FileIndex } from "./git/file-index.ts";
 import { gitOrNull } from "./git/git.ts";
 import { resolveCommit } from "./git/repository.ts";
 import { type Checkout, subtree } from "./git/trees.ts";
+import type { SandboxedBranches } from "./sandboxed-branches.ts";
 
 /** One of a thread's checkouts. `position` is its place among them. */
 export interface ThreadCheckout extends Checkout, CheckoutKey {
@@ -60,6 +61,7 @@ export class Checkouts {
     private readonly projects: Projects,
     private readonly threads: Threads,
     private readonly paths: HomePaths,
+    private readonly sandboxedBranches: SandboxedBranches,
   ) {}
 
   /** A worktree belongs to its thread as a whole, also when the project is only a part of it. */
@@ -192,6 +194,8 @@ export class Checkouts {
         repository !== "" ||
         (await gitOrNull(root, ["cat-file", "-e", `HEAD:${prefix}`])) === null);
     if (foreign) return null;
+    if (this.threads.require(threadId).mode === "sandboxed")
+      await this.sandboxedBranches.settle({ ...key, position, root, gitFolder });
     return {
       ...key,
       position,

@@ -1,4 +1,4 @@
-import type { AgentMode, Role } from "@trestle/protocol/access";
+import type { NewToken, Role } from "@trestle/protocol/access";
 import { isLoopback } from "@trestle/protocol/pairing-link";
 import { type Command, Option } from "commander";
 import { ask, parseDuration } from "../invocation.ts";
@@ -58,13 +58,16 @@ export function addAccessCommands(program: Command): void {
     .description("make a token for a script, or for an outside agent's MCP client")
     .addOption(new Option("--role <role>").choices(["owner", "guest", "agent"]).makeOptionMandatory())
     .addOption(
-      new Option("--mode <mode>", "an agent's mode (default: read-only)").choices(["read-only", ...MODES]),
+      new Option("--mode <mode>", "an agent's mode (default: read-only)").choices([
+        "read-only",
+        ...MODES.filter((mode) => mode !== "sandboxed"),
+      ]),
     )
     .option("--thread <id>", "confine a guest to this thread, or let an agent act in it")
     .option("--label <text>", "a name for the session list")
     .action(
       (
-        { thread, ...terms }: { role: Role; mode?: AgentMode; thread?: string; label?: string },
+        { thread, ...terms }: { role: Role; mode?: NewToken["mode"]; thread?: string; label?: string },
         command: Command,
       ) =>
         ask(

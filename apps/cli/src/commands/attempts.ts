@@ -74,7 +74,11 @@ export function addAttemptCommands(program: Command): void {
     .requiredOption("--prompt <text>", "or - to read it from standard input")
     .requiredOption("--provider <key...>", "KEY or KEY=MODEL; may be repeated", collect)
     .option("--base <branch>", "where their branches start (default: the project's current branch)")
-    .addOption(new Option("--mode <mode>", "what the agents may do unasked").choices(MODES))
+    .addOption(
+      new Option("--mode <mode>", "what the agents may do unasked; sandboxed needs nobody to watch").choices([
+        ...new Set(["sandboxed", ...MODES]),
+      ]),
+    )
     .action((flags: NewFlags, command: Command) => ask(command, (api) => start(api, flags), describe));
 
   attempts

@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, readText, wholePath } from "../invocation.ts";
 import { fields, printable, styled, table } from "../output.ts";
+import { addPluginGrantsCommand, describeSandbox } from "./grants.ts";
 import { addNewCommand } from "./plugin-new.ts";
 import { addPluginTestCommand } from "./plugin-test.ts";
 
@@ -58,6 +59,8 @@ export function addPluginCommands(program: Command): void {
         ask(command, async (api) => reportFailure(await api.plugins[name].mutate({ id })), describe),
       );
   }
+
+  addPluginGrantsCommand(plugin);
 
   plugin
     .command("rollback <id>")
@@ -189,17 +192,8 @@ function describeEntry({ at, level, text }: LogEntry): string {
   return `${styled("dim", new Date(at).toISOString())} ${level.padEnd(5)} ${printable(text)}`;
 }
 
-function describe({
-  id,
-  name,
-  version,
-  format,
-  state,
-  linkedPath,
-  previousVersion,
-  permissions,
-  notes,
-}: Plugin): Promise<string> {
+function describe(plugin: Plugin): Promise<string> {
+  const { id, name, version, format, state, linkedPath, previousVersion, permissions, notes } = plugin;
   return fields({
     ID: id,
     Name: `${name} ${version}`,
@@ -208,6 +202,9 @@ function describe({
     ...(previousVersion && { Previous: previousVersion }),
     ...(linkedPath && { Folder: linkedPath }),
     ...(permissions.length > 0 && { Permissions: permissions.join(", ") }),
+    ...(plugin.sandbox && {
+      Sandbox: describeSandbox(plugin).join(" ").replaceAll("   ", "; ").replaceAll(":;", ":"),
+    }),
     ...(notes.length > 0 && { Notes: notes.join(" ") }),
   });
 }
@@ -216,18 +213,18 @@ async function describeAdded(plugin: Plugin): Promise<string> {
   const more = plugin.newPermissions.map((permission) => `  ${permission}\n`).join("");
   const question = more
     ? `This version asks for more, so it is off:\n${more}To agree`
-    : "Its code will run with your rights. If you trust it";
+    : `Its code will run ${plugin.sandbox?.grants && !plugin.sandbox.problem ? "in that sandbox" : "with your rights"}. If you trust it`;
   const next = `\n\n${question}: trestle plugin enable ${plugin.id}`;
   return (await describe(plugin)) + (plugin.enabled ? "" : next);
 }
 
 async function describeAll(plugins: Plugin[]): Promise<string> {
-  const rows = plugins.map(({ id, name, version, format, state, linkedPath, bundled }) => [
+  const rows = plugins.map(({ id, name, version, format, state, linkedPath, bundled, sandbox }) => [
     id,
     `${name}${linkedPath ? " (linked)" : ""}${bundled ? " (included)" : ""}`,
     version,
     format,
-    state,
+    sandbox?.problem && state === "running" ? "running, not confined" : state,
   ]);
   const list = await table(
     ["ID", "NAME", "VERSION", "FORMAT", "STATE"],

@@ -3,6 +3,7 @@ import { Argument, type Command } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, collect, wholePath } from "../invocation.ts";
 import { fields, printable, table } from "../output.ts";
+import { addProjectGrantsCommand } from "./grants.ts";
 
 const describe = ({ id, name, path, repositories }: Project): Promise<string> =>
   fields({
@@ -50,6 +51,8 @@ export function addProjectCommands(program: Command): void {
         describe,
       ),
     );
+
+  addProjectGrantsCommand(project);
 
   project
     .command("list")

@@ -17,7 +17,7 @@ import { addReviewCommands } from "./review.ts";
 import { describe, lineCounts, stateOf } from "./thread-text.ts";
 import { addTurnCommands } from "./turn.ts";
 
-export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "full-access"];
+export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "sandboxed", "full-access"];
 
 interface NewFlags extends ThreadSettings {
   project: string;

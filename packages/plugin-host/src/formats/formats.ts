@@ -2,12 +2,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MiB } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
+import type { Grants } from "@trestle/protocol/sandbox";
 import type { Description, Source } from "../model/description.ts";
 import type { Manifest } from "./planeai/manifest.ts";
 
 export interface DescribedFolder extends Description {
   /** For a plugin with a sidecar, whose program is then the first of `entries`. */
   sidecar?: Manifest;
+  /** What its backend declares that it needs, and is confined to. */
+  needs?: Grants | null;
 }
 
 export interface PackageLimits {
@@ -56,7 +59,13 @@ export function formatOf({ root, shownAs }: Source): Format {
   return formatWith((name) => existsSync(join(root, name)), shownAs);
 }
 
-export async function describeFolder(source: Source): Promise<DescribedFolder> {
-  const format = formatOf(source);
-  return format.describe(source, format.manifest);
+export async function describeFolder(
+  source: Source,
+  format: Format = formatOf(source),
+): Promise<DescribedFolder> {
+  const description = await format.describe(source, format.manifest);
+  return {
+    ...description,
+    needs: description.startBackend && (await import("./common/needs.ts")).readNeeds(source),
+  };
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Plugin } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
+import type { PluginConfinement } from "@trestle/protocol/sandbox";
 import { Changes } from "@trestle/system/changes";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import { type DescribedFolder, describeFolder } from "../formats/formats.ts";
@@ -55,6 +56,7 @@ export class PluginHost {
     }
     for (const record of workbench.records.list())
       this.plugins.set(record.id, new HostedPlugin(record, this.context));
+    workbench.sandbox?.onRefusal((id, refused) => this.plugins.get(id)?.noteRefusal(refused));
   }
 
   open(): void {
@@ -149,11 +151,11 @@ export class PluginHost {
     return this.change(id, async (plugin) => {
       await plugin.supervisor.settled();
       if (plugin.supervisor.state === "running") return;
-      const before = plugin.record.granted;
-      plugin.save({ enabled: true, halted: null, granted: null });
+      const { granted, agreedNeeds } = plugin.record;
+      plugin.save({ enabled: true, halted: null, granted: null, agreedNeeds: null });
       await plugin.reload();
       // Its manifest could not be read, so the user has seen nothing new to agree to.
-      if (plugin.record.granted === null) plugin.save({ granted: before ?? [] });
+      if (plugin.record.granted === null) plugin.save({ granted: granted ?? [], agreedNeeds });
     });
   }
 
@@ -168,6 +170,28 @@ export class PluginHost {
   async reload(id: string): Promise<Plugin> {
     this.require(id).supervisor.abandonStart();
     return this.change(id, (plugin) => plugin.reload());
+  }
+
+  /** With null, it is confined as it declares. */
+  confine(id: string, confinement: PluginConfinement | null): Promise<Plugin> {
+    this.require(id).supervisor.abandonStart();
+    return this.change(id, async (plugin) => {
+      if (!plugin.description) await plugin.load();
+      if (plugin.description && !plugin.description.startBackend)
+        throw new Refusal("BAD_REQUEST", `${plugin.record.name} has no backend to confine.`);
+      plugin.confinement.forgetRefusals();
+      await plugin.load({ confinement, halted: null, enabled: plugin.row.enabled });
+    });
+  }
+
+  /** A sandbox sees the folders that there were when it started. */
+  projectsChanged(): void {
+    for (const [id, { row }] of this.plugins) {
+      const { grants, problem } = row.sandbox ?? {};
+      const seesProjects = grants && !problem && [...grants.read, ...grants.write].includes("$PROJECTS");
+      if (seesProjects && (row.state === "running" || row.state === "starting"))
+        this.change(id, (plugin) => plugin.load()).catch(this.workbench.reportError);
+    }
   }
 
   /** `to` is the version that the user was offered. */

@@ -5,15 +5,17 @@ import { join } from "node:path";
 import type { Plugin } from "@trestle/protocol/plugin";
 import type { Described } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import type { Refused } from "@trestle/protocol/sandbox";
 import { type DescribedFolder, describeFolder, manifestNames } from "../formats/formats.ts";
 import type { Backend, BackendContext, Caller, Tool } from "../model/backend.ts";
-import { ungranted } from "../model/capabilities.ts";
 import { Channels } from "../model/channels.ts";
 import { PluginLog } from "../model/log.ts";
 import { Redactor } from "../model/redactor.ts";
+import { NEEDS_FILE } from "../model/sandbox.ts";
 import { Settings } from "../model/settings.ts";
 import type { PluginRecord, Workbench } from "../model/workbench.ts";
 import type { ThreadStarter } from "../operations/thread-starter.ts";
+import { Confinement } from "./confinement.ts";
 import { BUNDLED, type BundledPlugin } from "./packages/bundled.ts";
 import type { PackageStore } from "./packages/store.ts";
 import { rowOf } from "./row.ts";
@@ -45,6 +47,7 @@ export interface HostContext {
 /** One plugin and all that belongs to it. The host makes sure that only one change to it runs at a time. */
 export class HostedPlugin {
   readonly channels = new Channels();
+  readonly confinement: Confinement;
   readonly log: PluginLog;
   readonly settings: Settings;
   readonly snapshots: Snapshots;
@@ -71,6 +74,7 @@ export class HostedPlugin {
       log: join(folder, "logs", `${record.id}.json`),
       output: join(folder, "logs", record.id),
     };
+    this.confinement = new Confinement(host.workbench.sandbox);
     const redactor = new Redactor();
     this.log = new PluginLog(this.paths.log, redactor);
     const plain = join(this.paths.data, "settings.json");
@@ -92,7 +96,18 @@ export class HostedPlugin {
     const { record, description, bundled, error, described } = this;
     const notes = record.enabled && !this.host.mayRun ? [HELD_BACK] : [];
     const state = this.isWaiting ? "waiting" : this.supervisor.state;
-    return rowOf({ record, description, bundled, state, error, notes, described, tools: this.tools() });
+    const sandbox = this.confinement.rowOf(record, description, bundled);
+    return rowOf({
+      record,
+      description,
+      bundled,
+      state,
+      error,
+      notes,
+      described,
+      sandbox,
+      tools: this.tools(),
+    });
   }
 
   get isBundled(): boolean {
@@ -112,6 +127,13 @@ export class HostedPlugin {
     return join(this.paths.output, "stderr.log");
   }
 
+  noteRefusal(refused: Refused): void {
+    if (!this.confinement.note(refused)) return;
+    const what = refused.kind === "hosts" ? "a connection" : "a write";
+    this.log.add("warn", `Its sandbox refused ${what} to ${refused.target}.`);
+    this.changedSoon();
+  }
+
   tools(): Tool[] {
     return this.supervisor.backend?.tools() ?? [];
   }
@@ -128,12 +150,13 @@ export class HostedPlugin {
     const watcher = linked ? new SourceWatcher(this.watcher?.writtenDuringStart) : null;
     this.watcher = watcher;
     // What is about to be read is noted first, so that an edit made meanwhile counts.
-    await watcher?.include(manifestNames().map((name) => join(root, name)));
+    await watcher?.include([...manifestNames(), NEEDS_FILE].map((name) => join(root, name)));
     this.description = await this.describe(root).catch((error: unknown) => {
       this.fail(messageOf(error));
       return null;
     });
     await watcher?.include(this.description?.entries ?? []);
+    if (this.description?.startBackend) await this.confinement.lookAgain();
     if (this.description && this.record.enabled) this.grant(this.description);
     if (this.description && this.shouldRun) await this.supervisor.start();
     else await this.supervisor.stop(this.record.enabled && this.error ? "failed" : "disabled");
@@ -205,11 +228,27 @@ export class HostedPlugin {
 
   /** Makes the data folder, and gives what a backend starts with. */
   async prepareBackend(signal: AbortSignal): Promise<BackendContext> {
-    await mkdir(this.paths.data, { recursive: true, mode: 0o700 });
+    const { data, secrets } = this.paths;
+    // A folder of its own, so that no file that a sidecar keeps there is ever read as settings.
+    const secretsFolder = join(secrets, "sidecar");
+    await mkdir(data, { recursive: true, mode: 0o700 });
     return {
       workbench: this.host.workbench,
-      dataFolder: this.paths.data,
-      secretsFolder: this.paths.secrets,
+      dataFolder: data,
+      secretsFolder,
+      enclose: (command, descriptors) => {
+        const { grants = null, isChosen = false } = this.row.sandbox ?? {};
+        const { root = data, providers = [] } = this.description ?? {};
+        const folders = { root, readable: [secrets], writable: [data, secretsFolder] };
+        const enclosure = {
+          ...folders,
+          pluginId: this.record.id,
+          grants,
+          descriptors,
+          runsAgents: providers.length > 0,
+        };
+        return this.confinement.enclose(command, enclosure, isChosen);
+      },
       stderrFile: this.stderrFile,
       log: this.log,
       settings: this.settings,
@@ -229,9 +268,12 @@ export class HostedPlugin {
   }
 
   /** Turning it on agreed to what it asked for then. To ask for more, it has to be turned on again. */
-  private grant({ capabilities = [] }: DescribedFolder): void {
-    const asksForMore = ungranted(this.record.granted, capabilities).length > 0;
-    this.record = { ...this.record, ...(asksForMore ? { enabled: false } : { granted: capabilities }) };
+  private grant({ capabilities = [], needs = null }: DescribedFolder): void {
+    const asksForMore = this.row.newPermissions.length > 0;
+    this.record = {
+      ...this.record,
+      ...(asksForMore ? { enabled: false } : { granted: capabilities, agreedNeeds: needs }),
+    };
   }
 
   private async describe(root: string): Promise<DescribedFolder> {

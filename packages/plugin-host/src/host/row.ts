@@ -3,10 +3,11 @@ import type { Described } from "@trestle/protocol/plugin-requests";
 import type { DescribedFolder } from "../formats/formats.ts";
 import type { Tool } from "../model/backend.ts";
 import { explainCapability, ungranted } from "../model/capabilities.ts";
+import { widening } from "../model/sandbox.ts";
 import type { PluginRecord } from "../model/workbench.ts";
 import type { BundledPlugin } from "./packages/bundled.ts";
 
-interface RowSources extends Pick<Plugin, "state" | "error" | "notes"> {
+interface RowSources extends Pick<Plugin, "state" | "error" | "notes" | "sandbox"> {
   record: PluginRecord;
   description: DescribedFolder | null;
   bundled: BundledPlugin | undefined;
@@ -16,7 +17,7 @@ interface RowSources extends Pick<Plugin, "state" | "error" | "notes"> {
 
 /** A plugin as clients see it. */
 export function rowOf(sources: RowSources): Plugin {
-  const { record, description, bundled, state, error } = sources;
+  const { record, description, bundled, state, error, sandbox } = sources;
   const { id, format, enabled, linked, location, granted, failedVersion } = record;
   const { name, version } = bundled ?? record;
   const { capabilities = [] } = description ?? bundled ?? {};
@@ -36,7 +37,11 @@ export function rowOf(sources: RowSources): Plugin {
     bundled: bundled !== undefined,
     permissions: [...capabilities.map(explainCapability), ...(description?.permissions ?? [])],
     capabilities,
-    newPermissions: ungranted(granted, capabilities).map(explainCapability),
+    newPermissions: [
+      ...ungranted(granted, capabilities).map(explainCapability),
+      ...(sandbox && !sandbox.isChosen ? widening(record.agreedNeeds, sandbox.declared) : []),
+    ],
+    sandbox,
     previousVersion: record.previous?.version ?? null,
     notes: [...sources.notes, ...cameBack, ...(description?.notes ?? [])],
     hasSettings: Boolean(description?.settings),

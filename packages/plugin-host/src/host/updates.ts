@@ -38,7 +38,7 @@ export async function rollBack(
   plugin: HostedPlugin,
   { to, failedVersion = null }: { to?: string; failedVersion?: string | null },
 ): Promise<void> {
-  const { name, previous, enabled, granted } = plugin.record;
+  const { name, previous, enabled, granted, confinement } = plugin.record;
   if (!previous) throw new Refusal("PRECONDITION_FAILED", `${name} has no earlier version to roll back to.`);
   if (to !== undefined && to !== previous.version)
     throw new Refusal("CONFLICT", `${name} has changed, and its earlier version is now ${previous.version}.`);
@@ -47,6 +47,8 @@ export async function rollBack(
     ...previous,
     enabled: enabled || turnedOffByUpdate,
     granted: previous.granted ?? granted,
+    agreedNeeds: null,
+    confinement,
     halted: null,
     revision: randomUUID(),
     failedVersion,

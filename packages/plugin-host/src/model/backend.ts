@@ -3,6 +3,7 @@ import type { PluginAccess } from "@trestle/protocol/plugin";
 import type { Channels } from "./channels.ts";
 import type { PluginLog } from "./log.ts";
 import type { PluginAgents } from "./plugin-agents.ts";
+import type { BackendCommand } from "./sandbox.ts";
 import type { Settings } from "./settings.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -54,14 +55,17 @@ interface ToolCaller {
 export interface BackendContext {
   workbench: Workbench;
   dataFolder: string;
-  /** Neither this folder nor the next file exists until the backend makes it. */
+  /** For the secrets that a sidecar keeps itself. */
   secretsFolder: string;
+  /** It does not exist until the backend makes it. */
   stderrFile: string;
   log: PluginLog;
   settings: Settings;
   channels: Channels;
   /** Gives up a start that is still in progress. */
   signal: AbortSignal;
+  /** Puts the backend's command in its sandbox. */
+  enclose(command: BackendCommand, descriptors: number): Promise<BackendCommand>;
   /** Something went wrong that the backend survives. */
   onError(message: string): void;
   onToolsChanged(): void;

@@ -1,4 +1,4 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isJsonObject, type JsonObject } from "@trestle/protocol/json";
 import { KiB } from "@trestle/protocol/limits";
@@ -127,6 +127,9 @@ const draftOf = (path: string): string => `${path}.trestle-draft`;
 
 function read(path: string): Values {
   rmSync(draftOf(path), { force: true });
+  // The plugin can write there, and would be handed whatever the link leads to.
+  if (lstatSync(path, { throwIfNoEntry: false })?.isFile() === false)
+    throw new Refusal("BAD_REQUEST", `${path} must be a plain file, and no link. Put the file itself there.`);
   const values = parseJson(path, readTextFile(path) ?? "", "jsonc") ?? {};
   if (isJsonObject(values)) return new Map(Object.entries(values));
   throw new Refusal("BAD_REQUEST", `${path} must hold a JSON object. Correct it, or move it away.`);
@@ -135,7 +138,8 @@ function read(path: string): Values {
 function write(path: string, values: Values): void {
   makeSyncedFolder(dirname(path), 0o700);
   const text = `${JSON.stringify(Object.fromEntries(values), null, 2)}\n`;
-  writeFileSync(draftOf(path), text, { mode: 0o600, flush: true });
+  rmSync(draftOf(path), { force: true });
+  writeFileSync(draftOf(path), text, { mode: 0o600, flag: "wx", flush: true });
   renameSync(draftOf(path), path);
   syncFolder(dirname(path));
 }

@@ -82,6 +82,8 @@ export interface RequestedStart {
   provider: string | null;
   worktree: boolean;
   autoApprove: boolean;
+  /** It goes before `autoApprove`. */
+  sandboxed?: boolean;
   state: "pending" | "started" | "failed";
   error: string | null;
 }

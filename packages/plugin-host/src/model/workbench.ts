@@ -1,7 +1,9 @@
 import type { Deadlines } from "@trestle/protocol/deadlines";
 import type { PluginFormat } from "@trestle/protocol/plugin";
+import type { Grants, PluginConfinement } from "@trestle/protocol/sandbox";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Capability } from "./capabilities.ts";
+import type { BackendSandbox } from "./sandbox.ts";
 import type { ThreadsAndTasks } from "./threads-and-tasks.ts";
 
 /** All that the host knows of the program around it. */
@@ -10,6 +12,8 @@ export interface Workbench extends ThreadsAndTasks {
   /** The host's own folder, for packages, data, secrets and logs. */
   folder: string;
   processes: ProcessGroups;
+  /** Without one, as in a test, backends run as they are. */
+  sandbox?: BackendSandbox;
   /** The built file that a worker process runs. */
   workerScript: string;
   /** The program that runs it. */
@@ -42,6 +46,10 @@ export interface PluginRecord {
   halted: string | null;
   /** The capabilities that it had when it was last on. Null until then. */
   granted: Capability[] | null;
+  /** The needs that it declared then. Null if it declared none. */
+  agreedNeeds: Grants | null;
+  /** The user's own choice of what it may use. */
+  confinement: PluginConfinement | null;
   revision: string;
   /** The record that its last update replaced. */
   previous: PluginRecord | null;

@@ -14,7 +14,7 @@ export interface TaskRequest {
   operationId: string;
   projectPath: string;
   task: Omit<NewTask, "projectId">;
-  start?: Pick<RequestedStart, "provider" | "worktree" | "autoApprove">;
+  start?: Pick<RequestedStart, "provider" | "worktree" | "autoApprove" | "sandboxed">;
 }
 
 export type CreatedTask = Pick<TaskCreation, "task" | "start">;

@@ -79,13 +79,14 @@ export class ThreadStarter {
   /** Resolves with a warning, if the thread is not quite what was asked for. */
   private async launch(
     key: string,
-    { provider, worktree, autoApprove }: RequestedStart,
+    { provider, worktree, autoApprove, sandboxed }: RequestedStart,
   ): Promise<string | null> {
     const { workbench } = this;
     const chosen = (await workbench.providers()).find((choice) =>
       provider === null ? choice.isDefault : choice.key === provider,
     );
-    const mode = autoApprove && chosen?.autoApprove ? "full-access" : "approval-required";
+    const unconfined = autoApprove && chosen?.autoApprove ? "full-access" : "approval-required";
+    const mode = sandboxed ? "sandboxed" : unconfined;
     const thread = await workbench.startTask({ key, provider: provider ?? chosen?.key, worktree, mode });
     return worktree && !thread.worktree
       ? "its thread has no worktree, and runs in the project's folder."

@@ -51,6 +51,8 @@ export interface Start {
   use_worktree?: boolean;
   /** Full access. On unless it is turned off. */
   auto_approve?: boolean;
+  /** Only in Trestle. The thread is Sandboxed, whatever `auto_approve` says, or else does not start. */
+  sandboxed?: boolean;
 }
 
 export interface ProviderChoice {

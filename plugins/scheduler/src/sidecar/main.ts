@@ -24,6 +24,7 @@ const Draft = z.object({
   projectPath: z.string().min(1).max(4096),
   provider: z.string().max(256).nullable().default(null),
   fullAccess: z.boolean().default(false),
+  sandboxed: z.boolean().optional(),
 });
 
 let opened: Store | undefined;

@@ -8,10 +8,10 @@ const PROBLEM_CHARACTERS = 300;
 
 /** A schedule has one unfinished run at most, so a provider that is away does not come back to a pile of them. */
 export function addRun(store: Store, schedule: Schedule, at: number): void {
-  const { id: scheduleId, name, prompt, projectPath, provider, fullAccess } = schedule;
+  const { id: scheduleId, name, prompt, projectPath, provider, fullAccess, sandboxed } = schedule;
   if (store.runs.some((run) => run.request && run.scheduleId === scheduleId)) return;
   const id = `${scheduleId}@${at}`;
-  const start = { provider, auto_approve: fullAccess };
+  const start = { provider, auto_approve: fullAccess, sandboxed };
   const request = { operation_id: id, project_path: projectPath, title: name, description: prompt, start };
   const run: StoredRun = {
     id,

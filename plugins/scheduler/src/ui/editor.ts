@@ -7,6 +7,12 @@ import { type Control, keepForm } from "./form-draft.ts";
 
 type Options = [value: string, label: string][];
 
+const ACCESS: Options = [
+  ["sandboxed", "Sandboxed: it never asks, and cannot get out"],
+  ["ask", "Ask first: it waits for you"],
+  ["full", "Full access: it runs anything without asking"],
+];
+
 /** What was saved stays a choice, so that saving again never moves a schedule elsewhere unasked. */
 const including = (options: Options, saved: string | null | undefined): Options =>
   !saved || options.some(([value]) => value === saved)
@@ -35,7 +41,8 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
     [["", "Default"], ...including(providerOptions, saved?.provider)],
     saved?.provider ?? "",
   );
-  const fullAccess = element("input", { type: "checkbox", checked: saved?.fullAccess ?? false });
+  const unconfined = saved?.fullAccess ? "full" : "ask";
+  const access = select(ACCESS, !saved || saved.sandboxed ? "sandboxed" : unconfined);
   const when = timingFields(host, saved ?? { cron: "0 9 * * 1-5", timeZone: LOCAL_ZONE });
   const problem = element("p", { className: "problem", role: "alert" });
   const draftId = id ?? crypto.randomUUID();
@@ -57,7 +64,8 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
         prompt: prompt.value,
         projectPath: project.value,
         provider: provider.value || null,
-        fullAccess: fullAccess.checked,
+        fullAccess: access.value === "full",
+        sandboxed: access.value === "sandboxed",
       }),
     );
   };
@@ -81,12 +89,7 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
     field("Prompt", prompt),
     box("fields", field("Project", project), field("Agent", provider)),
     when.fields,
-    element(
-      "label",
-      { className: "check" },
-      fullAccess,
-      "Full access: the agent runs commands without asking",
-    ),
+    field("Access", access),
     problem,
     box(
       "actions",
@@ -95,7 +98,7 @@ export async function editor(host: Host, id: string | null, onDone: () => void):
       element("button", { type: "submit", className: "primary" }, "Save"),
     ),
   );
-  const controls = { name, prompt, project, provider, fullAccess, ...when.controls };
+  const controls = { name, prompt, project, provider, access, ...when.controls };
   const draft = keepForm(`draft:${id ?? "new"}`, form, controls, when.update);
   if (draft.isOutdated)
     problem.append(

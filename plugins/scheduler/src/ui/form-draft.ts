@@ -1,13 +1,11 @@
 export type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
-type Values = Record<string, string | boolean | undefined>;
+type Values = Record<string, string | undefined>;
 
 export interface FormDraft {
   /** The schedule was saved elsewhere, with other values, since this edit began. */
   isOutdated: boolean;
   discard(): void;
 }
-
-const isCheckbox = (control: Control): control is HTMLInputElement => control.type === "checkbox";
 
 /**
  * Keeps what is changed in a form under `key`, and puts back what was kept before or is typed in another tab. The
@@ -20,10 +18,7 @@ export function keepForm(
   onShown: () => void,
 ): FormDraft {
   const named = Object.entries(controls);
-  const read = (): Values =>
-    Object.fromEntries(
-      named.map(([name, control]) => [name, isCheckbox(control) ? control.checked : control.value]),
-    );
+  const read = (): Values => Object.fromEntries(named.map(([name, control]) => [name, control.value]));
   const saved = read();
   const kept = (): { changes: Values; base: Values } =>
     JSON.parse(localStorage.getItem(key) ?? "null") ?? { changes: {}, base: saved };
@@ -37,10 +32,7 @@ export function keepForm(
 
   const show = (): void => {
     const values = { ...saved, ...kept().changes };
-    for (const [name, control] of named) {
-      if (isCheckbox(control)) control.checked = values[name] === true;
-      else control.value = String(values[name]);
-    }
+    for (const [name, control] of named) control.value = values[name] ?? "";
     onShown();
   };
   show();

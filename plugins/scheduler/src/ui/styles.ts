@@ -14,7 +14,7 @@ export const STYLES = `
   .state { min-width: 44px; text-align: right; }
   .problem:empty, .field:has(:disabled) { display: none; }
   .mono { font-family: var(--planeai-font-mono); }
-  .intro, .actions, .check { display: flex; align-items: center; gap: var(--planeai-space-2); }
+  .intro, .actions { display: flex; align-items: center; gap: var(--planeai-space-2); }
   .intro { justify-content: space-between; }
   .intro button { flex: none; }
   .actions { justify-content: flex-end; }

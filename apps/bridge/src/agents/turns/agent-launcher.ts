@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Ending } from "@trestle/protocol/plugin-agent";
-import type { Message, Thread } from "@trestle/protocol/thread";
+import { Refusal } from "@trestle/protocol/refusal";
+import type { Message, Mode, Thread } from "@trestle/protocol/thread";
 import type { Address } from "../../platform/address.ts";
 import type { Config } from "../../platform/config.ts";
 import type { Attachments } from "../../records/attachments.ts";
@@ -18,6 +19,7 @@ import {
   type Prompt,
   type Survivor,
 } from "../driver.ts";
+import { agentTerms } from "../modes.ts";
 import type { Providers } from "../providers/providers.ts";
 
 /** Gives a thread's driver what it needs to start an agent: a token, variables, and prompts with their files. */
@@ -54,6 +56,20 @@ export class AgentLauncher {
     this.driverOf(thread).admit?.(thread.id, this.promptOf(thread.id, message));
   }
 
+  requireFitsMode({ kind, mode, worktree }: Pick<Thread, "kind" | "worktree"> & { mode?: Mode }): void {
+    if (mode !== "sandboxed") return;
+    if (!this.driverOf({ kind }).abilities.fitsSandbox)
+      throw new Refusal(
+        "BAD_REQUEST",
+        "This agent runs inside a plugin, so it cannot be Sandboxed. Confine the plugin instead.",
+      );
+    if (!worktree)
+      throw new Refusal(
+        "BAD_REQUEST",
+        "Sandboxed needs a worktree, since it must not touch your own checkout.",
+      );
+  }
+
   async release(threadId: string, ending: Ending): Promise<void> {
     const thread = this.threads.find(threadId);
     if (thread) await this.driverOf(thread).release?.(thread, ending);
@@ -62,7 +78,7 @@ export class AgentLauncher {
   /** An agent's token lasts as long as its process, whichever bridge lent it. */
   adopt({ threadId, tokenHash, adopt }: Survivor, listener: AgentListener): Agent {
     const agent = adopt(listener);
-    const terms = { role: "agent", label: this.threads.require(threadId).title, threadId } as const;
+    const terms = agentTerms(this.threads.require(threadId));
     if (tokenHash !== undefined) void agent.ended.then(this.access.renew(tokenHash, terms));
     return agent;
   }
@@ -74,7 +90,7 @@ export class AgentLauncher {
     { listener, signal }: Pick<Launch, "listener" | "signal">,
   ): Promise<Agent> {
     const { threads } = this;
-    const { cwd, provider, title, worktree } = threads.require(threadId);
+    const { cwd, provider, worktree } = threads.require(threadId);
     if (!existsSync(cwd)) {
       const fix = worktree ? "Archive and restore the thread to check out its branch again" : "Move it back";
       const text = `The folder ${cwd} no longer exists. ${fix}, then try again.`;
@@ -82,7 +98,8 @@ export class AgentLauncher {
     }
     // Its provider may have been redefined since the thread began.
     threads.update(threadId, { kind: this.providers.require(provider).kind });
-    const { token, tokenHash, revoke } = this.access.lend({ role: "agent", label: title, threadId });
+    this.requireFitsMode(threads.require(threadId));
+    const { token, tokenHash, revoke } = this.access.lend(agentTerms(threads.require(threadId)));
     try {
       const env = await this.variables.forAgent(threadId, token);
       const thread = threads.require(threadId);
@@ -103,11 +120,13 @@ export class AgentLauncher {
   }
 
   /** An agent forks a conversation as it is now, so that has to be as it was when the thread was forked. */
-  private conversationToFork({ id, provider }: Thread): string | null {
+  private conversationToFork({ id, provider, mode }: Thread): string | null {
     const { forkOf, agentConversation } = this.threads.internals(id);
     const source = forkOf && agentConversation === null ? this.threads.find(forkOf.threadId) : undefined;
     const isAsForked =
       source?.provider === provider &&
+      // A sandbox keeps its agent's conversations to itself.
+      ![mode, source.mode].includes("sandboxed") &&
       this.turns.summaries(source.id, Number.MAX_SAFE_INTEGER).at(-1)?.number === forkOf?.turn;
     return source && isAsForked ? this.threads.internals(source.id).agentConversation : null;
   }

@@ -43,7 +43,9 @@ export class AgentSlot {
         const title = Title.safeParse(text.replace(/\s+/g, " ").slice(0, LIMITS.titleCharacters)).data;
         if (!journal.threads.internals(threadId).named) journal.threads.update(threadId, { title });
       },
-      settings: (change, asked) => {
+      settings: (given, asked) => {
+        // Only the user takes a thread out of its sandbox.
+        const change = this.thread.mode === "sandboxed" ? { ...given, mode: this.thread.mode } : given;
         if (asked || !widensAccess(this.thread, change)) journal.configure(threadId, change);
         else turnListener.work.notice({ level: "warning", text: WIDENING_UNDONE });
         this.applySettings();

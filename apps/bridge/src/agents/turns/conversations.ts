@@ -72,8 +72,9 @@ export class Conversations {
   }
 
   /** So that the next message starts them afresh, with what has changed meanwhile. */
-  stopIdleAgents(): void {
-    for (const { slot } of this.runners.values()) slot.release(0);
+  stopIdleAgents(only?: Thread[]): void {
+    for (const [id, { slot }] of this.runners)
+      if (only?.some((thread) => thread.id === id) ?? true) slot.release(0);
   }
 
   /** As `resume`, but an agent whose turn was cut off is told to go on with it. */
@@ -129,6 +130,31 @@ export class Conversations {
   configure(threadId: string, settings: ThreadSettings): void {
     this.journal.configure(threadId, settings);
     this.runners.get(threadId)?.slot.applySettings();
+  }
+
+  requireFitsMode(thread: Parameters<AgentLauncher["requireFitsMode"]>[0]): void {
+    this.launcher.requireFitsMode(thread);
+  }
+
+  /** For a change that a running agent cannot take. It is stopped for that, and then goes on where it was. */
+  async restartAround(threadId: string, change: () => Promise<void>): Promise<void> {
+    const { journal } = this;
+    const thread = journal.threads.require(threadId);
+    if (thread.status !== "active") return change();
+    const { takesRecap, takesTyping } = this.launcher.driverOf(thread).abilities;
+    const runner = this.runnerOf(threadId);
+    const wasRunning = runner.slot.state !== "stopped";
+    await runner.withoutAgent(async (wasCutOff) => {
+      await change();
+      const message = { id: randomUUID(), text: GO_ON, attachments: [] };
+      if (wasCutOff && takesRecap)
+        journal.record(threadId, () => {
+          journal.queue.add(threadId, message);
+          journal.queue.moveToFront(threadId, message.id);
+        });
+    });
+    if (takesTyping && wasRunning) runner.start();
+    else runner.advance();
   }
 
   /** For what changes a conversation in a way that its agent has to be told of. */

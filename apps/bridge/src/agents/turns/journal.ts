@@ -19,6 +19,8 @@ import { failureOf, type WorkEnd } from "../driver.ts";
 export class TurnJournal {
   /** Carries the id of a thread whose turn, queue or agent has changed. */
   readonly changes = new Changes<string>();
+  /** Tells in the transaction that stores the answer, or the cancellation. */
+  readonly settled = new Changes<{ request: StoredRequest; settlement: Settlement }>();
 
   constructor(
     private readonly database: Database,
@@ -149,6 +151,7 @@ export class TurnJournal {
   private writeSettlement(request: StoredRequest, settlement: Settlement): void {
     this.requests.settle(request.id, settlement);
     this.show(request, { state: settlement.state }, settlement.values);
+    this.settled.notify({ request, settlement });
   }
 
   private show(

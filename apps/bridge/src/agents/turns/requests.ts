@@ -58,7 +58,8 @@ export class Requests {
     const request = journal.requests
       .pending(threadId)
       .find(({ id, kind }) => (requestId === undefined ? !isForm || kind === "question" : id === requestId));
-    if (!request || !agent?.reply) {
+    // A sandbox asks for a host, with or without an agent.
+    if (!request || (request.kind !== "network" && !agent?.reply)) {
       const subject = requestId === undefined ? "Nothing is" : "That request is no longer";
       const awaited = isForm ? "an answer" : "approval";
       throw new Refusal(
@@ -77,7 +78,7 @@ export class Requests {
       journal.settle(request, settlement);
       if (isPlan && approved) journal.threads.update(threadId, { plan: false });
       if (revision && journal.queue.add(threadId, revision)) journal.queue.moveToFront(threadId, revision.id);
-      agent.reply?.(request.ticket, reply);
+      if (request.kind !== "network") agent?.reply?.(request.ticket, reply);
     });
     return isPlan && !approved;
   }

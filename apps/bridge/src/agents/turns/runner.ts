@@ -101,6 +101,18 @@ export class TurnRunner {
     await this.interrupt(turn);
   }
 
+  /** Runs `change` with the agent stopped, and with no delivery in between. */
+  withoutAgent(change: (wasCutOff: boolean) => Promise<void>): Promise<void> {
+    return this.step(async () => {
+      const { open } = this.turn;
+      const isAtWork = open?.state === "running";
+      if (isAtWork) await this.interrupt(open);
+      await this.slot.reset();
+      await this.turn.settled();
+      await change(isAtWork);
+    });
+  }
+
   /** A plan that is turned down ends its turn, so that the agent waits to hear what the user wants instead. */
   answer(answer: Answer): void {
     const { open } = this.turn;

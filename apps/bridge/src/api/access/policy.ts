@@ -5,8 +5,11 @@ import type { Thread } from "@trestle/protocol/thread";
 
 /** What every procedure and HTTP route declares. */
 export interface Requirement {
-  /** `session`: any role. `read`: owners and guests. `write`: owners, and agents that may write. `agent`: agents only. */
-  access: "session" | "read" | "write" | "owner" | "agent";
+  /**
+   * `session`: any role. `read`: owners and guests. `write`: owners, and agents that may write. `agent`: agents only.
+   * `delegate`: as `write`, and sandboxed agents too, whom the handler has to keep within their sandbox.
+   */
+  access: "session" | "read" | "write" | "delegate" | "owner" | "agent";
   /**
    * What it reveals or changes, which decides whether a guest of one thread may use it. `thread`: the one that
    * `threadId` in its input names. `filtered`: many, and the handler leaves out what `maySee` denies.
@@ -18,6 +21,7 @@ const ROLES: Record<Requirement["access"], readonly Session["role"][]> = {
   session: ["owner", "guest", "agent"],
   read: ["owner", "guest"],
   write: ["owner", "agent"],
+  delegate: ["owner", "agent"],
   owner: ["owner"],
   agent: ["agent"],
 };
@@ -52,6 +56,11 @@ export function mayWrite(
   if (threadId === null) return mode === "full-access";
   const threadAllows = thread?.status === "active" && thread.mode === "full-access" && !thread.plan;
   return threadAllows && (mode === null || mode === "full-access");
+}
+
+/** Whether it is a sandboxed agent that may hand work to sandboxes like its own. */
+export function mayDelegate({ mode }: Pick<Session, "mode">, thread: Thread | undefined): boolean {
+  return mode === "sandboxed" && thread?.status === "active" && thread.mode === "sandboxed" && !thread.plan;
 }
 
 export function authorize(

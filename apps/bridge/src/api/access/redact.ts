@@ -13,7 +13,9 @@ export function noticeFor({ role }: Session, notice: Extract<ItemBody, { type: "
 }
 
 export function pluginFor({ role }: Session, plugin: Plugin): Plugin {
-  return role === "guest" ? { ...plugin, error: plugin.error && WITHHELD, linkedPath: null } : plugin;
+  return role === "guest"
+    ? { ...plugin, error: plugin.error && WITHHELD, linkedPath: null, sandbox: null }
+    : plugin;
 }
 
 /** A quota tells of the owner's account, and not of the thread. */

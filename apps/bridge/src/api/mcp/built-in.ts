@@ -12,12 +12,19 @@ interface Call {
   signal: AbortSignal;
 }
 
-interface Definition<Shape extends z.ZodRawShape> extends Pick<Tool, "name" | "description" | "access"> {
+export interface Delegating {
+  /** A sandboxed agent may call it too, and it keeps that one within its sandbox. */
+  delegates?: true;
+}
+
+interface Definition<Shape extends z.ZodRawShape>
+  extends Pick<Tool, "name" | "description" | "access">,
+    Delegating {
   input: Shape;
   run(input: z.infer<z.ZodObject<Shape>>, call: Call): object | Promise<object>;
 }
 
-export type BuiltIn = (session: Session, caller: Thread | undefined) => Tool;
+export type BuiltIn = (session: Session, caller: Thread | undefined) => Tool & Delegating;
 
 /** Unknown arguments are refused, so that a model which misspells one is told. */
 export function builtIn<Shape extends z.ZodRawShape>({ input, run, ...tool }: Definition<Shape>): BuiltIn {

@@ -4,6 +4,7 @@ import { settlesWithin } from "@trestle/system/deadline";
 import type { Checks } from "../../features/checks/checks.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { maySeeIgnoredFiles } from "../access/policy.ts";
+import { requireNoWayOut } from "../access/sandbox-rule.ts";
 import { type BuiltIn, builtIn, WaitSeconds } from "./built-in.ts";
 
 const OwnThread = ThreadId.optional().describe("Default: your own thread");
@@ -29,15 +30,20 @@ export function checkTools(checks: Checks, threads: Threads): BuiltIn[] {
       description: `Read the latest result of the project's check in a thread, and run nothing. ${described}`,
       input: { threadId: OwnThread },
       run: ({ threadId }, { caller, session }) =>
-        outline(threadFor(threadId, caller), maySeeIgnoredFiles(session)),
+        outline(
+          threadFor(threadId, caller),
+          maySeeIgnoredFiles(session) || threadFor(threadId, caller) === caller?.id,
+        ),
     }),
     builtIn({
       name: "check_run",
       access: "write",
+      delegates: true,
       description: `Run the project's check on a thread's files, and wait for it. If it is still running, call again to go on waiting. ${described}`,
       input: { threadId: OwnThread, timeoutSeconds: WaitSeconds },
-      async run({ threadId: given, timeoutSeconds }, { caller }) {
+      async run({ threadId: given, timeoutSeconds }, { caller, session }) {
         const threadId = threadFor(given, caller);
+        requireNoWayOut(session, threads, threadId);
         const run = checks.run(threadId);
         if (await settlesWithin(run, timeoutSeconds * 1000)) await run;
         return outline(threadId, true);

@@ -9,6 +9,7 @@ import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import { keptInSandbox, requireNoWayOut } from "../access/sandbox-rule.ts";
 import type { TranscriptViews } from "../access/transcript-view.ts";
 import {
   type BuiltIn,
@@ -126,6 +127,7 @@ export const threadTools = (
   builtIn({
     name: "thread_start",
     access: "write",
+    delegates: true,
     description:
       "Start another agent in a new thread with its own worktree, and return at once. It knows nothing of your conversation. Follow it with thread_wait and thread_read. For a task on the board, use task_start.",
     input: {
@@ -135,23 +137,25 @@ export const threadTools = (
       prompt: Prompt.optional(),
     },
     async run({ prompt, ...request }, call) {
-      const thread = await lifecycle.create({
+      const wanted = {
         ...request,
         id: randomUUID(),
         projectId: projectFor(request.projectId, call),
         provider: request.provider ?? call.caller?.provider ?? (await providers.defaultKey()),
         message: prompt === undefined ? undefined : newMessage(prompt),
-      });
-      return outlineThread(thread);
+      };
+      return outlineThread(await lifecycle.create(keptInSandbox(call.session, threads, wanted)));
     },
   }),
   builtIn({
     name: "thread_prompt",
     access: "write",
+    delegates: true,
     description:
       "Send a message to a thread's agent, and return at once. It is queued while that agent is busy.",
     input: { threadId: ThreadId, text: Prompt },
-    run({ threadId, text }) {
+    run({ threadId, text }, { session }) {
+      requireNoWayOut(session, threads, threadId);
       conversations.send(threadId, newMessage(text));
       return outlineThread(threads.require(threadId));
     },

@@ -6,8 +6,8 @@ import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf } from "@trestle/protocol/refusal";
 import { VERSION } from "../../platform/installation.ts";
 import type { Threads } from "../../records/threads/threads.ts";
-import { maySeeIgnoredFiles, mayWrite } from "../access/policy.ts";
-import type { BuiltIn } from "./built-in.ts";
+import { mayDelegate, maySeeIgnoredFiles, mayWrite } from "../access/policy.ts";
+import type { BuiltIn, Delegating } from "./built-in.ts";
 
 /** Most agents list tools once, so one that starts with the bridge waits this long for plugins to. */
 const PLUGINS_START_MS = 5000;
@@ -20,7 +20,7 @@ export function createToolServer(
   session: Session,
 ): Server {
   // A plugin's id can make its tool's name the same as another's, and then the first has it.
-  const allTools = (): Tool[] => {
+  const allTools = (): (Tool & Delegating)[] => {
     const caller = threads.find(session.threadId ?? "");
     const all = [...builtIns.map((tool) => tool(session, caller)), ...plugins.tools()];
     return all.filter((tool) => tool === all.find(({ name }) => name === tool.name));
@@ -29,7 +29,8 @@ export function createToolServer(
     { name: "trestle", version: VERSION },
     { capabilities: { tools: { listChanged: true } } },
   );
-  const findTool = (name: string): Tool | undefined => allTools().find((tool) => tool.name === name);
+  const findTool = (name: string): (Tool & Delegating) | undefined =>
+    allTools().find((tool) => tool.name === name);
   const pluginsStarted = (): Promise<void> => plugins.settled(AbortSignal.timeout(PLUGINS_START_MS));
 
   server.setRequestHandler("tools/list", async () => {
@@ -54,7 +55,12 @@ export function createToolServer(
     }
     const { threadId } = session;
     try {
-      if (tool.access === "write" && !mayWrite(session, threads.find(threadId ?? "")))
+      const caller = threads.find(threadId ?? "");
+      if (
+        tool.access === "write" &&
+        !mayWrite(session, caller) &&
+        !(tool.delegates && mayDelegate(session, caller))
+      )
         throw new Error(explainRefusal(tool, session));
       const result = await tool.call(params.arguments ?? {}, {
         threadId,
@@ -74,6 +80,8 @@ export function createToolServer(
 }
 
 function explainRefusal({ name }: Tool, { mode }: Session): string {
+  if (mode === "sandboxed")
+    return `${name} makes changes outside your sandbox, or Plan mode is on. Ask the user to do it.`;
   return mode === null || mode === "full-access"
     ? `${name} makes changes, so it runs only in a thread set to Full access and not in Plan mode. Ask the user to change that.`
     : `${name} makes changes, so it needs Full access, and this agent's token has the ${mode} mode.`;

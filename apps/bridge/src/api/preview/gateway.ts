@@ -5,12 +5,12 @@ import { type Duplex, pipeline } from "node:stream";
 import type { Session } from "@trestle/protocol/access";
 import { PREVIEW_PREFIX } from "@trestle/protocol/preview";
 import { Refusal } from "@trestle/protocol/refusal";
+import { LOOPBACK } from "@trestle/system/loopback";
 import { createProxyServer, type ProxyServer } from "httpxy";
 import type { Pass, Previews } from "../../features/preview/previews.ts";
 import { type Address, nameIn } from "../../platform/address.ts";
 import type { Config } from "../../platform/config.ts";
 import { installedPath } from "../../platform/installation.ts";
-import { LOOPBACK } from "../../runtime/listening-ports.ts";
 import type { OriginsApart } from "../http/origins-apart.ts";
 import {
   adaptResponse,
@@ -156,10 +156,10 @@ export class PreviewGateway implements OriginsApart {
     return known?.get(nameIn(headers.host)) ?? [...(known?.values() ?? [])].at(-1);
   }
 
-  private proxyFor({ headers }: IncomingMessage, { port }: Pass, origin: URL): ProxyServer {
-    disguiseRequest(headers, origin, port);
+  private proxyFor({ headers }: IncomingMessage, pass: Pass, origin: URL): ProxyServer {
+    disguiseRequest(headers, origin, pass.port);
     return createProxyServer({
-      target: `http://localhost:${port}`,
+      target: `http://localhost:${this.previews.targetOf(pass)}`,
       agent: this.agent,
       selfHandleResponse: true,
     });

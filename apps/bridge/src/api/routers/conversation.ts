@@ -6,6 +6,7 @@ import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { detailFor } from "../access/redact.ts";
+import { requireNoWayOut } from "../access/sandbox-rule.ts";
 import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
 const owner = procedure("owner", "thread").input(ByThread);
@@ -28,9 +29,12 @@ export const conversationRouter = (
           leave();
         }
       }),
-    send: procedure("write", "thread")
+    send: procedure("delegate", "thread")
       .input(ByThread.extend({ message: Message }))
-      .mutation(({ input }) => conversations.send(input.threadId, input.message)),
+      .mutation(({ ctx, input }) => {
+        requireNoWayOut(ctx.session, threads, input.threadId);
+        conversations.send(input.threadId, input.message);
+      }),
     retry: owner.mutation(({ input }) => {
       providers.refresh();
       conversations.retry(input.threadId);

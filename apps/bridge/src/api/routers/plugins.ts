@@ -2,7 +2,10 @@ import type { PluginHost } from "@trestle/plugin-host/host/host";
 import type { Session } from "@trestle/protocol/access";
 import type { PluginLook, PluginSettings } from "@trestle/protocol/plugin";
 import { Refusal } from "@trestle/protocol/refusal";
+import { PluginConfinement } from "@trestle/protocol/sandbox";
+import type { HomePaths } from "@trestle/system/home";
 import { z } from "zod";
+import { refuseOwnPaths } from "../../features/setup/grants.ts";
 import { resolveFolder } from "../../platform/folders.ts";
 import type { UserPrograms } from "../../runtime/user-programs.ts";
 import { pluginFor } from "../access/redact.ts";
@@ -20,7 +23,7 @@ const anyOwner = procedure("owner", "environment");
 const reader = anyReader.input(ById);
 const owner = anyOwner.input(ById);
 
-export const pluginsRouter = (plugins: PluginHost, programs: UserPrograms) =>
+export const pluginsRouter = (paths: HomePaths, plugins: PluginHost, programs: UserPrograms) =>
   router({
     list: anyReader.query(({ ctx }) => plugins.list().map((row) => pluginFor(ctx.session, row))),
     watch: procedure("read", "filtered").subscription(async function* ({ ctx: { session }, signal }) {
@@ -51,6 +54,17 @@ export const pluginsRouter = (plugins: PluginHost, programs: UserPrograms) =>
     enable: owner.mutation(({ input }) => plugins.enable(input.id)),
     disable: owner.mutation(({ input }) => plugins.disable(input.id)),
     reload: owner.mutation(({ input }) => plugins.reload(input.id)),
+    /** The row, once the plugin's folder has been read. */
+    read: owner.query(async ({ input }) => {
+      await plugins.read(input.id);
+      return plugins.require(input.id).row;
+    }),
+    confine: owner
+      .input(z.object({ confinement: PluginConfinement.nullable() }))
+      .mutation(({ input: { id, confinement } }) => {
+        if (confinement && !confinement.all) refuseOwnPaths(paths, confinement);
+        return plugins.confine(id, confinement);
+      }),
     rollBack: owner
       .input(z.object({ to: Name.optional() }))
       .mutation(({ input }) => plugins.rollBack(input.id, input.to)),

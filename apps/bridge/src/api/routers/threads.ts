@@ -1,10 +1,12 @@
 import { NewThread, ThreadSettings, Title } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { Conversations } from "../../agents/turns/conversations.ts";
+import type { ModeChanges } from "../../features/sandbox/modes.ts";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
 import type { Standings } from "../../features/threads/standings.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { maySee } from "../access/policy.ts";
+import { keptInSandbox } from "../access/sandbox-rule.ts";
 import { liveList } from "../trpc/live-list.ts";
 import { ByThread, procedure, router } from "../trpc/trpc.ts";
 
@@ -14,6 +16,7 @@ const owner = procedure("owner", "thread").input(ByThread);
 export const threadsRouter = (
   conversations: Conversations,
   lifecycle: ThreadLifecycle,
+  modes: ModeChanges,
   standings: Standings,
   threads: Threads,
 ) =>
@@ -31,9 +34,9 @@ export const threadsRouter = (
       for await (const _ of threads.changes.follow(signal, input.threadId))
         yield threads.require(input.threadId);
     }),
-    create: procedure("write", "environment")
+    create: procedure("delegate", "environment")
       .input(NewThread)
-      .mutation(({ input }) => lifecycle.create(input)),
+      .mutation(({ ctx, input }) => lifecycle.create(keptInSandbox(ctx.session, threads, input))),
     rename: owner.input(z.object({ title: Title })).mutation(({ input }) => {
       conversations.rename(input.threadId, input.title);
       return threads.require(input.threadId);
@@ -42,7 +45,7 @@ export const threadsRouter = (
       .input(ThreadSettings.extend({ provider: z.string().optional() }))
       .mutation(async ({ input: { threadId, provider, ...settings } }) => {
         if (provider !== undefined) await conversations.handOn(threadId, provider);
-        conversations.configure(threadId, settings);
+        await modes.configure(threadId, settings);
         return threads.require(threadId);
       }),
     markRead: owner.mutation(({ input }) => threads.update(input.threadId, { unread: false })),

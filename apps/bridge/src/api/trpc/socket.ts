@@ -39,7 +39,7 @@ export class ApiSockets {
         }
         this.admit(socket, session);
         const peer = new Peer(req.socket, socket);
-        return { session, peer, requireWriteAccess: () => requireWriteAccess(session, threads) };
+        return { session, peer, requireWriteAccess: (kind) => requireWriteAccess(session, threads, kind) };
       },
       onError: ({ error, path }) => {
         if (error.code !== "INTERNAL_SERVER_ERROR" || error.cause instanceof Refusal) return;

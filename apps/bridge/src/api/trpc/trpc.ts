@@ -11,7 +11,7 @@ import type { Peer } from "./peer.ts";
 export interface Context {
   session: Session;
   peer: Peer;
-  requireWriteAccess(): void;
+  requireWriteAccess(access: "write" | "delegate"): void;
 }
 
 const trpc = initTRPC
@@ -40,7 +40,7 @@ const paced = withRefusalCodes.use(async ({ ctx, type, next }) => {
 const guarded = paced.use(async ({ ctx, meta, getRawInput, next }) => {
   const input = await getRawInput();
   authorize(ctx.session, meta, input instanceof Object && "threadId" in input ? input.threadId : null);
-  if (meta?.access === "write") ctx.requireWriteAccess();
+  if (meta?.access === "write" || meta?.access === "delegate") ctx.requireWriteAccess(meta.access);
   return next();
 });
 

@@ -8,6 +8,7 @@ import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import { signInFolderOf } from "../../runtime/sandbox/agent-needs.ts";
 import type { Terminals } from "../../runtime/terminals/terminals.ts";
 
 const METHODS_DEADLINE_MS = 120_000;
@@ -96,13 +97,14 @@ export class SignIns {
     signal: AbortSignal,
     use: (authentication: Authentication, own: NodeJS.ProcessEnv) => Result | Promise<Result>,
   ): Promise<Result> {
-    const { provider, cwd, kind } = this.threads.requireActive(threadId);
+    const thread = this.threads.requireActive(threadId);
+    const { provider, kind } = thread;
     if (kind !== "acp") throw new Refusal("BAD_REQUEST", "This agent signs in by itself.");
     try {
       const { definition, program, inherited, env: own } = await this.providers.commandOf(provider, {});
       const env = { ...inherited, ...own };
       const { withAuthentication } = await import("../../agents/drivers/acp/authentication.ts");
-      const command = { argv: [program, ...(definition.args ?? [])], cwd, env };
+      const command = { argv: [program, ...(definition.args ?? [])], cwd: signInFolderOf(thread), env };
       return await withAuthentication(this.processes, command, signal, (authentication) =>
         use(authentication, own),
       );

@@ -167,6 +167,7 @@ export class Checks {
     const { code, output, started } = await this.programs.run("/bin/sh", ["-c", `exec 1>&2; ${command}`], {
       cwd,
       signal,
+      threadId,
       env: { ...(await this.variables.forOwner(threadId)), ...own },
       deadlineMs: config.current.deadlines.check,
       onOutput(text) {

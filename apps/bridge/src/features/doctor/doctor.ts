@@ -12,8 +12,10 @@ import { defineProviders } from "../../agents/providers/presets.ts";
 import { programOf } from "../../agents/providers/terminal-command.ts";
 import { Config } from "../../platform/config.ts";
 import { runProgram } from "../../platform/run-program.ts";
+import { SandboxMissing } from "../../runtime/sandbox/tools.ts";
 import { SearchPath } from "../../runtime/search-path.ts";
 import { editorAdvice, findEditor } from "../editor/editor.ts";
+import { trySandbox } from "./sandbox-trial.ts";
 
 const REINSTALL =
   "Install Trestle's packages again, with this version of Node and with optional dependencies.";
@@ -94,6 +96,23 @@ async function keeperState(paths: HomePaths): Promise<string> {
   return `running as process ${keeper.pid}`;
 }
 
+/** Trestle works without one, so its lack is no problem. */
+function sandboxState(path: string): Promise<Check> {
+  const name = "Sandbox";
+  return trySandbox(path).then(
+    () => ({
+      name,
+      status: "ok",
+      detail: "a trial kept a program from reading and writing outside it",
+      fix: null,
+    }),
+    (error: unknown) => {
+      const { reason = messageOf(error), fix = REINSTALL } = error instanceof SandboxMissing ? error : {};
+      return { name, status: "missing", detail: reason, fix };
+    },
+  );
+}
+
 async function programs(config: Config): Promise<Check[]> {
   const searchPath = new SearchPath(config);
   const path = await searchPath.value();
@@ -112,5 +131,9 @@ async function programs(config: Config): Promise<Check[]> {
     return optional(definition.label, found, fix);
   });
   const editor = await findEditor(config, searchPath);
-  return [optional("Editor", editor?.join(" "), editorAdvice(config)), ...(await Promise.all(agents))];
+  return [
+    await sandboxState(path),
+    optional("Editor", editor?.join(" "), editorAdvice(config)),
+    ...(await Promise.all(agents)),
+  ];
 }

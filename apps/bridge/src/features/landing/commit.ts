@@ -2,7 +2,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import type { FilePart, LandOutcome } from "@trestle/protocol/review";
 import type { ProgramResult } from "../../platform/run-program.ts";
 import { type Checkouts, holderOf } from "../../workspace/checkouts.ts";
-import { git } from "../../workspace/git/git.ts";
+import { git, isSet } from "../../workspace/git/git.ts";
 import { applyHunks } from "../../workspace/git/hunks.ts";
 import { changesNamed, versionOfAll } from "../../workspace/git/parts.ts";
 import { joinRaw, type RawPath, rawPath, statAll } from "../../workspace/git/raw-paths.ts";
@@ -84,6 +84,10 @@ export async function commit(
     const made = await step.git([...COMMIT, ...(amend ? ["--amend"] : [])], { ...trial, input: message });
     if (made.code !== 0) return failed("The commit was refused.", made.output, FIX_HOOK);
     await catchUpIndex(step, parts && committed);
+    if (step.thread.mode === "sandboxed" && (await isSet(root, "commit.gpgSign")))
+      step.warnings.add(
+        "The commit is not signed, because a sandbox has no key. Landing by squash makes one that is.",
+      );
     return done(amend ? `Amended the last commit of ${branch}` : `Committed to ${branch}`, {
       commit: await step.head(),
     });

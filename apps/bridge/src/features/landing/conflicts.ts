@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Conflict, ConflictSide, LandOutcome } from "@trestle/protocol/review";
@@ -9,6 +10,7 @@ import { type Item, permissionsOf, restoredItem } from "../../workspace/checkpoi
 import { git, gitOrNull } from "../../workspace/git/git.ts";
 import { operationIn } from "../../workspace/git/git-state.ts";
 import { findMarked, type Marked, markerSizes } from "../../workspace/git/markers.ts";
+import { isKnown } from "../../workspace/git/nested.ts";
 import {
   isShownAs,
   joinRaw,
@@ -160,6 +162,7 @@ const tooLarge = (path: string): Refusal =>
 
 async function settleSubmodule(step: Step, path: string, settle: () => Promise<void>): Promise<void> {
   await settle();
+  if (!(await isKnown(step.checkout.root, join(step.checkout.folder, path)))) return;
   const { code, output } = await step.userGit.run(step.checkout.folder, [
     "--literal-pathspecs",
     "submodule",

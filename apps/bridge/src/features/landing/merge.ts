@@ -186,8 +186,10 @@ async function advance(
       `${base.name} could not be moved${home ? ` in ${home}` : ""}, and is left as it was.`,
       moved.output,
     );
+  const isGuarded = step.thread.mode === "sandboxed" || undefined;
   const synced =
-    home && (await syncSubmodules(step.userGit, home, { source: root, fill: false, since: base.commit }));
+    home &&
+    (await syncSubmodules(step.userGit, home, { source: root, fill: false, since: base.commit, isGuarded }));
   for (const problem of synced ? synced.problems : [])
     step.warnings.add(`A submodule in ${home} could not be updated: ${problem}`);
   return null;

@@ -30,7 +30,7 @@ export class Step {
     readonly checkout: ThreadCheckout,
     readonly state: BranchState,
     /** The user's own checkout, which has their hooks and submodules. */
-    private readonly source: string | null,
+    readonly source: string | null,
   ) {}
 
   get stored(): ThreadInternals {
@@ -58,7 +58,12 @@ export class Step {
       this.warnings.add(
         `No hook has run: core.hooksPath names ${missing}, which is neither here nor in your checkout.`,
       );
-    return this.userGit.run(root, args, { ...options, config: [...config, ...(options.config ?? [])] });
+    const skipsHooks = this.thread.mode === "sandboxed";
+    return this.userGit.run(root, args, {
+      ...options,
+      skipsHooks,
+      config: [...config, ...(options.config ?? [])],
+    });
   }
 
   head(): Promise<string> {

@@ -1,6 +1,7 @@
 import type { PluginHost } from "@trestle/plugin-host/host/host";
 import type { Thread } from "@trestle/protocol/thread";
 import type { EventStream } from "../../records/events.ts";
+import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 
 const hasOwnChanges = ({ worktree, changedFiles, status, landed }: Thread): boolean =>
@@ -15,5 +16,16 @@ export function meetNeeds(events: EventStream, plugins: PluginHost, threads: Thr
     const isRival = (other: Thread): boolean =>
       other.id !== id && other.projectId === projectId && (!attemptId || other.attemptId !== attemptId);
     plugins.meet("parallel-work", () => threads.list().filter(isRival).some(hasOwnChanges));
+  });
+}
+
+/** Tells the host when the projects' folders have changed, and not of any other change to a project. */
+export function followProjects(plugins: PluginHost, projects: Projects): void {
+  const folders = (): string =>
+    JSON.stringify(projects.list().map(({ path, repositories }) => [path, repositories]));
+  let known = folders();
+  projects.changes.listen(() => {
+    if (known !== folders()) plugins.projectsChanged();
+    known = folders();
   });
 }

@@ -1,7 +1,10 @@
 import type { PluginRecord, RecordStore, ValueStore } from "@trestle/plugin-host/model/workbench";
 import type { Database } from "../../platform/database.ts";
 
-type History = Pick<PluginRecord, "previous" | "snapshot" | "unproven" | "failedVersion">;
+type History = Pick<
+  PluginRecord,
+  "previous" | "snapshot" | "unproven" | "failedVersion" | "agreedNeeds" | "confinement"
+>;
 
 type Row = Omit<PluginRecord, "linked" | "enabled" | "granted" | keyof History> & {
   linked: number;
@@ -23,7 +26,15 @@ export class PluginRecords implements RecordStore {
     }));
   }
 
-  save({ previous, snapshot, unproven, failedVersion, ...record }: PluginRecord): void {
+  save({
+    previous,
+    snapshot,
+    unproven,
+    failedVersion,
+    agreedNeeds,
+    confinement,
+    ...record
+  }: PluginRecord): void {
     this.database.run(
       `INSERT OR REPLACE INTO plugins
        VALUES (:id, :name, :version, :format, :linked, :location, :enabled, :halted, :revision, :granted, :history)`,
@@ -32,7 +43,7 @@ export class PluginRecords implements RecordStore {
         linked: Number(record.linked),
         enabled: Number(record.enabled),
         granted: JSON.stringify(record.granted),
-        history: JSON.stringify({ previous, snapshot, unproven, failedVersion }),
+        history: JSON.stringify({ previous, snapshot, unproven, failedVersion, agreedNeeds, confinement }),
       },
     );
   }

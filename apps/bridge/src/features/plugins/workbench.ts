@@ -1,6 +1,7 @@
+import type { BackendSandbox } from "@trestle/plugin-host/model/sandbox";
 import type { ThreadsAndTasks } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Workbench } from "@trestle/plugin-host/model/workbench";
-import { expandHome } from "@trestle/system/files";
+import { expandHome, resolveLinks } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Config } from "../../platform/config.ts";
@@ -21,6 +22,7 @@ export function createWorkbench(
   log: Logger,
   paths: HomePaths,
   processes: ProcessGroups,
+  sandbox: BackendSandbox,
   searchPath: SearchPath,
   threads: Threads,
   threadsAndTasks: ThreadsAndTasks,
@@ -28,8 +30,10 @@ export function createWorkbench(
   return {
     ...threadsAndTasks,
     environmentId: environment.id,
-    folder: paths.plugins,
+    // A confined plugin cannot follow a link on the way to its own folders.
+    folder: resolveLinks(paths.plugins),
     processes,
+    sandbox,
     records: new PluginRecords(database),
     storage: new PluginStorage(database),
     workerScript: WORKER_SCRIPT,

@@ -9,6 +9,7 @@ import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { answersOn, ListeningPorts } from "../../runtime/listening-ports.ts";
 import type { Ports } from "../../runtime/ports.ts";
+import type { Sandboxes } from "../../runtime/sandbox/sandboxes.ts";
 
 const TICKET_LIFE_MS = 5 * 60_000;
 const MOST_TICKETS = 50;
@@ -46,6 +47,7 @@ export class Previews {
     private readonly access: Access,
     private readonly address: Address,
     private readonly ports: Ports,
+    private readonly sandboxes: Sandboxes,
     private readonly threads: Threads,
   ) {
     threads.changes.listen((threadId) => {
@@ -111,7 +113,10 @@ export class Previews {
     const isOwner = session.role === "owner";
     let sent = "";
     while (!signal?.aborted) {
-      const own = (await finder.read()).filter(({ port }) => !this.isOwn(port));
+      const sandboxed = this.sandboxes
+        .serversOf(threadId)
+        .map(({ inside }) => ({ port: inside, program: "in the sandbox" }));
+      const own = [...sandboxed, ...(await finder.read())].filter(({ port }) => !this.isOwn(port));
       const { preview } = this.threads.require(threadId);
       const port = preview && (isOwner || preview.shared) ? preview.port : null;
       // A container's server is none of the thread's programs.
@@ -121,6 +126,11 @@ export class Previews {
       sent = JSON.stringify(state);
       await delay(WATCH_PAUSE_MS, undefined, { ref: false });
     }
+  }
+
+  /** A server in a sandbox is reached on another port than the one that it listens on. */
+  targetOf({ threadId, port }: Pass): number {
+    return this.sandboxes.portOf(threadId, port);
   }
 
   endAll(): void {

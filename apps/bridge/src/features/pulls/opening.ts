@@ -43,7 +43,8 @@ export async function openPullRequest(
   pullLinks: PullLinks,
   { title, body, draft }: NewPullRequest,
 ): Promise<LandOutcome> {
-  const cwd = step.checkout.root;
+  // gh runs "git status", which would enter the repositories that an agent has made in its worktree.
+  const cwd = step.source ?? step.checkout.root;
   const base = await findBase(cwd, step.thread.baseBranch);
   const to = await destinationOf(step, pullLinks);
   // A missing or signed-out gh is found out before anything is published.

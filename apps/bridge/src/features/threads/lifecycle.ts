@@ -10,13 +10,16 @@ import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
 import type { Logger } from "../../platform/log.ts";
 import type { Projects } from "../../records/projects/projects.ts";
+import { keysOf } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { Sandboxes } from "../../runtime/sandbox/sandboxes.ts";
 import type { SignalSockets } from "../../runtime/signal-sockets.ts";
 import type { Terminals } from "../../runtime/terminals/terminals.ts";
 import { gitOrNull } from "../../workspace/git/git.ts";
 import type { ThreadRequest } from "../../workspace/worktrees/start-point.ts";
 import type { Worktrees } from "../../workspace/worktrees/worktrees.ts";
+import type { ProjectGranting } from "../setup/grants.ts";
 import type { ProjectScripts } from "../setup/scripts.ts";
 import type { Shelving } from "./shelving.ts";
 import { titleFrom } from "./title.ts";
@@ -36,9 +39,11 @@ export class ThreadLifecycle {
   constructor(
     private readonly conversations: Conversations,
     private readonly database: Database,
+    private readonly granting: ProjectGranting,
     private readonly log: Logger,
     private readonly projects: Projects,
     private readonly providers: Providers,
+    private readonly sandboxes: Sandboxes,
     private readonly scripts: ProjectScripts,
     private readonly shelving: Shelving,
     private readonly signalSockets: SignalSockets,
@@ -80,9 +85,13 @@ export class ThreadLifecycle {
       if (message) conversations.admit({ id, kind: provider.kind }, message);
       if (request.attemptId && (!request.worktree || request.fromBranch))
         throw new Refusal("BAD_REQUEST", "Each attempt needs a worktree and a new branch of its own.");
+      const isSandboxed = request.mode === "sandboxed";
+      conversations.requireFitsMode({ ...request, kind: provider.kind });
+      if (isSandboxed) await this.sandboxes.tools();
       const title = request.title ?? titleFrom(message);
       const { notices, ...workplace } = await worktrees.create(project, request, title);
       if (!request.startAt) notices.push(...(await this.workLeftBehind(project.id, workplace.baseBranch)));
+      if (isSandboxed) notices.push(...this.granting.noticesFor(project.id));
       if (workplace.worktreeRoot) await origin.furnish?.(workplace.worktreeRoot);
       const copyProblem = workplace.worktreeRoot && (await this.scripts.copyFiles(project.id, workplace.cwd));
       const now = Date.now();
@@ -127,6 +136,7 @@ export class ThreadLifecycle {
         if (message) conversations.send(id, message);
         else conversations.resume(id);
       });
+      if (isSandboxed) await this.runPostCheckout(id);
       if (workplace.worktreeRoot) await this.scripts.setUp(id, copyProblem);
       return threads.require(id);
     });
@@ -188,6 +198,13 @@ export class ThreadLifecycle {
     return this.perThread.drained();
   }
 
+  private async runPostCheckout(id: string): Promise<void> {
+    for (const key of keysOf(this.threads.require(id))) {
+      const notices = await this.worktrees.runPostCheckout(this.threads.checkout(key).worktreeRoot ?? "");
+      for (const notice of notices) this.transcripts.notice(id, notice);
+    }
+  }
+
   /** A thread that builds on another starts from that one's last commit. */
   private async workLeftBehind(projectId: string, base: string | null): Promise<Notice[]> {
     const other = this.threads
@@ -199,8 +216,9 @@ export class ThreadLifecycle {
           thread.branch === base &&
           existsSync(thread.cwd),
       );
-    if (!other || !(await gitOrNull(other.cwd, ["status", "--porcelain", "--untracked-files=normal"])))
-      return [];
+    const root = other?.repositories.length === 0 && this.threads.internals(other.id).worktreeRoot;
+    const status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"];
+    if (!root || !(await gitOrNull(root, status))) return [];
     const text = `"${other.title}" has uncommitted changes, which this thread lacks. Commit them there, then update here.`;
     return [{ level: "warning", text }];
   }
@@ -212,6 +230,7 @@ export class ThreadLifecycle {
     this.threads.update(id, { status: "archived", updatedAt: Date.now() });
     await this.conversations.end(id, ending);
     await this.terminals.endThread(id);
+    await this.sandboxes.clear(id);
     this.signalSockets.close(id);
     this.threads.update(id, { port: null, preview: null });
   }

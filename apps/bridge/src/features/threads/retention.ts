@@ -1,5 +1,7 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
+import type { HomePaths } from "@trestle/system/home";
 import type { Logger } from "../../platform/log.ts";
 import type { Attachments } from "../../records/attachments.ts";
 import { keysOf } from "../../records/threads/checkouts.ts";
@@ -16,6 +18,7 @@ const DAY_MS = 86_400_000;
 export async function expireDestroyed(
   attachments: Attachments,
   checkpoints: Checkpoints,
+  paths: HomePaths,
   threads: Threads,
   log: Logger,
 ): Promise<void> {
@@ -48,5 +51,6 @@ export async function expireDestroyed(
     const { worktreeRoot } = threads.internals(id);
     if (worktreeRoot) await new Shelf(id, worktreeRoot).remove();
     await checkpoints.vaults.remove(id);
+    await rm(join(paths.sandboxes, id), { recursive: true, force: true });
   }
 }

@@ -80,7 +80,12 @@ export class Access {
     };
   }
 
-  createToken({ role, mode, threadId, label }: NewToken): Grant {
+  createToken({
+    role,
+    mode,
+    threadId,
+    label,
+  }: Omit<NewToken, "mode"> & Partial<Pick<Session, "mode">>): Grant {
     if (mode && role !== "agent") throw new Refusal("BAD_REQUEST", "Only an agent's token has a mode.");
     refuseConfinedOwner(role, threadId);
     const ownMode = mode ?? (role === "agent" && !threadId ? "read-only" : null);

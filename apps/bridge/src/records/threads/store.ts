@@ -153,6 +153,10 @@ export class ThreadStore {
       .map(toThread);
   }
 
+  listSandboxed(): Thread[] {
+    return this.database.all<Row>(`${SELECT} AND mode = 'sandboxed' AND status != 'destroyed'`).map(toThread);
+  }
+
   listOwedCheck(): Thread[] {
     return this.database.all<Row>(`${SELECT} AND (check_due OR "check" = 'running')`).map(toThread);
   }

@@ -37,6 +37,10 @@ export class Threads {
     return this.store.listLanding();
   }
 
+  listSandboxed(): Thread[] {
+    return this.store.listSandboxed();
+  }
+
   listOwedCheck(): Thread[] {
     return this.store.listOwedCheck();
   }

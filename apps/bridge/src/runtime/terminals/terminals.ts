@@ -14,6 +14,8 @@ import { loginVariables } from "../../platform/login-environment.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { KeeperClient } from "../keeper-client.ts";
+import { signInFolderOf } from "../sandbox/agent-needs.ts";
+import type { Sandboxes } from "../sandbox/sandboxes.ts";
 import type { ThreadVariables } from "../variables.ts";
 import { Screens, type TerminalKeeper } from "./screens.ts";
 import { terminalEnvironment, userShell } from "./shell.ts";
@@ -44,6 +46,9 @@ export interface TerminalEnd extends Terminal {
   stopped: boolean;
 }
 
+/** The others are the user's own. */
+const IN_SANDBOX: TerminalPurpose[] = ["agent", "setup", "run"];
+
 const shown = ({ argv: _, sessionId: __, ...terminal }: StoredTerminal): Terminal => terminal;
 
 /** Starts and ends terminals, and keeps their records true to what the keeper holds. */
@@ -63,6 +68,7 @@ export class Terminals {
     private readonly access: Access,
     private readonly log: Logger,
     private readonly paths: HomePaths,
+    private readonly sandboxes: Sandboxes,
     private readonly store: TerminalStore,
     private readonly threads: Threads,
     private readonly variables: ThreadVariables,
@@ -90,17 +96,27 @@ export class Terminals {
   async open(request: NewTerminal): Promise<Terminal> {
     const { threadId, purpose, argv = userShell(), replaces, sessionId = null } = request;
     this.refuseUnfit(request);
-    const variables = { ...(await loginVariables()), ...(await this.variables.forOwner(threadId)) };
+    const sandbox = IN_SANDBOX.includes(purpose) ? threadId : "";
+    const wasSandboxed = this.sandboxes.has(sandbox);
+    const command = await this.sandboxes.enclose(sandbox, {
+      argv,
+      inherited: terminalEnvironment("", await loginVariables()),
+      env: { ...(await this.variables.forOwner(threadId)), ...request.env },
+      isAgent: purpose === "agent",
+      hasTerminal: true,
+    });
     return this.step(async () => {
       const cwd = this.refuseUnfit(request);
+      if (this.sandboxes.has(sandbox) !== wasSandboxed)
+        throw new Refusal("CONFLICT", "The thread's mode has just changed. Try again.");
       const previous = replaces === undefined ? undefined : this.store.find(replaces);
       const id = previous?.id ?? randomUUID();
       await this.synchronize();
       await this.keeper.connectOrStart();
       if (previous) await this.discard(id);
-      const env = terminalEnvironment(id, { ...variables, ...request.env });
+      const env = terminalEnvironment(id, command.env);
       const look = request.look ?? this.screens.lookFor(purpose);
-      const { pid } = await this.keeper.call("spawn", { id, argv, cwd, env, look });
+      const { pid } = await this.keeper.call("spawn", { id, argv: command.argv, cwd, env, look });
       const terminal: StoredTerminal = {
         id,
         threadId,
@@ -281,7 +297,8 @@ export class Terminals {
 
   /** Returns the folder to start in. */
   private refuseUnfit({ threadId, purpose, replaces }: NewTerminal): string {
-    const { cwd } = this.threads.requireOpen(threadId);
+    const thread = this.threads.requireOpen(threadId);
+    const cwd = purpose === "sign-in" ? signInFolderOf(thread) : thread.cwd;
     if (!existsSync(cwd)) throw new Refusal("NOT_FOUND", `The folder ${cwd} no longer exists.`);
     const { perThread } = TERMINAL_LIMITS;
     if (!replaces && purpose !== "agent" && this.list(threadId).length >= perThread)

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import fuzzysort from "fuzzysort";
-import { GitFailure, gitList } from "../git/git.ts";
+import { GitFailure, gitList, OFFLINE } from "../git/git.ts";
 
 const RESULTS = 30;
 const WALKED_FILES = 20_000;
@@ -32,9 +32,10 @@ export async function searchFiles(folder: string, repositories: string[], query:
 async function listFiles(folder: string): Promise<string[]> {
   try {
     const files = new Set(
-      await gitList(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
+      await gitList(folder, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], OFFLINE),
     );
-    for (const deleted of await gitList(folder, ["ls-files", "-z", "--deleted"])) files.delete(deleted);
+    for (const deleted of await gitList(folder, ["ls-files", "-z", "--deleted"], OFFLINE))
+      files.delete(deleted);
     return [...files];
   } catch (error) {
     if (error instanceof GitFailure) return walk(folder);

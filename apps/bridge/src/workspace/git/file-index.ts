@@ -86,7 +86,9 @@ export class FileIndex {
   async changedIn(movedTo: string): Promise<Set<RawPath>> {
     const env = { ...this.env, GIT_WORK_TREE: movedTo };
     await git(movedTo, ["update-index", "-q", "--ignore-missing", "--refresh"], { env });
-    return new Set(await listRaw(movedTo, ["diff-files", "-z", "--name-only"], { env }));
+    return new Set(
+      await listRaw(movedTo, ["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"], { env }),
+    );
   }
 
   /** The exact form has a git folder of its own, whose worktree is the folder alone. */

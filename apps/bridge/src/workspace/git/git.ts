@@ -49,6 +49,9 @@ const FIXED_ENVIRONMENT: NodeJS.ProcessEnv = {
   LC_ALL: "C",
 };
 
+/** For a folder that an agent may have made a repository of, whose settings could name a program to fetch with. */
+export const OFFLINE: GitOptions = { env: { GIT_ALLOW_PROTOCOL: "" } };
+
 /** Git ran, and said no. */
 export class GitFailure extends Refusal {
   constructor(
@@ -101,8 +104,8 @@ export async function gitOrNull(cwd: string, args: string[], options?: GitOption
 }
 
 /** For commands given `-z`. */
-export async function gitList(cwd: string, args: string[]): Promise<string[]> {
-  return (await gitBytes(cwd, args)).toString().split("\0").filter(Boolean);
+export async function gitList(cwd: string, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await gitBytes(cwd, args, options)).toString().split("\0").filter(Boolean);
 }
 
 /** For commands that print a line for each answer. */

@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { isAncestor } from "./base.ts";
-import { git, gitList, gitOrNull } from "./git.ts";
+import { git, gitOrNull } from "./git.ts";
+import { hasEdits, isFilled, isKnown, listNested } from "./nested.ts";
 import { shownPath } from "./raw-paths.ts";
 import { resolveCommit } from "./repository.ts";
 import { type Checkout, listIndex, SUBMODULE_MODE } from "./trees.ts";
-import type { UserGit } from "./user-git.ts";
+import type { UserGit, UserGitOptions } from "./user-git.ts";
 
 interface Submodule {
   name: string;
@@ -22,6 +23,8 @@ export interface SubmoduleSync {
   fill: boolean;
   /** The commit that was checked out before. A submodule that is still as that one had it follows. */
   since?: string;
+  /** A sandbox has had the files. So nothing is fetched from an address that they name, and no hook runs. */
+  isGuarded?: boolean;
 }
 
 export interface SyncedSubmodules {
@@ -29,8 +32,6 @@ export interface SyncedSubmodules {
   /** What git said of those that it could not fill or move. */
   problems: string[];
 }
-
-const isFilled = (folder: string): boolean => existsSync(join(folder, ".git"));
 
 async function listSubmodules(root: string): Promise<Submodule[]> {
   if (!existsSync(join(root, ".gitmodules"))) return [];
@@ -51,21 +52,12 @@ async function listSubmodules(root: string): Promise<Submodule[]> {
 }
 
 /** Those with uncommitted changes of their own, from the folder. */
-export async function editedSubmodules({ root, folder, prefix }: Checkout): Promise<string[]> {
+export async function editedSubmodules({ root, prefix }: Checkout): Promise<string[]> {
   if (!existsSync(join(root, ".gitmodules"))) return [];
-  const status = await gitList(folder, [
-    "status",
-    "--porcelain=v2",
-    "-z",
-    "--no-renames",
-    "--untracked-files=normal",
-    "--ignore-submodules=none",
-    "--",
-    ".",
-  ]);
-  return status.flatMap(
-    (entry) => /^1 .. S.(?:M.|.U)(?: \S+){5} (.*)$/s.exec(entry)?.[1]?.slice(prefix.length) ?? [],
-  );
+  const edited: string[] = [];
+  for (const path of await listNested(root))
+    if (path.startsWith(prefix) && (await hasEdits(root, path))) edited.push(path.slice(prefix.length));
+  return edited;
 }
 
 /**
@@ -77,7 +69,8 @@ export async function syncSubmodules(
   root: string,
   sync: SubmoduleSync,
 ): Promise<SyncedSubmodules> {
-  const { source, fill, since } = sync;
+  const { source, fill, since, isGuarded = userGit.isSandboxed(root) } = sync;
+  const options = { skipsHooks: isGuarded };
   const synced: SyncedSubmodules = { moved: [], problems: [] };
   const submodules = await listSubmodules(root);
   const theirsOf = (path: string): string | null =>
@@ -88,23 +81,30 @@ export async function syncSubmodules(
     const { path, commit } = submodule;
     const folder = join(root, path);
     const theirs = theirsOf(path);
+    if (isFilled(folder) ? !(await isKnown(root, folder)) : isGuarded && !theirs) continue;
     const at = isFilled(folder) ? await resolveCommit(folder, "HEAD") : null;
     if (at === commit) continue;
     if (!at && (!fill || (isChoosy && !theirs && existsSync(join(source ?? "", path))))) continue;
-    if (!at && theirs) await cloneFrom(userGit, root, submodule, theirs);
+    if (!at && theirs) await cloneFrom(userGit, root, submodule, theirs, options);
     if (isFilled(folder)) await fetchCommit(userGit, folder, commit, theirs);
     if (at && !(await lags(root, submodule, at, since))) continue;
-    const updated = await userGit.run(root, [
+    const update = [
       "--literal-pathspecs",
       "submodule",
       "update",
-      "--init",
+      ...(isGuarded ? [] : ["--init"]),
       "--",
       path,
-    ]);
+    ];
+    const updated = await userGit.run(root, update, options);
     if (updated.code !== 0) synced.problems.push(updated.output);
     else if (isFilled(folder)) {
-      const inner = await syncSubmodules(userGit, folder, { source: theirs, fill, since: at ?? undefined });
+      const inner = await syncSubmodules(userGit, folder, {
+        source: theirs,
+        fill,
+        since: at ?? undefined,
+        isGuarded,
+      });
       synced.moved.push(path);
       synced.problems.push(...inner.problems);
     }
@@ -125,6 +125,7 @@ async function cloneFrom(
   root: string,
   { name, path }: Submodule,
   theirs: string,
+  options: UserGitOptions,
 ): Promise<void> {
   const url = await gitOrNull(theirs, ["config", "remote.origin.url"]);
   if (!url) return;
@@ -133,7 +134,7 @@ async function cloneFrom(
     `submodule.${name}.url=${theirs}`,
     `submodule.${name}.active=true`,
   ];
-  await userGit.run(root, ["--literal-pathspecs", "submodule", "update", "--", path], { config });
+  await userGit.run(root, ["--literal-pathspecs", "submodule", "update", "--", path], { ...options, config });
   const folder = join(root, path);
   if (!isFilled(folder)) return;
   await gitOrNull(folder, [

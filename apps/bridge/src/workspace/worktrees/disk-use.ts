@@ -19,6 +19,7 @@ export async function largeBuildFolders(root: string): Promise<string[]> {
     "-z",
     "--untracked-files=normal",
     "--ignored=matching",
+    "--ignore-submodules=dirty",
   ]);
   const large: string[] = [];
   for (const path of ignored.flatMap((entry) => /^!! (.*\/)$/s.exec(entry)?.[1] ?? [])) {

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Sample, WorkAtRisk } from "@trestle/protocol/thread";
 import { git, gitList } from "../git/git.ts";
+import { hasEdits, listNested } from "../git/nested.ts";
 import { currentBranch } from "../git/repository.ts";
-import { SUBMODULE_MODE } from "../git/trees.ts";
 import { largeBuildFolders } from "./disk-use.ts";
 
 const SAMPLE_SIZE = 200;
@@ -24,7 +23,7 @@ export const NOTHING_AT_RISK: WorkAtRisk = {
 
 export async function findWorkAtRisk(root: string): Promise<WorkAtRisk> {
   const flags = ["--porcelain=v1", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"];
-  const status = await gitList(root, ["status", ...flags]);
+  const status = await gitList(root, ["status", ...flags, "--ignore-submodules=dirty"]);
   const pathsWhere = (matches: (code: string) => boolean): string[] =>
     status.filter((entry) => matches(entry.slice(0, 2))).map((entry) => entry.slice(3));
   const untracked = pathsWhere((code) => code === "??");
@@ -53,14 +52,8 @@ async function commitsFoundNowhereElse(root: string): Promise<string[]> {
 /** A worktree's submodules keep their history inside that worktree's git folder, and lose it with the worktree. */
 async function submodulesWithWork(root: string): Promise<string[]> {
   const withWork: string[] = [];
-  for (const entry of await gitList(root, ["ls-files", "--stage", "-z"])) {
-    if (!entry.startsWith(SUBMODULE_MODE)) continue;
-    const path = entry.slice(entry.indexOf("\t") + 1);
-    const folder = join(root, path);
-    if (!existsSync(join(folder, ".git"))) continue;
-    const changes = await git(folder, ["status", "--porcelain", "--untracked-files=normal"]);
-    const unpushed = await git(folder, ["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes"]);
-    if (changes || unpushed) withWork.push(`${path}/`);
-  }
+  const unpushed = ["rev-list", "-1", "HEAD", "--branches", "--not", "--remotes"];
+  for (const path of await listNested(root))
+    if ((await hasEdits(root, path)) || (await git(join(root, path), unpushed))) withWork.push(`${path}/`);
   return withWork;
 }

@@ -17,7 +17,7 @@ import { GitFailure, git, gitOrNull } from "../git/git.ts";
 import { provideHooks } from "../git/hooks.ts";
 import { inspectFolder, listBranches, localNames, ownCheckout, resolveCommit } from "../git/repository.ts";
 import { syncSubmodules } from "../git/submodules.ts";
-import type { UserGit } from "../git/user-git.ts";
+import type { UserGit, UserGitOptions } from "../git/user-git.ts";
 import { folderMark, MAKER_VARIABLE, type WorktreeIntents } from "./intents.ts";
 import { savedRef, unpackSaved } from "./saved-work.ts";
 import { findStartPoint, freshen, type StartPoint, type ThreadRequest } from "./start-point.ts";
@@ -33,6 +33,12 @@ const WHY_NO_WORKTREE = {
   "no-repository": "This folder is not a git repository",
   "no-commits": "Nothing in this folder has been committed yet",
 };
+
+const hookFailure = (detail: string): Notice => ({
+  level: "warning",
+  text: "The post-checkout hook failed in the new worktree.",
+  detail,
+});
 
 /** Makes threads' worktrees as the user's own git would. */
 export class Worktrees {
@@ -139,6 +145,11 @@ export class Worktrees {
     };
     if (request.fromBranch && !(request.worktree && found.kind === "repository"))
       throw new Refusal("BAD_REQUEST", "Only a thread with a worktree can go on with another branch.");
+    if (request.mode === "sandboxed" && found.kind !== "repository")
+      throw new Refusal(
+        "PRECONDITION_FAILED",
+        `${WHY_NO_WORKTREE[found.kind]}, and Sandboxed needs a worktree.`,
+      );
     if (found.kind !== "repository") {
       const text = `${WHY_NO_WORKTREE[found.kind]}, so the thread runs in the folder itself, with no worktree.`;
       return { ...inPlace, notices: request.worktree ? [{ level: "info", text }] : [] };
@@ -155,14 +166,20 @@ export class Worktrees {
     const baseBranch = request.baseBranch ?? found.current;
     const wanted = request.startAt ? [] : [baseBranch ?? [], request.fromBranch ?? []].flat();
     const stale = await freshen(this.userGit, path, wanted, this.config.current.deadlines.git_fetch);
+    const isSandboxed = request.mode === "sandboxed";
     const { root, start, hooks } = await this.perProject.run(project.id, async () => {
       const start = await findStartPoint(project, request, title, { baseName: baseBranch, head: found.head });
       const root = join(await this.folderFor(project, request, title), repository);
-      return { root, start, hooks: await this.make(project, request.id, root, start) };
+      return { root, start, hooks: await this.make(project, request.id, root, start, isSandboxed) };
     });
     const cwd = join(root, found.prefix.replace(/\/$/, ""));
     await mkdir(cwd, { recursive: true });
-    const notices = [...stale, ...start.notices, ...hooks, ...(await this.furnish(project, root))];
+    const notices = [
+      ...stale,
+      ...start.notices,
+      ...hooks,
+      ...(await this.furnish(project, root, isSandboxed)),
+    ];
     const { name: branch, reused, forkCommit } = start;
     return {
       cwd,
@@ -189,8 +206,9 @@ export class Worktrees {
     }
     // What a failed removal left behind is not ours to delete.
     if (existsSync(root)) await rename(root, `${root}-leftover-${Date.now()}`);
+    const isSandboxed = thread.mode === "sandboxed";
     const notices = await this.perProject.run(project.id, async () => {
-      if (saved === null) return this.add(path, root, ["--force", root, name]);
+      if (saved === null) return this.add(path, root, ["--force", root, name], { skipsHooks: isSandboxed });
       const branch = uniqueBranch(name, localNames(await listBranches(path)));
       await git(path, [
         "worktree",
@@ -211,17 +229,35 @@ export class Worktrees {
       });
       return [];
     });
-    return [...notices, ...(await this.furnish(project, root))];
+    return [...notices, ...(await this.furnish(project, root, isSandboxed))];
   }
 
-  private async make(project: Project, threadId: string, root: string, start: StartPoint): Promise<Notice[]> {
+  /** A sandboxed thread's worktree is made before its sandbox, and so gets this hook afterwards. */
+  async runPostCheckout(root: string): Promise<Notice[]> {
+    const head = (await this.userGit.findHook(root, "post-checkout")) && (await resolveCommit(root, "HEAD"));
+    if (!head) return [];
+    const hook = ["hook", "run", "post-checkout", "--", "0".repeat(head.length), head, "1"];
+    const { code, output } = await this.userGit.run(root, hook);
+    return code === 0 ? [] : [hookFailure(output)];
+  }
+
+  private async make(
+    project: Project,
+    threadId: string,
+    root: string,
+    start: StartPoint,
+    skipsHooks: boolean,
+  ): Promise<Notice[]> {
     const { name, commit, reused, tracks } = start;
     if (existsSync(root)) throw new Refusal("CONFLICT", `${root} is in the way. Start the thread again.`);
     const about = { threadId, projectId: project.id, repository: project.path, root };
     this.intents.record({ ...about, newBranch: reused ? null : name, startCommit: commit });
     // For a branch that exists, the commit is its own tip or a newer one of its remote's copy.
     const args = ["--no-track", reused ? "-B" : "-b", name, root, commit];
-    const notices = await this.add(project.path, root, args, { [MAKER_VARIABLE]: threadId });
+    const notices = await this.add(project.path, root, args, {
+      skipsHooks,
+      env: { [MAKER_VARIABLE]: threadId },
+    });
     if (tracks) {
       await git(root, ["config", `branch.${name}.remote`, tracks]);
       await git(root, ["config", `branch.${name}.merge`, `refs/heads/${name}`]);
@@ -233,22 +269,24 @@ export class Worktrees {
     repository: string,
     root: string,
     args: string[],
-    env?: NodeJS.ProcessEnv,
+    options: UserGitOptions,
   ): Promise<Notice[]> {
-    const { code, output } = await this.userGit.run(repository, ["worktree", "add", "--quiet", ...args], {
-      env,
-    });
+    const { code, output } = await this.userGit.run(
+      repository,
+      ["worktree", "add", "--quiet", ...args],
+      options,
+    );
     if (code === 0) return [];
     // Git removes a worktree that it could not fill, and keeps one whose hook has failed.
     if (code === null || !existsSync(join(root, ".git"))) throw new GitFailure("worktree", output);
-    return [{ level: "warning", text: "The post-checkout hook failed in the new worktree.", detail: output }];
+    return [hookFailure(output)];
   }
 
   /** Adds what `git worktree add` leaves out, and the user's own checkout has. */
-  private async furnish({ path }: Project, root: string): Promise<Notice[]> {
+  private async furnish({ path }: Project, root: string, isGuarded: boolean): Promise<Notice[]> {
     const source = await ownCheckout(path);
     await provideHooks(root, source);
-    const { problems } = await syncSubmodules(this.userGit, root, { source, fill: true });
+    const { problems } = await syncSubmodules(this.userGit, root, { source, fill: true, isGuarded });
     const text = 'A submodule could not be filled. "git submodule update --init" tries again.';
     return problems.length > 0 ? [{ level: "warning", text, detail: problems.join("\n") }] : [];
   }

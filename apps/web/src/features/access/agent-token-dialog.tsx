@@ -1,4 +1,4 @@
-import type { AgentMode } from "@trestle/protocol/access";
+import type { NewToken } from "@trestle/protocol/access";
 import Eye from "lucide-solid/icons/eye";
 import ShieldOff from "lucide-solid/icons/shield-off";
 import { createSignal, type JSX } from "solid-js";
@@ -10,6 +10,8 @@ import { openDialog } from "../../workbench/dialog-host.tsx";
 import { bestAddress } from "./addresses.ts";
 
 // Nobody is there to ask, so the modes between these two would only read as well.
+type AgentMode = NonNullable<NewToken["mode"]>;
+
 const MODES: PickerOption<AgentMode>[] = [
   { id: "read-only", label: "Read only", description: "Reads projects, threads and tasks.", icon: Eye },
   {

@@ -29,5 +29,10 @@ export function startCheck(environment: Environment, thread: Thread, how: "run" 
   // A run is answered only when it has ended, and the thread shows how it goes.
   const start = async (): Promise<void> =>
     void attempt(failure, () => environment.api.checks[how].mutate({ threadId: thread.id }));
-  return attempt(failure, () => onceAllowed(environment, thread, start));
+  const offerSandbox = async (): Promise<void> => {
+    const fit = await (await import("./fixing-access.tsx")).sandboxable(environment, [thread]);
+    if (fit.length === 0) return start();
+    openDialog(() => import("./fix-dialog.tsx"), { thread: { ...thread }, onStart: start }, environment);
+  };
+  return attempt(failure, () => onceAllowed(environment, thread, how === "fix" ? offerSandbox : start));
 }

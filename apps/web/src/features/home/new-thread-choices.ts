@@ -61,10 +61,7 @@ export function createNewThreadChoices({
   const key = [id, "new-thread"];
   const [search, setSearch] = useSearchParams<{ project: string; base: string }>();
   const [remembered, setRemembered] = createSignal<Remembered>({});
-  const [access, setAccess] = createSignal<Pick<ComposerSettings, "mode" | "plan">>({
-    mode: "approval-required",
-    plan: false,
-  });
+  const [access, setAccess] = createSignal<Pick<ThreadSettings, "mode"> & { plan: boolean }>({ plan: false });
   const [place, setPlace] = createSignal<Place>("worktree");
   const [base, setBase] = createSignal<string>();
   const [branch, setBranch] = createSignal<string>();
@@ -117,10 +114,24 @@ export function createNewThreadChoices({
   const mayCompete = (): boolean =>
     place() === "worktree" && [undefined, "repository", "repositories"].includes(folder()?.kind);
 
+  // Nobody watches several agents at once, so attempts are sandboxed where they can be.
+  const [hasSandbox, setHasSandbox] = createSignal(false);
+  const suitsSandbox = (): boolean =>
+    hasSandbox() &&
+    mayCompete() &&
+    rivals().length > 0 &&
+    [provider()?.key, ...rivals().map((rival) => rival.provider)].every((key) => !key?.includes(":"));
+
   return {
     mayCompete,
     rivals: () => (mayCompete() ? rivals() : []),
-    setRivals,
+    setRivals(next) {
+      setRivals(next);
+      api.sandbox.problem.query().then(
+        (problem) => setHasSandbox(!problem),
+        () => {},
+      );
+    },
     project,
     setProject: (projectId) => setSearch({ project: projectId, base: undefined }, { replace: true }),
     provider,
@@ -137,7 +148,7 @@ export function createNewThreadChoices({
     branch: () => (place() === "branch" ? branch() : undefined),
     setBranch,
     settings: () => ({
-      mode: access().mode,
+      mode: access().mode ?? (suitsSandbox() ? "sandboxed" : "approval-required"),
       // Nothing can hold an agent in a terminal or a plugin to planning.
       plan: access().plan && (provider()?.kind ?? "acp") === "acp",
       model: tuning().model ?? null,

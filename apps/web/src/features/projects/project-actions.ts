@@ -1,4 +1,5 @@
 import type { Project } from "@trestle/protocol/project";
+import Box from "lucide-solid/icons/box";
 import Eye from "lucide-solid/icons/eye";
 import EyeOff from "lucide-solid/icons/eye-off";
 import FolderInput from "lucide-solid/icons/folder-input";
@@ -21,6 +22,10 @@ export function openMoveProject(environment: Environment, project: Project): voi
 
 export function openImport(environment: Environment, project: Project): void {
   openDialog(() => import("../history/import-dialog.tsx"), { project: { ...project } }, environment);
+}
+
+export function openGrants(environment: Environment, project: Project): void {
+  openDialog(() => import("./grants-dialog.tsx"), { project: { ...project } }, environment);
 }
 
 export function projectActions(environment: Environment, project: Project): MenuAction[] {
@@ -48,6 +53,7 @@ export function projectActions(environment: Environment, project: Project): Menu
       icon: Wrench,
       run: () => openDialog(() => import("./recipe-dialog.tsx"), { project: { ...project } }, environment),
     },
+    { label: "Sandbox…", icon: Box, run: () => openGrants(environment, project) },
     { label: "Import a conversation…", icon: Import, run: () => openImport(environment, project) },
     { label: "Its folder has moved…", icon: FolderInput, run: () => openMoveProject(environment, project) },
     project.hidden

@@ -15,6 +15,7 @@ import { toast } from "../../ui/toasts.tsx";
 import { METHODS } from "../../workbench/method-choice.tsx";
 import { ThreadBadges } from "../../workbench/thread-badges.tsx";
 import { TouchedNote } from "../checks/consent-dialog.tsx";
+import { FixingAccess, putInSandbox, sandboxable } from "../checks/fixing-access.tsx";
 import { ScriptText } from "../terminal/script-text.tsx";
 import { advisedOrder } from "./advised-order.ts";
 
@@ -23,7 +24,8 @@ export default function QueueDialog(props: { threads: Thread[] }): JSX.Element {
   const { api, projects } = environment;
   const navigate = useNavigate();
   const advice = advisedOrder(environment, props.threads);
-  const [options, setOptions] = createStore({ fix: true, look: true, advised: true });
+  const [options, setOptions] = createStore({ fix: true, look: true, advised: true, sandboxed: false });
+  const unsandboxed = createQuery(() => sandboxable(environment, props.threads));
   const threads = (): Thread[] => (options.advised && advice ? advice.threads : props.threads);
   const [projectId = "", ...otherProjects] = new Set(props.threads.map((thread) => thread.projectId));
   const [method, setMethod] = createSignal<LandMethod>();
@@ -43,6 +45,7 @@ export default function QueueDialog(props: { threads: Thread[] }): JSX.Element {
   const add = async (): Promise<void> => {
     for (const { threadId, script } of unallowed())
       await api.workspace.allow.mutate({ threadId, name: "check", consent: script.fingerprint });
+    if (options.fix && options.sandboxed) await putInSandbox(environment, unsandboxed.value() ?? []);
     if (method()) await api.projects.update.mutate({ projectId, landBy: method() });
     await api.landingQueue.add.mutate({
       threadIds: threads().map(({ id }) => id),
@@ -98,6 +101,15 @@ export default function QueueDialog(props: { threads: Thread[] }): JSX.Element {
           checked={options.fix}
           onChange={(fix) => setOptions({ fix })}
         />
+        <Show when={options.fix && unsandboxed.value()?.length}>
+          <div class="pl-5.5">
+            <FixingAccess
+              threads={unsandboxed.value() ?? []}
+              sandboxed={options.sandboxed}
+              onChange={(sandboxed) => setOptions({ sandboxed })}
+            />
+          </div>
+        </Show>
         <Choice
           label="Wait for my look at what changes from now on"
           description="The other threads go on meanwhile."

@@ -20,8 +20,10 @@ export function AgentBar(props: Props): JSX.Element {
   const { thread } = useThread();
   const setMode = (mode: Mode): Promise<boolean> =>
     attempt("Could not change the setting", async () => {
+      // Into a sandbox or out of one, it is started again at once.
+      const restarts = [thread.mode, mode].includes("sandboxed");
       await api.threads.configure.mutate({ threadId: thread.id, mode });
-      if (!props.running) return;
+      if (!props.running || restarts) return;
       const description = `Trestle's tools follow it now. ${props.label} does from its next start.`;
       toast({ title: "Access changed", description });
     });

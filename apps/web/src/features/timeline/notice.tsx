@@ -8,6 +8,7 @@ import { TONES } from "../../ui/toasts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { createUnfolded } from "./search-hit.ts";
 
+const ReviewGrants = lazy(() => import("./review-grants.tsx"));
 const TakeBack = lazy(() => import("../history/take-back.tsx"));
 const WaysOn = lazy(() => import("./ways-on.tsx"));
 
@@ -45,6 +46,9 @@ export function NoticeItem(props: { item: number; notice: Notice; isLast: boolea
         </Show>
         <Show when={props.notice.remedy === "redo" && isOwner && thread.status === "active"}>
           <TakeBack notice={props.item} />
+        </Show>
+        <Show when={props.notice.remedy === "grants" && isOwner}>
+          <ReviewGrants />
         </Show>
         <Show when={props.isLast && isOwner && thread.attention === "error" && thread.status === "active"}>
           <WaysOn remedy={props.notice.remedy} />

@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { mkdir } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname } from "node:path";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
+import type { BackendCommand } from "../../model/sandbox.ts";
 import { Callbacks } from "./callbacks.ts";
 import { deliverEvents, signalTaskChanges } from "./events.ts";
 import { type Frame, Violation } from "./frames.ts";
@@ -33,19 +34,19 @@ export async function spawnSidecar(
   manifest: Manifest,
   context: BackendContext,
 ): Promise<Sidecar> {
-  // A folder of its own, so that no file that the sidecar keeps there is ever read as settings.
-  const secrets = join(context.secretsFolder, "sidecar");
-  await mkdir(secrets, { recursive: true, mode: 0o700 });
+  await mkdir(context.secretsFolder, { recursive: true, mode: 0o700 });
   const variables = await context.workbench.variables();
   // The Node that runs the bridge comes last, for a sidecar that is a script on a machine with no other.
   const path = new Set([...(variables.PATH?.split(delimiter) ?? []), dirname(process.execPath)]);
-  context.signal.throwIfAborted();
-  return new Sidecar(program, manifest, context, {
+  const env = {
     ...variables,
     PATH: [...path].join(delimiter),
     PLANEAI_PLUGIN_DATA_DIR: context.dataFolder,
-    PLANEAI_PLUGIN_SECRETS_DIR: secrets,
-  });
+    PLANEAI_PLUGIN_SECRETS_DIR: context.secretsFolder,
+  };
+  const command = await context.enclose({ argv: [program], env }, 3);
+  context.signal.throwIfAborted();
+  return new Sidecar(command, manifest, context);
 }
 
 /** A PlaneAI-format backend, as the bridge sees it. */
@@ -59,12 +60,11 @@ export class Sidecar implements Backend {
   private readonly life = new AbortController();
 
   constructor(
-    program: string,
+    command: BackendCommand,
     private readonly manifest: Manifest,
     private readonly context: BackendContext,
-    env: NodeJS.ProcessEnv,
   ) {
-    this.process = new SidecarProcess(program, env, context, (frame) => this.receive(frame));
+    this.process = new SidecarProcess(command, context, (frame) => this.receive(frame));
     this.requests = new Requests(this.process);
     // Each thread that it drives listens.
     setMaxListeners(0, this.life.signal);

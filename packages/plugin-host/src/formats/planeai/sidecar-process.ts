@@ -3,8 +3,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
-import type { ProcessGroup } from "@trestle/system/process-groups";
+import { COULD_NOT_RUN, type ProcessGroup } from "@trestle/system/process-groups";
 import type { BackendContext } from "../../model/backend.ts";
+import type { BackendCommand } from "../../model/sandbox.ts";
 import { readLines } from "../common/lines.ts";
 import { type Frame, FrameReader } from "./frames.ts";
 import { SIDECAR_LIMITS } from "./limits.ts";
@@ -12,7 +13,6 @@ import { stderrLog } from "./stderr-log.ts";
 
 const LAST_WORDS_MS = 1000;
 const LONGEST_LOG_LINE = 4000;
-const NOT_FOUND_BY_ENV = 127;
 const KEPT_LINES = 30;
 const NAMES_A_FAILURE = /^(?=\S).{0,80}(error|exception|panic|fatal)/i;
 /** Reading rests four times as long as it has worked, so a sidecar that floods slows only itself. */
@@ -29,12 +29,11 @@ export class SidecarProcess {
 
   /** `onFrame` may throw a `Violation`. If it returns a promise, reading waits for that. */
   constructor(
-    program: string,
-    env: NodeJS.ProcessEnv,
+    { argv: [program = "", ...args], env, isWrapped }: BackendCommand,
     { workbench, log, stderrFile }: BackendContext,
     private readonly onFrame: (frame: Frame) => Promise<void> | undefined,
   ) {
-    this.group = workbench.processes.spawn(program, [], { env, stdio: "pipe" });
+    this.group = workbench.processes.spawn(program, args, { env, isWrapped, stdio: "pipe" });
     const { stdin, stdout, stderr } = this.group.child;
     stdin?.on("error", () => this.unlessExiting("It closed its stdin, and so can be asked nothing."));
     const kept = stderr?.on("error", () => {}).pipe(stderrLog(stderrFile));
@@ -106,7 +105,7 @@ export class SidecarProcess {
   private hint(): string {
     const { pid, exitCode } = this.group.child;
     const advice =
-      pid === undefined || exitCode === NOT_FOUND_BY_ENV
+      pid === undefined || COULD_NOT_RUN.includes(exitCode ?? 0)
         ? " If it is a script, check that the program on its first line is installed, and that its lines end in LF."
         : "";
     // A runtime's last line is often only its version, or the end of a stack.

@@ -2,11 +2,12 @@ import { describeDeadline } from "@trestle/protocol/deadlines";
 import { Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
 import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
+import type { BackendCommand } from "../../model/sandbox.ts";
 import type { PluginApiError } from "./api-error.ts";
 import { Calls } from "./calls.ts";
 import { eventsOf } from "./events.ts";
 import { Heartbeat } from "./heartbeat.ts";
-import { CLEANUP_DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN } from "./limits.ts";
+import { CLEANUP_DEADLINE_MS, EVENT_CAPABILITIES, fullToolName, UNCLEAN, WORKER_LIMITS } from "./limits.ts";
 import type { Activation, Failure, ToolSummary, WorkerMessage } from "./messages.ts";
 import { nodeAdvice } from "./newer-node.ts";
 import { WorkerProcess } from "./worker-process.ts";
@@ -15,9 +16,15 @@ import { answerWorker } from "./worker-requests.ts";
 type ServerHalf = Pick<Activation, "id" | "root" | "entry" | "capabilities">;
 
 export async function startWorker(half: ServerHalf, context: BackendContext): Promise<Backend> {
-  const variables = await context.workbench.variables();
+  const { workbench } = context;
+  const argv = [
+    workbench.workerNode(),
+    `--max-old-space-size=${WORKER_LIMITS.heapMiB}`,
+    workbench.workerScript,
+  ];
+  const command = await context.enclose({ argv, env: await workbench.variables() }, 4);
   context.signal.throwIfAborted();
-  const worker = new Worker(half, context, variables);
+  const worker = new Worker(half, context, command);
   try {
     await worker.activate();
     return worker;
@@ -44,10 +51,10 @@ class Worker implements Backend {
   constructor(
     private readonly half: ServerHalf,
     private readonly context: BackendContext,
-    variables: NodeJS.ProcessEnv,
+    command: BackendCommand,
   ) {
     const { settings } = context;
-    this.process = new WorkerProcess(context, variables, (message) => this.receive(message));
+    this.process = new WorkerProcess(context, command, (message) => this.receive(message));
     const stopListening = settings.changes.listen(() =>
       this.process.send({ type: "settings", settings: settings.forPlugin() }),
     );

@@ -3,8 +3,9 @@ import { stripVTControlCharacters } from "node:util";
 import { MiB } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
-import type { ProcessGroup } from "@trestle/system/process-groups";
+import { COULD_NOT_RUN, type ProcessGroup } from "@trestle/system/process-groups";
 import type { BackendContext } from "../../model/backend.ts";
+import type { BackendCommand } from "../../model/sandbox.ts";
 import { readLines } from "../common/lines.ts";
 import { WORKER_LIMITS } from "./limits.ts";
 import { type HostMessage, WorkerMessage } from "./messages.ts";
@@ -23,12 +24,11 @@ export class WorkerProcess {
 
   constructor(
     { workbench, dataFolder, log }: BackendContext,
-    env: NodeJS.ProcessEnv,
+    { argv: [program = "", ...args], env, isWrapped }: BackendCommand,
     onMessage: (message: WorkerMessage) => void,
   ) {
-    const node = workbench.workerNode();
-    const args = [`--max-old-space-size=${WORKER_LIMITS.heapMiB}`, workbench.workerScript];
-    this.group = workbench.processes.spawn(node, args, {
+    this.group = workbench.processes.spawn(program, args, {
+      isWrapped,
       cwd: dataFolder,
       env,
       stdio: ["ignore", "pipe", "pipe", "pipe"],
@@ -59,7 +59,11 @@ export class WorkerProcess {
       // A child that left the group may hold the pipes open for ever.
       await settlesWithin(reading, LAST_WORDS_MS);
       for (const pipe of [stdout, stderr, channel]) pipe?.destroy();
-      const advice = this.group.child.pid === undefined ? ' Check "plugin_node" in config.json.' : "";
+      const { pid, exitCode } = this.group.child;
+      const advice =
+        pid === undefined || COULD_NOT_RUN.includes(exitCode ?? 0)
+          ? ' Check "plugin_node" in config.json.'
+          : "";
       return this.verdict ?? `Its process ${reason}.${advice}`;
     });
   }

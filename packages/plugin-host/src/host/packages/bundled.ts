@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { joinGrants } from "@trestle/protocol/grants";
+import type { Grants } from "@trestle/protocol/sandbox";
 import { readTextFile } from "@trestle/system/files";
 import { manifestNames } from "../../formats/formats.ts";
 import type { Description } from "../../model/description.ts";
+import { NEEDS_FILE } from "../../model/sandbox.ts";
 import type { PluginRecord } from "../../model/workbench.ts";
 
 /** The `location` of a plugin that comes with Trestle. It runs in place, and so is updated with Trestle. */
@@ -19,6 +22,7 @@ export type BundledPlugin = Pick<
 > & {
   /** It comes switched on, and starts when this first happens. */
   startsAt?: Need;
+  needs: Grants | null;
 };
 
 /** A manifest is in the plugin's own folder, or is built into its `dist`. Being ours, it is taken on trust. */
@@ -36,6 +40,7 @@ export function findBundled(folder: string): BundledPlugin[] {
       description = readTextFile(join(root, "dist/summary.txt"))?.trim() ?? null,
     } = manifest;
     const { capabilities = [], startsAt } = manifest.trestle ?? manifest;
+    const needs = readTextFile(join(root, NEEDS_FILE));
     return {
       id,
       name,
@@ -43,6 +48,7 @@ export function findBundled(folder: string): BundledPlugin[] {
       description,
       capabilities,
       startsAt,
+      needs: needs === null ? null : joinGrants(JSON.parse(needs)),
       root,
       format: manifest.schema ? "planeai" : "t3",
     };
@@ -50,10 +56,17 @@ export function findBundled(folder: string): BundledPlugin[] {
 }
 
 export function newRecord(
-  { id, name, version, format }: BundledPlugin,
+  { id, name, version, format }: Pick<Description, "id" | "name" | "version" | "format">,
   place: Pick<PluginRecord, "linked" | "location"> = { linked: false, location: BUNDLED },
 ): PluginRecord {
-  const untouched = { enabled: false, halted: null, granted: null, revision: randomUUID() };
+  const untouched = {
+    enabled: false,
+    halted: null,
+    granted: null,
+    agreedNeeds: null,
+    confinement: null,
+    revision: randomUUID(),
+  };
   const neverUpdated = { previous: null, snapshot: null, unproven: [], failedVersion: null };
   return { id, name, version, format, ...place, ...untouched, ...neverUpdated };
 }

@@ -4,7 +4,7 @@ import { chmod, copyFile, mkdir, readdir, realpath, rename, rm } from "node:fs/p
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { makeSyncedFolder, syncFolder, syncTree } from "@trestle/system/synced-files";
-import { type DescribedFolder, formatOf } from "../../formats/formats.ts";
+import { type DescribedFolder, describeFolder, formatOf } from "../../formats/formats.ts";
 import type { Source } from "../../model/description.ts";
 import { listPackage, type PackageFile } from "./listing.ts";
 
@@ -55,7 +55,7 @@ export class PackageStore {
     const files = await listPackage(source, format.limits);
     return this.inScratch(async (root) => {
       const hash = await copyAndHash(files, root);
-      const description = await format.describe({ ...source, root }, format.manifest);
+      const description = await describeFolder({ ...source, root }, format);
       return work({ hash, description }, async () => {
         await syncTree(root);
         makeSyncedFolder(this.packages);

@@ -15,6 +15,7 @@ import {
   type Reply,
   type WorkEnd,
 } from "../../driver.ts";
+import { asksNothing } from "../../modes.ts";
 import { BackgroundWorks } from "./background.ts";
 import type { Receiver } from "./channel.ts";
 import { Controls } from "./controls.ts";
@@ -60,7 +61,7 @@ export class AcpAgent implements Agent {
     private readonly session: Session,
     private readonly hooks: AgentHooks,
   ) {
-    this.tools = new ToolCalls(session.cwd, hooks.storeImage);
+    this.tools = new ToolCalls(session.cwd, hooks.storeImage, session.reveal);
     this.controls = new Controls(session);
     this.background = new BackgroundWorks(session, this.tools);
     this.requests = new AgentRequests(session, this.tools);
@@ -107,7 +108,7 @@ export class AcpAgent implements Agent {
 
   async configure(settings: AgentSettings): Promise<void> {
     const { dialect, listener } = this.session;
-    const losesAccess = this.controls.asksNothing && (settings.plan || settings.mode !== "full-access");
+    const losesAccess = this.controls.asksNothing && (settings.plan || !asksNothing(settings.mode));
     if (losesAccess && dialect.fixesModeForTurn && this.isWorking) {
       const text = "This agent keeps Full access until its turn ends, so the turn was stopped.";
       listener.work.notice({ level: "info", text });

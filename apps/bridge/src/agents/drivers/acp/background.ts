@@ -54,7 +54,9 @@ export class BackgroundWorks {
     if (work?.kind !== "command" || work.state !== "running") return;
     work.state = work.stopping ? "stopped" : state;
     this.show(work, {
-      output: [work.outputFile && readEnd(work.outputFile), summary].filter(Boolean).join("\n"),
+      output: [work.outputFile && readEnd(this.session.reveal(work.outputFile)), summary]
+        .filter(Boolean)
+        .join("\n"),
     });
   }
 
@@ -71,7 +73,7 @@ export class BackgroundWorks {
       this.nextRead = undefined;
       this.followOutput();
       for (const work of written()) {
-        const output = readEnd(work.outputFile ?? "");
+        const output = readEnd(this.session.reveal(work.outputFile ?? ""));
         if (output !== this.tools.find(work.id)?.output)
           this.session.channel.change(() => this.show(work, { output }));
       }

@@ -2,6 +2,7 @@ import type { AgentOffer, ChoiceList } from "@trestle/protocol/provider";
 import type { ThreadSettings } from "@trestle/protocol/thread";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { AgentSettings } from "../../driver.ts";
+import { asksNothing } from "../../modes.ts";
 import { SessionControls } from "./messages.ts";
 import { FREE, meaningOf, modesFor, PLAN_MODE } from "./modes.ts";
 import { AgentRefused, type Session } from "./session.ts";
@@ -170,7 +171,7 @@ export class Controls {
     }
     await this.select(this.find("plan"), settings.plan ? PLAN_MODE : "default");
     this.planByPrompt = settings.plan && !planOption && this.find("mode")?.current !== PLAN_MODE;
-    if (mode && offered.length === 0 && settings.mode !== "full-access")
+    if (mode && offered.length === 0 && !asksNothing(settings.mode))
       this.unreportedWarnings.add(
         `This agent has no mode that Trestle knows to ask first. It runs in its own "${mode.current}" mode.`,
       );

@@ -14,6 +14,7 @@ export class AcpDriver implements Driver {
     stopsWhenIdle: true,
     takesTyping: false,
     takesRecap: true,
+    fitsSandbox: true,
     outlives: ["restart"],
   };
   readonly ownTurnLabel = "The agent's work";

@@ -109,7 +109,7 @@ export class AcpErrands implements Errands {
     const { label, args = [] } = definition;
     const command = { argv: [program, ...args], cwd, env: { ...inherited, PWD: cwd, ...env } };
     const guess = recognise([program, ...args.slice(0, 2)]);
-    Object.assign(command.env, await dialectNamed(guess).prepare?.(command));
+    Object.assign(command.env, await dialectNamed(guess).prepare?.(command, command.env));
     let listener: Parameters<Errand["listen"]>[0] | undefined;
     const client = newClient()
       .onRequest("session/request_permission", () => ({ outcome: { outcome: "cancelled" } }))

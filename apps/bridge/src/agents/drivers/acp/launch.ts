@@ -6,11 +6,13 @@ import type { Attachments } from "../../../records/attachments.ts";
 import type { KeptAgent, KeptAgents } from "../../../records/kept-agents.ts";
 import { AGENT_VARIABLE } from "../../../runtime/agent-commands.ts";
 import type { AgentProcesses } from "../../../runtime/agent-processes.ts";
+import type { Sandboxes } from "../../../runtime/sandbox/sandboxes.ts";
 import type { Agent, AgentListener, Launch } from "../../driver.ts";
 import type { McpServers } from "../../providers/mcp-servers.ts";
 import type { Providers } from "../../providers/providers.ts";
 import { AcpAgent } from "./agent.ts";
 import { Channel } from "./channel.ts";
+import type { Command } from "./dialects/dialect.ts";
 import { dialectNamed, recognise } from "./dialects/index.ts";
 import { IMAGE_TYPES } from "./prompt-blocks.ts";
 import { Session } from "./session.ts";
@@ -26,6 +28,7 @@ export interface AcpHost {
   processes: AgentProcesses;
   providers: Providers;
   records: KeptAgents;
+  sandboxes: Sandboxes;
 }
 
 export async function startAgent(
@@ -37,24 +40,31 @@ export async function startAgent(
   const { definition, program, inherited, env: own } = await host.providers.commandOf(provider, launch.env);
   const { key, label, signIn, args = [] } = definition;
   const processId = randomUUID();
-  const command = {
-    argv: [program, ...args],
-    cwd,
-    env: { ...inherited, PWD: cwd, ...own },
+  const commandWith = async (more: NodeJS.ProcessEnv = {}): Promise<Command> => {
+    const env = { PWD: cwd, ...own, ...more, [AGENT_VARIABLE]: processId };
+    return {
+      cwd,
+      ...(await host.sandboxes.enclose(threadId, {
+        argv: [program, ...args],
+        inherited,
+        env,
+        isAgent: true,
+      })),
+    };
   };
   const guess = knownAs ?? recognise([program, ...args.slice(0, 2)]);
-  const env = {
-    ...command.env,
-    ...(await dialectNamed(guess).prepare?.(command)),
-    [AGENT_VARIABLE]: processId,
-  };
+  const { prepare } = dialectNamed(guess);
+  const command = await commandWith(
+    prepare && (await prepare(await commandWith(), { ...inherited, ...own })),
+  );
   launch.signal.throwIfAborted();
   const unclaimedMs = host.config.current.deadlines.agent_unclaimed;
-  const pid = await host.processes.spawn({ ...command, id: processId, env, unclaimedMs });
+  const pid = await host.processes.spawn({ ...command, id: processId, unclaimedMs });
 
   const state = JSON.stringify(newState({ key, label, signIn }, pid, guess));
   const record = { threadId, processId, state, tokenHash: launch.tokenHash, heard: 0, told: 0 };
-  const session = new Session(new Channel(host.processes, host.records, record, false), launch.listener, cwd);
+  const channel = new Channel<AgentState>(host.processes, host.records, record, false);
+  const session = new Session(channel, launch.listener, cwd, (path) => host.sandboxes.reveal(threadId, path));
   const agent = agentFor(host, threadId, session);
   const giveUp = (): void => void agent.stop();
   launch.signal.addEventListener("abort", giveUp);
@@ -78,7 +88,8 @@ export async function startAgent(
 
 export function adoptAgent(host: AcpHost, record: KeptAgent, cwd: string, listener: AgentListener): Agent {
   const channel = new Channel<AgentState>(host.processes, host.records, record, true);
-  const agent = agentFor(host, record.threadId, new Session(channel, listener, cwd));
+  const session = new Session(channel, listener, cwd, (path) => host.sandboxes.reveal(record.threadId, path));
+  const agent = agentFor(host, record.threadId, session);
   agent.takeUp();
   return agent;
 }

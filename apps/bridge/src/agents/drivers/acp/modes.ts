@@ -1,5 +1,6 @@
 import type { ThreadSettings } from "@trestle/protocol/thread";
 import type { AgentSettings } from "../../driver.ts";
+import { asksNothing } from "../../modes.ts";
 
 // Agents' own names for their modes, best first.
 export const PLAN_MODE = "plan";
@@ -10,7 +11,7 @@ export const FREE = ["bypassPermissions", "yolo", "agent-full-access"];
 /** An agent's own mode for edits also lets it run commands or change its settings, so it is never asked for. */
 export function modesFor({ mode, plan }: AgentSettings, hasPlanOption: boolean): string[] {
   if (plan) return hasPlanOption ? ASKING : [PLAN_MODE, ...ASKING];
-  return mode === "full-access" ? [...FREE, ...ASKING] : ASKING;
+  return asksNothing(mode) ? [...FREE, ...ASKING] : ASKING;
 }
 
 /** What it means for the thread that its agent has changed its mode. Any mode that Trestle does not know may be free. */

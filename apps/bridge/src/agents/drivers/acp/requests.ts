@@ -76,7 +76,7 @@ export class AgentRequests {
     this.enter(subagent);
     const call = this.tools.propose(
       { ...toolCall, ...dialect.complete?.(toolCall) },
-      dialect.planOf?.(toolCall),
+      dialect.planOf?.(toolCall, session.reveal),
     );
     const kind = call.plan === undefined ? "approval" : "plan";
     // An agent's other ways to approve a plan also put it in a freer mode. And Accept edits ends at the folder's edge.

@@ -35,6 +35,8 @@ export class Session {
     readonly channel: Channel<AgentState>,
     readonly listener: AgentListener,
     readonly cwd: string,
+    /** Every file that is read at the agent's word goes through this, or its sandbox could be got round. */
+    readonly reveal: (path: string) => string,
   ) {}
 
   get state(): AgentState {

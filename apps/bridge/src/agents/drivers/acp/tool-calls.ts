@@ -34,6 +34,7 @@ export class ToolCalls {
   constructor(
     private readonly cwd: string,
     private readonly storeImage: StoreImage,
+    private readonly reveal = (path: string): string => path,
   ) {}
 
   /** Forgets all other calls. */
@@ -107,14 +108,14 @@ export class ToolCalls {
 
   /** Claude describes a write over a file as it does a new file. */
   private withLostText(diff: Diff): Diff {
-    const path = resolve(this.cwd, diff.path);
+    const path = this.reveal(resolve(this.cwd, diff.path));
     const size = diff.oldText || !existsSync(path) ? 0 : statSync(path).size;
     return size === 0 ? diff : { ...diff, oldText: readSmallFile(path) || `(all of its ${size} bytes)` };
   }
 
   private describeDiff({ path, oldText, newText }: Diff): FileDiff {
     const diff = diffFile(this.shorten(path), oldText, newText);
-    const offset = oldText ? linesAbove(resolve(this.cwd, path), oldText, newText) : 0;
+    const offset = oldText ? linesAbove(this.reveal(resolve(this.cwd, path)), oldText, newText) : 0;
     for (const hunk of diff.hunks) {
       hunk.oldStart += offset;
       hunk.newStart += offset;

@@ -11,6 +11,7 @@ import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { settlesWithin } from "@trestle/system/deadline";
 import type { Threads } from "../../../records/threads/threads.ts";
+import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
 import type { Abilities, Agent, Driver, Launch, Prompt } from "../../driver.ts";
 import { declaredBy } from "../../providers/plugin-providers.ts";
 import { PluginAgent, promptText } from "./agent.ts";
@@ -29,6 +30,7 @@ export class PluginDriver implements Driver {
     stopsWhenIdle: false,
     takesTyping: false,
     takesRecap: false,
+    fitsSandbox: false,
     outlives: [],
   };
   readonly ownTurnLabel = "The agent's work";
@@ -39,6 +41,7 @@ export class PluginDriver implements Driver {
     private readonly records: AgentRecords,
     private readonly feeds: AgentFeeds,
     private readonly handoffs: Handoffs,
+    private readonly signalSockets: SignalSockets,
     private readonly threads: Threads,
   ) {}
 
@@ -74,7 +77,7 @@ export class PluginDriver implements Driver {
     const declared = declaredBy(plugin, providerId);
     if (!agents) throw new AgentRefusal("not_running", `${plugin.record.name} is not running.`, true);
     const driven: DrivenThread = {
-      ...{ id, providerId, cwd, env },
+      ...{ id, providerId, cwd, env: { ...env, PLANEAI_SOCKET: this.signalSockets.shareWithPlugins(id) } },
       autoApprove: () => {
         const { mode, plan } = this.threads.require(id);
         return mode === "full-access" && !plan && declared.supports.includes("auto_approve");

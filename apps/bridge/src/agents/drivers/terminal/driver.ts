@@ -5,6 +5,7 @@ import type { Threads } from "../../../records/threads/threads.ts";
 import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
 import type { Terminals } from "../../../runtime/terminals/terminals.ts";
 import type { Abilities, Agent, AgentListener, Driver, Launch, Survivor } from "../../driver.ts";
+import { agentTerms, asksNothing } from "../../modes.ts";
 import type { Definition } from "../../providers/definition.ts";
 import type { Providers } from "../../providers/providers.ts";
 import { launchCommand, terminalText, UNNAMED } from "../../providers/terminal-command.ts";
@@ -20,6 +21,7 @@ export class TerminalDriver implements Driver {
     stopsWhenIdle: false,
     takesTyping: true,
     takesRecap: false,
+    fitsSandbox: true,
     outlives: ["stop", "restart"],
   };
   readonly ownTurnLabel = "Work in the terminal";
@@ -58,18 +60,18 @@ export class TerminalDriver implements Driver {
 
   async start(launch: Launch): Promise<Agent> {
     const { access, terminals } = this;
-    const { id: threadId, provider, mode, plan, title } = launch.thread;
+    const { id: threadId, provider, mode, plan } = launch.thread;
     const { definition, env } = await this.providers.commandOf(provider, launch.env);
     launch.signal.throwIfAborted();
     const prompt = launch.opening && terminalText(launch.opening);
     const { argv, conversation, hasPrompt, asks } = launchCommand(definition, {
       resume: launch.resume,
       isShared: this.sharesHistory(launch.thread, definition),
-      autoApprove: mode === "full-access" && !plan,
+      autoApprove: asksNothing(mode) && !plan,
       prompt,
     });
     // A stored token, since the agent outlives this bridge. It ends with the terminal.
-    const session = access.createToken({ role: "agent", threadId, label: title });
+    const session = access.createToken(agentTerms(launch.thread));
     const terminal = await terminals
       .open({
         threadId,

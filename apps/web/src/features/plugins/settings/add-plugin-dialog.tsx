@@ -9,6 +9,7 @@ import { count, fileSize } from "../../../ui/format.ts";
 import { TextField } from "../../../ui/text-field.tsx";
 import { attempt, toast } from "../../../ui/toasts.tsx";
 import { Toggle } from "../../../ui/toggle.tsx";
+import { openDialog } from "../../../workbench/dialog-host.tsx";
 import { chosenArchive, chosenFolder, type LocalFolder } from "./local-folder.ts";
 import { uploadPlugin } from "./upload.ts";
 
@@ -58,6 +59,8 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
     const byPath = linking() ? api.plugins.link : api.plugins.install;
     const added = await (local ? upload(local) : byPath.mutate({ path: path().trim() }));
     const { id, name, version, newPermissions } = added;
+    if (!known.includes(id) && added.sandbox?.declared)
+      return openDialog(() => import("./added-dialog.tsx"), { plugin: added }, environment);
     const description =
       newPermissions.length > 0 ? "It asks for more, so it is off until you agree." : undefined;
     toast(
@@ -139,9 +142,10 @@ export default function AddPluginDialog(props: { folder: LocalFolder | undefined
         </div>
       </Show>
       <p class="flex gap-2 rounded-lg bg-warning/10 px-3 py-2 text-warning-foreground">
-        <TriangleAlert class="mt-0.75" />A plugin's code runs with your rights: it can read your files, run
-        programs and use the network. Add only what you trust. A new plugin starts off; an update to one that
-        is on runs at once, unless it asks for more.
+        <TriangleAlert class="mt-0.75" />
+        Unless it is confined, a plugin's code runs with your rights: it can read your files, run programs and
+        use the network. Add only what you trust. A new plugin starts off; an update to one that is on runs at
+        once, unless it asks for more.
       </p>
     </FormDialog>
   );

@@ -1,5 +1,6 @@
 import { useSearchParams } from "@solidjs/router";
 import type { Plugin, PluginFormat, PluginState } from "@trestle/protocol/plugin";
+import Box from "lucide-solid/icons/box";
 import Eraser from "lucide-solid/icons/eraser";
 import Info from "lucide-solid/icons/info";
 import RefreshCw from "lucide-solid/icons/refresh-cw";
@@ -23,6 +24,7 @@ import { PluginSlot } from "../planeai/slot.tsx";
 import { pluginKey } from "../ui-plugins.ts";
 import { partNotes, type RunningHalf, runningHalf } from "../web-halves/state.ts";
 import { PluginLog } from "./plugin-log.tsx";
+import { explainReach } from "./reach.ts";
 import { PluginSettingsForm } from "./settings-form.tsx";
 import { UiProblem } from "./ui-problem.tsx";
 
@@ -95,7 +97,14 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
   return (
     <Row
       title={plugin.name}
-      badges={<Badge {...STATES[plugin.state]} />}
+      badges={
+        <>
+          <Badge {...STATES[plugin.state]} />
+          <Show when={plugin.sandbox?.problem}>
+            <Badge variant="warning">Not confined</Badge>
+          </Show>
+        </>
+      }
       subtitle={[id, plugin.version, `${FORMATS[plugin.format]} format`].join(" · ")}
       actions={
         <Show when={isOwner}>
@@ -112,6 +121,13 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
             <For each={plugin.permissions}>{(text) => <Permission text={text} plugin={plugin} />}</For>
           </dd>
         </Show>
+        <Show when={plugin.sandbox?.problem === null}>
+          <dt class="text-muted-foreground">May use</dt>
+          <dd class="wrap-anywhere whitespace-pre-line">
+            {explainReach(plugin.sandbox?.grants ?? null).join("\n")}
+          </dd>
+        </Show>
+        <Fact label="Refused" values={plugin.sandbox?.refused.slice(-3).map(({ target }) => target) ?? []} />
         <Fact label="Agent tools" values={plugin.tools.map(({ name }) => name)} />
       </dl>
       <Show when={plugin.newPermissions.length > 0}>
@@ -138,6 +154,15 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
       <div ref={actions} class="-ml-2 flex flex-wrap gap-0.5 empty:hidden">
         <Show when={plugin.hasSettings || ownPanel() || hasPreferences()}>
           <Action icon={Sliders} label="Settings" open={showsSettings()} run={setShowsSettings} />
+        </Show>
+        <Show when={plugin.sandbox}>
+          {(sandbox) => (
+            <Action
+              icon={Box}
+              label="Sandbox"
+              run={() => openDialog(() => import("./sandbox-dialog.tsx"), { plugin, sandbox: sandbox() })}
+            />
+          )}
         </Show>
         <Show when={isOwner && (plugin.enabled || !plugin.bundled)}>
           <Action icon={ScrollText} label="Log" open={showsLog()} run={setShowsLog} />

@@ -36,6 +36,7 @@ const TopLevel = eitherCase({
     provider: filledText(256).optional(),
     use_worktree: z.boolean().default(true),
     auto_approve: z.boolean().default(true),
+    sandboxed: z.boolean().default(false),
   }).optional(),
 });
 
@@ -81,6 +82,7 @@ function requestOf(params: z.infer<typeof TopLevel | typeof Child>): TaskRequest
       provider: start.provider ?? null,
       worktree: start.use_worktree,
       autoApprove: start.auto_approve,
+      sandboxed: start.sandboxed,
     },
   };
 }

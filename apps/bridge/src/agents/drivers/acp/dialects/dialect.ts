@@ -27,8 +27,8 @@ export type Signal =
 export interface Dialect {
   /** Found in its command line, or in the name that it gives. */
   name: string;
-  /** Gives the variables that it needs in order to ask before it acts. */
-  prepare?(command: Command): Promise<NodeJS.ProcessEnv>;
+  /** Gives the variables that it needs in order to ask before it acts. `command` may be wrapped for a sandbox, and `given` are the agent's own. */
+  prepare?(command: Command, given: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv>;
   /** Its arguments for signing in in a terminal, in place of the one that starts ACP. */
   terminalSignIn?: { without: string; args: string[]; isOnlyWay?: true };
   /** It takes a key as plain text and forgets it when it exits, so Trestle keeps it in this variable. */
@@ -49,7 +49,7 @@ export interface Dialect {
   untitled?: RegExp;
   signals?(method: string, params: unknown): Signal[];
   /** The text of the plan that a request asks to approve, if its input does not hold it. */
-  planOf?(request: ToolUpdate): string | undefined;
+  planOf?(request: ToolUpdate, reveal: (path: string) => string): string | undefined;
   /** The option lets it make any edit unasked from then on, also to its own settings. */
   allowsAllEdits?(option: ApprovalOption, call: ToolCall): boolean;
   isLimit?(error: RpcError): boolean;

@@ -15,9 +15,9 @@ export const gemini: Dialect = {
     const id = MODE_MESSAGE.exec(Chunk.safeParse(params).data?.update.content.text ?? "")?.[1];
     return id ? [{ type: "mode", id }] : [];
   },
-  planOf({ toolCallId, title }) {
+  planOf({ toolCallId, title }, reveal) {
     const path = toolCallId.startsWith("exit_plan_mode") ? PLAN_TITLE.exec(title ?? "")?.[1] : undefined;
-    return path && (readSmallFile(path) || `The plan in ${path} could not be read.`);
+    return path && (readSmallFile(reveal(path)) || `The plan in ${path} could not be read.`);
   },
   allowsAllEdits: ({ id }, { kind }) => id === "proceed_always" && kind === "edit",
 };

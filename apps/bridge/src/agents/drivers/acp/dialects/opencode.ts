@@ -42,10 +42,8 @@ export const opencode: Dialect = {
   untitled: /^New session - /,
   forksOnlyInPlace: true,
   /** Left alone, it edits and runs without asking. */
-  async prepare(command) {
-    const given = Config.parse(
-      parse(command.env.OPENCODE_CONFIG_CONTENT ?? "{}", [], { allowTrailingComma: true }) ?? {},
-    );
+  async prepare(command, { OPENCODE_CONFIG_CONTENT: content = "{}" }) {
+    const given = Config.parse(parse(content, [], { allowTrailingComma: true }) ?? {});
     return { OPENCODE_CONFIG_CONTENT: JSON.stringify(withQuestions(given, await readConfig(command))) };
   },
   signals(_, params) {

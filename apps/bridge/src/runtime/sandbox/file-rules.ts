@@ -1,0 +1,44 @@
+import { mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { Grants } from "@trestle/protocol/sandbox";
+import type { FileRules } from "@trestle/sandbox/protocol";
+import { expandHome, isInside, resolveLinks } from "@trestle/system/files";
+import type { HomePaths } from "@trestle/system/home";
+import { socketPath } from "@trestle/system/sockets";
+
+/** The library follows no link to a place that it is to grant. */
+export function joinRules(...all: Partial<FileRules>[]): FileRules {
+  const joined = (kind: keyof FileRules): string[] => [
+    ...new Set(all.flatMap((rules) => rules[kind] ?? []).map(resolveLinks)),
+  ];
+  return {
+    hidden: joined("hidden"),
+    readable: joined("readable"),
+    writable: joined("writable"),
+    frozen: joined("frozen"),
+  };
+}
+
+/** Trestle's home, and its sockets, which may lie elsewhere. */
+export const trestlesOwn = (paths: HomePaths): string[] => [paths.root, dirname(socketPath(paths, ""))];
+
+/** It holds the owner's token, so no grant reaches into it. */
+export const isTrestlesOwn = (paths: HomePaths, path: string): boolean =>
+  trestlesOwn(paths).some((folder) => isInside(resolveLinks(folder), resolveLinks(expandHome(path))));
+
+/** A place to write has to be there before the sandbox starts. */
+export async function rulesFor(
+  paths: HomePaths,
+  grants: Pick<Grants, "read" | "write">,
+): Promise<Partial<FileRules>> {
+  const usable = (listed: string[]): string[] =>
+    listed.filter((path) => !isTrestlesOwn(paths, path)).map(expandHome);
+  for (const path of usable(grants.write)) await mkdir(path, { recursive: true }).catch(() => {});
+  return { readable: usable(grants.read), writable: usable(grants.write) };
+}
+
+export function isHidden({ hidden, readable, writable }: FileRules, path: string): boolean {
+  const closest = (folders: string[]): number =>
+    Math.max(-1, ...folders.filter((folder) => isInside(folder, path)).map(({ length }) => length));
+  return closest(hidden) > closest([...readable, ...writable]);
+}

@@ -1,0 +1,19 @@
+import type { JSX } from "solid-js";
+import { useEnvironment } from "../../client/context.ts";
+import { Button } from "../../ui/button.tsx";
+import { useThread } from "../../workbench/thread-context.ts";
+import { openGrants } from "../projects/project-actions.ts";
+
+export default function ReviewGrants(): JSX.Element {
+  const environment = useEnvironment();
+  const { thread } = useThread();
+  const open = (): void => {
+    const project = environment.projects.find(thread.projectId);
+    if (project) openGrants(environment, project);
+  };
+  return (
+    <Button size="sm" class="self-start" onClick={open}>
+      Sandbox settings…
+    </Button>
+  );
+}
