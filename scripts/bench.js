@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ensureChromium } from "./chromium.js";
 import { build, install } from "./prepare.js";
 import { attempt, fail, ROOT, TOOL_ENV } from "./run.js";
+import { ensureSandboxTools } from "./sandbox-tools.js";
 
 const CACHE = join(ROOT, "node_modules", ".cache", "bench");
 
@@ -26,6 +27,7 @@ async function findTtyd() {
 if (process.platform !== "linux") fail("The benchmarks read memory from /proc, so they need Linux.");
 await install();
 await ensureChromium();
+await ensureSandboxTools();
 await build();
 mkdirSync(CACHE, { recursive: true });
 const table = join(CACHE, "table.md");

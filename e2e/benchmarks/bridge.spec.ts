@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { CLI } from "../support/bridge.ts";
+import { CLI, TestBridge } from "../support/bridge.ts";
 import { expect } from "../support/playwright.ts";
 import { followChannel, runPlugin } from "../support/plugins.ts";
+import { replaceBubblewrap } from "../support/sandbox.ts";
 import { startAndAsk, startBareServer, test } from "./baselines.ts";
 import { compare, interleave, median, percentile } from "./report.ts";
 
@@ -11,6 +12,8 @@ const IDLE_MS = 10_000;
 const pss = (pid) =>
   Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]) / 1024;
 const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+const pssWithChildren = (pid) =>
+  childrenOf(pid).reduce((sum, child) => sum + pssWithChildren(child), pss(pid));
 
 /** A stopped home with ten idle threads and that many plugins on, and the way to start it. */
 async function prepare(bridge, plugins) {
@@ -52,13 +55,56 @@ for (const plugins of [0, 20]) {
     await expect.poll(() => childrenOf(running[0].pid)).toHaveLength(plugins);
     await delay(IDLE_MS);
     if (plugins)
-      compare("Each idle worker (PSS)", "MiB", median(childrenOf(running[0].pid).map(pss)), null, {
-        most: 16,
-      });
+      compare(
+        "Each idle worker (PSS)",
+        "MiB",
+        median(childrenOf(running[0].pid).map(pssWithChildren)),
+        null,
+        {
+          most: 16,
+        },
+      );
     else compare("Idle memory (PSS)", "MiB", ...running.map(({ pid }) => pss(pid)), { over: 30 });
     for (const { stop } of running) await stop();
   });
 }
+
+test("what the sandbox adds to a worker", async ({ bridge }) => {
+  const bare = new TestBridge();
+  replaceBubblewrap(bare);
+  await bare.start();
+  const kinds = [
+    ["No sandbox", bare, {}],
+    ["Declares nothing", bridge, {}],
+    ["Confined", bridge, { "trestle-sandbox.json": "{}" }],
+  ];
+  const run = ([, host, files], id) => runPlugin(host, id, { server: ";", files });
+  try {
+    for (const [index, kind] of kinds.entries()) await run(kind, `timed-${index}`);
+    const times = await interleave(
+      15,
+      kinds.map(([, { api }], index) => async () => {
+        await api.plugins.disable.mutate({ id: `timed-${index}` });
+        const start = performance.now();
+        await api.plugins.enable.mutate({ id: `timed-${index}` });
+        return performance.now() - start;
+      }),
+    );
+    const workers = [];
+    for (const [index, kind] of kinds.entries()) {
+      const before = childrenOf(kind[1].child.pid);
+      for (let count = 0; count < 5; count++) await run(kind, `idle-${index}-${count}`);
+      workers.push(childrenOf(kind[1].child.pid).filter((pid) => !before.includes(pid)));
+    }
+    await delay(IDLE_MS);
+    for (const [index, [name]] of kinds.entries()) {
+      const memory = median(workers[index].map(pssWithChildren));
+      console.log(`${name}: starts in ${times[index].toFixed(0)} ms, idles at ${memory.toFixed(1)} MiB`);
+    }
+  } finally {
+    await bare.dispose();
+  }
+});
 
 test("latency while plugins spin, flood and crash", async ({ bridge }) => {
   await bridge.settled(await bridge.newThread(await bridge.addProject()));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { improvise } from "../support/agent.ts";
-import { expectAccessible } from "../support/axe.ts";
+import { expectAccessible, expectAccessibleOnPhone } from "../support/axe.ts";
 import { becomes, checkedProject, MENDING, untilExists } from "../support/checks.ts";
 import { approval, button, chooseFromMenu, items } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send, test } from "../support/playwright.ts";
@@ -9,13 +9,6 @@ import { configureGit, read, startReview, write } from "../support/review.ts";
 const row = (page, title) => page.locator("[data-thread-row]", { hasText: title }).last();
 const named = (page, name) => page.getByRole("region", { name, exact: true });
 const dialog = (page) => page.getByRole("dialog");
-
-async function onPhone(page, what) {
-  const size = page.viewportSize();
-  await page.setViewportSize({ width: 390, height: 800 });
-  await expectAccessible(page, what);
-  await page.setViewportSize(size);
-}
 
 test("a check is allowed, fails, is fixed, and goes stale", async ({ page, bridge }) => {
   const files = {
@@ -40,6 +33,10 @@ test("a check is allowed, fails, is fixed, and goes stale", async ({ page, bridg
   await expectAccessible(page, "A failed check");
 
   await button(check, "Fix until it passes").click();
+  await expect(dialog(page).getByRole("radio", { name: "Switch to Sandboxed" })).toBeChecked();
+  await expectAccessible(page, "Before fixing rounds");
+  await button(dialog(page), "Start").click();
+  await expect(button(page, "Access: Sandboxed")).toBeVisible();
   await expect(row(page, "Work")).toContainText("Fixing 1/3");
   write(bridge.folder, { gate: "" });
   await expect(page.locator("[data-turn='2']")).toContainText("Check passed");
@@ -60,6 +57,7 @@ test("attempts are started from home, compared, followed up and picked from", as
   await composer(page).fill(
     "shell true\ngit branch --show-current | sed 's/.*-2$/BROKEN/; s/trestle.*/fine/' > src/new",
   );
+  await expect(button(page, "Access: Sandboxed")).toBeVisible();
   await expectAccessible(page, "Attempts on the home page");
   await composer(page).press("Enter");
   const [first, second] = [named(page, "Attempt 1"), named(page, "Attempt 2")];
@@ -71,7 +69,7 @@ test("attempts are started from home, compared, followed up and picked from", as
   await button(page, "Send to all").click();
   for (const column of [first, second]) await expect(column).toContainText("$0.25");
   await expectAccessible(page, "Attempts");
-  await onPhone(page, "Attempts on a phone");
+  await expectAccessibleOnPhone(page, "Attempts on a phone");
 
   await button(first, "Pick").click();
   await expect(page.getByText("Archived 1 other attempt")).toBeVisible();
@@ -127,7 +125,7 @@ test("the radar marks clashes unasked, and the queue lands in its order and wait
   );
   await expect(page.getByText("Clash")).toHaveCount(0);
   await expectAccessible(page, "The landing queue");
-  await onPhone(page, "The landing queue on a phone");
+  await expectAccessibleOnPhone(page, "The landing queue on a phone");
 
   await button(page, "Review").click();
   await expect(button(page, "Show: Since it was queued")).toBeVisible();

@@ -164,10 +164,10 @@ test("a linked plugin reloads when a part of it changes, and not for files that 
   const server = `
     method("lib", () => lib);
     const lib = require("./lib.cjs");
-    for (const name of ["cache.json", "out.log", "made.js"]) require("node:fs").writeFileSync(__dirname + "/" + name, "" + process.pid);`;
+    for (const name of ["cache.json", "out.log", "made.js"]) require("node:fs").writeFileSync(__dirname + "/" + name, "" + Math.random());`;
   const busy = await runPlugin(bridge, "busy", { server, web: ";", files }, "link");
   const quiet = await runPuppet(bridge, "quiet", { server, files }, "link");
-  const quietPid = await quiet.inside(() => process.pid);
+  const quietPid = await quiet.pid();
   await quiet.inside((api) => {
     setInterval(() => require("node:fs").writeFileSync(`${api.rootDir}/${Date.now() % 7}.js`, "1"), 50);
   });
@@ -193,7 +193,7 @@ test("a linked plugin reloads when a part of it changes, and not for files that 
   await expect.poll(busy.row).toMatchObject({ state: "failed" });
   bridge.writeFolder("plugins/busy", { "lib.cjs": "module.exports = 3;" });
   await expect.poll(() => busy.call("lib")).toBe(3);
-  expect(await quiet.inside(() => process.pid)).toBe(quietPid);
+  expect(await quiet.pid()).toBe(quietPid);
 });
 
 test("an edit during a start is not missed, and a plugin that writes its own assets comes to rest", async () => {
@@ -201,7 +201,7 @@ test("an edit during a start is not missed, and a plugin that writes its own ass
   const server = `
     const fs = require("node:fs");
     const lib = require("./lib.cjs");
-    fs.writeFileSync(__dirname + "/assets/made.txt", "" + process.pid);
+    fs.writeFileSync(__dirname + "/assets/made.txt", "" + Math.random());
     api.log.info("read " + lib);
     while (!fs.existsSync(__dirname + "/go")) await require("node:timers/promises").setTimeout(20);`;
   const files = { "lib.cjs": "module.exports = 1;", "assets/made.txt": "" };

@@ -33,9 +33,9 @@ async function setUp(...parts) {
       plugin.call("notify", { method, params: { session_id: id, ...params } }),
     expectThread: (thread, fields) => expect.poll(() => get(thread)).toMatchObject(fields),
     async crash() {
-      const pid = await plugin.call("pid");
+      const pid = await plugin.pid();
       process.kill(pid, "SIGKILL");
-      await expect.poll(() => plugin.call("pid").catch(() => pid)).not.toBe(pid);
+      await expect.poll(() => plugin.pid().catch(() => pid)).not.toBe(pid);
     },
   };
 }

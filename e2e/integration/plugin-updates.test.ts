@@ -76,7 +76,7 @@ test("a bridge killed during an update comes back as it was, and leaves no worke
   const { bridge, plugin, expectFirstVersion } = await setUp();
   const updating = bridge.cli(["plugin", "install", writePlugin(bridge, id, later("2.0.0", HANGS))]);
   await expect.poll(plugin.log).toMatch(/pid \d+/);
-  const pid = Number(/pid (\d+)/.exec(await plugin.log())[1]);
+  const pid = plugin.outerPid(Number(/pid (\d+)/.exec(await plugin.log())[1]));
   await bridge.stop("SIGKILL");
   await updating;
   await bridge.start();

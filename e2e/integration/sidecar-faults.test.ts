@@ -9,7 +9,7 @@ let bystanderPid: number;
 beforeAll(async () => {
   await bridge.start();
   bystander = await runSidecar(bridge, "bystander");
-  bystanderPid = await bystander.call("pid");
+  bystanderPid = await bystander.pid();
 });
 afterAll(() => bridge.dispose());
 
@@ -48,11 +48,11 @@ describe.concurrent("a sidecar fails alone", () => {
   ])("%s", async ([id, fault, cause], { expect }) => {
     const script = `methods.fail = (_, id) => { ${fault}; return never(); };`;
     const plugin = await runSidecar(bridge, id, { script });
-    const pid = await plugin.call("pid");
+    const pid = await plugin.pid();
     await expect(plugin.call("fail")).rejects.toThrow(cause);
     await expect.poll(plugin.row).toMatchObject({ state: "failed", error: expect.stringMatching(cause) });
     expect(isRunning(pid)).toBe(false);
-    expect(await bystander.call("pid")).toBe(bystanderPid);
+    expect(await bystander.pid()).toBe(bystanderPid);
   });
 
   test("one that gives up a late call when asked goes on running", async ({ expect }) => {
@@ -68,7 +68,7 @@ describe.concurrent("a sidecar fails alone", () => {
       script: `methods.tick = () => new Promise((resolve) => process.once("SIGUSR2", resolve).stderr.write(process.pid + "\\n"));`,
     });
     await expect(plugin.call("echo")).rejects.toThrow('still busy with "tick"');
-    process.kill(Number(await plugin.log()), "SIGUSR2");
+    process.kill(plugin.outerPid(Number(await plugin.log())), "SIGUSR2");
     expect([await plugin.received("echo"), await plugin.received("$/cancelRequest")]).toEqual([[], []]);
   });
 
@@ -76,7 +76,7 @@ describe.concurrent("a sidecar fails alone", () => {
     const plugin = await runSidecar(bridge, "stays", {
       script: `methods["plugin.shutdown"] = never; process.on("SIGTERM", () => {}); setInterval(() => {}, 1000);`,
     });
-    const pid = await plugin.call("pid");
+    const pid = await plugin.pid();
     expect(await bridge.api.plugins.disable.mutate({ id: "stays" })).toMatchObject({
       state: "disabled",
       error: expect.stringContaining('did not exit within 3 s of "plugin.shutdown"'),
@@ -97,7 +97,7 @@ describe.concurrent("a sidecar fails alone", () => {
       state: "running",
       error: null,
     });
-    expect(await bystander.call("pid")).toBe(bystanderPid);
+    expect(await bystander.pid()).toBe(bystanderPid);
   });
 
   test.for([

@@ -153,7 +153,7 @@ test("turning it off cancels the call in flight, sends shutdown, and ends what i
       methods.hang = () => { console.error("hanging"); return never(); };
       methods["plugin.shutdown"] = (params) => { console.error("shutdown", params); setImmediate(process.exit); };`,
   });
-  const pids = await plugin.call("pids");
+  const pids = (await plugin.call("pids")).map(plugin.outerPid);
   const hanging = expect(plugin.call("hang")).rejects.toThrow("was stopped");
   await expect.poll(plugin.log).toContain("hanging");
   expect(await bridge.api.plugins.disable.mutate({ id: "polite" })).toMatchObject({ error: null });

@@ -104,13 +104,13 @@ test("storage keeps JSON for each plugin, within its limits", async () => {
 });
 
 test("an unhandled rejection shows on the row, unless it is the API's own", async () => {
-  const { inside, row } = await setUp();
-  const pid = await inside((api) => void api.storage.get("") || process.pid);
+  const { inside, pid, row } = await setUp();
+  const before = await pid((api) => void api.storage.get("") || process.pid);
   await inside(() => {});
   expect(await row()).toMatchObject({ error: null });
   await inside(() => void setTimeout(() => Promise.reject(new Error("Nobody caught me"))));
   await expect.poll(row).toMatchObject({ state: "running", error: "Unhandled rejection: Nobody caught me" });
-  expect(await inside(() => process.pid)).toBe(pid);
+  expect(await pid()).toBe(before);
 });
 
 test("register and publish throw at once for what breaks their rules", async () => {
@@ -213,7 +213,7 @@ test("a channel has no replay, outlasts a reload, and keeps the newest 64 for wh
 });
 
 test("teardown aborts calls, runs cleanups newest first with storage, and then refuses everything", async () => {
-  const { bridge, id, call, inside, log } = await setUp({
+  const { bridge, id, call, pid, log } = await setUp({
     server: `
       const note = (line) => require("node:fs").appendFileSync(api.dataDir + "/order", line + "\\n");
       const tool = { name: "a", description: "", inputSchema: { type: "object" }, access: "read" };
@@ -234,7 +234,7 @@ test("teardown aborts calls, runs cleanups newest first with storage, and then r
         note("newest");
       });`,
   });
-  const child = await inside(() => require("node:child_process").spawn("sleep", ["300"]).pid);
+  const child = await pid(() => require("node:child_process").spawn("sleep", ["300"]).pid);
   const waiting = expect(call("wait")).rejects.toThrow("The plugin was stopped");
   await expect.poll(log).toBe("waiting");
   await bridge.api.plugins.disable.mutate({ id });

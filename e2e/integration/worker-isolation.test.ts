@@ -7,17 +7,15 @@ import { isRunning, ROOT } from "../support/bridge.ts";
 import { followChannel, pluginHandle, runPlugin, runPuppet, writePlugin } from "../support/plugins.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
-const pid = () => process.pid;
-
 /** A thread in mid-turn and another plugin. `expectUnharmed` shows that both went on. */
 async function withBystanders(config) {
   const bridge = await startBridge(config);
   const other = await runPuppet(bridge, "bystander");
-  const before = await other.inside(pid);
+  const before = await other.pid();
   const { prompt, open } = gate(bridge);
   const thread = await bridge.newThread(await bridge.addProject(), prompt);
   const expectUnharmed = async () => {
-    expect(await other.inside(pid)).toBe(before);
+    expect(await other.pid()).toBe(before);
     open();
     expect(await bridge.turn(thread, "say still here")).toBe("still here");
     expect((await bridge.items(thread)).map(({ type }) => type)).not.toContain("notice");
@@ -42,9 +40,9 @@ const CRASHES = {
 
 test("a crash fails the calls in flight with its reason, and the plugin comes back alone", async () => {
   const { bridge, expectUnharmed } = await withBystanders();
-  const { id, inside, row } = await runPuppet(bridge);
+  const { id, inside, pid, row } = await runPuppet(bridge);
   for (const [reason, crash] of Object.entries(CRASHES)) {
-    const child = await inside(() => require("node:child_process").spawn("sleep", ["300"]).pid);
+    const child = await pid(() => require("node:child_process").spawn("sleep", ["300"]).pid);
     const waiting = expect(inside(() => new Promise(() => {}))).rejects.toThrow(reason);
     await expect(inside(`() => new Promise(${crash})`)).rejects.toThrow(reason);
     await waiting;
@@ -66,7 +64,7 @@ test("the third crash leaves a plugin off, across a restart, until the user turn
   await bridge.stop();
   await bridge.start();
   await expect.poll(row).toMatchObject(halted);
-  await expect(inside(pid)).rejects.toThrow("three times");
+  await expect(inside(() => {})).rejects.toThrow("three times");
   expect(await bridge.api.plugins.enable.mutate({ id })).toMatchObject({ state: "running", error: null });
 });
 
@@ -105,13 +103,13 @@ test("what spins or hangs meets its deadline, and what only blocks does not", as
       await expect.poll(log).toBe("aborted");
     },
     async spin() {
-      const { inside, row } = await runPuppet(bridge, "spinner");
-      const spinner = await inside(() => {
+      const { inside, pid, row } = await runPuppet(bridge, "spinner");
+      const spinner = await pid();
+      await inside(() => {
         require("node:os").setPriority(19);
         setTimeout(() => {
           while (true);
         });
-        return process.pid;
       });
       await expect.poll(row).toMatchObject({
         state: "running",
@@ -125,8 +123,8 @@ test("what spins or hangs meets its deadline, and what only blocks does not", as
     },
     async cleanup() {
       const server = "api.onDeactivate(() => new Promise(() => {}));";
-      const { id, inside, log } = await runPuppet(bridge, "lingerer", { server });
-      const lingerer = await inside(pid);
+      const { id, pid, log } = await runPuppet(bridge, "lingerer", { server });
+      const lingerer = await pid();
       expect(await plugins.disable.mutate({ id })).toMatchObject({ state: "disabled" });
       expect([await log(), isRunning(lingerer)]).toEqual([
         expect.stringContaining("within 5 seconds"),
@@ -172,7 +170,7 @@ test("50 reloads leave no process, timer or listener", { timeout: 120_000 }, asy
     setInterval(() => api.rpc.publish("tick", 1), 50);
     api.mcp.registerTool({ name: "a", description: "", inputSchema: { type: "object" }, access: "read" }, () => 1);
     method("pids", () => [process.pid, child.pid]);`;
-  const { id, call } = await runPlugin(await bridge.start(), "busy", { server }, "link");
+  const { id, call, outerPid } = await runPlugin(await bridge.start(), "busy", { server }, "link");
   await followChannel(bridge.api, id, "tick");
   // A listener that was left would keep its worker alive, and with that a ChildProcess and its sockets.
   const census = async () => {
@@ -183,7 +181,7 @@ test("50 reloads leave no process, timer or listener", { timeout: 120_000 }, asy
   expect(before.ChildProcess).toBeGreaterThan(0);
   const pids = [];
   for (let reload = 0; reload < 50; reload++) {
-    pids.push(...(await call("pids")));
+    pids.push(...(await call("pids")).map(outerPid));
     await bridge.api.plugins.reload.mutate({ id });
   }
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);

@@ -19,3 +19,10 @@ export async function expectAccessible(page, view) {
     expect.soft(found, `${view}, in ${colorScheme}`).toEqual([]);
   }
 }
+
+export async function expectAccessibleOnPhone(page, view) {
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expectAccessible(page, view);
+  await page.setViewportSize(size);
+}

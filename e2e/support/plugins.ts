@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+
 /** A valid manifest in T3 Code's format. A field set to undefined is left out. */
 export const manifest = (id, fields = {}) => ({
   id,
@@ -39,8 +41,28 @@ export function pluginHandle(bridge, id) {
     call: (method, input) => bridge.api.plugins.invoke.mutate({ id, method, input }),
     row: async () => (await bridge.api.plugins.list.query()).find((plugin) => plugin.id === id),
     log: async () => (await bridge.api.plugins.log.query({ id })).map(({ text }) => text).join("\n"),
+    outerPid: (pid) => outerPid(bridge, id, pid),
     save: (patch) => bridge.api.plugins.saveSettings.mutate({ id, patch }),
   };
+}
+
+/** A sandbox numbers its own processes. This is the machine's number for a running one of a plugin. */
+function outerPid(bridge, id, inner) {
+  if (process.platform !== "linux") return inner;
+  const isIt = (pid) => {
+    try {
+      const [, ...numbers] = /^NSpid:\s(.*)/m
+        .exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]
+        .split("\t");
+      const mounts = readFileSync(`/proc/${pid}/mountinfo`, "utf8");
+      return numbers.at(-1) === `${inner}` && mounts.includes(`${bridge.home}/plugins/data/${id} `);
+    } catch {
+      return false;
+    }
+  };
+  const found = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isIt(name));
+  if (found.length !== 1) throw new Error(`${id} has ${found.length} processes with the number ${inner}`);
+  return Number(found[0]);
 }
 
 /** The rows of all but the plugins that come with Trestle. */
@@ -71,7 +93,8 @@ export async function runPuppet(bridge, id = "puppet", parts = {}, how = "instal
     if (threw ?? rejected) throw new Error((threw ?? rejected).message);
     return value;
   };
-  return { ...plugin, inside, outcome };
+  const pid = async (work = () => process.pid) => plugin.outerPid(await inside(work));
+  return { ...plugin, inside, outcome, pid };
 }
 
 /** Resolves, once the bridge is listening, with an array that the channel's values are added to. */

@@ -61,6 +61,7 @@ export function sidecarHandle(bridge, id) {
   return {
     ...handle,
     id,
+    pid: async () => handle.outerPid(await handle.call("pid")),
     /** Has the sidecar make a callback. Resolves with its result, or with its error: `{ code, message }`. */
     async host(name, params) {
       const { result, error } = await handle.call("callback", { method: `host.${name}`, params });
