@@ -56,11 +56,12 @@ test("every procedure declares its access, and none lets a guest change anything
 const BEYOND_OWNERS = {
   nothing: "/api/pair /frame/t3 /frame/planeai /frame/preview /frame/assets/:name",
   "agent environment": "/mcp",
-  // These four are open to agents, so each must do what one of the MCP tools does.
+  // These five are open to agents, so each must do what one of the MCP tools does.
   "session filtered": "environment.status projects.list tasks.list tasks.get threads.list",
   "session thread": "threads.get threads.report threads.watchOne transcript.page",
-  "write environment": "tasks.create tasks.move tasks.start threads.create",
-  "write thread": "conversation.send",
+  "write environment": "tasks.create tasks.move tasks.start",
+  "delegate environment": "threads.create",
+  "delegate thread": "conversation.send",
   "read environment": `plugins.list plugins.settings plugins.watchSettings plugins.look plugins.invoke plugins.follow
     /api/plugins/:id/web.js /api/plugins/:id/assets/*name`,
   "read filtered": `plugins.watch projects.watch search.transcripts tasks.titles tasks.watch tasks.watchDescription
@@ -115,9 +116,14 @@ test.for([
     may: ({ access }) => ["session", "agent"].includes(access),
   },
   {
+    who: "an outside agent that calls itself sandboxed",
+    terms: () => ({ role: "agent", mode: "sandboxed" }),
+    may: ({ access }) => ["session", "agent"].includes(access),
+  },
+  {
     who: "an agent with full access",
     terms: () => ({ role: "agent", mode: "full-access" }),
-    may: ({ access }) => ["session", "write", "agent"].includes(access),
+    may: ({ access }) => ["session", "write", "delegate", "agent"].includes(access),
   },
 ])("$who is let through only where that is declared", async ({ terms, may }) => {
   const { token } = await bridge.api.access.createToken.mutate(terms());

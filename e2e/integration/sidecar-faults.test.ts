@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, test } from "vitest";
 import { isRunning, TestBridge } from "../support/bridge.ts";
+import { replaceBubblewrap } from "../support/sandbox.ts";
 import { PROGRAM, runSidecar, trySidecar } from "../support/sidecars.ts";
 
 const bridge = new TestBridge();
@@ -29,7 +30,6 @@ describe.concurrent("a sidecar fails alone", () => {
       `methods["$/cancelRequest"] = () => send({ id, result: 1 })`,
       /something other than error -32800/,
     ],
-    ["closes-stdout", "fs.closeSync(1)", /closed its stdout/],
     ["prints", `console.log("Loading…")`, /other than JSON-RPC to stdout.*It wrote: Loading…/],
     ["wrong-id", "send({ id: id + 1, result: 1 })", /wrong id/],
     ["text-id", "send({ id: String(id), result: 1 })", /wrong id/],
@@ -53,6 +53,19 @@ describe.concurrent("a sidecar fails alone", () => {
     await expect.poll(plugin.row).toMatchObject({ state: "failed", error: expect.stringMatching(cause) });
     expect(isRunning(pid)).toBe(false);
     expect(await bystander.pid()).toBe(bystanderPid);
+  });
+
+  // A sandbox holds the pipe open, so there it is found out only by its silence.
+  test("with no sandbox, one that closes its stdout is stopped at once", async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const bare = new TestBridge();
+    onTestFinished(() => bare.dispose());
+    replaceBubblewrap(bare);
+    const script = "methods.fail = () => { fs.closeSync(1); return never(); };";
+    const plugin = await runSidecar(await bare.start(), "closes", { script });
+    await expect(plugin.call("fail")).rejects.toThrow("closed its stdout");
   });
 
   test("one that gives up a late call when asked goes on running", async ({ expect }) => {

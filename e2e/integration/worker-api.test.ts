@@ -213,7 +213,7 @@ test("a channel has no replay, outlasts a reload, and keeps the newest 64 for wh
 });
 
 test("teardown aborts calls, runs cleanups newest first with storage, and then refuses everything", async () => {
-  const { bridge, id, call, pid, log } = await setUp({
+  const { bridge, id, call, inside, pid, log } = await setUp({
     server: `
       const note = (line) => require("node:fs").appendFileSync(api.dataDir + "/order", line + "\\n");
       const tool = { name: "a", description: "", inputSchema: { type: "object" }, access: "read" };

@@ -77,8 +77,8 @@ process.on("uncaughtException", (error) => {
   if (process.listenerCount("uncaughtException") === 1)
     outbox.send({ type: "crashed", failure: failureOf(error) });
 });
-// The bridge is gone, so nobody else will end what the plugin started.
-socket.on("close", () => process.kill(-process.pid, "SIGKILL"));
+// The bridge is gone, so nobody else will end what the plugin started. 0 is its own process group.
+socket.on("close", () => process.kill(0, "SIGKILL"));
 // A child that the plugin forks must not inherit the heap limit.
 process.execArgv = [];
 
