@@ -5,12 +5,14 @@ import { becomes, checkedProject, MENDING, untilExists } from "../support/checks
 import { approval, button, chooseFromMenu, items } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send, test } from "../support/playwright.ts";
 import { configureGit, read, startReview, write } from "../support/review.ts";
+import { shareAgentState } from "../support/sandbox.ts";
 
 const row = (page, title) => page.locator("[data-thread-row]", { hasText: title }).last();
 const named = (page, name) => page.getByRole("region", { name, exact: true });
 const dialog = (page) => page.getByRole("dialog");
 
-test("a check is allowed, fails, is fixed, and goes stale", async ({ page, bridge }) => {
+test("a check is allowed, fails, is fixed, and goes stale", async ({ page, scratch }) => {
+  const bridge = await shareAgentState(scratch).start();
   const files = {
     "trestle.json": '{"check": "sh check.sh"}',
     "check.sh": "! grep -rn BROKEN src",

@@ -75,7 +75,7 @@ test("a plugin's needs are shown as it is added, and what it is refused can be g
   await button(dialog(page), "Grant").click();
   await look(page, "A plugin's sandbox");
   await button(dialog(page), "Save and restart it").click();
-  await expect(row).toContainText(`Connect to 127.0.0.1:${bridge.port}`);
+  await expect(row).toContainText(`Connect to forecast.example, 127.0.0.1:${bridge.port}`);
   await expect(row).not.toContainText("Refused");
   await button(row, "Log").click();
   await expect(row).toContainText("Reached");

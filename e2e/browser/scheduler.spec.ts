@@ -25,6 +25,8 @@ test("over plain HTTP under a host name, a schedule is made, run and deleted", a
   await button(dialog, "Run now: Tidy <up>").click();
   await expect(dialog.getByRole("list", { name: "Recent runs" })).toContainText(/APP-1 Tidy <up>.*Started/);
   await button(dialog, "Edit: Tidy <up>").click();
+  // That line moves the buttons as it arrives.
+  await expect(dialog.getByRole("status")).toContainText("Next run");
   await button(dialog, "Delete…").click();
   await button(dialog, "Delete for good").click();
   await expect(dialog.getByRole("list", { name: "Schedules" })).toBeHidden();

@@ -2,12 +2,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { texts } from "../support/agent.ts";
-import { TEST_AGENT } from "../support/bridge.ts";
 import { becomes, untilExists } from "../support/checks.ts";
 import { enter } from "../support/preview.ts";
 import { history } from "../support/repositories.ts";
 import { configureGit, read, write } from "../support/review.ts";
-import { replaceBubblewrap, startSandboxed, startServer, viaProxy } from "../support/sandbox.ts";
+import {
+  replaceBubblewrap,
+  shareAgentState,
+  startSandboxed,
+  startServer,
+  viaProxy,
+} from "../support/sandbox.ts";
 import { fileText, terminalConfig, terminalFor } from "../support/terminals.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
@@ -178,12 +183,7 @@ test("its tools start and prompt only sandboxes like its own", async () => {
 });
 
 test("a change of mode restarts the agent and the server, and a turn goes on", async () => {
-  const bridge = scratchBridge();
-  const state = bridge.writeFolder("state");
-  bridge.writeConfig({
-    providers: { test: { ...TEST_AGENT, env: { AGENT_STATE: state }, sandbox: { write: [state] } } },
-  });
-  await bridge.start();
+  const bridge = await shareAgentState(scratchBridge()).start();
   const project = await bridge.addProject();
   const recipe = { run: "echo side$SANDBOX_RUNTIME; sleep 1000" };
   await bridge.api.workspace.saveRecipe.mutate({ projectId: project.id, recipe });

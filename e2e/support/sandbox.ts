@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { texts } from "./agent.ts";
+import { TEST_AGENT } from "./bridge.ts";
 import { configureGit, write } from "./review.ts";
 
 /** A server that counts its visits. `close` ends it. */
@@ -57,4 +58,13 @@ export function replaceBubblewrap(bridge, script) {
   return {
     restore: () => existsSync(join(folder, "bwrap")) || symlinkSync("/usr/bin/bwrap", join(folder, "bwrap")),
   };
+}
+
+/** For a bridge that has not started. The test agent then resumes its conversation on either side of a sandbox's wall. */
+export function shareAgentState(bridge) {
+  const state = bridge.writeFolder("state");
+  bridge.writeConfig({
+    providers: { test: { ...TEST_AGENT, env: { AGENT_STATE: state }, sandbox: { write: [state] } } },
+  });
+  return bridge;
 }

@@ -29,6 +29,14 @@ const PLACES: Record<string, string> = {
   $WORKTREES: "threads' worktrees",
 };
 
+const named = (grant: string): string => PLACES[grant] ?? grant;
+
+/** In plain words, a line for each kind. */
+export const sumUpGrants = (grants: Grants): string[] =>
+  GRANT_KINDS.filter((kind) => grants[kind].length > 0).map(
+    (kind) => `${VERBS[kind]} ${grants[kind].map(named).join(", ")}`,
+  );
+
 /** In plain words, a line each. */
 export const explainGrants = (grants: Grants): string[] =>
-  GRANT_KINDS.flatMap((kind) => grants[kind].map((each) => `${VERBS[kind]} ${PLACES[each] ?? each}`));
+  GRANT_KINDS.flatMap((kind) => grants[kind].map((each) => `${VERBS[kind]} ${named(each)}`));

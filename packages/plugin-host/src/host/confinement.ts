@@ -8,7 +8,8 @@ const KEPT_REFUSALS = 20;
 
 /** How one plugin's backend is confined, and what it has been refused. */
 export class Confinement {
-  private problem: string | null = null;
+  /** Why the machine could make no sandbox, when that was last tried. */
+  problem: string | null = null;
   private refused: Refused[] = [];
 
   constructor(private readonly sandbox: BackendSandbox | undefined) {}

@@ -184,6 +184,22 @@ export class PluginHost {
     });
   }
 
+  /** For the rows of those that are off, which have not looked for one yet. */
+  async lookForSandbox(): Promise<void> {
+    const problem = (await this.workbench.sandbox?.problem()) ?? null;
+    for (const [id, { confinement, row }] of this.plugins) {
+      if (
+        !row.sandbox ||
+        row.state === "running" ||
+        row.state === "starting" ||
+        confinement.problem === problem
+      )
+        continue;
+      confinement.problem = problem;
+      this.changes.notify(id);
+    }
+  }
+
   /** A sandbox sees the folders that there were when it started. */
   projectsChanged(): void {
     for (const [id, { row }] of this.plugins) {

@@ -59,6 +59,7 @@ export const pluginsRouter = (paths: HomePaths, plugins: PluginHost, programs: U
       await plugins.read(input.id);
       return plugins.require(input.id).row;
     }),
+    lookForSandbox: anyOwner.mutation(() => plugins.lookForSandbox()),
     confine: owner
       .input(z.object({ confinement: PluginConfinement.nullable() }))
       .mutation(({ input: { id, confinement } }) => {

@@ -17,7 +17,8 @@ const openAddPlugin = (folder?: LocalFolder): void =>
   openDialog(() => import("./add-plugin-dialog.tsx"), { folder });
 
 export default function PluginsSection(): JSX.Element {
-  const { plugins, isOwner } = useEnvironment();
+  const { api, plugins, isOwner } = useEnvironment();
+  if (isOwner) api.plugins.lookForSandbox.mutate().catch(() => {});
   const sorted = createMemo(() => plugins.rows().toSorted((a, b) => a.name.localeCompare(b.name)));
   const rows = (): Plugin[] => sorted().filter(({ bundled }) => !bundled);
   const included = (): Plugin[] => sorted().filter(({ bundled }) => bundled);
