@@ -36,7 +36,9 @@ test("a sandboxed thread asks about a host, and is granted a folder that it was 
   await look(page, "A refused file");
   await button(refusal, "Sandbox settings…").click();
   await expect(dialog(page).getByLabel("Hosts to connect to")).toHaveValue(`127.0.0.1:${server.port}`);
+  await expect(dialog(page).getByLabel("Files and folders to change")).toHaveValue(`${bridge.userHome}/data`);
   await look(page, "A project's grants");
+  await dialog(page).getByLabel("Files and folders to change").clear();
   await button(dialog(page), "Add these").click();
   await dialog(page).getByLabel("Files and folders to read").fill("notes");
   await button(dialog(page), "Save").click();

@@ -54,7 +54,7 @@ test("every procedure declares its access, and none lets a guest change anything
 
 // Declaring a wider access level is not enough: it has to be added here, where a reviewer sees it.
 const BEYOND_OWNERS = {
-  nothing: "/api/pair /frame/t3 /frame/planeai /frame/preview /frame/assets/:name",
+  nothing: "/api/pair /frame/t3 /frame/planeai /frame/preview /frame/assets/:name /hooks/:id/:path",
   "agent environment": "/mcp",
   // These five are open to agents, so each must do what one of the MCP tools does.
   "session filtered": "environment.status projects.list tasks.list tasks.get threads.list",

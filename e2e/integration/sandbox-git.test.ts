@@ -35,6 +35,38 @@ test.each([
   },
 );
 
+test.each([
+  ["files", []],
+  ["reftable", ["--ref-format=reftable"]],
+])(
+  "with %s, its other branches, tags and stashes last, and come out when it leaves the mode",
+  async (_, flags) => {
+    const bridge = await useGitPrograms(scratchBridge()).start();
+    configureGit(bridge);
+    const path = bridge.writeFolder("app");
+    bridge.git(path, "init", "--initial-branch=main", ...flags);
+    commit(bridge, path, { "README.md": "Hello\n" }, "First");
+    bridge.git(path, "tag", "users");
+    const t = await startSandboxed(bridge, { project: await bridge.api.projects.add.mutate({ path }) });
+    const stash = (name) => `echo ${name} >> README.md && git stash push -qm ${name}`;
+    const work = `git switch -qc side && ${COMMIT("side")} && git tag -am Release v1 && git switch -q - && ${stash("one")} && ${stash("two")}`;
+    expect(await t.attempt(work)).toEqual({ ok: true, output: "" });
+    commit(bridge, path, { "base.txt": "" }, "Base");
+    expect((await t.attempt("git tag && git stash list | wc -l")).output).toBe("users\nv1\n2");
+    await t.setMode("approval-required");
+    const listed = (...args) => bridge.git(path, ...args).split("\n");
+    expect(listed("stash", "list", "--format=%s").map((line) => line.replace(/.* /, ""))).toEqual([
+      "two",
+      "one",
+    ]);
+    expect(listed("for-each-ref", "--format=%(subject)", "refs/heads/sandbox", "refs/tags/sandbox")).toEqual([
+      "side",
+      "Release",
+    ]);
+    expect((await t.notices())[0].text).toMatch(/kept as sandbox\/.*\/side, sandbox\/.*\/v1/);
+  },
+);
+
 test("it follows the user's own commits and a renamed branch, and keeps a branch that it makes", async () => {
   const bridge = await startBridge();
   const t = await startSandboxed(bridge);

@@ -56,6 +56,30 @@ describe("another host", () => {
     expect(await next.attempt(`curl --silent http://${host}/`)).toMatchObject({ ok: false });
   });
 
+  test("that is granted meanwhile is let through in every thread that waits for it", async () => {
+    const bridge = await startBridge();
+    const [t, server] = [await startSandboxed(bridge), await serve()];
+    const both = [t, await startSandboxed(bridge, { project: t.project })];
+    for (const each of both) await bridge.send(each.thread, `try ${viaProxy(server)}`);
+    for (const each of both) await expect.poll(each.requests).toHaveLength(1);
+    await bridge.api.conversation.answer.mutate({ threadId: t.threadId, choice: { optionId: "project" } });
+    await expect.poll(() => server.visits).toBe(2);
+  });
+
+  test("that a server was allowed stays allowed for it, through turns", async () => {
+    const bridge = await startBridge();
+    const [t, server] = [await startSandboxed(bridge), await serve()];
+    await bridge.settled(t.thread);
+    const recipe = { run: `while ${viaProxy(server)}; do sleep 0.05; done` };
+    await bridge.api.workspace.saveRecipe.mutate({ projectId: t.project.id, recipe });
+    await bridge.json("terminal", "run", t.threadId);
+    await expect.poll(t.requests).toHaveLength(1);
+    await bridge.json("thread", "approve", t.threadId);
+    await t.attempt("true");
+    const before = server.visits;
+    await expect.poll(() => server.visits).toBeGreaterThan(before + 2);
+  });
+
   test("waits through a restart of the bridge, and is refused when the turn is stopped", async () => {
     const bridge = await startBridge();
     const [t, server] = [await startSandboxed(bridge), await serve()];
@@ -113,6 +137,29 @@ test("a refused file is explained with the command that grants it, and a reposit
     [["--set", '{"host": []}'], "host"],
   ])
     expect((await bridge.cli(["project", "grants", t.project.id, ...flags])).stderr).toContain(cause);
+});
+
+test("a grant works through ~: for a new file, a file in a hidden folder, and a folder that the sandbox had made", async () => {
+  const bridge = await startBridge();
+  write(bridge.userHome, { ".aws/config": "region", ".aws/credentials": "key" });
+  const t = await startSandboxed(bridge);
+  expect(await t.attempt("mkdir ~/fresh")).toMatchObject({ ok: true });
+  await bridge.json(
+    "project",
+    "grants",
+    t.project.id,
+    "--read",
+    "~/.aws/config",
+    "--write",
+    "~/report.txt",
+    "--write",
+    "~/fresh",
+  );
+  expect(await t.attempt("printf a > ~/report.txt && printf b > ~/fresh/file && cat ~/.aws/*")).toEqual({
+    ok: true,
+    output: "region",
+  });
+  expect([read(bridge.userHome, "report.txt"), read(bridge.userHome, "fresh/file")]).toEqual(["a", "b"]);
 });
 
 test("the bridge reads no hidden file at the agent's word", async () => {

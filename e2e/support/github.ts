@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { GitHub } from "../fixtures/github/server.ts";
 import { ROOT } from "./bridge.ts";
+import { useGitPrograms } from "./repositories.ts";
 import { configureGit, write } from "./review.ts";
 
 export const GH_FOLDER = join(ROOT, "e2e/fixtures/gh");
@@ -66,4 +67,17 @@ export async function startGitHub(bridge, host = "github.test") {
     return { path, url: `git@${host}:${owner}/app.git` };
   };
   return { github, publish };
+}
+
+/** For a bridge that has not started: a project on that GitHub, with the plugin for its issues turned on. */
+export async function startIssues(bridge, issues) {
+  const { github, publish } = await startGitHub(useGitPrograms(bridge));
+  github.issues = issues;
+  await bridge.start();
+  const project = await bridge.addProject();
+  bridge.git(project.path, "remote", "add", "origin", publish(project.path).url);
+  // A confined plugin can use no socket, and this GitHub is on one.
+  await bridge.api.plugins.confine.mutate({ id: "github-issues", confinement: { all: true } });
+  await bridge.api.plugins.enable.mutate({ id: "github-issues" });
+  return { github, project };
 }

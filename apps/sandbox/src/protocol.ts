@@ -70,6 +70,8 @@ export interface Furnishing {
   home: { from: string; to: string; apart: string[] };
   folders: string[];
   links: { path: string; target: string }[];
+  /** These take the place of what the sandbox has made there itself, which is set aside. */
+  grantedLinks: Furnishing["links"];
   copies: { path: string; source: string }[];
 }
 

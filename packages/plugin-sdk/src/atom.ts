@@ -2,6 +2,7 @@ import { host } from "./host.ts";
 
 export type {
   Atom,
+  ReadContext as AtomContext,
   ReadContext,
   Registry,
   SubscribeOptions,

@@ -14,6 +14,8 @@ export interface SessionLaunch extends OfSession {
   /** To lay over the sidecar's own environment, for the programs that it runs in this session. */
   env: Record<string, string>;
   auto_approve: boolean;
+  /** Trestle's tools. Each token ends the last, and a handed-off resume has none. */
+  mcp?: { url: string; token: string };
 }
 
 /**
@@ -31,7 +33,7 @@ export interface Provider {
   /** Gives the command that continues the session in a terminal. It may be repeated. */
   handoff?(params: OfSession): { argv: string[] } | Promise<{ argv: string[] }>;
   /** It may be repeated, or be for an unknown session. */
-  handback?(params: OfSession): unknown;
+  handback?(params: OfSession & Pick<SessionLaunch, "mcp">): unknown;
   /** Comes first, with every session that still exists. What is kept for any other can go. */
   reconcile?(params: {
     sessions: (OfSession & { provider_id: string; status: Exclude<SessionStatus, "destroyed"> })[];

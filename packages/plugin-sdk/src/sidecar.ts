@@ -3,6 +3,7 @@ import { Console } from "node:console";
 import type { HostCall } from "#contract/sidecar-types";
 import { type AgentStatus, type Provider, providerMethods } from "./sidecar-provider.ts";
 
+export type * from "#contract/members";
 export type { AgentStatus, Provider, SessionLaunch } from "./sidecar-provider.ts";
 export type * from "./sidecar-ui.ts";
 

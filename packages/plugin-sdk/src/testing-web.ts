@@ -2,8 +2,17 @@
 
 import type { ComponentType } from "react";
 import { kit } from "./kit/kit.ts";
+import { Members } from "./kit/members.ts";
 import type { PluginRpcMap } from "./shared.ts";
-import type { Command, RightPanel, Toast, WebPluginApi, WebPluginDefinition, WebPluginParts } from "./web.ts";
+import type {
+  Command,
+  MentionItem,
+  RightPanel,
+  Toast,
+  WebPluginApi,
+  WebPluginDefinition,
+  WebPluginParts,
+} from "./web.ts";
 
 Reflect.set(globalThis, "__t3PluginHost", kit);
 
@@ -23,8 +32,26 @@ export interface TestWeb {
   styles: string[];
   navigations: string[];
   toasts: Toast[];
+  /** The labels of its buttons in each place, by id. */
+  buttons(place: ButtonPlace): Record<string, string>;
+  /** Resolves with the text that a composer's button returns. */
+  press(
+    place: ButtonPlace,
+    id: string,
+    context: Record<string, string | number | null>,
+  ): Promise<string | null>;
+  /** By thread. */
+  badges(): Record<string, string>;
+  mentions(): Required<Pick<MentionItem, "label" | "description" | "insert">>[];
+  /** A page or a section by its name, a code block's renderer by its language, or a tool's. */
+  component(
+    kind: "page" | "section" | "code" | "tool",
+    name: string,
+  ): ComponentType<Record<string, unknown>> | undefined;
   deactivate(): void;
 }
+
+type ButtonPlace = "message" | "header" | "menu" | "composer";
 
 function noServer(): never {
   throw new Error('The test has no server half. Pass one as the option "rpc".');
@@ -35,7 +62,23 @@ export async function activateWeb<Rpc extends PluginRpcMap>(
   { id = "test", rpc = { invoke: noServer, subscribe: noServer } }: WebOptions<Rpc> = {},
 ): Promise<TestWeb> {
   const cleanups: (() => void)[] = [];
+  const members = new Members((work) => void work());
+  const added = members.createApi();
   const web: TestWeb = {
+    buttons: (place) =>
+      Object.fromEntries(
+        members
+          .describe()
+          .buttons.flatMap((each) =>
+            each.place === place ? [[each.id.slice(place.length + 1), each.label]] : [],
+          ),
+      ),
+    press: (place, id, context) => members.press(`${place}:${id}`, context),
+    badges: () =>
+      Object.fromEntries(members.describe().badges.map(({ threadId, label }) => [threadId, label])),
+    mentions: () =>
+      members.describe().mentions.map(({ label, description, insert }) => ({ label, description, insert })),
+    component: (kind, name) => members.component(`${kind}:${name}`),
     panels: new Map(),
     commands: new Map(),
     parts: {},
@@ -49,6 +92,7 @@ export async function activateWeb<Rpc extends PluginRpcMap>(
     },
   };
   await definition.activate({
+    ...added,
     version: 2,
     id,
     environmentId: "test",
@@ -57,7 +101,10 @@ export async function activateWeb<Rpc extends PluginRpcMap>(
     settings: { registerPanel: (settingsPanel) => void Object.assign(web, { settingsPanel }) },
     commands: { register: (command) => void web.commands.set(command.id, command) },
     ui: { replace: (part, component) => void Object.assign(web.parts, { [part]: component }) },
-    composer: { setCollapseOnScroll: (collapseOnScroll) => void Object.assign(web, { collapseOnScroll }) },
+    composer: {
+      ...added.composer,
+      setCollapseOnScroll: (collapseOnScroll) => void Object.assign(web, { collapseOnScroll }),
+    },
     assetUrl: async (name) => `assets/${name}`,
     injectStyles: (css) => void web.styles.push(css),
     navigate: (path) => void web.navigations.push(path),

@@ -20,7 +20,7 @@ interface Options {
   outDir?: string;
 }
 
-export interface T3PluginWebOptions extends Options {
+export interface T3PluginWebOptions extends Partial<Options> {
   /** The server half's source, if it needs building too. It is built to `server.cjs`. */
   server?: string;
 }
@@ -31,7 +31,7 @@ export interface SidecarPluginOptions extends Options {
 }
 
 /** Builds a web half into `web.js`, one file that uses the app's React, atoms and components. */
-export function t3PluginWeb({ entry, outDir, server }: T3PluginWebOptions): Plugin[] {
+export function t3PluginWeb({ entry = "web.tsx", outDir, server }: T3PluginWebOptions = {}): Plugin[] {
   const files = {
     client: forBrowser(entry, "web.js"),
     ...(server && { ssr: forNode(server, "server.cjs") }),

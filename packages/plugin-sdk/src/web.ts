@@ -1,4 +1,4 @@
-import type { ComponentType, ReactElement } from "react";
+import type { ComponentType, ReactElement, ReactNode } from "react";
 import type {
   Awaitable,
   ChannelName,
@@ -9,6 +9,10 @@ import type {
   PluginRpcMap,
   UntypedRpc,
 } from "./shared.ts";
+import type { WebMembers } from "./web-members.ts";
+
+export type { JsonObject, JsonValue } from "./shared.ts";
+export type * from "./web-members.ts";
 
 /** The CSS variables that every theme defines, in every release. */
 // biome-ignore format: a colour and its foreground to a line
@@ -105,6 +109,12 @@ export interface Command {
   run(): unknown;
 }
 
+// T3 Code's names for the same types.
+export type WebPluginNode = ReactNode;
+export type WebPluginComponent<Props = object> = ComponentType<Props>;
+export type WebPluginRightPanel = RightPanel;
+export type WebPluginCommand = Command;
+
 export interface Toast {
   title: string;
   description?: string;
@@ -116,7 +126,7 @@ type InputOf<Rpc extends PluginRpcMap, Name extends MethodName<Rpc>> =
     ? [input?: MethodInput<Rpc, Name>]
     : [input: MethodInput<Rpc, Name>];
 
-export interface WebPluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
+export interface WebPluginApi<Rpc extends PluginRpcMap = UntypedRpc> extends WebMembers {
   readonly version: number;
   readonly id: string;
   /** The environment whose server half this one talks to, and in whose threads its panels show. */
@@ -144,7 +154,7 @@ export interface WebPluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
     ): void;
   };
   /** Since version 2. */
-  readonly composer: { setCollapseOnScroll(collapse: boolean): void };
+  readonly composer: WebMembers["composer"] & { setCollapseOnScroll(collapse: boolean): void };
   /** A URL for a file in `assets/`. It works in panels, parts and injected styles. */
   assetUrl(name: string): Promise<string>;
   /** `region` is Trestle's own. T3 Code ignores it, and applies the sheet everywhere. */

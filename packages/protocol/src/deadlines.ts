@@ -10,6 +10,7 @@ export const Deadlines = z
     plugin_start: milliseconds(30_000),
     plugin_call: milliseconds(30_000),
     plugin_tool: milliseconds(300_000),
+    plugin_hook: milliseconds(2000),
     plugin_hang: milliseconds(20_000),
     agent_silence: milliseconds(5000),
     agent_unclaimed: milliseconds(600_000),

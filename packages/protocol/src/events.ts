@@ -20,6 +20,8 @@ export type Change =
   | { type: "tasks"; origin: Origin; events: TaskEvent[] }
   /** `previous` is null for a new thread. */
   | { type: "thread"; thread: Thread; previous: Thread | null }
+  /** Outside a turn, as by an undo or an edit by hand. */
+  | { type: "files-changed"; thread: Thread }
   /** However it ended, and whether or not a message began it. */
   | { type: "turn-ended"; thread: Thread; turn: number; outcome: TurnOutcome };
 

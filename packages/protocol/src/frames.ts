@@ -51,3 +51,6 @@ export type Answers<Calls> = {
     ? (...input: Input) => Output | Promise<Output>
     : never;
 };
+
+/** How the first label of a frame's own host name begins. */
+export const FRAME_LABEL = "plugin-";

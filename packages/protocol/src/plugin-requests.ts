@@ -1,3 +1,5 @@
+import type { SlashCommand } from "./provider.ts";
+
 /** An entry that a plugin has added to the menu of threads. */
 export interface ThreadAction {
   id: string;
@@ -20,6 +22,7 @@ export interface Described {
   badges: ThreadBadge[];
   /** The ids of threads, in the order that it advises landing them. */
   landingOrder: string[];
+  slashCommands: SlashCommand[];
 }
 
 /** Something that a plugin wants the owner to see. It waits until they have. */

@@ -17,7 +17,8 @@ const Host = z
   .regex(
     /^(\*\.[a-z0-9_-]+\.[a-z0-9_.-]+|[a-z0-9_][a-z0-9_.-]*|\[[0-9a-f:.]+\])(:[1-9]\d{0,4})?$/,
     'A host is a name such as "example.com", "*.example.com" or "localhost:5432", with no "https://" and no path',
-  );
+  )
+  .refine((host) => !(Number(/:(\d+)$/.exec(host)?.[1]) > 65_535), "A port is at most 65535");
 
 const path = (start: RegExp, rule: string): z.ZodString =>
   z
@@ -51,10 +52,11 @@ export type Grants = z.infer<typeof Grants>;
 export const PluginGrants = Grants.extend({ read: list(PluginPath), write: list(PluginPath) });
 
 /** The user's own choice for a plugin. With `all`, it is kept only from Trestle's home. */
-export const PluginConfinement = z.discriminatedUnion("all", [
-  z.strictObject({ all: z.literal(true) }),
-  PluginGrants.extend({ all: z.undefined().optional() }),
-]);
+export const PluginConfinement = z.discriminatedUnion(
+  "all",
+  [z.strictObject({ all: z.literal(true) }), PluginGrants.extend({ all: z.undefined().optional() })],
+  '"all" can only be true. To confine a plugin, give "read", "write" and "hosts"',
+);
 export type PluginConfinement = z.infer<typeof PluginConfinement>;
 
 export interface ProjectGrants {
@@ -78,4 +80,6 @@ export interface PluginSandbox {
 export interface Refused {
   kind: "write" | "hosts";
   target: string;
+  /** What to add to that list in order to allow it. */
+  grant: string;
 }

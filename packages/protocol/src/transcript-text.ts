@@ -1,4 +1,4 @@
-import type { ItemBody } from "./transcript.ts";
+import { type ItemBody, sentText } from "./transcript.ts";
 
 /** An item as plain text, for the CLI and for other agents. */
 export interface Entry {
@@ -39,7 +39,10 @@ export function toEntry(body: ItemBody): Entry | null {
     case "user":
       return {
         role: "user",
-        text: lines(body.text, ...body.attachments.map(({ name }) => `[attached: ${name}]`)),
+        text: lines(
+          sentText(body) ?? "[not sent to the agent]",
+          ...body.attachments.map(({ name }) => `[attached: ${name}]`),
+        ),
       };
     case "agent":
       // A subagent's words are no reply to the user.
@@ -66,6 +69,7 @@ export function toEntry(body: ItemBody): Entry | null {
         approved: status,
         cancelled: status,
       };
+      const by = body.approval?.by;
       const patches = diffs.flatMap(({ path, hunks }) => [
         `--- ${path}`,
         ...hunks.flatMap((hunk) => hunk.lines),
@@ -73,7 +77,11 @@ export function toEntry(body: ItemBody): Entry | null {
       const action = command ? `$ ${command}` : patches.join("\n") || plan || input;
       return {
         role: "tool",
-        text: lines(`${title} (${state[body.approval?.state ?? "approved"]})`, action, withoutColour(output)),
+        text: lines(
+          `${title} (${state[body.approval?.state ?? "approved"]}${by ? `, answered by ${by.name}` : ""})`,
+          action,
+          withoutColour(output),
+        ),
       };
     }
     case "notice":

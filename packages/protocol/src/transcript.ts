@@ -1,4 +1,5 @@
 import type { Question, QuestionValues } from "./question.ts";
+import type { Grants } from "./sandbox.ts";
 import type { Attachment } from "./thread.ts";
 
 export interface DiffHunk {
@@ -52,6 +53,27 @@ export interface Approval {
   requestId?: string;
   state: "pending" | "approved" | "rejected" | "cancelled";
   options: ApprovalOption[];
+  /** The plugin that answered in the user's place. */
+  by?: { name: string; reason?: string };
+  /** Plugins that would remember an approval. `what` follows the words "Always allow". */
+  offers?: { pluginId: string; name: string; what: string }[];
+}
+
+/** What a plugin did with a message. After `blocked` or `answered`, the agent got nothing. */
+export interface MessageChange {
+  by: string;
+  kind: "added" | "replaced" | "blocked" | "answered" | "missed";
+  text: string;
+}
+
+/** What the agent is given of a message, or null. */
+export function sentText(message: { text: string; changes?: MessageChange[] }): string | null {
+  let { text } = message;
+  for (const change of message.changes ?? []) {
+    if (change.kind === "blocked" || change.kind === "answered") return null;
+    if (change.kind !== "missed") text = change.kind === "added" ? `${text}\n\n${change.text}` : change.text;
+  }
+  return text;
 }
 
 export interface PlanStep {
@@ -68,6 +90,8 @@ export interface Notice {
   command?: string;
   /** What the app can do about it. */
   remedy?: "install" | "sign-in" | "redo" | "grants";
+  /** What would allow what a sandbox has refused. */
+  grants?: Partial<Grants>;
   /** Supporting text, such as the agent's last output. */
   detail?: string;
 }
@@ -79,7 +103,14 @@ export type ItemBody = Content & {
 
 type Content =
   /** `steers`: it reached a turn that was running. */
-  | { type: "user"; messageId: string; text: string; attachments: Attachment[]; steers?: true }
+  | {
+      type: "user";
+      messageId: string;
+      text: string;
+      attachments: Attachment[];
+      steers?: true;
+      changes?: MessageChange[];
+    }
   | { type: "agent"; text: string }
   | { type: "thought"; text: string }
   | { type: "image"; image: Attachment }

@@ -30,7 +30,8 @@ export interface BackgroundWork {
 /** Something that an agent has asked, and waits for. */
 export interface PendingRequest {
   id: string;
-  kind: "approval" | "question" | "plan" | "network";
+  /** Trestle asks the last two itself: for a sandbox's host, and for a tool of its own or a plugin's. */
+  kind: "approval" | "question" | "plan" | "network" | "tool";
   title: string;
 }
 

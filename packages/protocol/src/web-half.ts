@@ -1,6 +1,7 @@
 // What the app and the frame of a T3-format web half say to each other.
 import { MiB } from "./limits.ts";
 import type { ForwardedEvent, Mirror } from "./mirror.ts";
+import type { ThreadBadge } from "./plugin-requests.ts";
 
 export const PART_NAMES = ["composer.controls", "app.pageFrame", "app.sidebar"] as const;
 export type PartName = (typeof PART_NAMES)[number];
@@ -20,11 +21,46 @@ export const WEB_HALF_LIMITS = {
   stepMs: 30_000,
   panels: 32,
   commands: 256,
+  /** Of each kind. */
+  buttons: 8,
+  pages: 8,
+  sections: 4,
+  renderers: 32,
+  badges: 1000,
+  mentions: 2000,
   subscriptions: 256,
   titleCharacters: 200,
   inputCharacters: 4 * MiB,
   styleCharacters: 4 * MiB,
 } as const;
+
+export const BUTTON_PLACES = ["message", "header", "menu", "composer"] as const;
+export const MENTION_SIGNS = ["#", "@"] as const;
+/** A language, or a tool's name. */
+export const RENDERER_NAME = /^[\w.+#-]{1,100}$/;
+
+export interface OfferedButton {
+  /** Its place and the plugin's own id for it. */
+  id: string;
+  place: (typeof BUTTON_PLACES)[number];
+  label: string;
+  /** For a message's: whose messages have it. Null for both. */
+  role: "user" | "agent" | null;
+}
+
+export interface Mention {
+  sign: (typeof MENTION_SIGNS)[number];
+  label: string;
+  description: string;
+  insert: string;
+  projectId: string | null;
+}
+
+/** What a button is told of the place where it was pressed. */
+export type ButtonContext = Record<string, string | number | null>;
+
+/** What a plugin draws inside the app's own views, by the name under which its frame has the component. */
+export const blockName = (kind: "code" | "tool" | "section", name: string): string => `${kind}:${name}`;
 
 /** All that a web half has registered. It is sent whole, after `activate` and after each later change. */
 export interface Offer {
@@ -35,9 +71,17 @@ export interface Offer {
   settingsPanel: boolean;
   collapseOnScroll: boolean;
   styles: string[];
+  buttons: OfferedButton[];
+  badges: ThreadBadge[];
+  mentions: Mention[];
+  pages: { name: string; title: string }[];
+  sections: { name: string; title: string }[];
+  languages: string[];
+  tools: string[];
 }
 
-export type Surface = { kind: "panel"; name: string; threadId: string } | { kind: "settings" };
+export type Surface =
+  { kind: "panel"; name: string; threadId: string } | { kind: "page"; name: string } | { kind: "settings" };
 
 export interface Activation {
   id: string;
@@ -46,7 +90,8 @@ export interface Activation {
 }
 
 export interface PartInput {
-  part: PartName;
+  /** A part's name, or a `blockName`. */
+  part: string;
   /** Whether each piece is there or null. */
   pieces: Record<string, boolean>;
   data: Record<string, string | null>;
@@ -61,6 +106,8 @@ export interface WebHalfFrameCalls {
   show(surface: Surface | null): void;
   focusEdge(edge: "first" | "last"): void;
   runCommand(id: string): void;
+  /** Answers with what the plugin returns, if that is text. */
+  press(id: string, context: ButtonContext): string | null;
   /** Each value is JSON text. The next batch waits for the answer. */
   deliver(subscription: number, values: string[]): void;
   /** Draws a part, or draws it again with other input. Null erases it. */

@@ -11,6 +11,7 @@ export default definePlugin<RadarRpc>({
     await radar.open();
 
     trestle.on("turn-ended", ({ project_id }) => radar.fresh(project_id));
+    trestle.on("files-changed", ({ project_id }) => radar.fresh(project_id));
     trestle.on("thread", ({ type, project_id }) => type === "status_changed" && radar.fresh(project_id));
 
     // Its marks last only while it runs, and it may have been started because threads have changes already.

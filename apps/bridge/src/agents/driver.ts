@@ -5,7 +5,7 @@ import type { AgentOffer, ProviderKind, QuotaMeter } from "@trestle/protocol/pro
 import type { Question, QuestionValues } from "@trestle/protocol/question";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { ContextUsage, Message, Thread, ThreadSettings } from "@trestle/protocol/thread";
-import type { ApprovalOption, ItemBody, Notice, ToolCall } from "@trestle/protocol/transcript";
+import type { ApprovalOption, ItemBody, MessageChange, Notice, ToolCall } from "@trestle/protocol/transcript";
 import type { BackgroundWork, TurnOutcome } from "@trestle/protocol/turn";
 import type { TurnTokens } from "@trestle/protocol/usage";
 
@@ -94,8 +94,11 @@ export interface PromptFile {
   size: number;
 }
 
+/** A message, with what plugins have made of it. */
+export type Outgoing = Message & { changes?: MessageChange[] };
+
 export interface Prompt {
-  message: Message;
+  message: Outgoing;
   text: string;
   attachments: PromptFile[];
   /** What the agent has missed: the conversation so far if it could not resume that, and what was undone. */
@@ -206,7 +209,7 @@ export interface AgentListener {
   /** The agent no longer waits for this request. */
   withdrawn(ticket: string, state: "approved" | "cancelled"): void;
   /** The running work has taken this message. */
-  steered(message: Message): void;
+  steered(message: Outgoing): void;
   /** It will not get to that message after all, which therefore goes back to the queue. */
   unread(messageId: string): void;
   status(status: Partial<AgentStatus>): void;

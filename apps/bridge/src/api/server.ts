@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { FRAME_LABEL } from "@trestle/protocol/frames";
 import { messageOf, Refusal, type RefusalCode } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
 import { ZodError } from "zod";
@@ -75,11 +76,12 @@ export class HttpServer {
 
   private async dispatch(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const label = this.address.labelApart(request.headers.host);
-    if (label) return (await this.apart()).answer(label, request, response);
+    if (label && !label.startsWith(FRAME_LABEL)) return (await this.apart()).answer(label, request, response);
     response.setHeader("x-content-type-options", "nosniff");
     response.setHeader("referrer-policy", "no-referrer");
     request.url = this.address.relative(request.url ?? "/");
     const path = pathOf(request.url);
+    if (label) return this.serveFrame(path, request, response);
     // Before the host's check, so that the page which is adding this bridge can show why it was refused.
     if (path.startsWith("/api/") && allowOtherOrigins(request, response)) return;
     if (!this.address.answersTo(request.headers.host)) {
@@ -107,7 +109,16 @@ export class HttpServer {
     if (path.startsWith("/api/") || (request.method !== "GET" && request.method !== "HEAD")) {
       throw new Refusal("NOT_FOUND", "There is no such route.");
     }
-    return serveApp(request, response, this.address.basePath);
+    return serveApp(request, response, this.address);
+  }
+
+  private async serveFrame(path: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    for (const route of this.routes) {
+      if (route.requires !== "nothing" || !route.isForFrames || route.method !== request.method) continue;
+      const parameters = matchPath(route.path, path);
+      if (parameters) return route.handle({ request, response, parameters });
+    }
+    throw new Refusal("NOT_FOUND", "This host name serves only plugins' frames.");
   }
 }
 

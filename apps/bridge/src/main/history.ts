@@ -5,8 +5,6 @@ import { Forks } from "../features/history/forks.ts";
 import { Imports } from "../features/history/imports.ts";
 import { Rewinds } from "../features/history/rewinds.ts";
 import { Claims } from "../features/review/claims.ts";
-import { Diffs } from "../features/review/diffs.ts";
-import { Looks } from "../features/review/looks.ts";
 import { TurnUndo } from "../features/review/undo.ts";
 import { ReviewWatcher } from "../features/review/watch.ts";
 import { RewindStore } from "../records/rewinds.ts";
@@ -27,10 +25,9 @@ const undoOf = (services: Services): TurnUndo =>
     services.transcripts,
   );
 
-export function createReviewRouter(services: Services): ReturnType<typeof reviewRouter> {
+export async function createReviewRouter(services: Services): Promise<ReturnType<typeof reviewRouter>> {
   const { checkouts, checkpoints, conversations, standings, threads } = services;
-  const looks = new Looks(checkouts, services.events, services.log, threads, checkpoints.vaults);
-  const diffs = new Diffs(checkouts, checkpoints, looks, threads);
+  const { diffs, looks } = await services.comparisons();
   const watcher = new ReviewWatcher(checkouts, checkpoints, diffs, standings, threads);
   return reviewRouter(
     checkouts,

@@ -1,5 +1,6 @@
 import { checkTools } from "../api/mcp/check-tools.ts";
 import { McpEndpoint } from "../api/mcp/endpoint.ts";
+import { pluginTools } from "../api/mcp/plugin-tools.ts";
 import { taskTools } from "../api/mcp/task-tools.ts";
 import { threadTools } from "../api/mcp/thread-tools.ts";
 import type { Services } from "./services.ts";
@@ -10,6 +11,14 @@ export function createMcpEndpoint(services: Services): McpEndpoint {
     ...taskTools(services.taskLauncher, projects, services.tasks, threads),
     ...threadTools(conversations, lifecycle, projects, providers, threads, transcripts, transcriptViews),
     ...checkTools(services.checks, threads),
+    ...pluginTools(services.plugins, services.programs),
   ];
-  return new McpEndpoint(builtIns, services.access, services.plugins, threads, services.log);
+  return new McpEndpoint(
+    builtIns,
+    services.access,
+    services.plugins,
+    services.toolRequests,
+    threads,
+    services.log,
+  );
 }

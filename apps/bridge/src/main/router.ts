@@ -38,6 +38,7 @@ export function createRouter(services: Services, shutdown: Shutdown) {
         access,
         conversations,
         providers,
+        services.requestHooks,
         threads,
       ),
     ),

@@ -4,6 +4,7 @@ import { frameRoutes } from "../api/routes/frames.ts";
 import { mcpRoute } from "../api/routes/mcp.ts";
 import { pairRoute } from "../api/routes/pair.ts";
 import { pluginRoutes } from "../api/routes/plugins.ts";
+import { webhookRoute } from "../api/routes/webhooks.ts";
 import type { Services } from "./services.ts";
 
 export function createRoutes(services: Services): (Route | OpenRoute)[] {
@@ -13,5 +14,6 @@ export function createRoutes(services: Services): (Route | OpenRoute)[] {
     ...attachmentRoutes(services.attachments),
     ...frameRoutes,
     ...pluginRoutes(services.plugins),
+    webhookRoute(services.config, services.plugins),
   ];
 }

@@ -28,8 +28,10 @@ import type { LandingQueue } from "../features/landing-queue/landing-queue.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
 import { followProjects, meetNeeds } from "../features/plugins/needs.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
+import { RequestHooks } from "../features/plugins/request-hooks.ts";
 import { PluginSandboxes } from "../features/plugins/sandbox.ts";
 import { createThreadsAndTasks } from "../features/plugins/threads-and-tasks.ts";
+import { ToolRequests } from "../features/plugins/tool-requests.ts";
 import { createWorkbench } from "../features/plugins/workbench.ts";
 import type { ThreadPulls } from "../features/pulls/thread-pulls.ts";
 import { HostRequests } from "../features/sandbox/host-requests.ts";
@@ -94,6 +96,7 @@ import { UserGit } from "../workspace/git/user-git.ts";
 import { SandboxedBranches } from "../workspace/sandboxed-branches.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
+import type { Comparisons } from "./comparisons.ts";
 import type { PreviewServices } from "./previews.ts";
 
 /** What is built at every start. The routers build the rest when they are first called. */
@@ -108,6 +111,8 @@ export interface Services {
   checkpoints: Checkpoints;
   checkFollower: CheckFollower;
   checks: Checks;
+  /** Loaded when it is first needed. */
+  comparisons(): Promise<Comparisons>;
   config: Config;
   conversations: Conversations;
   database: Database;
@@ -132,6 +137,7 @@ export interface Services {
   projects: Projects;
   providers: Providers;
   pullLinks: PullLinks;
+  requestHooks: RequestHooks;
   sandboxes: Sandboxes;
   scripts: ProjectScripts;
   searchPath: SearchPath;
@@ -144,6 +150,7 @@ export interface Services {
   /** Loaded when it is first needed. */
   threadPulls(): Promise<ThreadPulls>;
   threads: Threads;
+  toolRequests: ToolRequests;
   transcripts: Transcripts;
   transcriptViews: TranscriptViews;
   turns: TurnStore;
@@ -256,8 +263,12 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     tasks,
     threads,
     transcripts,
+    turns,
     () => ({
+      checks,
       conversations,
+      diffs: async () => (await comparisons()).diffs,
+      lifecycle,
       providers,
       taskLauncher,
     }),
@@ -303,13 +314,14 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
       sandboxes,
     }),
     terminal: new TerminalDriver(access, config, providers, signalSockets, terminals, threads),
-    plugin: new PluginDriver(plugins, workbench.agents, agentFeeds, handoffs, signalSockets, threads),
+    plugin: new PluginDriver(access, plugins, workbench.agents, agentFeeds, handoffs, signalSockets, threads),
   };
   const queue = new MessageQueue(database);
   const requests = new RequestStore(database);
   const journal = new TurnJournal(database, events, queue, requests, threads, transcripts, turns, usage);
   const launcher = new AgentLauncher(
     drivers,
+    plugins.hooks,
     providers,
     access,
     address,
@@ -329,7 +341,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const scripts = new ProjectScripts(conversations, database, projects, terminals, threads, transcripts);
   const granting = new ProjectGranting(paths, projects, grants);
   grants.changes.listen(() => conversations.stopIdleAgents(threads.listSandboxed()));
-  new HostRequests(conversations, grants, journal, events, wardens);
+  new HostRequests(conversations, grants, journal, wardens);
   new Refusals(paths, projects, sandboxes, threads, transcripts, turns, events, wardens);
   const lifecycle = new ThreadLifecycle(
     conversations,
@@ -420,6 +432,12 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
         ),
     ));
 
+  let loadedComparisons: Promise<Comparisons> | undefined;
+  const comparisons = (): Promise<Comparisons> =>
+    (loadedComparisons ??= import("./comparisons.ts").then(({ createComparisons }) =>
+      createComparisons(checkouts, checkpoints, events, log, threads),
+    ));
+
   let loadedPreviews: Promise<PreviewServices> | undefined;
   const previews = (): Promise<PreviewServices> =>
     (loadedPreviews ??= import("./previews.ts").then(({ createPreviews }) =>
@@ -432,7 +450,9 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
     events, lifecycle, log, mcpServers, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
     scripts, searchPath, signIns, standings, taskLauncher, tasks, terminals, threadPulls, threads, transcripts, turns,
-    previews, usage, userGit, checkFollower, checks, landingQueue, landings, granting, sandboxes, wardens,
+    previews, usage, userGit, checkFollower, checks, landingQueue, landings, granting, sandboxes, wardens, comparisons,
+    requestHooks: new RequestHooks(conversations, journal, plugins, log),
+    toolRequests: new ToolRequests(conversations, journal),
     modes: new ModeChanges(checkouts, checks, conversations, sandboxes, scripts, terminals, threads, transcripts),
     agentFrames: new AgentFrameControls(conversations, drivers.plugin, handoffs, threads),
     attention: new Attention(new PushSubscriptions(database), log, threads, paths, events),

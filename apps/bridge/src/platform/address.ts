@@ -21,7 +21,7 @@ export class Address {
   readonly basePath: string;
   /** The port asked for until the server listens, and then the real one. */
   port: number;
-  private readonly wildcardDomain: string | undefined;
+  readonly wildcardDomain: string | undefined;
   private readonly publicOrigin: string | undefined;
   private readonly names: Set<string>;
 

@@ -449,4 +449,14 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE project_grants (project_id TEXT PRIMARY KEY, grants TEXT NOT NULL) STRICT;
   CREATE INDEX sandboxed_threads ON threads (id) WHERE mode = 'sandboxed';
   UPDATE plugins SET history = json_set(history, '$.agreedNeeds', NULL, '$.confinement', NULL);`,
+
+  /* 20: how far each plugin has come */ `
+  CREATE TABLE ended_turns (position INTEGER PRIMARY KEY AUTOINCREMENT, turn TEXT NOT NULL) STRICT;
+  CREATE TABLE plugin_marks (
+    kind TEXT NOT NULL,
+    plugin_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    value INTEGER NOT NULL,
+    PRIMARY KEY (kind, plugin_id, name)
+  ) STRICT;`,
 ];

@@ -17,6 +17,7 @@ export interface StoredRequest extends PendingRequest {
 export interface Settlement {
   state: Exclude<Approval["state"], "pending">;
   optionId?: string;
+  by?: Approval["by"];
   /** A question's answers, without the secret ones. */
   values?: QuestionValues;
 }

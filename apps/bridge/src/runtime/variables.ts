@@ -29,6 +29,8 @@ export class ThreadVariables {
       TRESTLE_URL: undefined,
       TRESTLE_TOKEN: undefined,
       PLANEAI_SOCKET: undefined,
+      PLANEAI_MCP_URL: undefined,
+      PLANEAI_MCP_TOKEN: undefined,
     };
   }
 
@@ -39,6 +41,8 @@ export class ThreadVariables {
       TRESTLE_HOME: undefined,
       TRESTLE_URL: this.address.localUrl,
       TRESTLE_TOKEN: token,
+      PLANEAI_MCP_URL: `${this.address.localUrl}/mcp`,
+      PLANEAI_MCP_TOKEN: token,
       PLANEAI_SOCKET: await this.signalSockets.open(threadId),
     };
   }

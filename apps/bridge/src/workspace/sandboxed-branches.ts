@@ -9,7 +9,7 @@ import type { CheckoutKey } from "../records/threads/checkouts.ts";
 import type { Threads } from "../records/threads/threads.ts";
 import type { Transcripts } from "../records/transcript/transcripts.ts";
 import { git, gitOrNull } from "./git/git.ts";
-import { listTips, RefCopy, removeLinks, STASH, type Tips } from "./git/ref-copy.ts";
+import { listTips, RefCopy, removeLinks, type Tips } from "./git/ref-copy.ts";
 import { listWorktrees, resolveCommit } from "./git/repository.ts";
 
 const HEADS = "refs/heads/";
@@ -111,15 +111,12 @@ export class SandboxedBranches {
     });
   }
 
-  /** For a sandbox in which nothing runs any longer. What it has stashed last joins the repository's stash. */
+  /** For a sandbox in which nothing runs any longer. */
   async close(checkout: LinkedCheckout): Promise<void> {
     await this.settle(checkout);
     await this.steps.run(checkout.root, async () => {
       const ledger = this.ledgerOf(checkout);
-      const stash = ledger && (await this.copyOf(checkout).read())[STASH];
-      const { title } = this.threads.require(checkout.threadId);
-      if (stash)
-        await gitOrNull(checkout.root, ["stash", "store", `--message=From the sandbox of ${title}`, stash]);
+      if (ledger) await this.keepTheRest(checkout, ledger);
       await rm(this.folderOf(checkout), { recursive: true, force: true });
       this.packed.delete(checkout.root);
     });
@@ -128,6 +125,26 @@ export class SandboxedBranches {
   async drained(): Promise<void> {
     this.stopping.abort();
     await Promise.all([this.steps.drained(), this.packing.drained()]);
+  }
+
+  /** Its other branches and its tags get names of their own, so that none hides or passes for one of the user's. */
+  private async keepTheRest(checkout: LinkedCheckout, { agreed, own }: Ledger): Promise<void> {
+    const { root, threadId } = checkout;
+    const copy = this.copyOf(checkout);
+    const branches = Object.entries(await copy.read()).filter(([ref]) => !agreed[ref] && !own.includes(ref));
+    const kept: string[] = [];
+    for (const [ref, object = ""] of [...branches, ...Object.entries(await copy.ownTags())]) {
+      const [, kind, name] = /^(refs\/\w+)\/(.*)/.exec(ref) ?? [];
+      const apart = `sandbox/${threadId.slice(0, 8)}-${object.slice(0, 7)}/${name}`;
+      if ((await gitOrNull(root, ["update-ref", `${kind}/${apart}`, object])) !== null) kept.push(apart);
+    }
+    const stashes = await copy.stashes();
+    for (const { commit, message } of stashes)
+      await gitOrNull(root, ["stash", "store", `--message=${message}`, commit]);
+    if (kept.length > 0)
+      this.warn(checkout, `The sandbox's other branches and tags are kept as ${kept.join(", ")}.`);
+    if (stashes.length > 0)
+      this.warn(checkout, 'What was stashed in the sandbox is now in the repository\'s "git stash list".');
   }
 
   /** A branch that is new becomes the sandbox's. From any other, HEAD is taken off, or the next commit would move that. */

@@ -49,6 +49,8 @@ async function start(api: Api, { project, prompt, provider, base, mode }: NewFla
     throw new Error(`No provider is called "${key}". "trestle provider list" shows them.`);
   });
   const [message, attemptId] = [await messageFrom(prompt), randomUUID()];
+  const fitsSandbox =
+    agents.every((agent) => !agent.provider.includes(":")) && !(await api.sandbox.problem.query());
   for (const agent of agents)
     await api.threads.create.mutate({
       ...agent,
@@ -57,7 +59,7 @@ async function start(api: Api, { project, prompt, provider, base, mode }: NewFla
       baseBranch: base,
       attemptId,
       message,
-      mode,
+      mode: mode ?? (fitsSandbox ? "sandboxed" : undefined),
     });
   return api.attempts.get.query({ attemptId });
 }

@@ -203,7 +203,11 @@ function describe(plugin: Plugin): Promise<string> {
     ...(linkedPath && { Folder: linkedPath }),
     ...(permissions.length > 0 && { Permissions: permissions.join(", ") }),
     ...(plugin.sandbox && {
-      Sandbox: describeSandbox(plugin).join(" ").replaceAll("   ", "; ").replaceAll(":;", ":"),
+      Sandbox: describeSandbox(plugin)
+        .join("\n")
+        .replace(/:\n +/g, ": ")
+        .replace(/\n +/g, "; ")
+        .replace(/\.?\n/g, ". "),
     }),
     ...(notes.length > 0 && { Notes: notes.join(" ") }),
   });

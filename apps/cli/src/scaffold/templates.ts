@@ -33,6 +33,12 @@ export const TEMPLATES = {
     files: T3_FILES,
     tryIt: () => "Ask an agent to remember something, in a thread with Full access.",
   },
+  members: {
+    summary: "One small use of each of Trestle's own members, to keep or delete (Trestle only)",
+    build: { ...TOOLS, ...DOM, ...REACT },
+    files: T3_FILES,
+    tryIt: () => "Send /explain and a file's name in a thread.",
+  },
   theme: {
     summary: "A theme and styles, with no code (T3 Code's format)",
     build: null,

@@ -1,4 +1,12 @@
-import { constants, copyFileSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import {
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import type { Furnishing } from "../protocol.ts";
 
@@ -9,9 +17,14 @@ function attempt(step: () => unknown): void {
   } catch {}
 }
 
-export function furnish({ home, folders, links, copies }: Furnishing): void {
+export function furnish({ home, folders, links, grantedLinks, copies }: Furnishing): void {
   const makeFolder = (path: string): void => attempt(() => mkdirSync(path, { recursive: true }));
   attempt(() => linkEach(home, ""));
+  for (const { path, target } of grantedLinks) {
+    makeFolder(dirname(path));
+    attempt(() => realpathSync(path) === path && renameSync(path, `${path}.before-grant`));
+    attempt(() => symlinkSync(target, path));
+  }
   for (const path of [...folders, ...[...links, ...copies].map((each) => dirname(each.path))])
     makeFolder(path);
   for (const { path, target } of links) attempt(() => symlinkSync(target, path));

@@ -43,7 +43,7 @@ import { registerAppCommands } from "./app-commands.ts";
 import { ConnectionBanner } from "./connection-banner.tsx";
 
 const SafeModeBanner = lazy(() => import("../features/plugins/safe-mode-banner.tsx"));
-const PluginPage = lazy(() => import("../features/plugins/planeai/page.tsx"));
+const PluginPage = lazy(() => import("../features/plugins/plugin-page.tsx"));
 const SettingsPage = lazy(() => import("./settings/settings-page.tsx"));
 export const ThreadPage = lazy(() => import("./thread/thread-page.tsx"));
 const PullsPage = lazy(() => import("../features/pulls/pulls-page.tsx"));

@@ -22,7 +22,7 @@ export const MODES: PickerOption<Mode>[] = [
   {
     id: "sandboxed",
     label: "Sandboxed",
-    description: "Nothing asks, and it cannot get out of its worktree.",
+    description: "It is shut in with its worktree, and only a new host asks.",
     icon: Box,
   },
   {

@@ -2,7 +2,8 @@ import X from "lucide-solid/icons/x";
 import { children, type JSX, onCleanup, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { IconButton } from "../ui/button.tsx";
-import { type FramedPage, setShownPages, useClosePage } from "./framed-pages.ts";
+import { isDialogOpen } from "./dialog-host.tsx";
+import { type FramedPage, hasBackButton, setShownPages, shownPage, useClosePage } from "./framed-pages.ts";
 import { isOpen } from "./layout.ts";
 import { Part } from "./parts.tsx";
 import { TitleBar } from "./title-bar.tsx";
@@ -14,12 +15,15 @@ interface PageFrameProps extends ParentProps, FramedPage {
 /** What Settings and Usage open in: the page, with its list of sections beside it. */
 export function PageFrame(props: PageFrameProps): JSX.Element {
   const close = useClosePage();
+  leaveOnEscape(close);
   // Made once and moved, so that the page keeps its state whoever draws the frame.
   const body = children(() => props.children);
 
   const Header = (): JSX.Element => (
     <TitleBar title={props.label}>
-      <IconButton icon={X} label={`Close ${props.label}`} onClick={close} />
+      <Show when={!(shownPage() && hasBackButton())}>
+        <IconButton icon={X} label={`Close ${props.label}`} onClick={close} />
+      </Show>
     </TitleBar>
   );
   const content = (): JSX.Element => (
@@ -58,6 +62,25 @@ export function PageFrame(props: PageFrameProps): JSX.Element {
       onClose={close}
     />
   );
+}
+
+/** Not from a field, a menu or a phone's sidebar, where the key means something else. */
+function leaveOnEscape(close: () => void): void {
+  const opener = document.activeElement;
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, target, defaultPrevented, repeat } = event;
+    const isTaken =
+      target instanceof Element && (!target.isConnected || target.closest(":read-write, select, .popover"));
+    if (key === "Escape" && !defaultPrevented && !repeat && !isTaken && !isDialogOpen()) close();
+  };
+  addEventListener("keydown", onKeyDown);
+  onCleanup(() => {
+    removeEventListener("keydown", onKeyDown);
+    // Unless the page that follows takes the focus itself.
+    setTimeout(
+      () => document.activeElement === document.body && opener instanceof HTMLElement && opener.focus(),
+    );
+  });
 }
 
 function Column(props: ParentProps<{ header: JSX.Element }>): JSX.Element {

@@ -1,28 +1,34 @@
+import type { ThreadBadge } from "@trestle/protocol/plugin-requests";
 import type { Thread } from "@trestle/protocol/thread";
-import { For, type JSX } from "solid-js";
+import { Index, type JSX } from "solid-js";
 import { useEnvironment } from "../client/context.ts";
+import { influence } from "./parts.tsx";
 
 /** The marks that plugins have put on a thread. One that has landed needs none. */
 export function ThreadBadges(props: { thread: Thread }): JSX.Element {
-  const { plugins } = useEnvironment();
+  const environment = useEnvironment();
+  const badges = (): (ThreadBadge & { name: string })[] => [
+    ...environment.plugins
+      .rows()
+      .flatMap(({ name, ui }) =>
+        (ui?.badges ?? []).flatMap((badge) => (badge.threadId === props.thread.id ? { ...badge, name } : [])),
+      ),
+    ...(influence()?.badges(environment, props.thread.id) ?? []),
+  ];
   return (
-    <For each={props.thread.landed ? [] : plugins.rows()}>
-      {(plugin) => (
-        <For each={plugin.ui?.badges?.filter(({ threadId }) => threadId === props.thread.id)}>
-          {(badge) => (
-            // Its tint needs a plain ground, also on a selected row.
-            <span class="flex flex-none rounded-sm bg-background">
-              <span
-                class="badge"
-                data-variant={badge.level}
-                title={`${plugin.name}: ${badge.tooltip ?? badge.label}`}
-              >
-                {badge.label}
-              </span>
-            </span>
-          )}
-        </For>
+    <Index each={props.thread.landed ? [] : badges()}>
+      {(badge) => (
+        // Its tint needs a plain ground, also on a selected row.
+        <span class="flex flex-none rounded-sm bg-background">
+          <span
+            class="badge"
+            data-variant={badge().level}
+            title={`${badge().name}: ${badge().tooltip ?? badge().label}`}
+          >
+            {badge().label}
+          </span>
+        </span>
       )}
-    </For>
+    </Index>
   );
 }

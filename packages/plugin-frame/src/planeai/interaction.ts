@@ -1,5 +1,6 @@
 import type { Interaction, InteractionToast } from "@trestle/plugin-sdk/sidecar-ui";
 import type { PlaneaiFrameCalls } from "@trestle/protocol/planeai-frame";
+import { messageOf } from "@trestle/protocol/refusal";
 import type { App } from "./host.ts";
 
 /** `context.host.interaction`. A toast's callbacks stay here, and the app says which one to run. */
@@ -24,8 +25,14 @@ export function createInteraction(app: App): Pick<PlaneaiFrameCalls, "toastEnded
       const { actions, dismiss } = shown.get(id) ?? {};
       shown.delete(id);
       const run = choice === null ? dismiss : actions?.[choice]?.run;
-      // By itself, so that what it throws reaches the plugin's log and not the app.
-      if (typeof run === "function") queueMicrotask(run);
+      if (typeof run !== "function") return;
+      // By itself, since the app does not wait for it.
+      Promise.resolve()
+        .then(run)
+        .catch((error: unknown) => {
+          console.error(error);
+          return app.notify(messageOf(error).slice(0, 1000), "error");
+        });
     },
   };
 }

@@ -49,16 +49,18 @@ export function createRows(app: App): { sidebar: Host["sidebar"]; enter(step: St
   });
   addEventListener("blur", () => select(undefined));
 
-  const replace = (latest: SidebarRow[]): void => {
+  const groups = new Set<SidebarRow[]>();
+  const gather = (): void => {
+    // Of two rows with one id, the later counts.
+    const latest = [...new Map([...groups].flat().map((row) => [row.id, row])).values()];
     if (latest.length > 0 !== rows.length > 0) void app.setHasRows(latest.length > 0);
     rows = latest;
   };
   const register = (given: SidebarRow[]): (() => void) => {
     const own = [...given];
-    replace(own);
-    return () => {
-      if (rows === own) replace([]);
-    };
+    groups.add(own);
+    gather();
+    return () => void (groups.delete(own) && gather());
   };
   return { sidebar: { register, select, handleKeydown }, enter };
 }

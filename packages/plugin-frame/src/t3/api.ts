@@ -1,3 +1,4 @@
+import { demand, isComponent, isText, matches } from "@trestle/plugin-sdk/kit/arguments";
 import type { WebPluginApi } from "@trestle/plugin-sdk/web";
 import { COMMAND_ID, PANEL_NAME, REGIONS, TOAST_TYPES, WEB_HALF_LIMITS } from "@trestle/protocol/web-half";
 import type { App } from "./app.ts";
@@ -14,7 +15,7 @@ interface Context extends Pick<WebPluginApi, "id" | "environmentId" | "rpc"> {
   styles: Styles;
 }
 
-/** What `activate` receives. Plugins need not be typed, so every argument is checked here, where it can throw. */
+/** What `activate` receives. */
 export function createApi({
   id,
   environmentId,
@@ -25,7 +26,9 @@ export function createApi({
   styles,
 }: Context): WebPluginApi {
   const { panels, commands, parts, change } = registrations;
+  const members = registrations.members.createApi();
   return {
+    ...members,
     version: API_VERSION,
     id,
     environmentId,
@@ -64,6 +67,7 @@ export function createApi({
       },
     },
     composer: {
+      ...members.composer,
       setCollapseOnScroll: (collapse) =>
         change(() => Object.assign(registrations, { collapse: Boolean(collapse) })),
     },
@@ -94,18 +98,6 @@ export function createApi({
       registrations.addCleanup(cleanup);
     },
   };
-}
-
-const isText = (value: unknown): boolean => typeof value === "string" && value.trim() !== "";
-const matches = (value: unknown, pattern: RegExp): boolean =>
-  typeof value === "string" && pattern.test(value);
-
-/** `memo`, `lazy` and `forwardRef` make objects. An element is one too, and is a common slip. */
-const isComponent = (value: unknown): boolean =>
-  typeof value === "function" || (value instanceof Object && "$$typeof" in value && !("props" in value));
-
-function demand(holds: boolean, rule: string): void {
-  if (!holds) throw new TypeError(rule);
 }
 
 function demandRoom(taken: Map<string, unknown>, key: string, kind: "panels" | "commands"): void {

@@ -48,16 +48,18 @@ connect<WebHalfAppCalls, WebHalfFrameCalls>((app) => {
     setStyles: styles.setFolder,
     show: surface.show,
     focusEdge: surface.focusEdge,
-    async runCommand(id) {
-      try {
-        await registrations.commands.get(id)?.run();
-      } catch (error) {
-        console.error(error);
-        throw new Error(messageOf(error));
-      }
-    },
+    runCommand: (id) => logged(async () => void (await registrations.commands.get(id)?.run())),
+    press: (id, context) => logged(() => registrations.members.press(id, context)),
     deliver,
     drawPart: parts.draw,
     dispatch: parts.dispatch,
   };
 });
+
+/** The stack goes to the plugin's log, and the message to the app. */
+function logged<Result>(work: () => Promise<Result>): Promise<Result> {
+  return work().catch((error: unknown) => {
+    console.error(error);
+    throw new Error(messageOf(error));
+  });
+}

@@ -1,3 +1,4 @@
+import { Members } from "@trestle/plugin-sdk/kit/members";
 import type { Command, RightPanel } from "@trestle/plugin-sdk/web";
 import type { Offer } from "@trestle/protocol/web-half";
 import type { ComponentType } from "react";
@@ -10,6 +11,7 @@ export interface Registrations {
   panels: Map<string, RightPanel>;
   commands: Map<string, Command>;
   parts: Map<string, PartComponent>;
+  members: Members;
   settingsPanel: ComponentType | null;
   collapse: boolean;
   styles: string[];
@@ -40,6 +42,7 @@ export function createRegistrations(app: App, assets: Assets): Registrations {
     settingsPanel: all.settingsPanel !== null,
     collapseOnScroll: all.collapse,
     styles: all.styles.map(assets.forApp),
+    ...all.members.describe(),
   });
   const send = (): void => {
     unsent = false;
@@ -60,6 +63,7 @@ export function createRegistrations(app: App, assets: Assets): Registrations {
     panels: new Map(),
     commands: new Map(),
     parts: new Map(),
+    members: new Members((work) => all.change(work)),
     settingsPanel: null,
     collapse: false,
     styles: [],

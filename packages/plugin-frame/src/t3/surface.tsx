@@ -12,7 +12,9 @@ import { forwardScrolling } from "./scrolling.ts";
 
 type Edge = "first" | "last";
 
-/** What the frame itself shows: one right panel, or the settings panel. */
+const REGIONS = { panel: "right-panel", page: "main", settings: "settings" };
+
+/** What the frame itself shows: one right panel, one page, or the settings panel. */
 export function createSurface(
   app: App,
   registrations: Registrations,
@@ -45,6 +47,8 @@ export function createSurface(
   forwardScrolling(app, () => shown?.kind === "settings");
 
   const content = (): ReactNode => {
+    const Page = shown?.kind === "page" && registrations.members.component(`page:${shown.name}`);
+    if (Page !== false) return Page && <Page />;
     if (shown?.kind !== "panel")
       return shown && registrations.settingsPanel && <registrations.settingsPanel />;
     const panel = registrations.panels.get(shown.name);
@@ -64,7 +68,7 @@ export function createSurface(
     show(surface) {
       shown = surface;
       container.dataset.kind = surface?.kind;
-      region.dataset.t3Region = surface?.kind === "settings" ? "settings" : "right-panel";
+      region.dataset.t3Region = REGIONS[surface?.kind ?? "panel"];
       draw();
       if (surface?.kind === "settings") void app.resize(container.offsetHeight);
     },

@@ -32,9 +32,12 @@ export function createMemoryThreadsAndTasks(
   const creations = new Map<string, TaskCreation>();
   const syncedBy = new Map<string, string>();
   const seqs = new Map<string, number>();
+  const usedKeys = new Set<string>();
 
-  const saveTask = (key: string, change: Partial<Task>): Task => {
-    const given = Object.entries(change).filter(([, value]) => value !== undefined);
+  const change = (id: string, fields: Partial<Thread>): void =>
+    void Object.assign(threads.find((one) => one.id === id) ?? {}, fields);
+  const saveTask = (key: string, fields: Partial<Task>): Task => {
+    const given = Object.entries(fields).filter(([, value]) => value !== undefined);
     const task = {
       ...(tasks.get(key) ?? blankTask(key)),
       ...Object.fromEntries(given),
@@ -90,6 +93,32 @@ export function createMemoryThreadsAndTasks(
       destroyedOf: () => [],
       lastSeq: (id) => seqs.get(id) ?? 0,
       saveSeq: (id, seq) => void seqs.set(id, seq),
+    },
+    control: {
+      async create({ id, title = "A new thread", message }) {
+        const made = threads.find((one) => one.id === id) ?? { ...thread, id, title, taskKey: null };
+        if (!threads.includes(made) && threads.push(made)) tell(`Started ${id}: ${message?.text ?? ""}`);
+        return made;
+      },
+      send: (id, { text }) => tell(`Prompted ${id}: ${text}`),
+      interrupt: async (id) => tell(`Stopped ${id}`),
+      archive: async (id) => change(id, { status: "archived" }),
+      markUnread: (id) => change(id, { unread: true }),
+      transcript: () => ({
+        entries: [{ id: 1, role: "user", text: thread.title, at: new Date().toISOString() }],
+        before: null,
+      }),
+      diff: async () => ({ additions: 0, deletions: 0, files: [], patch: null }),
+      check: async () => ({ command: null, state: null, output: null }),
+    },
+    // The test calls hooks itself, so no turn or schedule is ever due.
+    marks: {
+      nextTurn: () => undefined,
+      heardTurn() {},
+      lastRun: () => undefined,
+      ran() {},
+      hasUsed: (_, key) => usedKeys.has(key),
+      used: (_, key) => void usedKeys.add(key),
     },
     forget: () => creations.clear(),
     // The test sends its own events, so that each has a check.

@@ -4,6 +4,8 @@ export const RULES = {
   "scenario file": 'Each line is a JSON object with "method", and may have "params" and "timeout_ms".',
   scenario: "Each call is answered with a result, within its deadline.",
   cancellation: "A call that is cancelled ends with error -32800 within 3 s.",
+  members: "What a backend registers is valid, and its manifest lists the capability.",
+  hooks: "A hook answers in time, with nothing or with a result of its kind.",
 
   handshake: "The sidecar answers plugin.handshake within 5 s, with the identity in its manifest.",
   events: "The sidecar answers the events that it subscribes to.",

@@ -10,6 +10,7 @@ import type { Manifest } from "../formats/planeai/manifest.ts";
 import { CANCELLED, TimedOut } from "../formats/planeai/requests.ts";
 import type { CheckContext } from "./check-context.ts";
 import { type Check, RuleBroken } from "./checks.ts";
+import { callFromScenario, checkMembers, HOOK_METHOD } from "./member-checks.ts";
 import { checkProvider } from "./provider-checks.ts";
 import type { Step } from "./scenario.ts";
 
@@ -31,8 +32,11 @@ export async function checkSidecar(run: CheckContext, manifest: Manifest): Promi
       await sidecar.requests.make(method, params, { deadlineMs: DEADLINE_MS.event });
     });
   }
+  await checkMembers(run, sidecar, check);
   for (const step of steps)
-    await check(step.timeout_ms ? "cancellation" : "scenario", step.title, () => call(sidecar, step));
+    await check(step.timeout_ms ? "cancellation" : "scenario", step.title, () =>
+      step.method === HOOK_METHOD ? callFromScenario(run, sidecar, step.params) : call(sidecar, step),
+    );
   for (const provider of manifest.providers) await checkProvider(run, sidecar, provider, check);
   if (manifest.providers.length > 0) checks.pass("notifications", "", "");
 

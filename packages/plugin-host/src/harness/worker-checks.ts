@@ -3,6 +3,7 @@ import { fullToolName, UNCLEAN } from "../formats/t3/limits.ts";
 import { type Backend, STOPPED } from "../model/backend.ts";
 import type { CheckContext } from "./check-context.ts";
 import { blame, type Check } from "./checks.ts";
+import { callFromScenario, checkMembers, HOOK_METHOD } from "./member-checks.ts";
 import type { Step } from "./scenario.ts";
 import { checkWebHalf } from "./web-check.ts";
 
@@ -30,6 +31,7 @@ export async function checkWorker(run: CheckContext): Promise<void> {
   checks.pass("activation", "", "");
   const tools = backend.tools().map(({ name }) => name);
   if (tools.length > 0) checks.pass("tools", "", tools.join(", "));
+  await checkMembers(run, backend, check);
   for (const step of steps) await check("scenario", step.title, () => call(run, backend, step));
 
   await check("deactivation", "", async () => {
@@ -48,6 +50,7 @@ async function call(
   backend: Backend,
   { method, params, timeout_ms }: Step,
 ): Promise<string> {
+  if (method === HOOK_METHOD) return callFromScenario(run, backend, params);
   const signal = timeout_ms ? AbortSignal.timeout(timeout_ms) : run.context.signal;
   const { tool: name, arguments: input } = method === "tool.call" && isJsonObject(params) ? params : {};
   const tool = backend.tools().find((one) => one.name === fullToolName(run.description.id, String(name)));

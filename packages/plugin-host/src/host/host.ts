@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Plugin } from "@trestle/protocol/plugin";
+import type { AcpAgent } from "@trestle/protocol/plugin-api/members";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { PluginConfinement } from "@trestle/protocol/sandbox";
 import { Changes } from "@trestle/system/changes";
@@ -10,6 +12,7 @@ import type { Tool } from "../model/backend.ts";
 import type { Source } from "../model/description.ts";
 import type { PluginRecord, Workbench } from "../model/workbench.ts";
 import { ThreadStarter } from "../operations/thread-starter.ts";
+import { TurnHooks } from "./hooks/turn-hooks.ts";
 import { type HostContext, HostedPlugin } from "./hosted-plugin.ts";
 import { BUNDLED, type BundledPlugin, type Need, newRecord } from "./packages/bundled.ts";
 import { PackageStore } from "./packages/store.ts";
@@ -23,6 +26,10 @@ const CLIENTS_FIRST_MS = 100;
 export class PluginHost {
   /** Carries the id of a plugin whose row or tools have changed. */
   readonly changes = new Changes<string>();
+  readonly hooks = new TurnHooks(
+    () => [...this.plugins].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, plugin]) => plugin),
+    () => this.workbench.deadlines(),
+  );
   readonly uploads: Uploads;
   readonly packages: PackageStore;
   private readonly plugins = new Map<string, HostedPlugin>();
@@ -103,6 +110,17 @@ export class PluginHost {
 
   tools(): Tool[] {
     return [...this.plugins.values()].flatMap((plugin) => plugin.tools());
+  }
+
+  /** The ACP agents that running plugins have registered, by their providers' keys. */
+  acpAgents(): Record<string, AcpAgent> {
+    const entries = [...this.plugins].flatMap(([id, { hooks }]) =>
+      (hooks?.registrations.of("providers.registerAcpAgent") ?? []).map(({ command, ...agent }) => [
+        `${id}_${agent.id}`,
+        { ...agent, command: command.startsWith("./") ? join(hooks?.plugin.root ?? "", command) : command },
+      ]),
+    );
+    return Object.fromEntries(entries);
   }
 
   /** Resolves once no plugin is starting, or the signal aborts. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,14 +9,19 @@ import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Refused } from "@trestle/protocol/sandbox";
 import { type DescribedFolder, describeFolder, manifestNames } from "../formats/formats.ts";
 import type { Backend, BackendContext, Caller, Tool } from "../model/backend.ts";
+import type { Capability } from "../model/capabilities.ts";
 import { Channels } from "../model/channels.ts";
 import { PluginLog } from "../model/log.ts";
 import { Redactor } from "../model/redactor.ts";
+import { Registrations } from "../model/registrations.ts";
 import { NEEDS_FILE } from "../model/sandbox.ts";
 import { Settings } from "../model/settings.ts";
 import type { PluginRecord, Workbench } from "../model/workbench.ts";
 import type { ThreadStarter } from "../operations/thread-starter.ts";
 import { Confinement } from "./confinement.ts";
+import { startFollowers } from "./hooks/followers.ts";
+import { PluginHooks } from "./hooks/plugin-hooks.ts";
+import type { HookSource } from "./hooks/turn-hooks.ts";
 import { BUNDLED, type BundledPlugin } from "./packages/bundled.ts";
 import type { PackageStore } from "./packages/store.ts";
 import { rowOf } from "./row.ts";
@@ -26,7 +32,7 @@ import { SourceWatcher, scriptsIn } from "./watcher.ts";
 /** A running plugin can change its row as often as it likes, but clients hear of it this often at most. */
 const CHANGE_PACE_MS = 100;
 
-const NOTHING_DESCRIBED: Described = { actions: [], badges: [], landingOrder: [] };
+const NOTHING_DESCRIBED: Described = { actions: [], badges: [], landingOrder: [], slashCommands: [] };
 
 const HELD_BACK = "It stays off, because Trestle was started with --no-plugins.";
 
@@ -45,15 +51,19 @@ export interface HostContext {
 }
 
 /** One plugin and all that belongs to it. The host makes sure that only one change to it runs at a time. */
-export class HostedPlugin {
+export class HostedPlugin implements HookSource {
   readonly channels = new Channels();
   readonly confinement: Confinement;
   readonly log: PluginLog;
+  readonly registrations = new Registrations();
   readonly settings: Settings;
   readonly snapshots: Snapshots;
   readonly supervisor: Supervisor;
   /** Null until it has been read, and when it cannot be. */
   description: DescribedFolder | null = null;
+  /** Null unless its backend is running. */
+  hooks: PluginHooks | null = null;
+  private following = new AbortController();
   private error: string | null = null;
   private watcher: SourceWatcher | null = null;
   private changeTimer: NodeJS.Timeout | undefined;
@@ -89,7 +99,20 @@ export class HostedPlugin {
       },
     });
     if (this.shouldRun) this.supervisor.state = "starting";
-    this.supervisor.changes.listen(() => host.onChange(record.id));
+    this.supervisor.changes.listen(() => {
+      this.followBackend();
+      host.onChange(record.id);
+    });
+    this.registrations.changes.listen(() => {
+      const commands = this.registrations.of("slashCommands.register");
+      const slashCommands = commands.map(({ name, description, hint = null }) => ({
+        name,
+        description,
+        hint,
+      }));
+      this.described = { ...this.described, slashCommands };
+      this.changedSoon();
+    });
   }
 
   get row(): Plugin {
@@ -108,6 +131,22 @@ export class HostedPlugin {
       sandbox,
       tools: this.tools(),
     });
+  }
+
+  get name(): string {
+    return this.record.name;
+  }
+
+  /** By its last run, since one that is starting may not have been read yet. */
+  has(capability: Capability): boolean {
+    return (
+      ["running", "starting"].includes(this.supervisor.state) &&
+      (this.record.granted?.includes(capability) ?? false)
+    );
+  }
+
+  started(signal: AbortSignal): Promise<void> {
+    return this.supervisor.settled(signal);
   }
 
   get isBundled(): boolean {
@@ -195,6 +234,7 @@ export class HostedPlugin {
       id: this.record.id,
       name: this.record.name,
       capabilities: this.description?.capabilities ?? [],
+      registrations: this.registrations,
       settings: this.settings,
       threadStarter: this.host.threadStarter,
       workbench: this.host.workbench,
@@ -295,7 +335,20 @@ export class HostedPlugin {
     return description;
   }
 
+  private followBackend(): void {
+    const { backend } = this.supervisor;
+    const { id, name } = this.record;
+    this.following.abort();
+    this.following = new AbortController();
+    const plugin = { id, name, root: this.description?.root ?? "", log: this.log };
+    this.hooks = backend && new PluginHooks(plugin, this.registrations, backend);
+    // Each hook in flight listens.
+    setMaxListeners(0, this.following.signal);
+    if (this.hooks) startFollowers(this.hooks, this.host.workbench, this.following.signal);
+  }
+
   private async launch(signal: AbortSignal): Promise<Backend | null> {
+    this.registrations.clear();
     this.described = NOTHING_DESCRIBED;
     if (!this.description?.startBackend) return null;
     return this.description.startBackend(await this.prepareBackend(signal));

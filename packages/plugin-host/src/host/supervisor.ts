@@ -6,6 +6,8 @@ import { Changes } from "@trestle/system/changes";
 import type { Backend } from "../model/backend.ts";
 
 const CRASH_WINDOW_MS = 5 * 60_000;
+/** One that ignores a cancellation is restarted once in this time. */
+const STUCK_WINDOW_MS = 10 * 60_000;
 /** The wait before each restart. A crash beyond these is the last. */
 const BACKOFF_MS = [500, 2000];
 
@@ -66,13 +68,17 @@ export class Supervisor {
   private async keepRunning(signal: AbortSignal): Promise<void> {
     const stopped = once(signal, "abort").then(() => null);
     let crashes: number[] = [];
+    let stuckAt = 0;
     try {
       while (true) {
         const backend = await this.plugin.launch(signal);
         if (!signal.aborted) this.enter("running", backend);
         const reason = await Promise.race([stopped, backend?.ended ?? stopped]);
         if (reason === null) return await backend?.stop();
-        if (backend?.brokeProtocol) throw new Error(reason);
+        if (backend?.brokeProtocol) {
+          if (!backend.gotStuck || Date.now() - stuckAt < STUCK_WINDOW_MS) throw new Error(reason);
+          stuckAt = Date.now();
+        }
         crashes = [...crashes.filter((at) => Date.now() - at < CRASH_WINDOW_MS), Date.now()];
         const backoff = BACKOFF_MS[crashes.length - 1];
         if (backoff === undefined) {

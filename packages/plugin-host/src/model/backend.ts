@@ -15,14 +15,24 @@ export interface Backend {
   readonly ended: Promise<string>;
   /** It was ended for that, and a restart would only repeat it. */
   readonly brokeProtocol?: boolean;
+  /** Its breach was to ignore a cancellation, which a slow service can cause once. */
+  readonly gotStuck?: boolean;
   /** For one that runs the agents of threads. */
   readonly agents?: PluginAgents;
   tools(): Tool[];
   /** The source files that it has loaded, as far as it has said. */
   loadedFiles(): string[];
   call(method: string, input: unknown, caller: Caller): Promise<unknown>;
+  /** Calls what it has registered. */
+  hook(handler: string, event: unknown, options: HookOptions): Promise<unknown>;
   /** Lets it clean up, within a deadline, and then ends it. */
   stop(): Promise<void>;
+}
+
+export interface HookOptions {
+  signal: AbortSignal;
+  /** A turn waits for it, so it gets the shorter of the format's deadlines. */
+  isBrief: boolean;
 }
 
 export interface Caller {
@@ -37,7 +47,9 @@ export interface Tool {
   description: string;
   inputSchema: JsonObject;
   access: PluginAccess;
-  /** MCP's annotations. `access` alone decides who may call it. */
+  /** For a `write` tool in a thread that asks first: whether it runs all the same, or the user is asked. By default it is refused. */
+  unlessFullAccess?: "runs" | "asks";
+  /** MCP's annotations. They do not decide who may call it. */
   hints?: { destructiveHint?: boolean; idempotentHint?: boolean; openWorldHint?: boolean };
   /** Its result is a string that the agent reads as it is, and not as JSON. */
   answersInText?: true;

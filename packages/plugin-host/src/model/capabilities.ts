@@ -1,8 +1,10 @@
+import type { MemberCapability } from "@trestle/protocol/plugin-api/members";
+
 /**
  * What a plugin can be granted, each in the words that the user is shown before turning it on.
  * The keys are as the manifests of both formats spell them, and as grants are stored.
  */
-export const CAPABILITIES = {
+export const PLANEAI_CAPABILITIES = {
   settings: "Keep settings of its own",
   "projects.read": "See your projects and their folders",
   "sessions.read": "See your threads' names, branches and status",
@@ -21,6 +23,26 @@ export const CAPABILITIES = {
   providers: "Run the agents of threads",
   tools: "Give tools to agents",
 } as const;
+
+/** Trestle's own, which either format lists under its manifest's `trestle` key. */
+export const MEMBER_CAPABILITIES: Record<MemberCapability, string> = {
+  "turns.observe": "Hear of every turn that ends",
+  "turns.intercept": "Read, change and block your messages to agents",
+  "requests.answer": "Approve, reject and answer agents' requests in your place",
+  "threads.read": "Read your threads, with their conversations, changes and checks",
+  "threads.write": "Start, stop and archive threads, and send messages to any agent",
+  "threads.notify": "Put notices in threads",
+  "commands.register": "Add slash commands, which can write the agent's prompt",
+  "agents.instruct": "Give instructions to agents",
+  "providers.register": "Add agents, which run with your rights when you choose them",
+  schedule: "Run on a schedule",
+  "http.route": "Receive webhooks at this bridge's address",
+};
+
+const CAPABILITIES = { ...PLANEAI_CAPABILITIES, ...MEMBER_CAPABILITIES };
+
+export const namesOf = <Name extends string>(table: Record<Name, string>): Name[] =>
+  Object.keys(table) as Name[];
 
 export type Capability = keyof typeof CAPABILITIES;
 

@@ -15,6 +15,8 @@ export interface DrivenThread {
   env: NodeJS.ProcessEnv;
   autoApprove(): boolean;
   handedOff(): boolean;
+  /** Its way to Trestle's tools. Each token ends the last. */
+  newMcp?(): { url: string; token: string };
   onStatus(status: AgentStatus): void;
   onEvent(event: AgentEvent): void;
 }

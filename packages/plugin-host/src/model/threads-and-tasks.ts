@@ -1,8 +1,14 @@
 import type { Published } from "@trestle/protocol/events";
+import type {
+  RunCompleted,
+  ThreadCheck,
+  ThreadDiff,
+  TranscriptPart,
+} from "@trestle/protocol/plugin-api/members";
 import type { NoticeBody } from "@trestle/protocol/plugin-requests";
 import type { Project } from "@trestle/protocol/project";
 import type { NewTask, Task, TaskStart, TaskStatus } from "@trestle/protocol/task";
-import type { Thread } from "@trestle/protocol/thread";
+import type { Message, NewThread, Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 
 /**
@@ -30,11 +36,36 @@ export interface ThreadsAndTasks {
   creations: TaskCreationStore;
   synced: SyncedTasks;
   agents: AgentRecords;
+  control: ThreadControl;
+  marks: Marks;
 
   /** Drops what is kept for a plugin that has been removed. */
   forget(pluginId: string): void;
   /** Hears of each change once it is committed. Returns the way to stop. */
   listen(listener: (change: Published) => void): () => void;
+}
+
+export interface ThreadControl {
+  /** One with that id is made once, and so is a message sent. */
+  create(request: NewThread): Promise<Thread>;
+  send(threadId: string, message: Message): void;
+  interrupt(threadId: string, turn?: number): Promise<void>;
+  archive(threadId: string): Promise<unknown>;
+  markUnread(threadId: string): void;
+  transcript(threadId: string, before?: number): TranscriptPart;
+  diff(threadId: string, part: { turn?: number; path?: string }): Promise<ThreadDiff>;
+  check(threadId: string): Promise<ThreadCheck>;
+}
+
+/** How far each plugin has come, which outlasts its runs. */
+export interface Marks {
+  /** The oldest that it has not heard of. It hears of those that end after it first asks. */
+  nextTurn(pluginId: string): { position: number; turn: RunCompleted } | undefined;
+  heardTurn(pluginId: string, position: number): void;
+  lastRun(pluginId: string, schedule: string): number | undefined;
+  ran(pluginId: string, schedule: string, at: number): void;
+  hasUsed(pluginId: string, idempotencyKey: string): boolean;
+  used(pluginId: string, idempotencyKey: string): void;
 }
 
 export type SyncedChange = Partial<Pick<Task, "title" | "description" | "status" | "priority" | "tags">>;

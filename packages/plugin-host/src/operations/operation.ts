@@ -1,6 +1,7 @@
 import type { Described } from "@trestle/protocol/plugin-requests";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Capability } from "../model/capabilities.ts";
+import type { Registrations } from "../model/registrations.ts";
 import type { Settings } from "../model/settings.ts";
 import type { ThreadsAndTasks } from "../model/threads-and-tasks.ts";
 import { OperationError } from "./errors.ts";
@@ -12,6 +13,7 @@ export interface CallingPlugin {
   name: string;
   via: "backend" | "ui";
   capabilities: Capability[];
+  registrations: Registrations;
   settings: Settings;
   threadStarter: ThreadStarter;
   workbench: ThreadsAndTasks;
@@ -19,13 +21,16 @@ export interface CallingPlugin {
 }
 
 export interface Operation<Input, Output> {
-  capability: Capability;
+  /** Null if any plugin may ask. */
+  capability: Capability | null;
   backendOnly?: true;
   run(input: Input, plugin: CallingPlugin): Output | Promise<Output>;
 }
 
+export const BACKEND = { backendOnly: true } as const;
+
 export const operation = <Input, Output>(
-  capability: Capability,
+  capability: Capability | null,
   run: Operation<Input, Output>["run"],
   limits?: { backendOnly: true },
 ): Operation<Input, Output> => ({ capability, run, ...limits });
@@ -38,7 +43,7 @@ export async function perform<Input, Output>(
 ): Promise<Output> {
   if (backendOnly && plugin.via !== "backend")
     throw new OperationError("unknown", `"${request.name}" is for a plugin's backend, and not for its UI.`);
-  requireGrant(plugin, capability);
+  if (capability) requireGrant(plugin, capability);
   try {
     return await run(request.readInput(), plugin);
   } catch (error) {

@@ -5,18 +5,16 @@ import type { Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import type { ThreadsAndTasks } from "../model/threads-and-tasks.ts";
 import { OperationError } from "./errors.ts";
-import { operation } from "./operation.ts";
+import { BACKEND, operation } from "./operation.ts";
 
-type About<More = unknown> = { threadId: string } & More;
-
-const BACKEND = { backendOnly: true } as const;
+export type About<More = unknown> = { threadId: string } & More;
 
 export const visibleProjects = (workbench: ThreadsAndTasks): Project[] =>
   workbench.projects().filter(({ hidden }) => !hidden);
 
-const isOpen = ({ status }: Thread): boolean => status === "active" || status === "exited";
+export const isOpen = ({ status }: Thread): boolean => status === "active" || status === "exited";
 
-function requireThread(workbench: ThreadsAndTasks, id: string): Thread {
+export function requireThread(workbench: ThreadsAndTasks, id: string): Thread {
   const found = workbench.findThread(id);
   if (!found) throw new OperationError("failed", `There is no thread ${id}.`);
   return found;

@@ -1,11 +1,14 @@
 import { EventEmitter } from "node:events";
 import { Writable } from "node:stream";
+import { registrationCalls } from "@trestle/plugin-host/formats/planeai/calls/members";
 import type { PluginApiError } from "@trestle/plugin-host/formats/t3/api-error";
 import type { Invocation, ToolSummary, WorkerMessage } from "@trestle/plugin-host/formats/t3/messages";
 import { ServerHalf } from "@trestle/plugin-host/formats/t3/process/api";
 import { Outbox } from "@trestle/plugin-host/formats/t3/process/outbox";
 import { answerWorker, type WorkerRequestContext } from "@trestle/plugin-host/formats/t3/worker-requests";
 import { memoryStorage } from "@trestle/plugin-host/model/memory-storage";
+import { Registrations } from "@trestle/plugin-host/model/registrations";
+import type { CallingPlugin } from "@trestle/plugin-host/operations/operation";
 import { answer, overTheWire } from "./operations.ts";
 import type { ServerOptions } from "./server-options.ts";
 
@@ -13,6 +16,7 @@ import type { ServerOptions } from "./server-options.ts";
 export class MemoryHost {
   readonly half: ServerHalf;
   readonly storage: Map<string, string>;
+  readonly registrations = new Registrations();
   readonly tools = new Map<string, ToolSummary>();
   readonly published: { channel: string; value: unknown }[] = [];
   readonly log: { level: string; text: string }[] = [];
@@ -27,9 +31,18 @@ export class MemoryHost {
   ) {
     const values = new Map(Object.entries(storage).map(([key, value]) => [key, JSON.stringify(value)]));
     const folders = new Map(Object.entries(threads).map(([threadId, folder]) => [threadId, { folder }]));
+    // All that registering reads of it.
+    const caller = {
+      name: id,
+      via: "backend",
+      capabilities: trestle?.capabilities ?? [],
+      registrations: this.registrations,
+    } as CallingPlugin;
     this.storage = values;
     this.context = {
-      perform: (name, params) => answer(trestle?.operations ?? {}, "trestle.operations", name, params),
+      perform: (name, params) =>
+        registrationCalls[name]?.(name, params, caller) ??
+        answer(trestle?.operations ?? {}, "trestle.operations", name, params),
       workbench: {
         locateThread: (threadId) => folders.get(threadId) ?? "unknown",
         storage: memoryStorage(values),

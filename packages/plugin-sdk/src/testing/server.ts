@@ -1,7 +1,17 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Access, PluginApi, PluginDefinition, ToolDefinition, TrestleEvents } from "../server.ts";
+import { readResult } from "@trestle/plugin-host/model/hook-results";
+import { nameOf } from "@trestle/plugin-host/model/registrations";
+import type {
+  Access,
+  HookEvent,
+  Hooks,
+  PluginApi,
+  PluginDefinition,
+  ToolDefinition,
+  TrestleEvents,
+} from "../server.ts";
 import type { PluginRpcMap } from "../shared.ts";
 import type { WebPluginApi } from "../web.ts";
 import { MemoryHost } from "./memory-host.ts";
@@ -25,6 +35,14 @@ export interface TestServer<Rpc extends PluginRpcMap> {
   saveSettings(settings: Record<string, unknown>): void;
   /** Resolves once the listeners of `api.trestle.on` have finished. */
   emit<Name extends keyof TrestleEvents>(name: Name, event: TrestleEvents[Name]): Promise<void>;
+  /** Calls a hook as Trestle does, and checks its answer. `name` chooses among slash commands, schedules and routes. */
+  callHook<Name extends keyof Hooks>(
+    member: Name,
+    event: HookEvent<Name>,
+    name?: string,
+  ): Promise<ReturnType<Hooks[Name]> | null>;
+  /** Each with its options. */
+  registered(): ({ member: string } & Record<string, unknown>)[];
   /** Runs its cleanups, and deletes its data folder. */
   deactivate(): Promise<void>;
 }
@@ -42,6 +60,7 @@ export async function activateServer<Rpc extends PluginRpcMap>(
   };
   try {
     await definition.activate(host.half.createApi() as unknown as PluginApi<Rpc>);
+    await host.half.trestle?.members.registered();
   } catch (error) {
     await deactivate();
     throw error;
@@ -68,6 +87,14 @@ export async function activateServer<Rpc extends PluginRpcMap>(
       if (!host.half.trestle) throw new Error('Events need the option "trestle".');
       await host.half.trestle.hear(name, event);
     },
+    async callHook(member, input, name) {
+      const hook = host.registrations.all.find(
+        (each) => each.member === member && (name ?? nameOf(each)) === nameOf(each),
+      );
+      if (!hook) throw new Error(`It has registered no hook ${member} ${name ?? ""}`.trim());
+      return readResult(member, await host.call({ kind: "hook", name: hook.handler, input, isBrief: false }));
+    },
+    registered: () => host.registrations.all.map(({ handler: _, ...options }) => options),
     deactivate,
   };
 }

@@ -1,3 +1,4 @@
+import type { TrestleMembers } from "./members.ts";
 import type {
   Awaitable,
   ChannelName,
@@ -10,6 +11,7 @@ import type {
 } from "./shared.ts";
 import type { TrestleApi } from "./trestle.ts";
 
+export type * from "./members.ts";
 export type * from "./trestle.ts";
 
 declare global {
@@ -32,7 +34,8 @@ export interface ToolDefinition {
   /** Agents see it as `plg_<plugin id>_<name>`. */
   name: string;
   description: string;
-  inputSchema: { type: "object"; [keyword: string]: unknown };
+  /** Its `type` is `"object"`. */
+  inputSchema: { readonly [keyword: string]: unknown };
   /** A `write` tool runs only for an agent with full access. */
   access: Access;
 }
@@ -68,7 +71,12 @@ export interface PluginApiError extends Error {
   code: string;
 }
 
-export interface PluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
+export type PluginLogger = Record<
+  "debug" | "info" | "warn" | "error",
+  (message: string, fields?: object) => void
+>;
+
+export interface PluginApi<Rpc extends PluginRpcMap = UntypedRpc> extends Partial<TrestleMembers> {
   readonly version: number;
   readonly id: string;
   /** The real path of the plugin's files. */
@@ -76,7 +84,7 @@ export interface PluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
   /** A folder for the plugin's own files, kept across updates. */
   readonly dataDir: string;
   readonly environmentId: string;
-  readonly log: Record<"debug" | "info" | "warn" | "error", (message: string, fields?: object) => void>;
+  readonly log: PluginLogger;
   readonly settings: {
     /** Defaults, then saved values, then secrets. It reads from memory. */
     get(): Promise<Record<string, unknown>>;
@@ -117,3 +125,17 @@ export interface PluginApi<Rpc extends PluginRpcMap = UntypedRpc> {
 export interface PluginDefinition<Rpc extends PluginRpcMap = UntypedRpc> {
   activate(api: PluginApi<Rpc>): Awaitable<void>;
 }
+
+/** The `api` of a plugin whose manifest has a `trestle` key. */
+export type TrestlePluginApi<Rpc extends PluginRpcMap = UntypedRpc> = PluginApi<Rpc> &
+  TrestleMembers & { readonly trestle: TrestleApi };
+
+// T3 Code's names for the same types.
+export type PluginRpcAccess = Access;
+export type PluginRpcContext = CallContext;
+export type PluginRpcHandler<Input = unknown, Output = unknown> = (
+  input: Input,
+  context: CallContext,
+) => Awaitable<Output>;
+export type PluginMcpTool = ToolDefinition;
+export type PluginMcpToolHandler = ToolHandler;

@@ -1,6 +1,9 @@
 /** A value that survives `JSON.stringify`. */
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
+export type JsonValue = Json;
+export type JsonObject = { [key: string]: Json };
+
 /** Describes what a server half offers, so that both halves are checked against one type. */
 export interface PluginRpcMap {
   methods?: Record<string, { input?: unknown; output: unknown }>;

@@ -1,3 +1,5 @@
+import type { MemberOperations } from "./members.ts";
+
 export type Settings = Record<string, unknown>;
 export type SessionStatus = "active" | "exited" | "archived" | "destroyed";
 export type TaskStatus = "todo" | "in_progress" | "in_review" | "done";
@@ -118,7 +120,7 @@ export interface SharedOperations {
   "task.update"(params: SyncedTask): Task;
 }
 
-export interface SidecarOperations extends SharedOperations {
+export interface SidecarOperations extends SharedOperations, MemberOperations {
   "sessions.prompt"(params: OfSession<{ text: string }>): { delivered: true };
   "sessions.actions"(params: { actions: { id: string; label: string; providers?: string[] }[] }): Accepted;
   "sessions.advisory"(params: OfSession<{ message: string; severity: Severity }>): Accepted;

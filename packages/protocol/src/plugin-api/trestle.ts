@@ -1,10 +1,13 @@
 // What Trestle offers a server half beyond T3 Code's format.
+import type { MemberCapability } from "./members.ts";
 import type { HostCall, SessionStatus, SidecarOperations, TaskStatus } from "./sidecar-types.ts";
 
 export type { NewTask, Project, Session, SessionStatus, Task, TaskStatus } from "./sidecar-types.ts";
 
 /** What a manifest can list under `trestle.capabilities`. */
 export type TrestleCapability =
+  | MemberCapability
+  | "tasks.sync"
   | "projects.read"
   | "sessions.read"
   | "sessions.repository-context"
@@ -19,8 +22,8 @@ export type TrestleCapability =
   | "tasks.transition"
   | "task-events";
 
-/** A sidecar's operations, in which a session is a thread. Settings are in `api.settings`, and syncing tasks is left out. */
-export type TrestleOperations = Omit<SidecarOperations, `settings.${string}` | "task.create" | "task.update">;
+/** A sidecar's operations, in which a session is a thread. Settings are in `api.settings`. */
+export type TrestleOperations = Omit<SidecarOperations, `settings.${string}`>;
 
 interface OfThread {
   session_id: string;
@@ -49,6 +52,8 @@ export interface TrestleEvents {
   };
   /** An agent has finished, failed or been interrupted. Needs `session-events`. */
   "turn-ended": OfThread;
+  /** Trestle has seen a thread's files change outside a turn, as by an undo. Needs `session-events`. */
+  "files-changed": OfThread;
   /** The user chose one of the plugin's actions, and sees what the listener throws. Needs `sessions.actions`. */
   action: { action_id: string; session_id: string };
 }

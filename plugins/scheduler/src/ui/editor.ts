@@ -8,7 +8,7 @@ import { type Control, keepForm } from "./form-draft.ts";
 type Options = [value: string, label: string][];
 
 const ACCESS: Options = [
-  ["sandboxed", "Sandboxed: it never asks, and cannot get out"],
+  ["sandboxed", "Sandboxed: shut in, and only a new host asks"],
   ["ask", "Ask first: it waits for you"],
   ["full", "Full access: it runs anything without asking"],
 ];

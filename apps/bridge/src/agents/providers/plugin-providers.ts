@@ -4,17 +4,18 @@ import { AgentRefusal, type DeclaredProvider, splitProviderKey } from "@trestle/
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
+import type { Definition } from "./definition.ts";
 
 /** The providers that plugins declare. */
 export class PluginProviders {
   /** Tells when `list` has changed. */
   readonly changes = new Changes();
-  private listed = "[]";
+  private listed = "[[],{}]";
 
   constructor(private readonly plugins: PluginHost) {
     plugins.changes.listen(() => {
       const before = this.listed;
-      this.listed = JSON.stringify(this.list());
+      this.listed = JSON.stringify([this.list(), plugins.acpAgents()]);
       if (this.listed !== before) this.changes.notify();
     });
   }
@@ -39,6 +40,21 @@ export class PluginProviders {
         offer: null,
       })),
     );
+  }
+
+  /** The ACP agents that running plugins have registered. */
+  definitions(): Definition[] {
+    return Object.entries(this.plugins.acpAgents()).map(([key, { label, command, args, env }]) => ({
+      ...{ key, label, command, args, env },
+      kind: "acp",
+      custom: false,
+    }));
+  }
+
+  /** The plugin that a key would be from. Its providers are not known until it has started. */
+  ownerOf(key: string): HostedPlugin | undefined {
+    const id = /^([^:_]+)[:_]/.exec(key)?.[1] ?? "";
+    return this.plugins.find(id) && this.plugins.require(id);
   }
 
   /** Null for a key that is not of this kind. A plugin that is still starting is taken at its word. */

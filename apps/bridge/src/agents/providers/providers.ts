@@ -74,6 +74,10 @@ export class Providers {
     return this.pluginProviders.require(key) ?? this.requireDefinition(key);
   }
 
+  async awaitPlugin(key: string, signal: AbortSignal): Promise<void> {
+    await this.pluginProviders.ownerOf(key)?.started(signal);
+  }
+
   /** `env` is laid over the provider's own variables. */
   async commandOf(key: string, env: NodeJS.ProcessEnv): Promise<ProviderCommand> {
     const definition = this.requireDefinition(key);
@@ -89,8 +93,13 @@ export class Providers {
 
   warnings(): string[] {
     const wanted = this.config.current.default_provider;
-    // A plugin's provider has a colon in its key, and is not known until that plugin has started.
-    if (!wanted || wanted.includes(":") || this.definitions().some(({ key }) => key === wanted)) return [];
+    if (
+      !wanted ||
+      wanted.includes(":") ||
+      this.pluginProviders.ownerOf(wanted) ||
+      this.definitions().some(({ key }) => key === wanted)
+    )
+      return [];
     const fix = '"trestle provider list" shows the keys.';
     return [`${this.config.path}: the default_provider ${JSON.stringify(wanted)} does not exist. ${fix}`];
   }
@@ -147,13 +156,19 @@ export class Providers {
   }
 
   private definitions(): Definition[] {
-    return defineProviders(this.config.current.providers);
+    const own = defineProviders(this.config.current.providers);
+    return [
+      ...own,
+      ...this.pluginProviders.definitions().filter(({ key }) => own.every((each) => each.key !== key)),
+    ];
   }
 
   private requireDefinition(key: string): Definition {
     const definitions = this.definitions();
     const definition = definitions.find((candidate) => candidate.key === key);
     if (definition) return definition;
+    // Says so if its plugin is off.
+    this.pluginProviders.ownerOf(key)?.whileRunning();
     const keys = [...definitions, ...this.pluginProviders.list()].map((one) => one.key).join(", ");
     throw new Refusal(
       "NOT_FOUND",

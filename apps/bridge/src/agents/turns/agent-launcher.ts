@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import type { TurnHooks } from "@trestle/plugin-host/host/hooks/turn-hooks";
 import type { Ending } from "@trestle/protocol/plugin-agent";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Message, Mode, Thread } from "@trestle/protocol/thread";
+import { sentText } from "@trestle/protocol/transcript";
 import type { Address } from "../../platform/address.ts";
 import type { Config } from "../../platform/config.ts";
 import type { Attachments } from "../../records/attachments.ts";
@@ -16,6 +18,7 @@ import {
   type Driver,
   type Drivers,
   type Launch,
+  type Outgoing,
   type Prompt,
   type Survivor,
 } from "../driver.ts";
@@ -26,6 +29,7 @@ import type { Providers } from "../providers/providers.ts";
 export class AgentLauncher {
   constructor(
     readonly drivers: Drivers,
+    readonly hooks: TurnHooks,
     readonly providers: Providers,
     private readonly access: Access,
     private readonly address: Address,
@@ -44,9 +48,12 @@ export class AgentLauncher {
     return this.drivers[kind];
   }
 
-  promptOf(threadId: string, message: Message): Prompt {
-    const { text, attachments } = message;
-    const files = attachments.map((file) => ({ ...file, path: this.attachments.pathOf(threadId, file) }));
+  promptOf(threadId: string, message: Outgoing): Prompt {
+    const text = sentText(message) ?? "";
+    const files = message.attachments.map((file) => ({
+      ...file,
+      path: this.attachments.pathOf(threadId, file),
+    }));
     return { message, text, attachments: files, recap: null };
   }
 
@@ -86,7 +93,7 @@ export class AgentLauncher {
   /** `opening` is read at the last moment, since a queued message can still be edited. */
   async start(
     threadId: string,
-    opening: () => Message | undefined,
+    opening: () => Outgoing | undefined,
     { listener, signal }: Pick<Launch, "listener" | "signal">,
   ): Promise<Agent> {
     const { threads } = this;
@@ -96,6 +103,7 @@ export class AgentLauncher {
       const text = `The folder ${cwd} no longer exists. ${fix}, then try again.`;
       throw new AgentFailure({ reason: "failed", advice: { text } });
     }
+    await this.providers.awaitPlugin(provider, signal);
     // Its provider may have been redefined since the thread began.
     threads.update(threadId, { kind: this.providers.require(provider).kind });
     this.requireFitsMode(threads.require(threadId));

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { isAtWork } from "@trestle/protocol/activity";
-import type { Answer } from "@trestle/protocol/answer";
 import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal, type Ending } from "@trestle/protocol/plugin-agent";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -14,6 +13,7 @@ import type { AgentLauncher } from "./agent-launcher.ts";
 import { awaitsMessage } from "./current-turn.ts";
 import type { TurnJournal } from "./journal.ts";
 import { LimitWaits } from "./limit-waits.ts";
+import type { GivenAnswer } from "./requests.ts";
 import { TurnRunner } from "./runner.ts";
 
 const MOST_NEWS = 8000;
@@ -109,7 +109,7 @@ export class Conversations {
     return this.journal.requests.pending(threadId).map(({ id, kind, title }) => ({ id, kind, title }));
   }
 
-  answer(threadId: string, answer: Answer): void {
+  answer(threadId: string, answer: GivenAnswer): void {
     if (answer.revision) this.admit(this.journal.threads.requireActive(threadId), answer.revision);
     this.runnerOf(threadId).answer(answer);
   }

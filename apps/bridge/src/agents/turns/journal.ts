@@ -1,6 +1,6 @@
 import { activityOf } from "@trestle/protocol/activity";
 import type { QuestionValues } from "@trestle/protocol/question";
-import type { Message, ThreadSettings } from "@trestle/protocol/thread";
+import type { ThreadSettings } from "@trestle/protocol/thread";
 import type { Approval, Notice } from "@trestle/protocol/transcript";
 import type { Halt, Turn } from "@trestle/protocol/turn";
 import { Changes } from "@trestle/system/changes";
@@ -13,12 +13,16 @@ import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { StoredTurn, TurnKey, TurnStore } from "../../records/turns.ts";
 import type { UsageLedger } from "../../records/usage.ts";
-import { failureOf, type WorkEnd } from "../driver.ts";
+import { failureOf, type Outgoing, type WorkEnd } from "../driver.ts";
 
 /** Stores each step of a turn in one transaction, together with the thread's activity that follows from it. */
 export class TurnJournal {
   /** Carries the id of a thread whose turn, queue or agent has changed. */
   readonly changes = new Changes<string>();
+  /** Tells in the transaction that stores a request. */
+  readonly asked = new Changes<StoredRequest>();
+  /** The ids of requests that may yet be answered for the user, and so do not need them. */
+  readonly considered = new Set<string>();
   /** Tells in the transaction that stores the answer, or the cancellation. */
   readonly settled = new Changes<{ request: StoredRequest; settlement: Settlement }>();
 
@@ -48,7 +52,7 @@ export class TurnJournal {
       const next = { ...thread, ...threads.internals(threadId), ...change, turn };
       const activity = activityOf({
         ...next,
-        request: requests.pending(threadId)[0]?.kind,
+        request: requests.pending(threadId).find(({ id }) => !this.considered.has(id))?.kind,
         hasQueue: queue.first(threadId) !== undefined,
       });
       const usageLimit = next.halt === "limited" ? next.usageLimit : null;
@@ -82,13 +86,24 @@ export class TurnJournal {
   }
 
   /** Returns the message's item. A crash leaves the message in the queue or in the transcript, never in both. */
-  deliver(turn: StoredTurn, { id, text, attachments, ...message }: Message, conversation?: string): number {
+  deliver(
+    turn: StoredTurn,
+    { id, text, attachments, changes, ...message }: Outgoing,
+    conversation?: string,
+  ): number {
     const { threadId } = turn;
     const steers = (message.steers && turn.state === "running") || undefined;
     let item = 0;
     this.record(threadId, () => {
       this.queue.remove(threadId, id);
-      item = this.transcripts.add(threadId, { type: "user", messageId: id, text, attachments, steers });
+      item = this.transcripts.add(threadId, {
+        type: "user",
+        messageId: id,
+        text,
+        attachments,
+        steers,
+        changes,
+      });
       this.turns.setMessage(turn, item);
       if (conversation === undefined) return;
       this.usage.beginTurn(turn, conversation);
@@ -116,6 +131,7 @@ export class TurnJournal {
     this.record(request.threadId, () => {
       this.requests.add(request);
       this.show(request, { state: "pending", requestId: request.id });
+      this.asked.notify(request);
     });
   }
 
@@ -150,7 +166,7 @@ export class TurnJournal {
 
   private writeSettlement(request: StoredRequest, settlement: Settlement): void {
     this.requests.settle(request.id, settlement);
-    this.show(request, { state: settlement.state }, settlement.values);
+    this.show(request, { state: settlement.state, by: settlement.by }, settlement.values);
     this.settled.notify({ request, settlement });
   }
 

@@ -1,4 +1,4 @@
-import type { Notice, TranscriptItem } from "@trestle/protocol/transcript";
+import { type Notice, sentText, type TranscriptItem } from "@trestle/protocol/transcript";
 import { toEntry } from "@trestle/protocol/transcript-text";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 
@@ -22,7 +22,10 @@ const clip = (text: string, most: number): string =>
 
 function lineOf({ body }: TranscriptItem): string | undefined {
   if (body.parent !== undefined) return undefined;
-  if (body.type === "user") return `User: ${clip(body.text, MESSAGE_CHARACTERS)}`;
+  if (body.type === "user") {
+    const text = sentText(body);
+    return text === null ? undefined : `User: ${clip(text, MESSAGE_CHARACTERS)}`;
+  }
   if (body.type === "agent") return `You: ${clip(body.text, MESSAGE_CHARACTERS)}`;
   // Without these, the agent would take work that was undone to be there still.
   if (body.type === "notice" && UNDO_NOTICE.test(body.text)) return `The user's step: ${body.text}`;

@@ -8,6 +8,8 @@ import type { TurnJournal } from "./journal.ts";
 import { modeAllows } from "./mode-rules.ts";
 import type { TurnWriter } from "./turn-writer.ts";
 
+export type GivenAnswer = Answer & Pick<Settlement, "by">;
+
 interface Decision {
   settlement: Settlement;
   reply: Reply;
@@ -52,14 +54,15 @@ export class Requests {
   }
 
   /** The answer and the reply to the agent are stored together. Returns whether a plan was turned down. */
-  answer(agent: Agent | null, { requestId, choice, revision }: Answer): boolean {
+  answer(agent: Agent | null, { requestId, choice, revision, by }: GivenAnswer): boolean {
     const { journal, threadId } = this;
     const isForm = typeof choice === "object" && "values" in choice;
     const request = journal.requests
       .pending(threadId)
       .find(({ id, kind }) => (requestId === undefined ? !isForm || kind === "question" : id === requestId));
-    // A sandbox asks for a host, with or without an agent.
-    if (!request || (request.kind !== "network" && !agent?.reply)) {
+    // Trestle's own requests need no agent, and whoever made one hears of its settlement.
+    const isOwn = request?.kind === "network" || request?.kind === "tool";
+    if (!request || (!isOwn && !agent?.reply)) {
       const subject = requestId === undefined ? "Nothing is" : "That request is no longer";
       const awaited = isForm ? "an answer" : "approval";
       throw new Refusal(
@@ -75,10 +78,10 @@ export class Requests {
     if (revision && (!isPlan || approved))
       throw new Refusal("BAD_REQUEST", "Only a plan that is rejected can be sent back with a message.");
     journal.record(threadId, () => {
-      journal.settle(request, settlement);
+      journal.settle(request, { ...settlement, by });
       if (isPlan && approved) journal.threads.update(threadId, { plan: false });
       if (revision && journal.queue.add(threadId, revision)) journal.queue.moveToFront(threadId, revision.id);
-      if (request.kind !== "network") agent?.reply?.(request.ticket, reply);
+      if (!isOwn) agent?.reply?.(request.ticket, reply);
     });
     return isPlan && !approved;
   }

@@ -1,4 +1,3 @@
-import type { Answer } from "@trestle/protocol/answer";
 import type { Leaving } from "@trestle/protocol/environment";
 import { AgentRefusal } from "@trestle/protocol/plugin-agent";
 import { Refusal } from "@trestle/protocol/refusal";
@@ -8,17 +7,27 @@ import { explainFullDisk } from "../../platform/full-disk.ts";
 import type { Logger } from "../../platform/log.ts";
 import type { StoredTurn } from "../../records/turns.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
-import { type Agent, type AgentActivity, adviceFor, cutOff, type Driver, isUnsent } from "../driver.ts";
+import {
+  type Agent,
+  type AgentActivity,
+  adviceFor,
+  cutOff,
+  type Driver,
+  isUnsent,
+  type Outgoing,
+} from "../driver.ts";
 import type { AgentLauncher } from "./agent-launcher.ts";
 import { AgentSlot } from "./agent-slot.ts";
 import { awaitsMessage, CurrentTurn } from "./current-turn.ts";
 import type { TurnJournal } from "./journal.ts";
 import { recapGiven, recapOf } from "./recap.ts";
+import type { GivenAnswer } from "./requests.ts";
+import { Screening, verdictOn } from "./screening.ts";
 
 /** An agent that works on for this long after Stop can be told to stop again. */
 const STOP_PATIENCE_MS = 10_000;
 
-type NextMessage = () => Message | undefined;
+type NextMessage = () => Outgoing | undefined;
 
 /** Takes one thread's messages to its agent, whatever its kind, and stops that agent when asked. */
 export class TurnRunner {
@@ -26,6 +35,7 @@ export class TurnRunner {
   readonly turn: CurrentTurn;
   /** Starts and deliveries, one at a time. */
   private readonly steps = new KeyedQueue();
+  private readonly screening: Screening;
   private closed = false;
 
   constructor(
@@ -36,6 +46,7 @@ export class TurnRunner {
     private readonly log: Logger,
   ) {
     this.turn = new CurrentTurn(threadId, journal, checkpoints, () => this.driver, log);
+    this.screening = new Screening(launcher.hooks, () => journal.threads.require(threadId));
     this.turn.ended.listen(() => this.advance());
     const { writer, requests } = this.turn;
     this.slot = new AgentSlot(threadId, launcher, journal, {
@@ -114,7 +125,7 @@ export class TurnRunner {
   }
 
   /** A plan that is turned down ends its turn, so that the agent waits to hear what the user wants instead. */
-  answer(answer: Answer): void {
+  answer(answer: GivenAnswer): void {
     const { open } = this.turn;
     if (this.turn.requests.answer(this.slot.running, answer) && open)
       void this.inOrder(() => this.interruptIfOpen(open));
@@ -123,6 +134,7 @@ export class TurnRunner {
   /** For a thread that is no longer active. A message not yet delivered stays in the queue. */
   async close(): Promise<void> {
     this.closed = true;
+    this.screening.abandon();
     await this.turn.letGo(this.slot.stop());
     await this.steps.drained();
     const { open } = this.turn;
@@ -134,6 +146,7 @@ export class TurnRunner {
     const outlives = this.slot.state !== "stopped" && this.driver.abilities.outlives.includes(leaving);
     if (outlives) await this.steps.drained();
     this.closed = true;
+    this.screening.abandon();
     await this.turn.letGo(outlives ? this.slot.leave() : this.slot.stop());
     // Now, so that what the user edits while the bridge is down is no part of it.
     const { open } = this.turn;
@@ -217,12 +230,13 @@ export class TurnRunner {
     const message = this.queued() && journal.queue.list(threadId).find(({ steers }) => steers);
     if (!message || !open || open.state === "starting") return;
     journal.record(threadId, () => journal.queue.moveToFront(threadId, message.id));
-    if (
-      open.state === "stopping" ||
-      (await this.slot.running?.steer?.(this.launcher.promptOf(threadId, message)))
-    )
-      return;
-    await this.interruptIfOpen(open);
+    if (open.state === "stopping") return;
+    await this.screening.run(message);
+    const screened = this.screening.resultFor(this.queued());
+    if (screened?.id !== message.id || this.turn.open?.number !== open.number) return;
+    if (await this.holdBack(open, screened)) return;
+    if (!(await this.slot.running?.steer?.(this.launcher.promptOf(threadId, screened))))
+      await this.interruptIfOpen(open);
   }
 
   private async interruptIfOpen({ number }: StoredTurn): Promise<void> {
@@ -260,10 +274,15 @@ export class TurnRunner {
     if (!turn) return false;
     const isOpen = (): boolean => this.isActive && this.turn.open?.number === turn.number;
     // Before the agent starts, since some take their first prompt as they do.
-    await this.turn.beginCheckpoint(turn);
-    const agent = isOpen() && (await this.readyAgent(next));
-    if (!agent || !isOpen()) return this.deliver(next, ifRefused);
-    const message = next();
+    await Promise.all([this.turn.beginCheckpoint(turn), this.screening.run(next())]);
+    const screened = (): Outgoing | undefined => this.screening.resultFor(next());
+    const verdict = verdictOn(screened());
+    if (verdict && ifRefused === "withdraw") throw new Refusal("CONFLICT", verdict.text);
+    if (isOpen() && (await this.holdBack(turn, screened()))) return true;
+    const agent = isOpen() && (await this.readyAgent(screened));
+    // It may have been edited meanwhile.
+    if (!agent || !isOpen() || (next() && !screened())) return this.deliver(next, ifRefused);
+    const message = screened();
     const prompt = message && this.launcher.promptOf(threadId, message);
     if (!prompt || !agent.accepts(prompt)) return false;
 
@@ -274,12 +293,21 @@ export class TurnRunner {
         ? null
         : recapOf(journal.transcripts, threadId);
     // An agent knows its own commands only at the very start of a prompt.
-    const told = message.text.startsWith("/") ? "" : news;
+    const isCommand = prompt.text.startsWith("/");
+    const told = isCommand ? "" : news;
+    const takesInstructions = !isCommand && this.driver.abilities.takesRecap;
+    const instructions = takesInstructions
+      ? this.screening.takeInstructions(agentConversation !== agent.conversation)
+      : undefined;
     this.turn.writer.endSpeech();
     const item = journal.deliver(turn, message, agent.conversation);
     if (recap) this.turn.writer.notice(recapGiven(agentConversation !== null));
+    if (instructions) this.turn.writer.notice(instructions);
     await agent
-      .prompt({ ...prompt, recap: [told.trim(), recap].filter(Boolean).join("\n\n") || null })
+      .prompt({
+        ...prompt,
+        recap: [instructions?.detail, told.trim(), recap].filter(Boolean).join("\n\n") || null,
+      })
       .catch((error: unknown) => {
         if (ifRefused === "keep" && !isUnsent(error))
           throw new Error(`The message was not delivered. ${adviceFor(error).text}`, { cause: error });
@@ -294,6 +322,24 @@ export class TurnRunner {
       if (this.turn.open?.state === "starting") journal.enter(turn, "running");
     });
     if (this.isActive) this.turn.followAgent();
+    return true;
+  }
+
+  /** Says whether a plugin keeps the message from the agent. A blocked one ends the turn that was opened for it. */
+  private async holdBack(turn: StoredTurn, message: Outgoing | undefined): Promise<boolean> {
+    const { journal, threadId } = this;
+    const verdict = verdictOn(message);
+    if (!message || !verdict) return false;
+    const { isBlocked, ...notice } = verdict;
+    const isItsTurn = awaitsMessage(this.turn.open);
+    this.turn.writer.endSpeech();
+    journal.record(threadId, () => {
+      if (isItsTurn && !isBlocked) this.turn.drop(turn);
+      journal.deliver(turn, { ...message, steers: false });
+      if (!isItsTurn || !isBlocked) journal.transcripts.notice(threadId, notice);
+    });
+    if (isItsTurn && isBlocked)
+      await this.turn.finish(this.turn.open ?? turn, { outcome: "interrupted", notice });
     return true;
   }
 
@@ -312,6 +358,7 @@ export class TurnRunner {
 
   private async stopBeforeDelivery(turn: StoredTurn): Promise<void> {
     const message = this.queued();
+    this.screening.abandon();
     // Left in the queue, it would start the agent again at once.
     if (message) this.journal.deliver(turn, message);
     const notice = { level: "info", text: "Interrupted before the agent received this message" } as const;

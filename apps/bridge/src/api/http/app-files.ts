@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Refusal } from "@trestle/protocol/refusal";
 import sirv, { type RequestHandler } from "sirv";
+import type { Address } from "../../platform/address.ts";
 import { installedPath } from "../../platform/installation.ts";
 
 const APP_FOLDER = "apps/web/dist";
@@ -18,7 +19,7 @@ let installFiles: RequestHandler | undefined;
 export async function serveApp(
   request: IncomingMessage,
   response: ServerResponse,
-  basePath: string,
+  { basePath, wildcardDomain = "" }: Address,
 ): Promise<void> {
   if (request.url?.startsWith("/assets/")) {
     assets ??= sirv(installedPath(APP_FOLDER), ASSET_OPTIONS);
@@ -34,13 +35,18 @@ export async function serveApp(
   response.writeHead(200, {
     "content-type": "text/html; charset=utf-8",
     "cache-control": "no-cache",
-    "content-security-policy": contentPolicy(template),
+    "content-security-policy": contentPolicy(
+      template,
+      ["localhost", wildcardDomain].filter(Boolean).map((domain) => `*.${domain}:*${basePath}/frame/`),
+    ),
   });
-  response.end(template.replace('<base href="/"', `<base href="${basePath}/"`));
+  response.end(
+    template.replace('<base href="/"', `<base data-wildcard-domain="${wildcardDomain}" href="${basePath}/"`),
+  );
 }
 
 /** Nothing remote may load, so neither an agent's Markdown nor a plugin's stylesheet can call out. */
-function contentPolicy(html: string): string {
+function contentPolicy(html: string, frameSources: string[]): string {
   const inlineScripts = [...html.matchAll(/<script>(.*?)<\/script>/gs)].map(
     ([, script = ""]) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`,
   );
@@ -49,6 +55,7 @@ function contentPolicy(html: string): string {
     `script-src 'self' ${inlineScripts.join(" ")}`,
     // Only the browser knows which bridges were added. This is for the app's scripts: no markup or CSS can use it.
     "connect-src 'self' http: https: ws: wss:",
+    `frame-src 'self' ${frameSources.join(" ")}`,
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' blob: data:",
     "font-src 'self' blob: data:",

@@ -17,6 +17,8 @@ interface RouteAddress {
 
 export interface OpenRoute extends RouteAddress {
   requires: "nothing";
+  /** It is also answered on the host names of plugins' frames, where nothing else is. */
+  isForFrames?: true;
   handle(exchange: Exchange): Promise<void>;
 }
 

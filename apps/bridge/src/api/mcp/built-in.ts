@@ -18,10 +18,10 @@ export interface Delegating {
 }
 
 interface Definition<Shape extends z.ZodRawShape>
-  extends Pick<Tool, "name" | "description" | "access">,
+  extends Pick<Tool, "name" | "description" | "access" | "unlessFullAccess" | "answersInText">,
     Delegating {
   input: Shape;
-  run(input: z.infer<z.ZodObject<Shape>>, call: Call): object | Promise<object>;
+  run(input: z.infer<z.ZodObject<Shape>>, call: Call): object | string | Promise<object | string>;
 }
 
 export type BuiltIn = (session: Session, caller: Thread | undefined) => Tool & Delegating;

@@ -10,6 +10,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { PluginHost } from "@trestle/plugin-host/host/host";
 import type { Session } from "@trestle/protocol/access";
+import type { ToolRequests } from "../../features/plugins/tool-requests.ts";
 import type { Logger } from "../../platform/log.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
@@ -38,6 +39,7 @@ export class McpEndpoint {
     private readonly builtIns: BuiltIn[],
     access: Access,
     private readonly plugins: PluginHost,
+    private readonly requests: ToolRequests,
     private readonly threads: Threads,
     private readonly log: Logger,
   ) {
@@ -102,7 +104,7 @@ export class McpEndpoint {
   }
 
   private serverFor(session: Session): Server {
-    return createToolServer(this.builtIns, this.plugins, this.threads, session);
+    return createToolServer(this.builtIns, this.plugins, this.requests, this.threads, session);
   }
 
   private toolsNow(): string {

@@ -4,6 +4,8 @@ import type { Tool } from "@trestle/plugin-host/model/backend";
 import type { Session } from "@trestle/protocol/access";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf } from "@trestle/protocol/refusal";
+import type { Thread } from "@trestle/protocol/thread";
+import type { ToolRequests } from "../../features/plugins/tool-requests.ts";
 import { VERSION } from "../../platform/installation.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { mayDelegate, maySeeIgnoredFiles, mayWrite } from "../access/policy.ts";
@@ -16,6 +18,7 @@ const PLUGINS_START_MS = 5000;
 export function createToolServer(
   builtIns: BuiltIn[],
   plugins: PluginHost,
+  requests: ToolRequests,
   threads: Threads,
   session: Session,
 ): Server {
@@ -55,13 +58,13 @@ export function createToolServer(
     }
     const { threadId } = session;
     try {
-      const caller = threads.find(threadId ?? "");
+      const leave = leaveFor(tool, session, threads.find(threadId ?? ""));
+      if (!leave) throw new Error(explainRefusal(tool, session));
       if (
-        tool.access === "write" &&
-        !mayWrite(session, caller) &&
-        !(tool.delegates && mayDelegate(session, caller))
+        leave === "asks" &&
+        !(await requests.ask(threadId ?? "", tool.name, params.arguments ?? {}, mcpReq.signal))
       )
-        throw new Error(explainRefusal(tool, session));
+        throw new Error(`The user did not allow ${tool.name}.`);
       const result = await tool.call(params.arguments ?? {}, {
         threadId,
         signal: mcpReq.signal,
@@ -77,6 +80,19 @@ export function createToolServer(
   });
 
   return server;
+}
+
+function leaveFor(
+  tool: Tool & Delegating,
+  session: Session,
+  caller: Thread | undefined,
+): Tool["unlessFullAccess"] {
+  if (tool.access === "read" || mayWrite(session, caller) || (tool.delegates && mayDelegate(session, caller)))
+    return "runs";
+  // A token with a mode of its own is held to that, and a sandbox has no way out.
+  const asksFirst =
+    session.mode === null && caller?.status === "active" && !caller.plan && caller.mode !== "sandboxed";
+  return asksFirst ? tool.unlessFullAccess : undefined;
 }
 
 function explainRefusal({ name }: Tool, { mode }: Session): string {

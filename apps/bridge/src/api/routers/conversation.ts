@@ -3,6 +3,7 @@ import { Message, PromptText } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
+import type { RequestHooks } from "../../features/plugins/request-hooks.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { detailFor } from "../access/redact.ts";
@@ -15,6 +16,7 @@ export const conversationRouter = (
   access: Access,
   conversations: Conversations,
   providers: Providers,
+  requestHooks: RequestHooks,
   threads: Threads,
 ) =>
   router({
@@ -54,6 +56,9 @@ export const conversationRouter = (
       .mutation(({ input }) => conversations.stop(input.threadId, input.turn)),
     requests: owner.query(({ input }) => conversations.requests(input.threadId)),
     answer: owner.input(Answer).mutation(({ input }) => conversations.answer(input.threadId, input)),
+    alwaysAllow: owner
+      .input(z.object({ requestId: z.string(), pluginId: z.string() }))
+      .mutation(({ input }) => requestHooks.alwaysAllow(input.threadId, input.requestId, input.pluginId)),
     editQueued: owner
       .input(z.object({ messageId: z.string(), text: PromptText }))
       .mutation(({ input }) => conversations.editQueued(input.threadId, input.messageId, input.text)),

@@ -25,11 +25,14 @@ export const frameRoutes: OpenRoute[] = [
       method: "GET",
       path: `/frame/${format}`,
       requires: "nothing",
+      isForFrames: true,
       async handle({ response }) {
         const html = await readFile(installedPath(`${FRAME_FOLDER}/${format}.html`));
         response.writeHead(200, {
           "content-type": "text/html; charset=utf-8",
           "cache-control": "no-cache",
+          // So that the app can find out whether a frame's own host name leads here.
+          "access-control-allow-origin": "*",
           "content-security-policy": [...EVERY_FRAME, sources].join("; "),
         });
         response.end(html);
@@ -53,6 +56,7 @@ export const frameRoutes: OpenRoute[] = [
     method: "GET",
     path: "/frame/assets/:name",
     requires: "nothing",
+    isForFrames: true,
     async handle({ request, response }) {
       // To a frame with no origin, even its own modules and fonts are another origin's.
       response.setHeader("access-control-allow-origin", "*");

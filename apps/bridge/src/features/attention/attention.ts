@@ -33,7 +33,7 @@ function needOf({ attention, halt, setup, landing }: Thread): string | undefined
 
 /** What there is to tell of a change, if anything. */
 function newsIn(change: Published): { thread: Thread; text: string } | undefined {
-  if (change.type === "tasks") return undefined;
+  if (change.type === "tasks" || change.type === "files-changed") return undefined;
   const { thread } = change;
   if (change.type === "turn-ended")
     return change.outcome === "completed" && thread.activity === "idle"

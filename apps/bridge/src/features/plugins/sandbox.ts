@@ -12,7 +12,7 @@ import type { Projects } from "../../records/projects/projects.ts";
 import { keysOf } from "../../records/threads/checkouts.ts";
 import { emptyFolderIn, sandboxFile, underWarden, withFilesHidden } from "../../runtime/sandbox/command.ts";
 import { harmlessOf } from "../../runtime/sandbox/environment.ts";
-import { joinRules, rulesFor, trestlesOwn } from "../../runtime/sandbox/file-rules.ts";
+import { grantToWrite, joinRules, rulesFor, trestlesOwn } from "../../runtime/sandbox/file-rules.ts";
 import { hostOf } from "../../runtime/sandbox/hosts.ts";
 import type { Sandboxes } from "../../runtime/sandbox/sandboxes.ts";
 import type { Wardens } from "../../runtime/sandbox/wardens.ts";
@@ -44,12 +44,14 @@ export class PluginSandboxes implements BackendSandbox {
     const tell = (subject: string, refused: Refused): void =>
       listener(subject.slice(SUBJECT.length), refused);
     this.wardens.refusals.listen(
-      ({ subject, path }) => subject.startsWith(SUBJECT) && tell(subject, { kind: "write", target: path }),
+      ({ subject, path }) =>
+        subject.startsWith(SUBJECT) &&
+        tell(subject, { kind: "write", target: path, grant: grantToWrite(path) }),
     );
     this.wardens.questions.listen((question) => {
       if (!question.warden.subject.startsWith(SUBJECT)) return;
       question.answer(false);
-      tell(question.warden.subject, { kind: "hosts", target: hostOf(question) });
+      tell(question.warden.subject, { kind: "hosts", target: hostOf(question), grant: hostOf(question) });
     });
   }
 

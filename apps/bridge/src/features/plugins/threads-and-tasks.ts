@@ -1,22 +1,23 @@
 import { randomUUID } from "node:crypto";
 import type { ThreadsAndTasks } from "@trestle/plugin-host/model/threads-and-tasks";
 import type { Providers } from "../../agents/providers/providers.ts";
-import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Database } from "../../platform/database.ts";
 import type { EventStream } from "../../records/events.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
+import type { TurnStore } from "../../records/turns.ts";
 import type { TaskLauncher } from "../tasks/launcher.ts";
 import type { Tasks } from "../tasks/tasks.ts";
 import { PluginAgentRecords } from "./agent-records.ts";
 import { PluginCreations } from "./creations.ts";
+import { PluginMarks } from "./marks.ts";
 import type { PluginNotices } from "./notices.ts";
 import { PluginSyncedTasks } from "./synced-tasks.ts";
+import { createThreadControl, type ThreadServices } from "./thread-control.ts";
 
 /** These run the providers that plugins bring, so they are built after the plugin host. */
-interface BuiltLater {
-  conversations: Conversations;
+interface BuiltLater extends ThreadServices {
   providers: Providers;
   taskLauncher: TaskLauncher;
 }
@@ -29,11 +30,15 @@ export function createThreadsAndTasks(
   tasks: Tasks,
   threads: Threads,
   transcripts: Transcripts,
+  turns: TurnStore,
   later: () => BuiltLater,
 ): ThreadsAndTasks {
   const creations = new PluginCreations(database);
   const agents = new PluginAgentRecords(database);
+  const marks = new PluginMarks(database, events, turns);
   return {
+    marks,
+    control: createThreadControl(threads, transcripts, later),
     agents,
     creations,
     synced: new PluginSyncedTasks(database, tasks),
@@ -70,6 +75,7 @@ export function createThreadsAndTasks(
     forget(pluginId) {
       agents.forget(pluginId);
       creations.forget(pluginId);
+      marks.forget(pluginId);
       notices.forget(pluginId);
     },
     listen: (listener) => events.listen(listener),

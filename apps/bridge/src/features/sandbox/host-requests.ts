@@ -4,10 +4,9 @@ import { Grants } from "@trestle/protocol/sandbox";
 import type { ApprovalOption, ToolCall } from "@trestle/protocol/transcript";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { TurnJournal } from "../../agents/turns/journal.ts";
-import type { EventStream } from "../../records/events.ts";
 import type { GrantStore } from "../../records/projects/grants.ts";
 import type { Settlement, StoredRequest } from "../../records/requests.ts";
-import { hostOf } from "../../runtime/sandbox/hosts.ts";
+import { covers, hostOf } from "../../runtime/sandbox/hosts.ts";
 import type { HostQuestion, Warden, Wardens } from "../../runtime/sandbox/wardens.ts";
 
 const MOST_PENDING = 10;
@@ -26,24 +25,23 @@ const callFor = (host: string, status: ToolCall["status"], output = ""): ToolCal
 /** Asks the user about each host that a thread's sandbox may not reach. The connection waits for the answer. */
 export class HostRequests {
   private waiting: HostQuestion[] = [];
-  /** By thread. One command makes many connections, so an answer holds until its turn ends, or else its program. */
-  private readonly answers = new Map<string, Map<string, boolean>>();
+  /** One command makes many connections, so an answer holds for its program: until the turn in which it was given ends, if any. */
+  private readonly answers = new WeakMap<
+    Warden,
+    Map<string, { allowed: boolean; turn: number | undefined }>
+  >();
 
   constructor(
     private readonly conversations: Conversations,
     private readonly grants: GrantStore,
     private readonly journal: TurnJournal,
-    events: EventStream,
     wardens: Wardens,
   ) {
     wardens.questions.listen(
       (question) => journal.threads.find(question.warden.subject) && this.ask(question),
     );
     wardens.gone.listen((warden) => this.withdrawAbandoned(warden));
-    events.listen((event) => {
-      if (event.type === "thread" && event.thread.turn?.number !== event.previous?.turn?.number)
-        this.answers.delete(event.thread.id);
-    });
+    grants.changes.listen(() => this.passGranted());
     journal.settled.listen(
       ({ request, settlement }) => request.kind === "network" && this.pass(request, settlement),
     );
@@ -54,8 +52,9 @@ export class HostRequests {
     const threadId = question.warden.subject;
     const host = hostOf(question);
     const { turn, status } = journal.threads.require(threadId);
-    const earlier = this.answers.get(threadId)?.get(host);
-    if (earlier !== undefined) return void question.answer(earlier);
+    const earlier = this.answers.get(question.warden)?.get(host);
+    if (earlier && (earlier.turn === undefined || earlier.turn === turn?.number))
+      return void question.answer(earlier.allowed);
     const pending = this.pending(threadId);
     const isAsked = pending.some(({ ticket }) => ticket === host);
     const mayAsk = status !== "archived" && turn?.state !== "stopping" && pending.length < MOST_PENDING;
@@ -63,7 +62,11 @@ export class HostRequests {
       return void question.answer(false);
     this.waiting.push(question);
     if (isAsked) return;
-    const call = callFor(host, "pending");
+    const call = callFor(
+      host,
+      "pending",
+      "A program in this thread's sandbox asks for this host, and waits.",
+    );
     journal.record(threadId, () => {
       this.conversations.runnerOf(threadId).turn.writer.endSpeech();
       const item = journal.transcripts.add(threadId, { type: "tool", call, approval: null });
@@ -74,7 +77,7 @@ export class HostRequests {
 
   private pass({ threadId, ticket: host, item }: StoredRequest, { state, optionId }: Settlement): void {
     const { grants, journal } = this;
-    const { projectId } = journal.threads.require(threadId);
+    const { projectId, turn } = journal.threads.require(threadId);
     const allowed = state === "approved";
     const way = `The sandbox refused this host. To allow it, run: trestle project grants ${projectId} --host ${host}`;
     journal.transcripts.changeTool(threadId, item, {
@@ -83,15 +86,30 @@ export class HostRequests {
     if (optionId === "project") grants.save(projectId, joinGrants(grants.of(projectId), { hosts: [host] }));
     const askers = this.waiting.filter((each) => each.warden.subject === threadId && hostOf(each) === host);
     this.waiting = this.waiting.filter((each) => !askers.includes(each));
-    if (optionId === "once" || optionId === "no")
-      this.answers.set(threadId, (this.answers.get(threadId) ?? new Map()).set(host, allowed));
-    for (const { answer } of askers) answer(allowed);
+    for (const { warden, answer } of askers) {
+      if (optionId === "once" || optionId === "no")
+        this.answers.set(
+          warden,
+          (this.answers.get(warden) ?? new Map()).set(host, { allowed, turn: turn?.number }),
+        );
+      answer(allowed);
+    }
+  }
+
+  /** A grant also answers those that were waiting for it, in every thread of its project. */
+  private passGranted(): void {
+    const { grants, journal } = this;
+    for (const threadId of new Set(this.waiting.map(({ warden }) => warden.subject))) {
+      const { hosts } = grants.of(journal.threads.find(threadId)?.projectId ?? "");
+      for (const request of this.pending(threadId))
+        if (hosts.some((grant) => covers(grant, request.ticket)))
+          journal.settle(request, { state: "approved" });
+    }
   }
 
   /** For a program that has ended while it waited. */
   private withdrawAbandoned(warden: Warden): void {
     const threadId = warden.subject;
-    if (!this.journal.threads.find(threadId)?.turn) this.answers.delete(threadId);
     const abandoned = this.waiting.filter((each) => each.warden === warden).map(hostOf);
     this.waiting = this.waiting.filter((each) => each.warden !== warden);
     const awaited = this.waiting.filter((each) => each.warden.subject === threadId).map(hostOf);

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { quoteWord } from "@trestle/protocol/command-line";
 import type { Thread } from "@trestle/protocol/thread";
@@ -9,7 +8,7 @@ import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { TurnStore } from "../../records/turns.ts";
-import { isHidden, isTrestlesOwn } from "../../runtime/sandbox/file-rules.ts";
+import { grantToWrite, isHidden, isTrestlesOwn } from "../../runtime/sandbox/file-rules.ts";
 import type { Sandboxes } from "../../runtime/sandbox/sandboxes.ts";
 import type { Wardens } from "../../runtime/sandbox/wardens.ts";
 import { wordsOf } from "../setup/recipe.ts";
@@ -71,15 +70,15 @@ export class Refusals {
     if (isOutOfReach)
       return void this.transcripts.notice(id, {
         level: "warning",
-        text: `${refused} Trestle's home, your checkout and git's own files are always kept from it. Only another mode allows this.`,
+        text: `${refused} Trestle's home, your checkout and git's own files are kept from it. Use another mode for this.`,
       });
-    // The home folder as a whole would be too much to suggest.
-    const wanted = kind === "read" || isInside(folder, homedir()) ? path : folder;
+    const wanted = kind === "read" ? path : grantToWrite(path);
     this.transcripts.notice(id, {
       level: "warning",
       text: `${refused} You can grant that to this project.`,
       command: `trestle project grants ${projectId} --${kind} ${quoteWord(wanted)}`,
       remedy: "grants",
+      grants: { [kind]: [wanted] },
     });
   }
 }

@@ -23,16 +23,17 @@ import type { Checkout } from "../../workspace/git/trees.ts";
 export class Standings {
   /** Tells which files a thread was just seen to have, as a tree for each checkout. */
   readonly counted = new Changes<{ threadId: string; trees: string }>();
+  private readonly lastSeen = new Map<string, string>();
   private readonly perThread = new KeyedQueue();
 
   constructor(
     private readonly checkouts: Checkouts,
     private readonly log: Logger,
     private readonly threads: Threads,
-    events: EventStream,
+    private readonly events: EventStream,
   ) {
     events.listen((change) => {
-      if (change.type === "turn-ended") return this.count(change.thread.id);
+      if (change.type === "turn-ended") return this.count(change.thread.id, "after-turn");
       if (change.type === "thread" && change.thread.title !== (change.previous ?? change.thread).title)
         return this.refresh(change.thread.id);
     });
@@ -46,7 +47,7 @@ export class Standings {
   }
 
   /** Also counts its lines, which takes a look at every file. */
-  count(threadId: string): Promise<void> {
+  count(threadId: string, when?: "after-turn"): Promise<void> {
     const { checkouts } = this;
     return this.look(threadId, async (all) => {
       const trees: string[] = [];
@@ -58,7 +59,11 @@ export class Standings {
         this.store(checkout, { ...lines, changedFiles: fileCount });
         trees.push(after.tree);
       }
-      this.counted.notify({ threadId, trees: trees.join(" ") });
+      const [seen, thread] = [trees.join(" "), this.threads.require(threadId)];
+      this.counted.notify({ threadId, trees: seen });
+      if (!when && !thread.turn && seen !== this.lastSeen.get(threadId))
+        this.events.publish({ type: "files-changed", thread });
+      this.lastSeen.set(threadId, seen);
     });
   }
 

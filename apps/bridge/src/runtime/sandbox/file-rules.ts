@@ -1,5 +1,6 @@
-import { mkdir } from "node:fs/promises";
-import { dirname } from "node:path";
+import { mkdir, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, extname } from "node:path";
 import type { Grants } from "@trestle/protocol/sandbox";
 import type { FileRules } from "@trestle/sandbox/protocol";
 import { expandHome, isInside, resolveLinks } from "@trestle/system/files";
@@ -26,14 +27,29 @@ export const trestlesOwn = (paths: HomePaths): string[] => [paths.root, dirname(
 export const isTrestlesOwn = (paths: HomePaths, path: string): boolean =>
   trestlesOwn(paths).some((folder) => isInside(resolveLinks(folder), resolveLinks(expandHome(path))));
 
-/** A place to write has to be there before the sandbox starts. */
+/** A place to write has to be there before the sandbox starts. A name with an extension is taken for a file's. */
+async function makePlace(grant: string): Promise<void> {
+  const path = expandHome(grant);
+  const isFile = !grant.endsWith("/") && extname(path) !== "";
+  await mkdir(isFile ? dirname(path) : path, { recursive: true });
+  if (isFile) await writeFile(path, "", { flag: "wx" });
+}
+
+/** The grant that allows a refused write. The home folder as a whole, or one above it, would be too much. */
+export function grantToWrite(path: string): string {
+  return isInside(dirname(path), resolveLinks(homedir()))
+    ? path
+    : dirname(path) + (extname(dirname(path)) ? "/" : "");
+}
+
 export async function rulesFor(
   paths: HomePaths,
   grants: Pick<Grants, "read" | "write">,
 ): Promise<Partial<FileRules>> {
   const usable = (listed: string[]): string[] =>
     listed.filter((path) => !isTrestlesOwn(paths, path)).map(expandHome);
-  for (const path of usable(grants.write)) await mkdir(path, { recursive: true }).catch(() => {});
+  for (const path of grants.write.filter((each) => usable([each]).length > 0))
+    await makePlace(path).catch(() => {});
   return { readable: usable(grants.read), writable: usable(grants.write) };
 }
 

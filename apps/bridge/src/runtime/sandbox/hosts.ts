@@ -27,3 +27,12 @@ export function hostOfUrl(url: string): string {
 /** The model services that an agent's settings or variables point it at. */
 export const servicesNamedIn = (text: string): string[] =>
   [...text.matchAll(BASE_URL)].flatMap(([, url = ""]) => (URL.canParse(url) ? hostOfUrl(url) : []));
+
+/** Whether a grant covers a host as `hostOf` names it. */
+export function covers(grant: string, host: string): boolean {
+  const [name = "", port] = grant.split(/:(?=\d+$)/);
+  const [wantedName = "", wantedPort] = host.split(/:(?=\d+$)/);
+  const isSamePort =
+    port === undefined || port === wantedPort || (wantedPort === undefined && port === "443");
+  return isSamePort && (name.startsWith("*.") ? wantedName.endsWith(name.slice(1)) : name === wantedName);
+}

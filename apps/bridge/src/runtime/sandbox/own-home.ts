@@ -75,6 +75,17 @@ export class OwnHome {
           ...settings,
           ...signIn,
         ],
+        grantedLinks: granted
+          .map((target) => ({ name: relative(resolveLinks(homedir()), target), target }))
+          // A folder that holds something of the sandbox's own has a link for each of its other entries instead.
+          .filter(
+            ({ name }) =>
+              name !== "" &&
+              !name.startsWith("../") &&
+              name !== ".." &&
+              !apart.some((each) => each.startsWith(`${name}/`)),
+          )
+          .map(({ name, target }) => ({ path: join(path, name), target })),
         copies,
       },
     };

@@ -1,12 +1,18 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, rename, rm, symlink, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { readTextFile } from "@trestle/system/files";
 import { git, gitLines, gitOrNull } from "./git.ts";
 
 /** Commits by the full names of their refs. */
 export type Tips = Record<string, string | undefined>;
 
-export const STASH = "refs/stash";
+export interface Stash {
+  commit: string;
+  message: string;
+}
+
+const STASH = "refs/stash";
 
 const STORES = ["refs", "packed-refs", "reftable"];
 const LISTING = ["for-each-ref", "--format=%(objectname) %(refname)"];
@@ -55,15 +61,33 @@ export class RefCopy {
     ];
   }
 
-  /** Its branches and its stash. None, if the sandbox has broken it. */
+  /** Its branches. None, if the sandbox has broken it. */
   async read(): Promise<Tips> {
     await removeLinks(this.shared);
-    return listTips(join(this.folder, "view"), ["refs/heads", STASH], this.env).catch(() => ({}));
+    return listTips(join(this.folder, "view"), ["refs/heads"], this.env).catch(() => ({}));
   }
 
-  /** Replaces it with the repository's refs as they are now, and with those that are `kept`. */
+  /** Oldest first. */
+  async stashes(): Promise<Stash[]> {
+    const walk = ["--git-dir=.", "log", "--walk-reflogs", "--format=%H %gs", STASH, "--"];
+    const lines = await gitLines(join(this.folder, "view"), walk, { env: this.env }).catch(() => []);
+    return lines
+      .reverse()
+      .map((line) => ({ commit: line.replace(/ .*/, ""), message: line.replace(/^\S+ ?/, "") }));
+  }
+
+  /** The tags that the sandbox has made or moved. */
+  async ownTags(): Promise<Tips> {
+    const given: Tips = JSON.parse(readTextFile(join(this.folder, "tags.json")) ?? "{}");
+    const inside = await listTips(join(this.folder, "view"), ["refs/tags"], this.env).catch(() => ({}));
+    return Object.fromEntries(Object.entries(inside).filter(([ref, object]) => given[ref] !== object));
+  }
+
+  /** Replaces it with the repository's refs as they are now. Its own tags and stashes stay, and the branches that are `kept`. */
   async renew(kept: Tips): Promise<void> {
     const { common, current, folder } = this;
+    const [stashes, ownTags] = [await this.stashes(), await this.ownTags()];
+    const tags = await listTips(common, ["refs/tags"]);
     const [fresh, old, view] = [join(folder, "fresh"), join(folder, "old"), join(folder, "view")];
     for (const each of [fresh, old]) await rm(each, { recursive: true, force: true });
     await mkdir(join(fresh, "refs"), { recursive: true });
@@ -79,21 +103,21 @@ export class RefCopy {
       ]);
       await writeFile(join(fresh, "packed-refs"), lines.map((line) => `${line}\n`).join(""));
     }
-    for (const [ref, commit] of Object.entries({ [STASH]: undefined, ...kept }))
-      await gitOrNull(
-        fresh,
-        ["--git-dir=.", "update-ref", ...(commit ? ["--create-reflog", ref, commit] : ["-d", ref])],
-        {
-          env: this.env,
-        },
-      );
+    const update = (...args: string[]): Promise<unknown> =>
+      gitOrNull(fresh, ["--git-dir=.", "update-ref", ...args], { env: this.env });
+    await update("-d", STASH);
+    for (const { commit, message } of stashes)
+      await update("--create-reflog", "-m", message || "stash", STASH, commit);
+    for (const [ref, object] of Object.entries({ ...ownTags, ...kept }))
+      if (object && !tags[ref]) await update(ref, object);
     await mkdir(join(this.shared, "logs"), { recursive: true });
     if (existsSync(current)) await rename(current, old);
     await rename(fresh, current);
+    await writeFile(join(folder, "tags.json"), JSON.stringify(tags));
     if (existsSync(view)) return;
     await mkdir(view);
     await this.makeRepository(view);
-    for (const name of STORES) await symlink(join(current, name), join(view, name));
+    for (const { path, target } of this.links) await symlink(target, join(view, basename(path)));
   }
 
   private get env(): NodeJS.ProcessEnv {

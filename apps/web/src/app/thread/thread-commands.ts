@@ -59,7 +59,7 @@ export function registerThreadCommands(): void {
     }
     // By id, so that a key answers the request on screen and never one that has replaced it.
     const requestId = transcript.pendingApproval();
-    if (requestId === undefined) return commands;
+    if (requestId === undefined || thread.activity === "busy") return commands;
     const answer = (choice: "approve" | "reject") => () =>
       conversation.answer.mutate({ threadId, requestId, choice });
     return [

@@ -25,6 +25,7 @@ import { withShortcut } from "../../workbench/keybindings.ts";
 import { isOpen, setOpen } from "../../workbench/layout.ts";
 import { NotFound } from "../../workbench/not-found.tsx";
 import { setPanelChosen } from "../../workbench/panel-registry.ts";
+import { Additions } from "../../workbench/parts.tsx";
 import { openThread, ThreadContext, useThread } from "../../workbench/thread-context.ts";
 import { ThreadScope, useIsAddressed } from "../../workbench/thread-scope.ts";
 import { isOpenThread, setupNeedsYou, stateOf } from "../../workbench/thread-state.tsx";
@@ -190,6 +191,7 @@ function PluginChips(props: { class: string }): JSX.Element {
     <div class={`flex items-center gap-1 overflow-x-auto empty:hidden ${props.class}`}>
       <PluginSlot placement="titlebar" thread={thread} />
       <PluginSlot placement="session.panel" />
+      <Additions place="header" context={{ threadId: thread.id, projectId: thread.projectId }} />
     </div>
   );
 }

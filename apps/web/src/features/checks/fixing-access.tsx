@@ -28,7 +28,7 @@ export function FixingAccess(props: {
       <Choice
         name="access"
         label="Switch to Sandboxed"
-        description="The agent never asks, and neither it nor the check can get out of the worktree."
+        description="The agent and the check are shut in with the worktree, and only a new host asks."
         checked={props.sandboxed}
         onChange={() => props.onChange(true)}
       />

@@ -4,6 +4,7 @@ import { createFileDrop } from "../../ui/file-drop.ts";
 import { isTouch } from "../../ui/media.ts";
 import { ErrorText } from "../../ui/states.tsx";
 import { registerCommands } from "../../workbench/command-registry.ts";
+import { Additions } from "../../workbench/parts.tsx";
 import { useIsAddressed } from "../../workbench/thread-scope.ts";
 import { ComposerControls, type ControlsProps } from "./controls.tsx";
 import { type Draft, INLINE_PASTE_CHARACTERS } from "./draft.ts";
@@ -14,6 +15,7 @@ import { createSuggestions } from "./suggestions.tsx";
 interface ComposerProps extends ControlsProps {
   /** None for a thread that is yet to be started. */
   threadId?: string;
+  projectId: string | undefined;
   placeholder: string;
   rows: number;
   /** It shrinks to one line, until the user turns to it. */
@@ -41,15 +43,18 @@ export function Composer(props: ComposerProps): JSX.Element {
     draft.text.set(field.value);
     setCaret(field.selectionStart);
   };
+  const replace = (start: number, end: number, text: string): void => {
+    field.setRangeText(text, start, end, "end");
+    readField();
+    field.focus();
+  };
   const suggestions = createSuggestions({
     text: draft.text.get,
     caret,
     commands: () => props.offer?.commands ?? [],
+    projectId: () => props.projectId,
     searchFiles: props.searchFiles,
-    replace(start, end, text) {
-      field.setRangeText(text, start, end, "end");
-      readField();
-    },
+    replace,
   });
 
   const recall = createRecall(props.threadId, (text) => {
@@ -137,6 +142,17 @@ export function Composer(props: ComposerProps): JSX.Element {
       />
       <div class="px-3.5 empty:hidden">
         <ErrorText message={draft.problem} />
+      </div>
+      <div class="flex flex-wrap gap-0.5 px-1.5 empty:hidden group-data-folded:hidden">
+        <Additions
+          place="composer"
+          context={{
+            threadId: props.threadId ?? null,
+            projectId: props.projectId ?? null,
+            text: draft.text.get(),
+          }}
+          onText={(text) => field.isConnected && replace(field.selectionEnd, field.selectionEnd, text)}
+        />
       </div>
       <ComposerControls {...props} />
     </fieldset>

@@ -4,8 +4,10 @@ import type { SlashCommand } from "@trestle/protocol/provider";
 import { type Accessor, createEffect, createMemo, createSignal, type JSX, onCleanup, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { createListCursor, OptionList } from "../../ui/option-list.tsx";
+import { influence } from "../../workbench/parts.tsx";
 
 const LONGEST_QUERY = 200;
+const MOST_MENTIONS = 50;
 
 interface Suggestion {
   insert: string;
@@ -23,6 +25,7 @@ interface Source {
   text: Accessor<string>;
   caret: Accessor<number>;
   commands: Accessor<SlashCommand[]>;
+  projectId: Accessor<string | undefined>;
   searchFiles(query: string): Promise<string[]>;
   replace(start: number, end: number, text: string): void;
 }
@@ -34,11 +37,13 @@ export interface Suggestions {
   list: JSX.Element;
 }
 
-/** A slash counts at the start of the message only, and an at sign at the start of any word. */
+/** A slash counts at the start of the message only, and an at sign or a hash at the start of any word. */
 function findTrigger(text: string, caret: number): Trigger | null {
   const word = /\S*$/.exec(text.slice(Math.max(0, caret - LONGEST_QUERY), caret))?.[0] ?? "";
   const [sign, start] = [word.charAt(0), caret - word.length];
-  return sign === "@" || (sign === "/" && start === 0) ? { sign, query: word.slice(1), start } : null;
+  return sign === "@" || sign === "#" || (sign === "/" && start === 0)
+    ? { sign, query: word.slice(1), start }
+    : null;
 }
 
 export function createSuggestions(source: Source): Suggestions {
@@ -64,28 +69,47 @@ export function createSuggestions(source: Source): Suggestions {
     );
   });
 
-  const { api } = useEnvironment();
+  const environment = useEnvironment();
+  const { api, plugins } = environment;
   const [saved, setSaved] = createSignal<SavedPrompt[]>([]);
   const isAtSlash = createMemo(() => typed()?.sign === "/");
   createEffect(() => isAtSlash() && api.prompts.list.query().then(setSaved, () => {}));
 
   const items = createMemo((): Suggestion[] => {
     const current = trigger();
-    if (current?.sign !== "/") return files().map(fileSuggestion);
+    if (!current) return [];
+    const query = current.query.toLowerCase();
+    if (current.sign !== "/") {
+      const mentions = (influence()?.mentions(environment) ?? [])
+        .filter(
+          ({ sign, projectId }) =>
+            sign === current.sign && (projectId ?? source.projectId()) === source.projectId(),
+        )
+        .filter(({ label, description }) => `${label} ${description}`.toLowerCase().includes(query))
+        .slice(0, MOST_MENTIONS)
+        .map(({ label, description: detail, insert }) => ({ label, detail, insert }));
+      return [...files().map(fileSuggestion), ...mentions];
+    }
     const prompts = saved().map(({ name, text }) => ({
       name,
       insert: text,
       label: `/${name}`,
       detail: `Saved: ${text.slice(0, 200)}`,
     }));
-    const commands = source.commands().map(({ name, description, hint }) => ({
+    const ofPlugins = plugins
+      .rows()
+      .flatMap(({ name, ui }) =>
+        (ui?.slashCommands ?? []).map((each) => ({ ...each, description: `${name}: ${each.description}` })),
+      );
+    const ofAgent = source.commands().filter(({ name }) => ofPlugins.every((each) => each.name !== name));
+    const commands = [...ofPlugins, ...ofAgent].map(({ name, description, hint }) => ({
       name,
       insert: `/${name}`,
       label: hint ? `/${name} ‹${hint}›` : `/${name}`,
       detail: description,
     }));
     return [...prompts, ...commands]
-      .filter(({ name }) => name.toLowerCase().includes(current.query.toLowerCase()))
+      .filter(({ name }) => name.toLowerCase().includes(query))
       .sort((a, b) => Number(b.name === current.query) - Number(a.name === current.query));
   });
   const cursor = createListCursor(items, typed, ({ insert }) =>

@@ -39,6 +39,7 @@ export function ThreadComposer(): JSX.Element {
       <Queue />
       <Composer
         threadId={threadId}
+        projectId={thread.projectId}
         draft={draft}
         rows={1}
         folded={folded()}

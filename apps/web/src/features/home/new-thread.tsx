@@ -128,6 +128,7 @@ export function NewThread(): JSX.Element {
     <section aria-label="New thread" class="flex flex-col gap-2">
       <h2 class="mb-1 px-1 font-semibold text-lg">What should an agent work on?</h2>
       <Composer
+        projectId={choices.project()?.id}
         draft={draft}
         rows={3}
         side="below"

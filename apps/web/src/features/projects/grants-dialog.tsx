@@ -1,7 +1,8 @@
 import { explainGrants, grantsBeyond, NO_GRANTS } from "@trestle/protocol/grants";
 import type { Project } from "@trestle/protocol/project";
+import type { Grants } from "@trestle/protocol/sandbox";
 import { RECIPE_FILE } from "@trestle/protocol/workspace";
-import { type JSX, Show } from "solid-js";
+import { createEffect, createMemo, type JSX, on, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { createQuery, Pending } from "../../client/query.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -9,13 +10,15 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import { ErrorText } from "../../ui/states.tsx";
 import { createGrantForm } from "../../workbench/grant-fields.tsx";
 
-export default function GrantsDialog(props: { project: Project }): JSX.Element {
+export default function GrantsDialog(props: { project: Project; wanted?: Partial<Grants> }): JSX.Element {
   const { api, drafts } = useEnvironment();
   const projectId = props.project.id;
   const known = createQuery(() => api.sandbox.grants.query({ projectId }));
   const machine = createQuery(() => api.sandbox.problem.query());
   const form = drafts.about("project", projectId, "grants");
   const grants = createGrantForm(form, () => known.value()?.granted);
+  const isKnown = createMemo(() => known.value() !== undefined);
+  createEffect(on(isKnown, (is) => is && props.wanted && grants.add(props.wanted)));
   const asked = (): string[] => explainGrants(grantsBeyond(known.value()?.asked ?? NO_GRANTS, grants.read()));
   const save = (): Promise<unknown> =>
     api.sandbox.saveGrants

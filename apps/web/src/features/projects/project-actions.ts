@@ -1,4 +1,5 @@
 import type { Project } from "@trestle/protocol/project";
+import type { Grants } from "@trestle/protocol/sandbox";
 import Box from "lucide-solid/icons/box";
 import Eye from "lucide-solid/icons/eye";
 import EyeOff from "lucide-solid/icons/eye-off";
@@ -24,8 +25,8 @@ export function openImport(environment: Environment, project: Project): void {
   openDialog(() => import("../history/import-dialog.tsx"), { project: { ...project } }, environment);
 }
 
-export function openGrants(environment: Environment, project: Project): void {
-  openDialog(() => import("./grants-dialog.tsx"), { project: { ...project } }, environment);
+export function openGrants(environment: Environment, project: Project, wanted?: Partial<Grants>): void {
+  openDialog(() => import("./grants-dialog.tsx"), { project: { ...project }, wanted }, environment);
 }
 
 export function projectActions(environment: Environment, project: Project): MenuAction[] {

@@ -15,10 +15,10 @@ import { Resizer } from "../../ui/resizer.tsx";
 import { activeTheme } from "../../workbench/appearance.ts";
 import { findCommand, runCommand } from "../../workbench/command-registry.ts";
 import { ConnectionMark } from "../../workbench/connection-mark.tsx";
-import { shownPage, useClosePage } from "../../workbench/framed-pages.ts";
+import { countBackButton, shownPage, useClosePage } from "../../workbench/framed-pages.ts";
 import { shortcutFor, withShortcut } from "../../workbench/keybindings.ts";
 import { changeLayout, closeSheet, layout, setOpen } from "../../workbench/layout.ts";
-import { Part } from "../../workbench/parts.tsx";
+import { Additions, Part } from "../../workbench/parts.tsx";
 import { followArrowKeys } from "../../workbench/sidebar-steps.ts";
 import { openPalette } from "../palette/open-palette.ts";
 import { PluginSlot } from "../plugins/planeai/slot.tsx";
@@ -112,6 +112,7 @@ function SidebarHeader(): JSX.Element {
         <kbd class="ml-auto pointer-coarse:hidden font-sans text-xs">{shortcutFor("palette.open")}</kbd>
       </button>
       <PageLinks />
+      <Additions place="pages" />
       <PluginSlot placement="sidebar.header" />
       <PluginSlot placement="sidebar.navigation" />
     </div>
@@ -120,6 +121,7 @@ function SidebarHeader(): JSX.Element {
 
 function BackButton(): JSX.Element {
   const close = useClosePage();
+  countBackButton();
   return (
     <Show when={shownPage()}>
       <div class="flex h-11 flex-none items-center px-2">
@@ -136,6 +138,7 @@ function SidebarFooter(): JSX.Element {
   return (
     <>
       <div class="flex-none px-2">
+        <Additions place="sections" />
         <PluginSlot placement="sidebar.section" />
         <PluginSlot placement="sidebar.footer" />
       </div>

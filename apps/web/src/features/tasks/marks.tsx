@@ -55,13 +55,13 @@ export const STATUS_OPTIONS: PickerOption<TaskStatus>[] = STATUSES.map((status) 
 const PRIORITY_LABELS = ["No priority", "Lowest", "Low", "Medium", "High", "Highest"];
 const HIGHEST = 5;
 
-export const priorityLabel = (priority: number): string => PRIORITY_LABELS[priority] ?? "";
+export const priorityLabel = (priority: number): string => PRIORITY_LABELS[priority] ?? String(priority);
 
 export function PriorityMark(props: { priority: number }): JSX.Element {
   return (
     <svg viewBox="0 0 14 14" class="size-3.5 flex-none self-center fill-muted-foreground" aria-hidden="true">
       <Show
-        when={props.priority === HIGHEST}
+        when={props.priority >= HIGHEST}
         fallback={
           <For each={[1, 2, 3, 4]}>
             {(bar) => (

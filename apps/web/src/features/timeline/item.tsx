@@ -4,6 +4,7 @@ import { For, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { type Entry, isAsking, type Transcript } from "../../client/transcript.ts";
 import { CopyButton } from "../../ui/copy.tsx";
 import { dateTime } from "../../ui/format.ts";
+import { Additions } from "../../workbench/parts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { Markdown } from "./markdown.tsx";
@@ -15,6 +16,7 @@ import { UserMessage } from "./user-message.tsx";
 /** A finished turn folds its tool calls away, so a thread at rest opens without this. */
 export const ToolItem = lazy(() => import("./tool.tsx"));
 const Compaction = lazy(() => import("./compaction.tsx"));
+const MessageChanges = lazy(() => import("./message-changes.tsx"));
 const Picture = lazy(() => import("./picture.tsx"));
 const PlanDocument = lazy(() => import("./plan-document.tsx"));
 const QuestionItem = lazy(() => import("./question.tsx"));
@@ -67,6 +69,7 @@ function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.
         <Match when={as("user")}>
           {(body) => (
             <UserMessage text={body().text} attachments={body().attachments} steered={body().steers}>
+              <Show when={body().changes}>{(changes) => <MessageChanges changes={changes()} />}</Show>
               <MessageActions item={id} at={item().at} message={body()} />
             </UserMessage>
           )}
@@ -77,10 +80,16 @@ function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.
               <Markdown text={body().text} streaming={streaming()} class="py-2 text-base" />
               <Show when={!streaming()}>
                 <div
-                  class={`${ON_HOVER} absolute -top-2 right-0 rounded-md border bg-background pl-1.5 pointer-coarse:hidden`}
+                  class={`${ON_HOVER} absolute -top-2 right-0 rounded-md border bg-background pl-1.5 pointer-coarse:static pointer-coarse:border-0`}
                 >
-                  <Time at={item().at} />
-                  <CopyButton text={body().text} label="Copy message" />
+                  <Additions
+                    place="message"
+                    context={{ threadId: thread.id, itemId: id, role: "agent", text: body().text }}
+                  />
+                  <span class="contents pointer-coarse:hidden">
+                    <Time at={item().at} />
+                    <CopyButton text={body().text} label="Copy message" />
+                  </span>
                 </div>
               </Show>
             </div>

@@ -2,8 +2,10 @@ import "./prose.css";
 import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
 import { createMemo, Index, type JSX, lazy, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
+import { useEnvironment } from "../../client/context.ts";
 import { onDemand } from "../../ui/on-demand.ts";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
+import { influence } from "../../workbench/parts.tsx";
 import { FileLink, withFileLinks } from "../files/open-file.tsx";
 import { looksLikePath } from "../files/paths.ts";
 import { CodeBlock } from "./code.tsx";
@@ -74,10 +76,7 @@ function draw(source: Token, isInLink = false, depth = 0): JSX.Element {
     case "heading":
       return <Dynamic component={`h${Math.min(token.depth + 1, 6)}`}>{drawAll(token.tokens)}</Dynamic>;
     case "code":
-      // One that is still being written has no closing fence.
-      if (token.lang === "mermaid" && /(```|~~~)\s*$/.test(token.raw)) return <Diagram source={token.text} />;
-      if (token.lang === "math") return <Formula source={token.text} isBlock />;
-      return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
+      return <Code token={token} />;
     case "blockquote": {
       const kind = ALERT.exec(token.text)?.[1]?.toLowerCase();
       if (!kind) return <blockquote>{drawAll(token.tokens)}</blockquote>;
@@ -136,6 +135,22 @@ function draw(source: Token, isInLink = false, depth = 0): JSX.Element {
     case "def":
       return null;
   }
+}
+
+function Code(props: { token: Tokens.Code }): JSX.Element {
+  const environment = useEnvironment();
+  const { text: code, lang, raw } = props.token;
+  const language = lang?.split(/\s/)[0] ?? "";
+  // One that is still being written has no closing fence.
+  const isWhole = /(```|~~~)\s*$/.test(raw);
+  if (lang === "mermaid" && isWhole) return <Diagram source={code} />;
+  if (lang === "math") return <Formula source={code} isBlock />;
+  const plain = (): JSX.Element => <CodeBlock code={code} language={language} />;
+  return (
+    <Show when={isWhole && influence()?.redrawing(environment, "code", language)} keyed fallback={plain()}>
+      {(Redrawn) => <Redrawn data={{ code, language }}>{plain()}</Redrawn>}
+    </Show>
+  );
 }
 
 function drawLink(href: string, content: JSX.Element): JSX.Element {

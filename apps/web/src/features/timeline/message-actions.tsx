@@ -7,10 +7,11 @@ import { IconButton } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { dateTime, timeOfDay } from "../../ui/format.ts";
 import { openDialog } from "../../workbench/dialog-host.tsx";
+import { Additions } from "../../workbench/parts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 
 export const ON_HOVER =
-  "flex items-center gap-0.5 opacity-0 focus-within:opacity-100 group-hover/message:opacity-100 pointer-coarse:opacity-100";
+  "flex flex-wrap items-center justify-end gap-0.5 opacity-0 focus-within:opacity-100 group-hover/message:opacity-100 pointer-coarse:opacity-100";
 
 /** The style draws it, so that it is no part of a conversation that is selected and copied. */
 export function Time(props: { at: number }): JSX.Element {
@@ -36,6 +37,10 @@ export function MessageActions(props: {
   return (
     <div class={`${ON_HOVER} -mt-1 -mb-3`}>
       <Time at={props.at} />
+      <Additions
+        place="message"
+        context={{ threadId: thread.id, itemId: props.item, role: "user", text: props.message.text }}
+      />
       <CopyButton text={props.message.text} label="Copy message" />
       <Show when={isOwner}>
         <IconButton

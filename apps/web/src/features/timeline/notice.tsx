@@ -48,7 +48,7 @@ export function NoticeItem(props: { item: number; notice: Notice; isLast: boolea
           <TakeBack notice={props.item} />
         </Show>
         <Show when={props.notice.remedy === "grants" && isOwner}>
-          <ReviewGrants />
+          <ReviewGrants wanted={props.notice.grants} />
         </Show>
         <Show when={props.isLast && isOwner && thread.attention === "error" && thread.status === "active"}>
           <WaysOn remedy={props.notice.remedy} />

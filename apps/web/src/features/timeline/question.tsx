@@ -125,6 +125,7 @@ function Answered(props: { body: Body }): JSX.Element {
             <Badge>{props.body.state === "rejected" ? "Declined" : "Cancelled"}</Badge>
           </Show>
         </p>
+        <Show when={props.body.by}>{(by) => <p class="text-xs">Answered by {by().name}</p>}</Show>
         <For each={given()}>
           {(field) => (
             <p>

@@ -22,6 +22,7 @@ import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { Spinner } from "../../ui/states.tsx";
 import { attempt } from "../../ui/toasts.tsx";
 import { withShortcut } from "../../workbench/keybindings.ts";
+import { influence } from "../../workbench/parts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
 import { FileLink, withFileLinks } from "../files/open-file.tsx";
 import { DiffView } from "./diff-view.tsx";
@@ -59,13 +60,12 @@ interface ToolProps extends ParentProps {
 }
 
 export default function ToolItem(props: ToolProps): JSX.Element {
+  const { thread } = useThread();
+  // Until then, a plugin may answer it.
+  const isAsked = (): boolean => props.approval?.state === "pending" && thread.activity !== "busy";
   return (
     // Keyed, so that a second request about one call gets a card of its own.
-    <Show
-      when={props.approval?.state === "pending" && (props.approval.requestId ?? true)}
-      keyed
-      fallback={<ToolRow {...props} />}
-    >
+    <Show when={isAsked() && (props.approval?.requestId ?? true)} keyed fallback={<ToolRow {...props} />}>
       {(_) => <ApprovalCard {...props} />}
     </Show>
   );
@@ -117,8 +117,40 @@ function ToolRow(props: ToolProps): JSX.Element {
           <div class="mt-1 ml-1.5 border-l pl-4">{props.children}</div>
         </Show>
       </Disclosure>
+      <Show when={props.approval?.by}>
+        {(by) => (
+          <p class="wrap-anywhere -mt-1 pb-1 pl-5.5 text-muted-foreground text-xs">
+            {rejected() ? "Rejected" : "Approved"} by {by().name}
+            {by().reason && `: ${by().reason}`}
+          </p>
+        )}
+      </Show>
+      <Redrawn call={props.call} />
       <For each={props.call.images}>{(image) => <Picture image={image} />}</For>
     </>
+  );
+}
+
+/** Below the app's own row, which a plugin can therefore never hide, and only for a call that has ended. */
+function Redrawn(props: { call: ToolCall }): JSX.Element {
+  const environment = useEnvironment();
+  const { thread } = useThread();
+  const hasEnded = (): boolean => props.call.status === "completed" || props.call.status === "failed";
+  const data = (): Record<string, string | null> => {
+    const { title, status, input, output } = props.call;
+    return {
+      threadId: thread.id,
+      title,
+      status,
+      input,
+      output: withoutColour(output.slice(0, FOLDED_CHARACTERS)),
+    };
+  };
+  return (
+    <Dynamic
+      component={hasEnded() ? influence()?.redrawing(environment, "tool", props.call.title) : undefined}
+      data={data()}
+    />
   );
 }
 
@@ -137,6 +169,14 @@ function ApprovalCard(props: ToolProps): JSX.Element {
         threadId: thread.id,
         requestId: props.approval?.requestId,
         choice,
+      }),
+    );
+  const alwaysAllow = (pluginId: string): Promise<boolean> =>
+    attempt("Could not answer", () =>
+      api.conversation.alwaysAllow.mutate({
+        threadId: thread.id,
+        requestId: props.approval?.requestId ?? "",
+        pluginId,
       }),
     );
   return (
@@ -170,6 +210,20 @@ function ApprovalCard(props: ToolProps): JSX.Element {
               Reject
             </Button>
           </Show>
+          <For each={props.approval?.offers}>
+            {({ pluginId, name, what }) => (
+              <Button
+                consequential
+                variant="ghost-muted"
+                class="h-auto! min-h-7 max-w-full py-0.5 text-left"
+                onClick={() => alwaysAllow(pluginId)}
+              >
+                <span class="wrap-anywhere whitespace-normal">
+                  Always allow {what} ({name})
+                </span>
+              </Button>
+            )}
+          </For>
         </footer>
       </Show>
     </RequestCard>

@@ -130,7 +130,7 @@ function openPart(
     },
     draw(latest = input) {
       input = latest;
-      const Part = registrations.parts.get(input.part);
+      const Part = registrations.members.component(input.part) ?? registrations.parts.get(input.part);
       const pieces = Object.entries(input.pieces).map(([name, isThere]) => [
         name,
         isThere ? createElement(PIECE_TAG, { name, key: name }) : null,

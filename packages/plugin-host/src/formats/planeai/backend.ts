@@ -4,7 +4,14 @@ import { delimiter, dirname } from "node:path";
 import { isJsonObject } from "@trestle/protocol/json";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
-import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
+import {
+  type Backend,
+  type BackendContext,
+  type Caller,
+  type HookOptions,
+  STOPPED,
+  type Tool,
+} from "../../model/backend.ts";
 import type { BackendCommand } from "../../model/sandbox.ts";
 import { Callbacks } from "./callbacks.ts";
 import { deliverEvents, signalTaskChanges } from "./events.ts";
@@ -83,6 +90,10 @@ export class Sidecar implements Backend {
     return this.process.verdict !== null;
   }
 
+  get gotStuck(): boolean {
+    return this.requests.ignoredCancellation;
+  }
+
   async open(): Promise<void> {
     const { context, manifest, requests } = this;
     const giveUp = (): void => this.process.kill(STOPPED);
@@ -130,6 +141,15 @@ export class Sidecar implements Backend {
     return this.requests.make(method, params ?? null, {
       deadlineMs: this.deadlineOf(method, params),
       signal,
+    });
+  }
+
+  async hook(handler: string, event: unknown, { signal, isBrief }: HookOptions): Promise<unknown> {
+    if (isReserved(handler))
+      throw new Refusal("FORBIDDEN", `"${handler}" is reserved, and can handle no hook.`);
+    return this.requests.make(handler, event, {
+      signal,
+      deadlineMs: isBrief ? DEADLINE_MS.call : DEADLINE_MS.event,
     });
   }
 

@@ -55,7 +55,7 @@ export async function describe(
     web: null,
     look: { styles: [], themes: [] },
     settings: null,
-    capabilities,
+    capabilities: [...capabilities, ...(manifest.trestle?.capabilities ?? [])],
     providers: manifest.providers,
     sidecar: manifest,
     startBackend: (context) => startSidecar(program, manifest, context),

@@ -64,7 +64,7 @@ export function signalTaskChanges({ workbench, channels }: BackendContext, signa
 
 /** Null for a change that the format has no event for. */
 export function deliveryOf(change: Published): Delivery | null {
-  if (change.type === "turn-ended") return null;
+  if (change.type === "turn-ended" || change.type === "files-changed") return null;
   if (change.type === "thread") {
     const { thread, previous } = change;
     if (!previous || previous.status === thread.status) return null;

@@ -1,6 +1,6 @@
 import { PLACEMENTS } from "@trestle/protocol/planeai";
 import { z } from "zod";
-import { CAPABILITIES, type Capability } from "../../model/capabilities.ts";
+import { MEMBER_CAPABILITIES, namesOf, PLANEAI_CAPABILITIES } from "../../model/capabilities.ts";
 import { mendProperties } from "../common/tool-schema.ts";
 import { isDistinct } from "./calls/params.ts";
 import { isReserved, NEWEST_API } from "./limits.ts";
@@ -116,7 +116,8 @@ export const ManifestSchema = object({
   source_kind: z.literal("local", 'must be "local"'),
   backend_entrypoints: z.record(z.string(), Path, "must map platforms to programs"),
   backend_entrypoint: z.string("must be text or null").nullish(),
-  capabilities: distinctList(oneOf(Object.keys(CAPABILITIES) as Capability[]), String),
+  capabilities: distinctList(oneOf(namesOf(PLANEAI_CAPABILITIES)), String),
+  trestle: object({ capabilities: distinctList(oneOf(namesOf(MEMBER_CAPABILITIES)), String) }).optional(),
   background_service: BackgroundService.nullable().default(null),
   downloads: z
     .partialRecord(

@@ -66,16 +66,27 @@ export class ProviderSessions implements PluginAgents {
 
   async start(session: DrivenThread, prompt: string | null, signal?: AbortSignal): Promise<void> {
     if (prompt !== null) requirePromptFits(prompt);
-    return this.drive(session, "start", prompt === null ? {} : { initial_prompt: prompt }, signal);
+    return this.drive(
+      session,
+      "start",
+      { initial_prompt: prompt ?? undefined, mcp: session.newMcp?.() },
+      signal,
+    );
   }
 
   resume(session: DrivenThread, signal?: AbortSignal): Promise<void> {
-    return this.drive(session, "resume", { handed_off: session.handedOff() }, signal);
+    const handed_off = session.handedOff();
+    return this.drive(
+      session,
+      "resume",
+      { handed_off, mcp: handed_off ? undefined : session.newMcp?.() },
+      signal,
+    );
   }
 
   async send(session: DrivenThread, text: string): Promise<void> {
     requirePromptFits(text);
-    await this.ask(session, "send", { text });
+    await this.ask(session, "send", () => ({ text }));
   }
 
   async interrupt(session: DrivenThread): Promise<void> {
@@ -83,7 +94,7 @@ export class ProviderSessions implements PluginAgents {
   }
 
   async handoff(session: DrivenThread): Promise<string[]> {
-    const answer = await this.ask(session, "handoff", {}, DEADLINE_MS.launch);
+    const answer = await this.ask(session, "handoff", undefined, DEADLINE_MS.launch);
     const argv = Handoff.safeParse(answer).data?.argv;
     if (argv) return argv;
     // It has stopped driving the session all the same.
@@ -93,7 +104,7 @@ export class ProviderSessions implements PluginAgents {
   }
 
   async handback(session: DrivenThread): Promise<void> {
-    await this.ask(session, "handback", {}, DEADLINE_MS.launch);
+    await this.ask(session, "handback", () => ({ mcp: session.newMcp?.() }), DEADLINE_MS.launch);
   }
 
   letGo(session: DrivenThread): void {
@@ -164,10 +175,10 @@ export class ProviderSessions implements PluginAgents {
   private ask(
     session: DrivenThread,
     verb: string,
-    params: JsonObject = {},
+    params = (): JsonObject => ({}),
     deadlineMs?: number,
   ): Promise<unknown> {
-    const attempt = (): Promise<unknown> => this.request(session.id, verb, params, { deadlineMs });
+    const attempt = (): Promise<unknown> => this.request(session.id, verb, params(), { deadlineMs });
     return attempt()
       .catch(async (error: unknown) => {
         const forgotten = error instanceof SidecarError && error.rpcCode === UNKNOWN_SESSION;

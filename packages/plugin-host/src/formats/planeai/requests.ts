@@ -64,6 +64,7 @@ const unanswered = (method: string, ms: number): string =>
 export class Requests {
   /** The frame that answered the request last sent, once there is one. */
   lastAnswer: string | undefined;
+  ignoredCancellation = false;
   private readonly queue = new Set<Request>();
   private flight: Flight | null = null;
   private lastId = 0;
@@ -103,6 +104,7 @@ export class Requests {
     const gaveUp = flight.cancelled && "error" in outcome && outcome.error.code === CANCELLED;
     // A sidecar that is being stopped may as well have finished.
     if (flight.cancelled && !gaveUp && !this.refusal) {
+      this.ignoredCancellation = true;
       throw new Violation(
         `${unanswered(method, deadlineMs)}, and then met the cancellation with something other than error ${CANCELLED}.`,
         text,
@@ -183,11 +185,12 @@ export class Requests {
     const late = this.refusal ? `It was busy with "${method}"` : unanswered(method, deadlineMs);
     flight.cancelled = true;
     this.process.write(encodeFrame({ method: "$/cancelRequest", params: { id: flight.id } }) ?? "");
-    this.whenOverdue(flight, DEADLINE_MS.cancellation, () =>
+    this.whenOverdue(flight, DEADLINE_MS.cancellation, () => {
+      this.ignoredCancellation = true;
       this.process.kill(
         `${late}, and did not answer the cancellation within 3 s. A sidecar must keep reading its stdin while it works.`,
-      ),
-    );
+      );
+    });
   }
 
   /** After a stall of the bridge's own, an answer that came in time is read before it is judged late. */

@@ -21,6 +21,7 @@ export function declaredTools(
     description,
     inputSchema,
     access: annotations?.readOnlyHint ? "read" : "write",
+    unlessFullAccess: annotations?.destructiveHint === false ? "runs" : "asks",
     hints: annotations ?? undefined,
     answersInText: true,
     async call(input, { threadId, signal }) {

@@ -1,7 +1,14 @@
 import { describeDeadline } from "@trestle/protocol/deadlines";
 import { Refusal } from "@trestle/protocol/refusal";
 import { settlesWithin } from "@trestle/system/deadline";
-import { type Backend, type BackendContext, type Caller, STOPPED, type Tool } from "../../model/backend.ts";
+import {
+  type Backend,
+  type BackendContext,
+  type Caller,
+  type HookOptions,
+  STOPPED,
+  type Tool,
+} from "../../model/backend.ts";
 import type { BackendCommand } from "../../model/sandbox.ts";
 import type { PluginApiError } from "./api-error.ts";
 import { Calls } from "./calls.ts";
@@ -117,6 +124,10 @@ class Worker implements Backend {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(error.code, `${this.half.id} ${name}: ${error.message}`);
     }
+  }
+
+  async hook(name: string, input: unknown, { signal, isBrief }: HookOptions): Promise<unknown> {
+    return JSON.parse(await this.calls.make({ kind: "hook", name, input, isBrief }, signal));
   }
 
   async stop(): Promise<void> {

@@ -32,7 +32,8 @@ export class Calls {
         reject(new Refusal("PRECONDITION_FAILED", reason));
       };
       const onAbort = (): void => cancel("The caller has gone away.");
-      const deadlineMs = this.deadlines()[invocation.kind === "tool" ? "plugin_tool" : "plugin_call"];
+      const isLong = invocation.kind === "tool" || (invocation.kind === "hook" && !invocation.isBrief);
+      const deadlineMs = this.deadlines()[isLong ? "plugin_tool" : "plugin_call"];
       const timer = setTimeout(() => {
         cancel(`It did not answer within ${describeDeadline(deadlineMs)}.`);
         release();

@@ -62,8 +62,8 @@ export async function describe(source: Source, manifestName: string): Promise<De
     web,
     look,
     settings,
-    // With no server half, they would be shown and never used. Its UI cannot ask for operations.
-    capabilities: (server !== null && capabilities) || [],
+    // A web half can use only this one. With no server half, the others would be shown and never used.
+    capabilities: (capabilities ?? []).filter((each) => server !== null || each === "threads.read"),
     startBackend:
       server === null ? null : (context) => startWorker({ id, root, entry: server, capabilities }, context),
   };

@@ -16,7 +16,7 @@ export function eventsOf(change: Published): WorkerEvent[] {
     });
   }
   const { thread } = change;
-  if (change.type === "turn-ended") return [{ name: "turn-ended", event: identify(thread) }];
+  if (change.type !== "thread") return [{ name: change.type, event: identify(thread) }];
   const previous_status = change.previous?.status ?? null;
   if (previous_status === thread.status) return [];
   const type = change.previous ? "status_changed" : "created";

@@ -24,6 +24,7 @@ export const EVENT_CAPABILITIES = {
   task: "task-events",
   thread: "session-events",
   "turn-ended": "session-events",
+  "files-changed": "session-events",
   action: "sessions.actions",
 } as const;
 

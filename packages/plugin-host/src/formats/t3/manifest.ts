@@ -3,6 +3,7 @@ import type { TrestleCapability } from "@trestle/protocol/plugin-api/server";
 import { Refusal } from "@trestle/protocol/refusal";
 import parseVersion from "semver/functions/parse.js";
 import { z } from "zod";
+import { MEMBER_CAPABILITIES, namesOf } from "../../model/capabilities.ts";
 import { rangeAllows, T3_VERSION } from "./engine-range.ts";
 
 const PATH_RULE = 'a relative path of up to 256 characters, with "/" between folders and no ".."';
@@ -23,7 +24,7 @@ function text(
 const FILLED = /\S/;
 const RELATIVE = /^(?!\/|[a-zA-Z]:|\s*$|(.*\/)?\.\.(\/|$))[^\\\0]+$/;
 
-/** A sidecar's, without those for what this format has its own way to do. */
+/** A sidecar's, without those for what this format has its own way to do, and Trestle's own. */
 const CAPABILITIES = [
   "projects.read",
   "sessions.read",
@@ -37,7 +38,9 @@ const CAPABILITIES = [
   "tasks.read",
   "tasks.create",
   "tasks.transition",
+  "tasks.sync",
   "task-events",
+  ...namesOf(MEMBER_CAPABILITIES),
 ] as const satisfies TrestleCapability[];
 
 const PERMISSIONS_RULE = "a list of up to 32 texts, each of 1 to 200 characters";

@@ -63,6 +63,7 @@ export interface Activation {
 
 export type Invocation =
   | { kind: "method"; name: string; input: unknown; access: PluginAccess }
+  | { kind: "hook"; name: string; input: unknown; isBrief: boolean }
   | { kind: "tool"; name: string; input: JsonObject; threadId: string | null; guestFilesOnly?: boolean };
 
 export type HostMessage =

@@ -10,9 +10,11 @@ import { AgentRefusal, type Ending, splitProviderKey } from "@trestle/protocol/p
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { settlesWithin } from "@trestle/system/deadline";
+import type { Access } from "../../../records/sessions/access.ts";
 import type { Threads } from "../../../records/threads/threads.ts";
 import type { SignalSockets } from "../../../runtime/signal-sockets.ts";
 import type { Abilities, Agent, Driver, Launch, Prompt } from "../../driver.ts";
+import { agentTerms } from "../../modes.ts";
 import { declaredBy } from "../../providers/plugin-providers.ts";
 import { PluginAgent, promptText } from "./agent.ts";
 import type { AgentFeeds } from "./feeds.ts";
@@ -37,6 +39,7 @@ export class PluginDriver implements Driver {
   private readonly agents = new Map<string, PluginAgent>();
 
   constructor(
+    private readonly access: Access,
     private readonly plugins: PluginHost,
     private readonly records: AgentRecords,
     private readonly feeds: AgentFeeds,
@@ -69,13 +72,14 @@ export class PluginDriver implements Driver {
     await settlesWithin(stopping, STOP_PATIENCE_MS);
   }
 
-  async start({ thread, env, listener, signal, resume, opening }: Launch): Promise<Agent> {
+  async start({ thread, env, listener, signal, resume, opening, mcp }: Launch): Promise<Agent> {
     const { id, cwd } = thread;
     const { pluginId = "", providerId = "" } = splitProviderKey(thread.provider) ?? {};
     const plugin = this.plugins.require(pluginId);
     const agents = await agentsOf(plugin, signal);
     const declared = declaredBy(plugin, providerId);
     if (!agents) throw new AgentRefusal("not_running", `${plugin.record.name} is not running.`, true);
+    let revoke = (): void => {};
     const driven: DrivenThread = {
       ...{ id, providerId, cwd, env: { ...env, PLANEAI_SOCKET: this.signalSockets.shareWithPlugins(id) } },
       autoApprove: () => {
@@ -83,10 +87,17 @@ export class PluginDriver implements Driver {
         return mode === "full-access" && !plan && declared.supports.includes("auto_approve");
       },
       handedOff: () => this.handoffs.find(id) !== undefined,
+      newMcp: () => {
+        revoke();
+        const lent = this.access.lend(agentTerms(this.threads.require(id)));
+        revoke = lent.revoke;
+        return { url: mcp.url, token: lent.token };
+      },
       onEvent: (event) => this.feeds.publish(id, event),
       onStatus: (status) => agent.hear(status),
     };
     const agent = new PluginAgent(agents, driven, declared, listener);
+    void agent.ended.then(() => revoke());
     await agent.open(resume === null, opening, signal);
     this.agents.set(id, agent);
     void agent.ended.then(() => {

@@ -7,12 +7,12 @@ import {
 } from "@trestle/protocol/frames";
 import type { Remote } from "comlink";
 import { type Accessor, createEffect, createSignal, onCleanup } from "solid-js";
-import { BASE_PATH } from "../../../client/base-path.ts";
 import { boundChords } from "../../../workbench/keybindings.ts";
 import type { UiPlugin } from "../ui-plugins.ts";
 import { commonAnswers } from "./common-answers.ts";
 import { openLink } from "./link.ts";
 import { lookAt } from "./look.ts";
+import { frameUrl } from "./origin.ts";
 import { openStorage } from "./storage.ts";
 import { punish, watch } from "./watchdog.ts";
 
@@ -46,7 +46,6 @@ export function openFrame<AppCalls, FrameCalls>(
   const { plugin } = options;
   const element = Object.assign(document.createElement("iframe"), { title: options.title });
   element.setAttribute("sandbox", "allow-scripts allow-forms");
-  element.src = `${BASE_PATH}/frame/${plugin.format}`;
 
   const { port1: port, port2: framePort } = new MessageChannel();
   const [ready, setReady] = createSignal(false);
@@ -92,7 +91,11 @@ export function openFrame<AppCalls, FrameCalls>(
     setReady(true);
     options.onReady(remote);
   };
-  element.onload = () => greet().catch((error: unknown) => fail(`Its frame did not start. ${error}`));
+  void frameUrl(plugin).then((url) => {
+    if (removed) return;
+    element.src = url;
+    element.onload = () => greet().catch((error: unknown) => fail(`Its frame did not start. ${error}`));
+  });
 
   createEffect(() => ready() && common.setLook(lookAt(place())));
   createEffect(() => ready() && common.setChords(boundChords()));

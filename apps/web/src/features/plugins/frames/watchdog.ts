@@ -1,4 +1,4 @@
-// In Chromium all frames share one process, so one that spins freezes the rest, and only removing them all helps.
+// Frames with no host name of their own share a process. One that spins there silences the rest, and only removing them all helps.
 import type { Pulse } from "@trestle/protocol/frames";
 import { batch, createSignal } from "solid-js";
 import { toast } from "../../../ui/toasts.tsx";
@@ -26,15 +26,19 @@ interface Vitals {
 }
 
 const watched = new Map<Watched, Vitals>();
-const [rebuilding, setRebuilding] = createSignal(false);
+const [rebuilding, setRebuilding] = createSignal<UiPlugin[]>([]);
 /** After a hang that nobody could be blamed for, plugins return one at a time. */
 const [waiting, setWaiting] = createSignal<UiPlugin[]>([]);
 const trial: { suspect?: UiPlugin; ticksEach: number; ticksLeft: number } = { ticksEach: 1, ticksLeft: 0 };
 setInterval(tick, TICK_MS);
 
-/** Show a plugin's frames only while this holds. It turns false for a moment when all frames are rebuilt. */
+/** Show a plugin's frames only while this holds. It turns false for a moment when its frames are rebuilt. */
 export function mayRun(plugin: UiPlugin): boolean {
-  return !rebuilding() && !waiting().includes(plugin) && !whyStopped(plugin.key, plugin.ui.revision);
+  return (
+    !rebuilding().includes(plugin) &&
+    !waiting().includes(plugin) &&
+    !whyStopped(plugin.key, plugin.ui.revision)
+  );
 }
 
 /** For a frame that has answered once. Before that it runs no plugin code, and may be slow to download. */
@@ -72,7 +76,9 @@ function advanceTrial(): void {
 }
 
 function recover(): void {
-  const silent = [...watched].filter(([, { silentTicks }]) => silentTicks > 1);
+  // Those in one process fall silent together. One that has only just done so is in another, and is not to blame.
+  const silent = [...watched].filter(([, { silentTicks }]) => silentTicks >= SILENT_TICKS - 1);
+  const frozen = [...new Set(silent.map(([{ plugin }]) => plugin))];
   const [lastBusy] = silent
     .filter(([, { busySince }]) => busySince !== null)
     .sort(
@@ -80,20 +86,21 @@ function recover(): void {
         Number(one.returned) - Number(other.returned) || (other.busySince ?? 0) - (one.busySince ?? 0),
     );
   const focused = silent.find(([{ element }]) => element === document.activeElement);
-  const culprit = lastBusy?.[0].plugin ?? trial.suspect ?? focused?.[0].plugin;
+  const suspect = frozen.find((plugin) => plugin === trial.suspect || frozen.length === 1);
+  const culprit = lastBusy?.[0].plugin ?? suspect ?? focused?.[0].plugin;
   batch(() => {
     if (culprit) punish(culprit, "It stopped responding.");
     else {
-      setWaiting([...new Set([...waiting(), ...silent.map(([{ plugin }]) => plugin)])]);
+      setWaiting([...new Set([...waiting(), ...frozen])]);
       // Each round waits longer, to catch a plugin that hangs some time after it starts.
       trial.ticksEach *= 4;
     }
     Object.assign(trial, { suspect: undefined, ticksLeft: 0 });
-    for (const frame of [...watched.keys()]) frame.remove();
-    setRebuilding(true);
+    for (const frame of [...watched.keys()]) if (frozen.includes(frame.plugin)) frame.remove();
+    setRebuilding(frozen);
   });
   // The browser ends the stuck process only once it has no frame left.
-  setTimeout(() => setRebuilding(false), TICK_MS / 2);
+  setTimeout(() => setRebuilding([]), TICK_MS / 2);
 }
 
 /** Turns a plugin's UI off in this browser, and says so. */

@@ -11,8 +11,8 @@ import { Contribution } from "./contribution.tsx";
 import { type Offer, offers } from "./offers.ts";
 import { Unavailable } from "./unavailable.tsx";
 
-/** A `main-pane`. */
-export default function PluginPage(): JSX.Element {
+/** A `main-pane`, or why the address has no page. */
+export function MainPane(): JSX.Element {
   const environment = useEnvironment();
   const params = useParams<{ pluginId: string; contributionId: string }>();
   const close = useClosePage();

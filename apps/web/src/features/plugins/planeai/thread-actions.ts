@@ -3,10 +3,12 @@ import Puzzle from "lucide-solid/icons/puzzle";
 import type { Environment } from "../../../client/environment.ts";
 import type { MenuAction } from "../../../ui/menu.tsx";
 import { attempt } from "../../../ui/toasts.tsx";
+import { influence } from "../../../workbench/parts.tsx";
 
 /** What plugins have added to a thread's menu. */
-export function pluginActions({ api, plugins }: Environment, thread: Thread): MenuAction[] {
-  return plugins.rows().flatMap(({ id, name, ui }) =>
+export function pluginActions(environment: Environment, thread: Thread): MenuAction[] {
+  const { api, plugins } = environment;
+  const ofBackends = plugins.rows().flatMap(({ id, name, ui }) =>
     (ui?.actions ?? [])
       .filter(({ providers }) => providers.length === 0 || providers.includes(thread.provider))
       .map(({ id: action_id, label }) => ({
@@ -22,4 +24,5 @@ export function pluginActions({ api, plugins }: Environment, thread: Thread): Me
           ),
       })),
   );
+  return [...ofBackends, ...(influence()?.menuItems(environment, thread) ?? [])];
 }

@@ -10,6 +10,8 @@ import { Button } from "../../../ui/button.tsx";
 import { EmptyState } from "../../../ui/states.tsx";
 import { attempt } from "../../../ui/toasts.tsx";
 import { IS_SAFE_MODE } from "../../../workbench/safe-mode.ts";
+import { pluginKey } from "../ui-plugins.ts";
+import { runningHalf, uiProblem } from "../web-halves/state.ts";
 import { slotContents } from "./slot.tsx";
 
 interface Props {
@@ -23,18 +25,21 @@ interface Props {
 export function Unavailable(props: Props): JSX.Element {
   const environment = useEnvironment();
   const row = (): Plugin | undefined => environment.plugins.find(props.pluginId);
+  const key = (): string => pluginKey(environment.id, props.pluginId);
   const barrier = (): string | undefined => {
-    if (!environment.isOwner) return "Only an owner can use this plugin.";
+    if (!environment.isOwner && !row()?.ui?.web) return "Only an owner can use this plugin.";
     if (IS_SAFE_MODE) return "Plugins are off in safe mode.";
     if (!environment.loadsPluginUi()) return `This browser loads no plugin UI from ${environment.name()}.`;
   };
   const mayStillCome = (): boolean =>
     !environment.plugins.fresh() ||
     row()?.state === "starting" ||
-    (row()?.ui?.planeai !== undefined && !slotContents());
+    (row()?.ui?.planeai !== undefined && !slotContents()) ||
+    (row()?.ui?.web === true && !runningHalf(key()) && !uiProblem(key(), row()?.ui?.revision));
   const reason = (): string => {
     if (!row()) return `No plugin has the id "${props.pluginId}".`;
-    if (row()?.state === "running") return `Its plugin has no such ${props.part}.`;
+    if (row()?.state === "running")
+      return uiProblem(key(), row()?.ui?.revision) ?? `Its plugin has no such ${props.part}.`;
     return row()?.error ?? "Its plugin is off.";
   };
   const allowUi = (): Promise<boolean> =>

@@ -22,7 +22,7 @@ import { Row } from "../../../workbench/section-layout.tsx";
 import { themeNotes } from "../looks.ts";
 import { PluginSlot } from "../planeai/slot.tsx";
 import { pluginKey } from "../ui-plugins.ts";
-import { partNotes, type RunningHalf, runningHalf } from "../web-halves/state.ts";
+import { partNotes, type RunningHalf, runningHalf, uiProblem } from "../web-halves/state.ts";
 import { PluginLog } from "./plugin-log.tsx";
 import { explainReach } from "./reach.ts";
 import { PluginSettingsForm } from "./settings-form.tsx";
@@ -49,6 +49,9 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
     isOwner &&
     loadsPluginUi() &&
     Boolean(plugin.ui?.planeai?.contributions.some(({ placement }) => placement === "preferences"));
+  // With no backend, its UI is all there is to run.
+  const hasFailedHere = (): boolean =>
+    !plugin.sandbox && plugin.ui !== null && uiProblem(key, plugin.ui.revision) !== undefined;
   const uiNotes = (): string[] =>
     !loadsPluginUi() && (plugin.ui?.web || plugin.ui?.look || plugin.ui?.planeai)
       ? ['Its UI is not loaded here. Turn this environment on under "Load plugin UI from", below.']
@@ -99,7 +102,7 @@ export function PluginRow(props: { plugin: Plugin }): JSX.Element {
       title={plugin.name}
       badges={
         <>
-          <Badge {...STATES[plugin.state]} />
+          <Badge {...STATES[hasFailedHere() ? "failed" : plugin.state]} />
           <Show when={plugin.sandbox?.problem}>
             <Badge variant="warning">Not confined</Badge>
           </Show>

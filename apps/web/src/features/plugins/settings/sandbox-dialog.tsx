@@ -30,11 +30,9 @@ export default function SandboxDialog(props: { plugin: Plugin; sandbox: PluginSa
     };
     return api.plugins.confine.mutate({ id: plugin.id, confinement: choices[way.get()] });
   };
-  const grantFor = ({ kind, target }: Refused): string =>
-    kind === "write" ? target.replace(/(.)\/[^/]*$/, "$1") : target;
   const allow = (refused: Refused): void => {
     way.set("chosen");
-    grants.add({ [refused.kind]: [grantFor(refused)] });
+    grants.add({ [refused.kind]: [refused.grant] });
   };
   const Option = (own: { way: Way; label: string; description?: string }): JSX.Element => (
     <Choice
@@ -69,7 +67,11 @@ export default function SandboxDialog(props: { plugin: Plugin; sandbox: PluginSa
             />
           )}
         </Show>
-        <Option way="chosen" label="Only what I grant" description="Besides its own folders. One a line." />
+        <Option
+          way="chosen"
+          label="Only what I grant"
+          description="Its own folders, and what you list below."
+        />
         <Option way="all" label="Everything" description={explainReach(null).join()} />
       </fieldset>
       <Show when={sandbox.refused.length > 0}>
@@ -85,7 +87,7 @@ export default function SandboxDialog(props: { plugin: Plugin; sandbox: PluginSa
                 </p>
                 <Button
                   size="sm"
-                  disabled={way.get() === "chosen" && grants.read()[refused.kind].includes(grantFor(refused))}
+                  disabled={way.get() === "chosen" && grants.read()[refused.kind].includes(refused.grant)}
                   onClick={() => allow(refused)}
                 >
                   Grant

@@ -1,4 +1,13 @@
-import { COMMAND_ID, type Offer, PANEL_NAME, WEB_HALF_LIMITS } from "@trestle/protocol/web-half";
+import { useNavigate } from "@solidjs/router";
+import {
+  BUTTON_PLACES,
+  COMMAND_ID,
+  MENTION_SIGNS,
+  type Offer,
+  PANEL_NAME,
+  RENDERER_NAME,
+  WEB_HALF_LIMITS,
+} from "@trestle/protocol/web-half";
 import Puzzle from "lucide-solid/icons/puzzle";
 import { type Accessor, createEffect, createMemo, indexArray, mapArray, onCleanup } from "solid-js";
 import { z } from "zod";
@@ -11,6 +20,7 @@ import {
   registerPanels,
 } from "../../../workbench/panel-registry.ts";
 import { useThread } from "../../../workbench/thread-context.ts";
+import { pagePath } from "./page.tsx";
 import type { Frame } from "./state.ts";
 import { addRunningHalf, type RunningHalf } from "./state.ts";
 
@@ -20,9 +30,37 @@ export const clipped = (characters: number): z.ZodType<string> =>
   z.string().transform((text) => text.slice(0, characters));
 
 const Title = clipped(titleCharacters);
+const Views = z.array(z.object({ name: z.string().regex(PANEL_NAME), title: Title }));
+const Renderers = z.array(z.string().regex(RENDERER_NAME)).max(WEB_HALF_LIMITS.renderers);
+const Button = z.object({
+  id: Title,
+  place: z.enum(BUTTON_PLACES),
+  label: clipped(40),
+  role: z.enum(["user", "agent"]).nullable(),
+});
+const Badge = z.object({
+  threadId: Title,
+  label: clipped(24),
+  tooltip: clipped(280).nullable(),
+  level: z.enum(["info", "warning", "error"]),
+});
+const Mention = z.object({
+  sign: z.enum(MENTION_SIGNS),
+  label: Title,
+  description: Title,
+  insert: clipped(4000),
+  projectId: Title.nullable(),
+});
 
 export const OfferSchema: z.ZodType<Offer> = z.object({
-  panels: z.array(z.object({ name: z.string().regex(PANEL_NAME), title: Title })).max(panels),
+  panels: Views.max(panels),
+  pages: Views.max(WEB_HALF_LIMITS.pages),
+  sections: Views.max(WEB_HALF_LIMITS.sections),
+  languages: Renderers,
+  tools: Renderers,
+  buttons: z.array(Button).max(WEB_HALF_LIMITS.buttons * BUTTON_PLACES.length),
+  badges: z.array(Badge).max(WEB_HALF_LIMITS.badges),
+  mentions: z.array(Mention).max(WEB_HALF_LIMITS.mentions * MENTION_SIGNS.length),
   commands: z
     .array(z.object({ id: z.string().regex(COMMAND_ID), title: Title, keywords: clipped(1000) }))
     .max(commands),
@@ -67,6 +105,17 @@ export function applyOffer(half: RunningHalf, frame: Accessor<Frame | undefined>
       keywords: `${keywords} ${plugin.name}`,
       icon: Puzzle,
       run: () => frame()?.runCommand(id),
+    })),
+  );
+
+  const navigate = useNavigate();
+  registerCommands(() =>
+    (half.leads() ? offer.pages : []).map(({ name, title }) => ({
+      id: `plugin.${plugin.id}.page.${name}`,
+      title: `Go to ${title}`,
+      keywords: plugin.name,
+      icon: Puzzle,
+      run: () => navigate(pagePath(half, name)),
     })),
   );
 

@@ -74,7 +74,7 @@ export function createOverlay(frame: Accessor<Frame | undefined>): Overlay {
       clip.querySelector("iframe")?.focus();
       void frame()?.focusEdge(isBackwards ? "last" : "first");
     };
-    const isPanel = props.surface.kind === "panel";
+    const isPanel = props.surface.kind !== "settings";
     return (
       <div
         ref={slot}

@@ -1,4 +1,6 @@
+import type { ThreadBadge } from "@trestle/protocol/plugin-requests";
 import {
+  type ButtonContext,
   type Offer,
   PART_NAMES,
   type PartName,
@@ -8,6 +10,7 @@ import {
 import type { Remote } from "comlink";
 import { type Accessor, type Component, createSignal, onCleanup } from "solid-js";
 import { createStore } from "solid-js/store";
+import type { Environment } from "../../../client/environment.ts";
 import type { PartDrawer } from "../../../workbench/parts.tsx";
 import { resumeUi, whyStopped } from "../frames/stopped.ts";
 import type { UiPlugin } from "../ui-plugins.ts";
@@ -23,6 +26,11 @@ export interface RunningHalf {
   /** Shows one of its panels. */
   Slot: Component<{ surface: Surface }>;
   drawPart: PartDrawer;
+  /** As a part, but with no way to reach beyond its own box. */
+  drawBlock(name: string, data: Accessor<Record<string, string | null>>): ReturnType<PartDrawer>;
+  /** By thread. */
+  badges: Accessor<Map<string, ThreadBadge>>;
+  press(id: string, context: ButtonContext): Promise<unknown>;
   /** Why a part's component last threw. */
   partFailures: Partial<Record<PartName, string>>;
 }
@@ -41,6 +49,12 @@ export const runningHalf = (key: string): RunningHalf | undefined =>
 
 export const leadingHalves = (): RunningHalf[] => running().filter((half) => half.leads());
 
+export const halvesIn = (environment: Environment): RunningHalf[] =>
+  running().filter(({ plugin }) => plugin.environment === environment);
+
+export const mayReadThreads = ({ plugin }: RunningHalf): boolean =>
+  plugin.environment.plugins.find(plugin.id)?.capabilities.includes("threads.read") ?? false;
+
 /** The lowest id wins. */
 export const halfThatDraws = (part: string): RunningHalf | undefined =>
   leadingHalves().find(({ offer }) => offer.parts.includes(part));
@@ -58,11 +72,16 @@ export function retryUi(key: string): void {
   setFailure(key, undefined);
 }
 
-/** For the plugin's row: each part that it asks for and does not draw. */
+/** For the plugin's row: what it asks to draw and does not. */
 export function partNotes(key: string): string[] {
   const half = runningHalf(key);
   if (!half?.leads()) return [];
-  return half.offer.parts.flatMap((name) => {
+  const draws = half.offer.languages.length + half.offer.tools.length > 0;
+  const unread =
+    draws && !mayReadThreads(half)
+      ? ['To draw code blocks or tool calls, its manifest must list "threads.read" under "trestle".']
+      : [];
+  const undrawn = half.offer.parts.flatMap((name) => {
     const part = PART_NAMES.find((known) => known === name);
     if (!part) return `It replaces "${name}", which is not a part of Trestle, so that is skipped.`;
     const winner = halfThatDraws(part);
@@ -70,4 +89,5 @@ export function partNotes(key: string): string[] {
     const failure = half.partFailures[part];
     return failure ? `Its ${part} failed, so Trestle drew its own: ${failure}` : [];
   });
+  return [...unread, ...undrawn];
 }

@@ -21,7 +21,7 @@ import { createPartCopies } from "./mirror/part-copies.tsx";
 import { applyOffer, clipped, OfferSchema } from "./offer.tsx";
 import { createOverlay } from "./overlay.tsx";
 import { rpcAnswers } from "./rpc.ts";
-import { type Frame, setFailure } from "./state.ts";
+import { type Frame, type RunningHalf, setFailure } from "./state.ts";
 
 const ToastSchema = z.object({ title: clipped(200), description: clipped(2000), type: z.enum(TOAST_TYPES) });
 
@@ -87,8 +87,13 @@ export function WebHalf(props: { plugin: UiPlugin; leads: boolean; sheets: strin
   return (
     <Show when={state.offer} keyed>
       {(offer) => {
-        const { drawPart, partFailures } = parts;
-        applyOffer({ plugin, offer, leads, Slot: overlay.Slot, drawPart, partFailures }, frame);
+        const { drawPart, drawBlock, partFailures } = parts;
+        const press: RunningHalf["press"] = async (id, context) => frame()?.press(id, context);
+        const badges = createMemo(() => new Map(offer.badges.map((badge) => [badge.threadId, badge])));
+        applyOffer(
+          { plugin, offer, leads, Slot: overlay.Slot, drawPart, drawBlock, partFailures, press, badges },
+          frame,
+        );
         return null;
       }}
     </Show>

@@ -3,7 +3,9 @@ import { createMemo, For, type JSX, onCleanup, Show } from "solid-js";
 import { setInfluence } from "../../../workbench/parts.tsx";
 import { mayRun } from "../frames/watchdog.ts";
 import type { UiPlugin } from "../ui-plugins.ts";
-import { halfThatDraws, leadingHalves, setFailure, uiProblem } from "./state.ts";
+import { Additions, menuItems, redrawing } from "./additions.tsx";
+import { Page } from "./page.tsx";
+import { halfThatDraws, halvesIn, leadingHalves, setFailure, uiProblem } from "./state.ts";
 import { WebHalf } from "./web-half.tsx";
 
 interface WebHalvesProps {
@@ -16,6 +18,13 @@ export default function WebHalves(props: WebHalvesProps): JSX.Element {
   setInfluence({
     drawerOf: (part) => halfThatDraws(part)?.drawPart,
     collapsesComposer: () => leadingHalves().some(({ offer }) => offer.collapseOnScroll),
+    ...{ Additions, Page, menuItems, redrawing },
+    badges: (environment, threadId) =>
+      halvesIn(environment).flatMap((half) => {
+        const badge = half.badges().get(threadId);
+        return badge ? { ...badge, name: half.plugin.name } : [];
+      }),
+    mentions: (environment) => halvesIn(environment).flatMap(({ offer }) => offer.mentions),
   });
   onCleanup(() => setInfluence(undefined));
   return (

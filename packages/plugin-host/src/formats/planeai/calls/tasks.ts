@@ -47,17 +47,19 @@ const Child = eitherCase({
   start: z.undefined("is for tasks.create").optional(),
 });
 
+/** As the tracker has them, or a sync would stop at one task, or rewrite it each time. */
+const SyncedTitle = filledText(4096);
 const SYNCED = {
   key: text(100).regex(/^[A-Z][A-Z0-9]*-[1-9]\d*$/, "must look like ENG-12"),
   description: description.optional(),
   status: TaskStatus.optional(),
-  priority: TASK_FIELDS.priority.optional(),
-  tags: TASK_FIELDS.tags.optional(),
+  priority: z.int32().optional(),
+  tags: z.array(text(1024)).max(1000).optional(),
 };
-const NewSynced = eitherCase({ ...SYNCED, title: TASK_FIELDS.title }).transform(
+const NewSynced = eitherCase({ ...SYNCED, title: SyncedTitle }).transform(
   ({ description = "", priority = 0, tags = [], ...rest }) => ({ ...rest, description, priority, tags }),
 );
-const ChangedSynced = eitherCase({ ...SYNCED, title: TASK_FIELDS.title.optional() });
+const ChangedSynced = eitherCase({ ...SYNCED, title: SyncedTitle.optional() });
 
 const read = call(operations.readTask, z.object({ key: filledText(256) }), (task) => ({
   task: task ? taskShape(task) : null,

@@ -1,8 +1,10 @@
 import type { ThemeRole } from "@trestle/protocol/theme-roles";
-import { clampChroma, formatHex, type Oklch, oklch, parse, wcagContrast } from "culori";
+import { blend, clampChroma, formatHex, type Oklch, oklch, parse, wcagContrast } from "culori";
 
 const BODY_CONTRAST = 7;
 const SECONDARY_CONTRAST = 4.5;
+/** The strongest tint of a status that its text stands on. */
+const TINT_ALPHA = "29";
 const ACTION_TURN_DEGREES = 50;
 const STATUS_HUES = { error: 25, warning: 75, success: 150, info: 255 };
 
@@ -37,6 +39,40 @@ function readable(wanted: string, surfaces: [string, ...string[]], contrast: num
 
 const textOn = (fill: string): string =>
   wcagContrast(fill, "white") >= SECONDARY_CONTRAST ? "#ffffff" : "#000000";
+
+/**
+ * The text colours that a theme with only some roles needs in order to be read. In many palettes a status's
+ * "foreground" is for text on its fill, and here it stands on the page, so those are mended too.
+ */
+export function readableText(given: Partial<Record<ThemeRole, string>>): Partial<Record<ThemeRole, string>> {
+  if (!given.canvas) return {};
+  const canvas = formatHex(given.canvas.toLowerCase()) ?? "";
+  const onCanvas = (color: string): string => formatHex(blend([canvas, color.toLowerCase()]));
+  const generated = generatePalette(canvas, given.accent ?? canvas);
+  const text: Partial<Record<ThemeRole, string>> = {};
+  const mend = (role: ThemeRole, ...others: (string | undefined)[]): void => {
+    const surfaces: [string, ...string[]] = [
+      canvas,
+      ...others.flatMap((each) => (each ? onCanvas(each) : [])),
+    ];
+    const wanted = given[role] ?? generated[role];
+    const isRead = surfaces.every((surface) => wcagContrast(onCanvas(wanted), surface) >= SECONDARY_CONTRAST);
+    text[role] = isRead ? wanted : readable(generated[role], surfaces, SECONDARY_CONTRAST);
+  };
+  for (const status of ["error", "warning", "success", "info"] as const) {
+    const tint = `${formatHex((given[status] ?? generated[status]).toLowerCase())}${TINT_ALPHA}`;
+    const role = status === "error" || status === "warning" ? (`${status}Surface` as const) : undefined;
+    const surface = role && given[role];
+    // No text could be read both on such a surface and on the page.
+    const clashes = surface && takesLightText(onCanvas(surface)) !== takesLightText(canvas);
+    if (clashes) text[role] = onCanvas(tint);
+    mend(`${status}Foreground`, given.surface, given.sidebar, tint, clashes ? undefined : surface);
+  }
+  if (!given.textMuted && !given.mutedForeground)
+    mend("mutedForeground", given.surface, given.sidebar, given.muted);
+  if (given.accent && !given.accentForeground) text.accentForeground = textOn(onCanvas(given.accent));
+  return text;
+}
 
 /** Every role from two colours. Surfaces step in lightness from the canvas, in the accent's hue. */
 export function generatePalette(canvasSeed: string, accentSeed: string): Record<ThemeRole, string> {

@@ -3,7 +3,7 @@ import type { Theme } from "@trestle/protocol/plugin";
 import { THEME_VARIABLES } from "@trestle/protocol/theme-roles";
 import { parseJson } from "@trestle/system/json";
 import { z } from "zod";
-import { generatePalette, isColor } from "./palette.ts";
+import { generatePalette, isColor, readableText } from "./palette.ts";
 
 const RESERVED_IDS = ["system", "light", "dark", "default"];
 const DEFAULT_RADIUS = "0.5rem";
@@ -59,7 +59,7 @@ export function parseTheme(id: string, text: string): { theme: Theme; dropped: s
   const dropped = Boolean(canvas) === Boolean(accent) ? [] : ['"canvas" and "accent" work only together.'];
   const own = {
     ...toVariables(canvas && accent ? generatePalette(canvas, accent) : {}, dropped),
-    ...toVariables(colors, dropped),
+    ...withReadableText(colors, dropped),
   };
   if (Object.keys(own).length === 0)
     throw new Error('It needs both "canvas" and "accent", or a known role in "colors".');
@@ -67,9 +67,19 @@ export function parseTheme(id: string, text: string): { theme: Theme; dropped: s
   const variant = variants[opposite];
   const variables = {
     [appearance]: { ...own, "--radius": radius },
-    ...(variant && { [opposite]: { ...toVariables(variant, dropped), "--radius": radius } }),
+    ...(variant && { [opposite]: { ...withReadableText(variant, dropped), "--radius": radius } }),
   };
   return { theme: { id, name, appearance, sidebarArtwork, variables }, dropped };
+}
+
+function withReadableText(colors: Record<string, unknown>, dropped: string[]): Record<string, string> {
+  const usable = Object.entries(colors).flatMap(([role, color]) =>
+    typeof color === "string" && isColor(color) ? [[role, color.trim()]] : [],
+  );
+  return {
+    ...toVariables(colors, dropped),
+    ...toVariables(readableText(Object.fromEntries(usable)), dropped),
+  };
 }
 
 function toVariables(colors: Record<string, unknown>, dropped: string[]): Record<string, string> {

@@ -94,7 +94,7 @@ export class ServerHalf {
         readFile: (request) =>
           this.inWorkspace("workspace.readFile", request?.threadId, request?.relativePath),
       },
-      ...(this.trestle && { trestle: this.trestle.createApi() }),
+      ...this.trestle?.createApi(),
       onDeactivate: (cleanup) => {
         checkFunction(cleanup, "onDeactivate");
         lifetime.addCleanup(cleanup);

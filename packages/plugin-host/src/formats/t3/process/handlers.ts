@@ -32,6 +32,8 @@ export function checkFunction(value: unknown, subject: string): void {
 
 /** A plugin's methods and tools, and the calls that are running in them. */
 export class Handlers {
+  /** By the names under which the host knows them. */
+  readonly hooks = new Map<string, (event: never, context: { signal: AbortSignal }) => unknown>();
   private readonly methods = new Map<string, { handler: MethodHandler; access: Access }>();
   private readonly tools = new Map<string, { handler: ToolHandler; summary: ToolSummary }>();
   private readonly running = new Map<number, AbortController>();
@@ -93,6 +95,8 @@ export class Handlers {
   }
 
   private invoke(invocation: Invocation, signal: AbortSignal): unknown {
+    if (invocation.kind === "hook")
+      return this.hooks.get(invocation.name)?.(invocation.input as never, { signal });
     if (invocation.kind === "tool") {
       const tool = this.tools.get(invocation.name);
       if (!tool) throw new Refusal("NOT_FOUND", "There is no such tool.");

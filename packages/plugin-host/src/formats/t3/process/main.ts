@@ -30,6 +30,7 @@ async function activate(activation: Activation): Promise<void> {
     if (!isDefinition(definition))
       throw new Error("The server file must export an object with an activate function.");
     await definition.activate(half.createApi());
+    await half.trestle?.members.registered();
     outbox.send({ type: "activated", loadedFiles: loadedFiles() });
   } catch (error) {
     outbox.send({ type: "failed", failure: failureOf(error) });

@@ -1,8 +1,14 @@
-import type { TrestleApi, TrestleCapability, TrestleEvents } from "@trestle/protocol/plugin-api/server";
+import type {
+  TrestleApi,
+  TrestleCapability,
+  TrestleEvents,
+  TrestleMembers,
+} from "@trestle/protocol/plugin-api/server";
 import { PluginApiError } from "../api-error.ts";
 import { EVENT_CAPABILITIES, WORKER_LIMITS } from "../limits.ts";
 import { checkFunction, type Handlers, isForGuest } from "./handlers.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { Members } from "./members.ts";
 import type { Requests } from "./requests.ts";
 import { excess, show, toJson } from "./text.ts";
 
@@ -25,15 +31,18 @@ interface ServerHalfParts {
   onError(name: string, error: unknown): void;
 }
 
-/** `api.trestle`, and its listeners. */
+/** What Trestle adds to the API: `api.trestle` with its listeners, and the typed members. */
 export class Trestle {
+  readonly members: Members;
   private readonly listeners = new Set<{ name: string; listener(event: unknown): unknown }>();
   private takesActions = false;
 
   constructor(
     private readonly capabilities: TrestleCapability[],
     private readonly parts: ServerHalfParts,
-  ) {}
+  ) {
+    this.members = new Members(this.call, parts.handlers, parts.lifetime);
+  }
 
   /** Resolves once every listener has finished. One that fails stops no other. */
   async hear(name: string, event: unknown): Promise<void> {
@@ -42,28 +51,31 @@ export class Trestle {
     );
   }
 
-  createApi(): TrestleApi {
-    const { lifetime, requests } = this.parts;
-    const call = (operation: unknown, params: unknown = null): Promise<unknown> =>
-      lifetime.whileUsable(async () => {
-        if (typeof operation !== "string") throw new TypeError("trestle.call needs an operation's name.");
-        if (isForGuest() && !OPEN_TO_GUESTS.includes(operation)) {
-          throw new PluginApiError(
-            "TrestleNotGranted",
-            `"${operation}" is refused, because a guest's call set it off.`,
-          );
-        }
-        const json = toJson(params, "The second argument");
-        const tooLarge = excess(json, WORKER_LIMITS.operationBytes);
-        if (tooLarge) throw new PluginApiError("TrestleInvalidParams", `The second argument ${tooLarge}`);
-        return requests.make({ name: "trestle", operation: operation.slice(0, 200), json });
-      });
+  createApi(): TrestleMembers & { trestle: TrestleApi } {
     return {
-      capabilities: [...this.capabilities],
-      call: call as TrestleApi["call"],
-      on: (name, listener) => this.listen(name, listener as (event: unknown) => unknown),
+      ...this.members.createApi(),
+      trestle: {
+        capabilities: [...this.capabilities],
+        call: this.call as TrestleApi["call"],
+        on: (name, listener) => this.listen(name, listener as (event: unknown) => unknown),
+      },
     };
   }
+
+  private readonly call = (operation: unknown, params: unknown = null): Promise<unknown> =>
+    this.parts.lifetime.whileUsable(async () => {
+      if (typeof operation !== "string") throw new TypeError("trestle.call needs an operation's name.");
+      if (isForGuest() && !OPEN_TO_GUESTS.includes(operation)) {
+        throw new PluginApiError(
+          "TrestleNotGranted",
+          `"${operation}" is refused, because a guest's call set it off.`,
+        );
+      }
+      const json = toJson(params, "The second argument");
+      const tooLarge = excess(json, WORKER_LIMITS.operationBytes);
+      if (tooLarge) throw new PluginApiError("TrestleInvalidParams", `The second argument ${tooLarge}`);
+      return this.parts.requests.make({ name: "trestle", operation: operation.slice(0, 200), json });
+    });
 
   private listen(name: keyof TrestleEvents, listener: (event: unknown) => unknown): () => void {
     this.parts.lifetime.requireActive();

@@ -1,10 +1,10 @@
 import type { Answers } from "@trestle/protocol/frames";
 import type { Mirror } from "@trestle/protocol/mirror";
 import type { WebHalfAppCalls } from "@trestle/protocol/web-half";
-import { type Accessor, batch, createEffect, createSignal, onCleanup } from "solid-js";
+import { type Accessor, batch, type Component, createEffect, createSignal, onCleanup } from "solid-js";
 import { createStore } from "solid-js/store";
 import { z } from "zod";
-import type { PartDrawer } from "../../../../workbench/parts.tsx";
+import type { PartDrawer, PartProps } from "../../../../workbench/parts.tsx";
 import { checked } from "../../frames/link.ts";
 import { clipped } from "../offer.tsx";
 import type { Frame, RunningHalf } from "../state.ts";
@@ -14,13 +14,18 @@ import { createPlaceKeeper } from "./place-keeper.ts";
 import { MirrorSchema } from "./schema.ts";
 import { patchTree } from "./tree.ts";
 
+type Drawing = Omit<PartProps, "name" | "pieces"> & {
+  name: string;
+  pieces: Record<string, Component | null>;
+};
+
 interface PartCopy {
   update(mirror: Mirror): void;
   fail(reason: string): void;
   close(): void;
 }
 
-interface PartCopies extends Pick<RunningHalf, "drawPart" | "partFailures"> {
+interface PartCopies extends Pick<RunningHalf, "drawPart" | "drawBlock" | "partFailures"> {
   answers: Answers<Pick<WebHalfAppCalls, "mirror" | "failPart" | "closePage">>;
 }
 
@@ -38,7 +43,8 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
   );
   let instances = 0;
 
-  const drawPart: PartDrawer = (props) => {
+  /** A block with a box of its own keeps its portals in there, and brings no style sheet. */
+  const draw = (props: Drawing, box?: HTMLElement): ReturnType<PartDrawer> => {
     const instance = ++instances;
     const [result, setResult] = createSignal<HTMLElement | null>();
     const root = Object.assign(document.createElement("div"), { className: "contents" });
@@ -48,12 +54,14 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
     root.dataset.part = props.name;
     portalRoot.dataset.portal = props.name;
     // Before the frames, since one of them may lie over a slot in here.
-    document.body.insertBefore(portalRoot, document.querySelector("body > [data-frame-clip]"));
+    if (!box) document.body.insertBefore(portalRoot, document.querySelector("body > [data-frame-clip]"));
+    box?.append(root, portalRoot);
     const withPieces = createPieces(props);
     let drawn = new Map<number, ChildNode>();
 
-    const patch = ({ nodes, seen }: Pick<Mirror, "nodes" | "seen">): void =>
+    const patch = ({ nodes: all, seen }: Pick<Mirror, "nodes" | "seen">): void =>
       withPieces((placePiece) => {
+        const nodes = box ? all.filter((node) => !("tag" in node && node.tag === "style")) : all;
         const isAhead = (field: Parameters<typeof forwarder.isAhead>[0]): boolean =>
           forwarder.isAhead(field, seen);
         drawn = patchTree({ roots: [root, portalRoot], nodes, previous: drawn, placePiece, isAhead });
@@ -71,7 +79,7 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
         keepingPlace(() =>
           batch(() => {
             patch(mirror);
-            setResult(root);
+            setResult(box ?? root);
           }),
         );
         const target = mirror.focus === null ? undefined : drawn.get(mirror.focus);
@@ -82,7 +90,7 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
         keepingPlace(() =>
           batch(() => {
             patch({ nodes: [], seen: 0 });
-            setPartFailures(props.name, reason);
+            setPartFailures({ [props.name]: reason });
             setResult(null);
           }),
         );
@@ -101,7 +109,18 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
   };
 
   return {
-    drawPart,
+    drawPart: draw,
+    drawBlock: (name, data) =>
+      draw(
+        {
+          name,
+          pieces: {},
+          get data() {
+            return data();
+          },
+        },
+        document.createElement("div"),
+      ),
     partFailures,
     answers: {
       mirror: checked([z.int(), MirrorSchema], (instance, mirror) => drawings.get(instance)?.update(mirror)),

@@ -1,7 +1,6 @@
 import { MIRROR_LIMITS } from "@trestle/protocol/mirror";
-import { createRoot, getOwner, onCleanup } from "solid-js";
+import { type Component, createRoot, getOwner, onCleanup } from "solid-js";
 import { Dynamic, insert } from "solid-js/web";
-import type { PartProps } from "../../../../workbench/parts.tsx";
 
 type Place = (name: string) => Element | undefined;
 
@@ -9,7 +8,9 @@ type Place = (name: string) => Element | undefined;
  * The app's own controls for one drawing of a part. A piece lives for as long as each round of placing asks for
  * it, wherever in the tree that is.
  */
-export function createPieces(props: PartProps): (round: (place: Place) => void) => void {
+export function createPieces(props: {
+  pieces: Record<string, Component | null>;
+}): (round: (place: Place) => void) => void {
   const owner = getOwner();
   const live = new Map<string, { element: Element; dispose(): void }>();
   onCleanup(() => {

@@ -1,0 +1,3 @@
+export interface Rpc {
+  channels: { failed: { threadId: string } };
+}
