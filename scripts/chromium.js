@@ -4,12 +4,17 @@ import { attempt, fail } from "./run.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
-/** @returns {string | undefined} */
-export function findChromium() {
+/**
+ * @param {string[]} names
+ * @returns {string | undefined}
+ */
+export function findOnPath(names) {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-  return process.env.TRESTLE_CHROMIUM || onPath;
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
+
+/** @returns {string | undefined} */
+export const findChromium = () => process.env.TRESTLE_CHROMIUM || findOnPath(NAMES);
 
 /**
  * Installs Debian packages, where that needs no password.

@@ -1,4 +1,5 @@
 import { ensureChromium } from "./chromium.js";
+import { ensureFirefox } from "./firefox.js";
 import { ensureGitPrograms } from "./git-programs.js";
 import { loopbackOnly } from "./isolation.js";
 import { ensureNginx } from "./nginx.js";
@@ -11,6 +12,7 @@ await install();
 await installAgent("claude");
 await installAgent("gemini");
 await ensureChromium();
+await ensureFirefox();
 await ensureNginx();
 await ensureGitPrograms();
 await ensureSandboxTools();

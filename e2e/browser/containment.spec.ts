@@ -150,13 +150,19 @@ test("a web half that spins is turned off while the user types, and the others c
   await expect(frameElement(page, "demo")).toHaveCount(1);
 });
 
-test("a web half that spins where it cannot be seen to is found as they return one by one", async ({
+test("where frames share the page's host, one that spins unseen is found as they return one by one", async ({
   page,
-  bridge,
+  scratch,
 }) => {
+  scratch.writeConfig({ allowed_hosts: ["workbench.test"] });
+  const bridge = await scratch.start();
   await runWebHalf(bridge, "calm", `panel(() => "Calm");`);
   await runWebHalf(bridge, "sly", `AbortSignal.timeout(1000).onabort = () => { for (;;); };`);
-  await openThread(page, bridge);
+  const thread = await bridge.newThread(await bridge.addProject());
+  await page.goto(
+    bridge.pairingUrl.replace("127.0.0.1", "workbench.test").replace("/#", `/threads/${thread.id}#`),
+  );
+  await expect(frameElement(page, "calm")).toHaveAttribute("src", "/frame/t3");
   await expect(toasts(page)).toContainText("sly was turned off in this browser", RECOVERY);
   await expect((await showTab(page, "calm")).getByText("Calm")).toBeVisible();
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { authorShell } from "../support/authoring.ts";
 import { ROOT } from "../support/bridge.ts";
@@ -79,6 +79,16 @@ test("tools: one agent remembers, and another recalls", async ({ bridge, shell }
   );
 });
 
+test("members: its command, its block and its page work", async ({ page, bridge, shell }) => {
+  await scaffold(shell, "members");
+  await openThread(page, bridge, "/explain");
+  await expect(page.getByText("Fresh start: Name a file.")).toBeVisible();
+  await send(page, "say ```quote\nWise words\n```");
+  await expect(page.getByRole("figure")).toContainText("Wise words");
+  await button(page, "About").click();
+  await expect(frameOf(page, "Fresh start").getByText("A page of its own.")).toBeVisible();
+});
+
 test("theme: it can be chosen, and follows saves", async ({ page, bridge, shell }) => {
   await scaffold(shell, "theme");
   await pair(page, bridge, "/settings/appearance");
@@ -139,9 +149,9 @@ test("provider: it chats, and keeps the transcript through a save", async ({ pag
   await stillLoaded();
 });
 
-/** Does what one section of the tutorial says. A diff is for the file that was last named before it. */
-async function follow(shell, heading) {
-  const sections = readFileSync(join(ROOT, "docs/first-plugin.md"), "utf8").split("\n## ");
+/** Does what one section of the tutorial says. A diff or a listing is for the file that was last named before it. */
+async function follow(shell, heading, tutorial = "first-plugin") {
+  const sections = readFileSync(join(ROOT, `docs/${tutorial}.md`), "utf8").split("\n## ");
   const section = sections.find((text) => text.startsWith(`${heading}\n`));
   for (const { 1: language, 2: body, index } of section.matchAll(/```(\w+)\n(.*?)\n```/gs)) {
     const lines = body.split("\n");
@@ -149,7 +159,8 @@ async function follow(shell, heading) {
       lines.flatMap((line) => (line.startsWith(sign) ? [] : line.slice(1))).join("\n");
     const named = [...section.slice(0, index).matchAll(/`([\w/-]+\.(?:tsx?|json))`/g)].at(-1)?.[1];
     if (language === "diff") shell.edit(named, without("+"), without("-"));
-    else await shell.run(...lines);
+    else if (language === "sh") await shell.run(...lines);
+    else writeFileSync(join(shell.cwd, named), body);
   }
 }
 
@@ -177,4 +188,16 @@ test("the tutorial's steps work as written", async ({ page, bridge, shell }) => 
   await follow(shell, "Ship it");
   expect(await row()).toMatchObject({ state: "running", linkedPath: null });
   expect(await bridge.turn(thread, "mcp plg_turns_count")).toBe("Result: 1");
+});
+
+test("the tutorial for a hook with a badge works as written", async ({ page, bridge, shell }) => {
+  for (const heading of ["Start", "The hook", "The badge", "Try it"])
+    await follow(shell, heading, "first-hook");
+  await openThread(page, bridge, "shell touch code.js");
+  const row = page.locator("[data-thread-row]");
+  await expect(row).toContainText("No test");
+  await page.reload();
+  await expect(row).toContainText("No test");
+  await send(page, "shell touch code.test.js");
+  await expect(row).not.toContainText("No test");
 });

@@ -56,6 +56,20 @@ test("a guest is shown conflicts, and sets off no warning", async () => {
   expect(await notices(threads[0])).toHaveLength(1);
 });
 
+test("its marks follow an undo and a redo", async () => {
+  const { bridge, threads } = await setUp("One", "Two");
+  const [, { id }] = threads;
+  // The second turn changes no count of lines, so only the files tell.
+  for (const thread of threads) await bridge.turn(thread, "shell sed -i 's/^line 2$/same/' a.txt");
+  await bridge.turn(threads[1], "shell sed -i 's/^same$/other/' a.txt");
+  const badges = async () => (await pluginHandle(bridge, "conflict-radar").row()).ui.badges;
+  await expect.poll(badges).toHaveLength(2);
+  await bridge.api.review.undo.mutate({ threadId: id, unclaimed: "undo" });
+  await expect.poll(badges).toEqual([]);
+  await bridge.api.review.redo.mutate({ threadId: id });
+  await expect.poll(badges).toHaveLength(2);
+});
+
 test("it finds conflicts in committed, edited and untracked files, and touches nothing", async () => {
   const { bridge, project, threads, clashes } = await setUp("One", "Two");
   const [one, two] = threads;

@@ -55,12 +55,10 @@ test("Notify tells of a thread that needs you, in either format, once its host i
   const { row, save, call } = pluginHandle(bridge, "notify");
   await bridge.json("plugin", "enable", "notify");
   await save({ url: `http://${host}/topic`, waitSeconds: 0, appUrl: "https://trestle.test/" });
-  await expect
-    .poll(row)
-    .toMatchObject({
-      error: expect.stringContaining("did not take the message"),
-      sandbox: { refused: [{ target: host }] },
-    });
+  await expect.poll(row).toMatchObject({
+    error: expect.stringContaining("did not take the message"),
+    sandbox: { refused: [{ target: host }] },
+  });
   await bridge.json("plugin", "grants", "notify", "--set", JSON.stringify({ hosts: [host] }));
   await call("test");
 
@@ -95,7 +93,7 @@ test("GitHub issues imports through the real gh, follows GitHub, and closes an i
   }));
   const { github, project } = await startIssues(bridge, issues);
   onTestFinished(() => github.close());
-  const { call, save } = pluginHandle(bridge, "github-issues");
+  const { call, log, save } = pluginHandle(bridge, "github-issues");
   const projectId = project.id;
   const task = (key = "GHAPP-12") => bridge.api.tasks.get.query({ key });
   const move = (key, status) => bridge.json("task", "move", key, status);
@@ -121,6 +119,7 @@ test("GitHub issues imports through the real gh, follows GitHub, and closes an i
   ]) {
     Object.assign(issues[0], { state, title: "Renamed" });
     await call("sync");
+    expect(await log()).toBe("");
     expect(await task()).toMatchObject({ title: "Renamed", status });
   }
 

@@ -108,6 +108,25 @@ test("a task's thread starts in its worktree, takes prompts from every path, and
   ]);
 });
 
+test("a provider is given Trestle's tools at each start, resume and handback, and each token ends the last", async () => {
+  const { plugin, open, ask, crash } = await setUp();
+  const given = async (verb) =>
+    (await plugin.call("provided")).findLast(({ method }) => method.endsWith(verb))?.params;
+  const works = async ({ mcp: { url, token } }) =>
+    (await fetch(url, { method: "POST", headers: { authorization: `Bearer ${token}` } })).status !== 401;
+  const thread = await open();
+  const start = await given(".start");
+  expect([await works(start), start.env.PLANEAI_MCP_URL]).toEqual([true, start.mcp.url]);
+  expect(await works({ mcp: { url: start.mcp.url, token: start.env.PLANEAI_MCP_TOKEN } })).toBe(true);
+  await ask("handOff", thread);
+  await crash();
+  await ask("open", thread);
+  expect(await given(".resume")).toSatisfy(({ handed_off, mcp }) => handed_off && !mcp);
+  await ask("handBack", thread);
+  await expect.poll(() => given(".handback")).toBeDefined();
+  expect([await works(start), await works(await given(".handback"))]).toEqual([false, true]);
+});
+
 test("a provider gets only the features that it supports", async () => {
   const { plugin, open, ask } = await setUp("", ["sessions.start"], ["telepathy"]);
   const thread = await open(undefined, { mode: "full-access" });

@@ -253,7 +253,7 @@ describe("slash commands", () => {
     expect((await row()).ui.slashCommands).toEqual([{ name: "greet", description: "Greets", hint: null }]);
     expect(await bridge.turn(thread, "/greet")).toBe("greeter: Whom?");
     expect(await bridge.turn(thread, "/greet you all")).toBe("Hello you all");
-    expect(await bridge.api.transcript.turns.query({ threadId })).toMatchObject([{ number: 1 }]);
+    expect(await bridge.api.transcript.turns.query({ threadId, from: 0 })).toMatchObject([{ number: 1 }]);
     await bridge.api.plugins.disable.mutate({ id });
     expect(await bridge.turn(thread, "/greet")).toBe("You said: /greet");
   });

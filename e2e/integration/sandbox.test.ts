@@ -72,7 +72,7 @@ describe("another host", () => {
     await bridge.settled(t.thread);
     const recipe = { run: `while ${viaProxy(server)}; do sleep 0.05; done` };
     await bridge.api.workspace.saveRecipe.mutate({ projectId: t.project.id, recipe });
-    await bridge.json("terminal", "run", t.threadId);
+    await bridge.json("terminal", "run", "--thread", t.threadId);
     await expect.poll(t.requests).toHaveLength(1);
     await bridge.json("thread", "approve", t.threadId);
     await t.attempt("true");

@@ -19,17 +19,6 @@ const write = (bytes) => `process.stdout.write(${bytes})`;
 // Together, because several wait out real deadlines.
 describe.concurrent("a sidecar fails alone", () => {
   test.for([
-    [
-      "ignores-cancel",
-      `methods["$/cancelRequest"] = never`,
-      /within 5 s, and did not answer the cancellation/,
-    ],
-    ["stops-reading", "input.pause(); setInterval(() => {}, 1000)", /must keep reading its stdin/],
-    [
-      "answers-cancel",
-      `methods["$/cancelRequest"] = () => send({ id, result: 1 })`,
-      /something other than error -32800/,
-    ],
     ["prints", `console.log("Loading…")`, /other than JSON-RPC to stdout.*It wrote: Loading…/],
     ["wrong-id", "send({ id: id + 1, result: 1 })", /wrong id/],
     ["text-id", "send({ id: String(id), result: 1 })", /wrong id/],
@@ -53,6 +42,30 @@ describe.concurrent("a sidecar fails alone", () => {
     await expect.poll(plugin.row).toMatchObject({ state: "failed", error: expect.stringMatching(cause) });
     expect(isRunning(pid)).toBe(false);
     expect(await bystander.pid()).toBe(bystanderPid);
+  });
+
+  test.for([
+    [
+      "ignores-cancel",
+      `methods["$/cancelRequest"] = never`,
+      /within 5 s, and did not answer the cancellation/,
+    ],
+    ["stops-reading", "input.pause(); setInterval(() => {}, 1000)", /must keep reading its stdin/],
+    [
+      "answers-cancel",
+      `methods["$/cancelRequest"] = () => send({ id, result: 1 })`,
+      /something other than error -32800/,
+    ],
+  ])("%s, and is restarted only the first time", async ([id, fault, cause], { expect }) => {
+    const plugin = await runSidecar(bridge, id, {
+      script: `methods.fail = (_, id) => { ${fault}; return never(); };`,
+    });
+    for (const state of ["running", "failed"]) {
+      const pid = await plugin.pid();
+      await expect(plugin.call("fail")).rejects.toThrow(cause);
+      await expect.poll(plugin.row).toMatchObject({ state, error: expect.stringMatching(cause) });
+      expect(isRunning(pid)).toBe(false);
+    }
   });
 
   // A sandbox holds the pipe open, so there it is found out only by its silence.

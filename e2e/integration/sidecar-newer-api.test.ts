@@ -77,6 +77,9 @@ test("a synced task belongs to its plugin and to no project, and outlasts the pl
   expect(await other.host("task.create", first)).toMatchObject({ code: -32005 });
   expect(await owner.host("task.update", { key: "APP-2", title: "Mine" })).toMatchObject({ code: -32005 });
   expect(await owner.host("task.update", { key: "APP-9" })).toMatchObject({ code: -32003 });
+  const tags = Array.from({ length: 21 }, (_, index) => `${index}`.padEnd(80, "x"));
+  const unusual = { key: "REAL-1", title: `${"long".repeat(75)} `, tags, priority: 7 };
+  expect(await owner.host("task.create", unusual)).toMatchObject(unusual);
   expect(await owner.host("task.create", { key: "APP-01", title: "Odd" })).toMatchObject({ code: -32602 });
   const child = {
     project_path: project.path,

@@ -112,3 +112,15 @@ export function followChannel(api, id, channel) {
 export async function connectAs(bridge, terms) {
   return bridge.connect((await bridge.api.access.createToken.mutate(terms)).token);
 }
+
+/** It tells its server half each time that it starts and is asked, so no test needs to reach into a frame. */
+export const runProbe = (bridge, id, more = "") =>
+  runPlugin(bridge, id, {
+    server: `method("note", (text) => api.log.info(text));`,
+    web: `export default { activate(api) {
+      const note = (text) => api.rpc.invoke("note", text);
+      api.threads.addHeaderButton({ id: "ask", label: "Ask ${id}", run: async () => { await note("asked"); ${more} } });
+      const attempt = (work) => { try { work(); return "reached"; } catch (error) { return error.name; } };
+      return note([location.hostname, origin, attempt(() => parent.document.title), attempt(() => indexedDB.open("trestle"))].join(" "));
+    } };`,
+  });

@@ -6,6 +6,7 @@ import { threadActions } from "./actions/threads.ts";
 import { typingActions } from "./actions/typing.ts";
 import { healthInvariants } from "./invariants/health.ts";
 import { leakInvariants } from "./invariants/leaks.ts";
+import { memberInvariants } from "./invariants/members.ts";
 import { reachInvariants } from "./invariants/reach.ts";
 import { textInvariants } from "./invariants/text.ts";
 
@@ -25,7 +26,13 @@ const ACTIONS = [
 ];
 
 /** An invariant is `{ name, start, check }`. `start(world)` runs once before the page loads, and `check(world)` after each step. */
-export const INVARIANTS = [...reachInvariants, ...leakInvariants, ...textInvariants, ...healthInvariants];
+export const INVARIANTS = [
+  ...reachInvariants,
+  ...leakInvariants,
+  ...textInvariants,
+  ...memberInvariants,
+  ...healthInvariants,
+];
 
 const TRAIL_STEPS = 25;
 

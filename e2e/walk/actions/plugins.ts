@@ -3,10 +3,11 @@ import { expect, region } from "../../support/playwright.ts";
 import { tab } from "../../support/web-halves.ts";
 import { typeInto } from "./typing.ts";
 
-/** A panel, replaced parts, and a sidecar with a frame in the sidebar. Each has one frame for as long as it is on. */
+/** A panel, replaced parts, Trestle's members, and a sidecar with a frame in the sidebar. Each has one frame for as long as it is on. */
 export const PLUGINS = [
   { id: "notes", name: "Notes", frame: "Notes", inEach: true },
   { id: "focus-layout", name: "Focus layout", frame: "Focus layout" },
+  { id: "members", name: "Members", frame: "Members" },
   { id: "scheduler", name: "Scheduler", frame: "Schedules button" },
 ];
 

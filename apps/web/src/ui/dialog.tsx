@@ -15,6 +15,8 @@ export function Modal(props: ParentProps<{ label: string; class?: string; region
     event.preventDefault();
     const target = content?.querySelector<HTMLElement>("[autofocus]") ?? content;
     target?.focus();
+    // A dialog beneath this one traps the focus until this round of effects is over.
+    queueMicrotask(() => content?.contains(document.activeElement) || target?.focus());
   };
   // Focus that enters a frame names no target, and the trap would take that for an escape and undo it.
   const allowIntoFrame = (event: FocusEvent): void => {

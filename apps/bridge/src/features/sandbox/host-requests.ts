@@ -17,6 +17,11 @@ const OPTIONS: ApprovalOption[] = [
   { id: "no", label: "No", kind: "reject_once" },
 ];
 
+interface Given {
+  allowed: boolean;
+  turn: number | undefined;
+}
+
 const callFor = (host: string, status: ToolCall["status"], output = ""): ToolCall => ({
   ...{ title: `Connect to ${host}`, kind: "fetch", status, output },
   ...{ command: null, input: null, diffs: [], paths: [] },
@@ -26,10 +31,9 @@ const callFor = (host: string, status: ToolCall["status"], output = ""): ToolCal
 export class HostRequests {
   private waiting: HostQuestion[] = [];
   /** One command makes many connections, so an answer holds for its program: until the turn in which it was given ends, if any. */
-  private readonly answers = new WeakMap<
-    Warden,
-    Map<string, { allowed: boolean; turn: number | undefined }>
-  >();
+  private readonly answers = new WeakMap<Warden, Map<string, Given>>();
+  /** By thread and host: those given just after a restart, before the program that waits has asked again. */
+  private readonly unclaimed = new Map<string, Given>();
 
   constructor(
     private readonly conversations: Conversations,
@@ -52,6 +56,8 @@ export class HostRequests {
     const threadId = question.warden.subject;
     const host = hostOf(question);
     const { turn, status } = journal.threads.require(threadId);
+    const kept = this.unclaimed.get(`${threadId} ${host}`);
+    if (kept && this.unclaimed.delete(`${threadId} ${host}`)) this.remember(question.warden, host, kept);
     const earlier = this.answers.get(question.warden)?.get(host);
     if (earlier && (earlier.turn === undefined || earlier.turn === turn?.number))
       return void question.answer(earlier.allowed);
@@ -86,14 +92,16 @@ export class HostRequests {
     if (optionId === "project") grants.save(projectId, joinGrants(grants.of(projectId), { hosts: [host] }));
     const askers = this.waiting.filter((each) => each.warden.subject === threadId && hostOf(each) === host);
     this.waiting = this.waiting.filter((each) => !askers.includes(each));
+    const given = optionId === "once" || optionId === "no" ? { allowed, turn: turn?.number } : undefined;
+    if (given && askers.length === 0) this.unclaimed.set(`${threadId} ${host}`, given);
     for (const { warden, answer } of askers) {
-      if (optionId === "once" || optionId === "no")
-        this.answers.set(
-          warden,
-          (this.answers.get(warden) ?? new Map()).set(host, { allowed, turn: turn?.number }),
-        );
+      if (given) this.remember(warden, host, given);
       answer(allowed);
     }
+  }
+
+  private remember(warden: Warden, host: string, given: Given): void {
+    this.answers.set(warden, (this.answers.get(warden) ?? new Map()).set(host, given));
   }
 
   /** A grant also answers those that were waiting for it, in every thread of its project. */

@@ -21,7 +21,7 @@ export default function MessageChanges(props: { changes: MessageChange[] }): JSX
               <summary class="ml-auto w-fit cursor-default rounded-sm">{SUMMARIES[kind](by)}</summary>
               <ScrollBox
                 as="pre"
-                class="wrap-anywhere mt-1 max-h-60 overflow-y-auto whitespace-pre-wrap rounded-xl border px-3 py-1.5 font-sans text-sm"
+                class="wrap-anywhere mt-1 ml-auto max-h-60 w-fit overflow-y-auto whitespace-pre-wrap rounded-xl border px-3 py-1.5 font-sans text-sm"
               >
                 {text}
               </ScrollBox>

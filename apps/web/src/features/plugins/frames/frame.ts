@@ -46,6 +46,7 @@ export function openFrame<AppCalls, FrameCalls>(
   const { plugin } = options;
   const element = Object.assign(document.createElement("iframe"), { title: options.title });
   element.setAttribute("sandbox", "allow-scripts allow-forms");
+  element.src = frameUrl(plugin);
 
   const { port1: port, port2: framePort } = new MessageChannel();
   const [ready, setReady] = createSignal(false);
@@ -91,11 +92,7 @@ export function openFrame<AppCalls, FrameCalls>(
     setReady(true);
     options.onReady(remote);
   };
-  void frameUrl(plugin).then((url) => {
-    if (removed) return;
-    element.src = url;
-    element.onload = () => greet().catch((error: unknown) => fail(`Its frame did not start. ${error}`));
-  });
+  element.onload = () => greet().catch((error: unknown) => fail(`Its frame did not start. ${error}`));
 
   createEffect(() => ready() && common.setLook(lookAt(place())));
   createEffect(() => ready() && common.setChords(boundChords()));

@@ -1,5 +1,6 @@
 import { FRAME_LABEL } from "@trestle/protocol/frames";
 import { isLoopback } from "@trestle/protocol/pairing-link";
+import { createSignal } from "solid-js";
 import { BASE_PATH } from "../../../client/base-path.ts";
 import type { UiPlugin } from "../ui-plugins.ts";
 
@@ -13,16 +14,17 @@ const domain = isLoopback(location.hostname)
 const urlOn = (id: string, format: string): string =>
   `${location.protocol}//${(FRAME_LABEL + id).slice(0, LABEL_CHARACTERS)}.${domain}:${location.port}${BASE_PATH}/frame/${format}`;
 
-let leadsHere: Promise<boolean> | undefined;
+const [leadsHere, setLeadsHere] = createSignal(domain ? undefined : false);
+
+// Safari, a proxy or a certificate may not know such names, and a frame that failed to load could not say so.
+if (domain)
+  fetch(urlOn("probe", "t3"), { signal: AbortSignal.timeout(PROBE_MS) }).then(
+    ({ ok }) => setLeadsHere(ok),
+    () => setLeadsHere(false),
+  );
+
+export const knowsFrameHosts = (): boolean => leadsHere() !== undefined;
 
 /** A browser gives each host name a process, so a frame that spins there stalls nothing else. */
-export async function frameUrl({ id, format }: UiPlugin): Promise<string> {
-  // Safari, a proxy or a certificate may not know the name. A frame that failed to load could not say so.
-  leadsHere ??= domain
-    ? fetch(urlOn(id, format), { signal: AbortSignal.timeout(PROBE_MS) }).then(
-        ({ ok }) => ok,
-        () => false,
-      )
-    : Promise.resolve(false);
-  return (await leadsHere) ? urlOn(id, format) : `${BASE_PATH}/frame/${format}`;
-}
+export const frameUrl = ({ id, format }: UiPlugin): string =>
+  leadsHere() ? urlOn(id, format) : `${BASE_PATH}/frame/${format}`;

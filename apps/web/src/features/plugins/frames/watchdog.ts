@@ -3,6 +3,7 @@ import type { Pulse } from "@trestle/protocol/frames";
 import { batch, createSignal } from "solid-js";
 import { toast } from "../../../ui/toasts.tsx";
 import { addToLog, type UiPlugin } from "../ui-plugins.ts";
+import { knowsFrameHosts } from "./origin.ts";
 import { resumeUi, stopUi, whyStopped } from "./stopped.ts";
 import { reportStart } from "./trial.ts";
 
@@ -35,6 +36,7 @@ setInterval(tick, TICK_MS);
 /** Show a plugin's frames only while this holds. It turns false for a moment when its frames are rebuilt. */
 export function mayRun(plugin: UiPlugin): boolean {
   return (
+    knowsFrameHosts() &&
     !rebuilding().includes(plugin) &&
     !waiting().includes(plugin) &&
     !whyStopped(plugin.key, plugin.ui.revision)

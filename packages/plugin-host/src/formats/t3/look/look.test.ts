@@ -1,6 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { THEME_VARIABLES } from "@trestle/protocol/theme-roles";
+import { wcagContrast } from "culori";
 import { expect, onTestFinished, test } from "vitest";
 import { readLook } from "./look.ts";
 
@@ -45,11 +47,34 @@ test("styles are the folder's own .css files, unchanged and in name order", asyn
   );
 });
 
+test("a theme with only some colours gets text that can be read", async () => {
+  const colors = {
+    canvas: "#282a36",
+    text: "#f8f8f2",
+    accent: "#bd93f9",
+    warning: "#f1fa8c",
+    warningForeground: "#282a36",
+    errorSurface: "#ffd0d0",
+  };
+  const { variables } = await readTheme(theme({ colors }));
+  const color = (role) => variables.dark[THEME_VARIABLES.get(role)];
+  for (const role of [
+    "warningForeground",
+    "errorForeground",
+    "successForeground",
+    "infoForeground",
+    "mutedForeground",
+  ])
+    expect(wcagContrast(color(role), colors.canvas), role).toBeGreaterThanOrEqual(4.5);
+  expect(wcagContrast(color("errorForeground"), color("errorSurface"))).toBeGreaterThanOrEqual(4.5);
+  expect(wcagContrast(color("accentForeground"), colors.accent)).toBeGreaterThanOrEqual(4.5);
+});
+
 test("a theme's roles become variables, without unknown roles and bad colours", async () => {
   const colors = {
     canvas: " oklch(0.2 0.02 250 / 90%) ",
     terminalSelection: "Teal",
-    successForeground: "rgb(1, 2, 3)",
+    successForeground: "rgb(1, 222, 3)",
     sparkle: "red",
     text: "red; } body { display: none",
     border: "url(x)",
@@ -59,6 +84,7 @@ test("a theme's roles become variables, without unknown roles and bad colours", 
   const variants = { light: { text: "#000" }, dark: { text: "#fff" } };
   const text = theme({ version: 1, colors, variants, radius: "0.625rem", sidebarArtwork: true });
   const read = await readTheme(text);
+  const derived = ["errorForeground", "warningForeground", "infoForeground", "mutedForeground"];
   expect(read).toEqual({
     id: "dusk",
     name: "Crème",
@@ -68,7 +94,8 @@ test("a theme's roles become variables, without unknown roles and bad colours", 
       dark: {
         "--app-theme-canvas": "oklch(0.2 0.02 250 / 90%)",
         "--app-theme-terminal-selection-background": "Teal",
-        "--success-foreground": "rgb(1, 2, 3)",
+        "--success-foreground": "rgb(1, 222, 3)",
+        ...Object.fromEntries(derived.map((role) => [THEME_VARIABLES.get(role), expect.any(String)])),
         "--radius": "0.625rem",
       },
       light: { "--app-theme-text": "#000", "--radius": "0.625rem" },
