@@ -1,22 +1,43 @@
 // The Firefox that users have. Playwright cannot drive that one, so Puppeteer does.
-import { launch } from "puppeteer-core";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { connect } from "puppeteer-core";
 import { findFirefox } from "../../scripts/firefox.js";
 import { test as base, expect } from "../support/playwright.ts";
 import { runProbe } from "../support/plugins.ts";
 
 const COMPOSER = 'textarea[aria-label="Message"]';
 
+/** Not by Puppeteer's `launch`, whose profile keeps all sites in one process, as no user's does. */
+async function startFirefox(bridge) {
+  const profile = join(bridge.userHome, "firefox-profile");
+  mkdirSync(profile);
+  const child = spawn(findFirefox(), ["--headless", "--profile", profile, "--remote-debugging-port", "0"], {
+    env: { PATH: bridge.env.PATH, HOME: bridge.userHome },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const exited = once(child, "exit");
+  let said = "";
+  child.stderr.on("data", (bytes) => {
+    said += bytes;
+  });
+  const address = () => said.match(/listening on (ws:\S+)\n/)?.[1];
+  await expect.poll(address, { timeout: 60_000 }).toBeDefined();
+  const browser = await connect({
+    browserWSEndpoint: `${address()}/session`,
+    protocol: "webDriverBiDi",
+    defaultViewport: { width: 1280, height: 800 },
+  });
+  return { browser, exited };
+}
+
 const test = base.extend({
   /** A paired page. It fails the test if it throws. */
   fox: async ({ bridge }, use) => {
     await bridge.addProject();
-    const env = { PATH: bridge.env.PATH, HOME: bridge.userHome };
-    const browser = await launch({
-      browser: "firefox",
-      executablePath: findFirefox(),
-      env,
-      defaultViewport: { width: 1280, height: 800 },
-    });
+    const { browser, exited } = await startFirefox(bridge);
     const page = await browser.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
@@ -34,6 +55,7 @@ const test = base.extend({
       },
     });
     await browser.close();
+    await exited;
     expect(errors).toEqual([]);
   },
 });

@@ -110,7 +110,8 @@ test("GitHub issues imports through the real gh, follows GitHub, and closes an i
   });
 
   await bridge.json("task", "edit", "GHAPP-12", "--title", "Mine");
-  await move("GHAPP-12", "in_progress");
+  const started = await bridge.json("task", "start", "GHAPP-12", "--provider", "test");
+  expect(started).toMatchObject({ projectId, taskKey: "GHAPP-12" });
   await call("sync");
   expect(await task()).toMatchObject({ title: "Mine", status: "in_progress" });
   for (const [state, status] of [

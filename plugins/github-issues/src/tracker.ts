@@ -64,7 +64,8 @@ export class Tracker {
       if (!issue) throw new Error(`#${number} is not among that project's open issues.`);
       const key = `${await this.prefixFor(issue.url)}-${number}`;
       const { task } = await this.api.trestle.call("tasks.read", { key });
-      if (!task) await this.api.trestle.call("task.create", { key, ...contentOf(issue) });
+      if (!task)
+        await this.api.trestle.call("task.create", { key, project_id: projectId, ...contentOf(issue) });
       await this.remember(issue, key, projectId);
       this.api.rpc.publish("changed", null);
       return key;

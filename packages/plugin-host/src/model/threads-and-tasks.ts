@@ -68,7 +68,10 @@ export interface Marks {
   used(pluginId: string, idempotencyKey: string): void;
 }
 
-export type SyncedChange = Partial<Pick<Task, "title" | "description" | "status" | "priority" | "tags">>;
+export type SyncedChange = Partial<Pick<Task, "title" | "description" | "status" | "priority" | "tags">> & {
+  /** Read only when the task is made. Without one, it is in no project. */
+  projectId?: string;
+};
 
 /** The tasks that plugins keep in step with outside trackers. */
 export interface SyncedTasks {

@@ -116,7 +116,8 @@ export interface SharedOperations {
     session_error?: string;
   };
   "tasks.createChild"(params: NewTask & { parent_key: string; description: string }): { task: Task };
-  "task.create"(params: SyncedTask & { title: string }): Task;
+  /** Only Trestle has `project_id`. */
+  "task.create"(params: SyncedTask & { title: string; project_id?: string }): Task;
   "task.update"(params: SyncedTask): Task;
 }
 

@@ -14,14 +14,14 @@ export class PluginSyncedTasks implements SyncedTasks {
     return this.database.get<{ owner: string | null }>(sql, key)?.owner;
   }
 
-  save(pluginId: string, key: string, { status, ...edit }: SyncedChange): Task {
+  save(pluginId: string, key: string, { status, projectId, ...edit }: SyncedChange): Task {
     const { tasks } = this;
     return this.database.transaction(() => {
       if (tasks.find(key)) {
         const edited = tasks.edit(key, edit, "plugin");
         return status ? tasks.move({ key, status }, "plugin") : edited;
       }
-      const task = tasks.mirror(key, { title: key, ...edit, status }, "plugin");
+      const task = tasks.mirror(key, projectId, { title: key, ...edit, status }, "plugin");
       this.database.run("UPDATE tasks SET synced_by = ? WHERE key = ?", pluginId, key);
       return task;
     });

@@ -74,8 +74,12 @@ export class Tasks {
   }
 
   /** Creates the copy of a task in an outside tracker, under the key that it has there. */
-  mirror(key: string, details: Details, origin: Origin): Task {
-    return this.insert(() => ({ key, projectId: null }), details, origin);
+  mirror(key: string, projectId: string | undefined, details: Details, origin: Origin): Task {
+    return this.insert(
+      () => ({ key, projectId: projectId ? this.projects.require(projectId).id : null }),
+      details,
+      origin,
+    );
   }
 
   private insert(

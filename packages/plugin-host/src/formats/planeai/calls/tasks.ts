@@ -56,9 +56,17 @@ const SYNCED = {
   priority: z.int32().optional(),
   tags: z.array(text(1024)).max(1000).optional(),
 };
-const NewSynced = eitherCase({ ...SYNCED, title: SyncedTitle }).transform(
-  ({ description = "", priority = 0, tags = [], ...rest }) => ({ ...rest, description, priority, tags }),
-);
+const NewSynced = eitherCase({
+  ...SYNCED,
+  title: SyncedTitle,
+  project_id: filledText(256).optional(),
+}).transform(({ description = "", priority = 0, tags = [], project_id: projectId, ...rest }) => ({
+  ...rest,
+  description,
+  priority,
+  tags,
+  projectId,
+}));
 const ChangedSynced = eitherCase({ ...SYNCED, title: SyncedTitle.optional() });
 
 const read = call(operations.readTask, z.object({ key: filledText(256) }), (task) => ({
