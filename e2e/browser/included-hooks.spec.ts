@@ -11,7 +11,7 @@ test("Rules remembers a command from its request, and its rules are edited in Se
 }) => {
   await bridge.api.plugins.enable.mutate({ id: "rules" });
   const thread = await openThread(page, bridge, "run npm test && make all");
-  const always = button(approval(page), "Always allow npm test and make all (Rules)");
+  const always = button(approval(page), "Always allow npm test, make all (Rules)");
   await expect(always).toBeVisible();
   await expectAccessible(page, "Always allow");
   await expectAccessibleOnPhone(page, "Always allow on a phone");

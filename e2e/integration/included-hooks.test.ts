@@ -1,7 +1,12 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { claude } from "../fixtures/model/claude.ts";
+import { gemini } from "../fixtures/model/gemini.ts";
+import { useRealAgent } from "../fixtures/model/real-agent.ts";
 import { becomes } from "../support/checks.ts";
 import { startIssues } from "../support/github.ts";
 import { connectAs, pluginHandle } from "../support/plugins.ts";
@@ -129,4 +134,20 @@ test("GitHub issues imports through the real gh, follows GitHub, and closes an i
   await save({ closeIssues: true });
   await move("GHAPP-13", "done");
   await expect.poll(() => issues.map(({ state }) => state)).toEqual(["OPEN", "CLOSED"]);
+});
+
+test.each([gemini, claude])("Rules judges the commands of the real $key", async (agent) => {
+  const bridge = scratchBridge();
+  const model = await useRealAgent(bridge, agent);
+  onTestFinished(() => model.stop());
+  await bridge.start();
+  const project = await bridge.addProject();
+  await bridge.api.plugins.enable.mutate({ id: "rules" });
+  const text = "allow command touch *\ndeny command rm -rf *";
+  await pluginHandle(bridge, "rules").call("save", { projectId: project.id, text });
+  const thread = await bridge.newThread(project, undefined, { provider: agent.key });
+  model.script(agent.run("touch made"), agent.run("rm -rf made"), { text: "Tried." });
+  await bridge.turn(thread, "Work");
+  const answers = (await bridge.items(thread)).flatMap(({ approval }) => approval?.state ?? []);
+  expect([answers, existsSync(join(thread.cwd, "made"))]).toEqual([["approved", "rejected"], true]);
 });

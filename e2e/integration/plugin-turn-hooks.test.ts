@@ -97,6 +97,32 @@ describe("beforeDispatch", () => {
     await bridge.api.threads.configure.mutate({ threadId, provider: "other" });
     const recap = await bridge.turn(thread, "blocks");
     expect([recap.includes("the end"), recap.includes("secret")]).toEqual([true, false]);
+    expect((await bridge.cli("thread", "export", threadId)).stdout).toContain(
+      "say teh end\n[replaced by a-editor: say the end]",
+    );
+  });
+
+  test("a title does not repeat what was blocked", async () => {
+    const { bridge, project } = await setUp();
+    await runHooks(bridge, "editor", ["turns.intercept"], EDITOR);
+    const thread = await bridge.newThread(project, "My secret is hunter2", { title: undefined });
+    expect(await bridge.settled(thread)).toMatchObject({ title: "New thread" });
+  });
+
+  test("one that is never asked is not blamed", async () => {
+    const { bridge, thread, last } = await setUp(HANG);
+    await runHooks(
+      bridge,
+      "a-slow",
+      ["turns.intercept"],
+      `api.turns.beforeDispatch(() => { ${FAULTS.hangs} });`,
+    );
+    const { log } = await runHooks(bridge, "editor", ["turns.intercept"], EDITOR);
+    await bridge.turn(thread, "say Hello");
+    expect([(await last("user")).changes[1].text, await log()]).toEqual([
+      expect.stringContaining("not asked"),
+      "",
+    ]);
   });
 
   test("a blocked message that steers leaves the turn running", async () => {
@@ -128,6 +154,9 @@ describe("beforeDispatch", () => {
     await bridge.json("thread", "stop", threadId);
     await bridge.settled(thread);
     expect(await texts(bridge, thread, "agent")).toEqual([]);
+    expect(await bridge.items(thread)).toContainEqual(
+      expect.objectContaining({ changes: [expect.objectContaining({ kind: "blocked" })] }),
+    );
   });
 
   test.each([...Object.entries(FAULTS), ["answers nonsense", "return { text: 7 };"]])(

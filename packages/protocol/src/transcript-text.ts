@@ -34,13 +34,20 @@ function describeQuestion({ question, state, values }: Extract<ItemBody, { type:
   return lines(`${question.message} (${QUESTION_STATES[state]})`, question.url, ...fields);
 }
 
+/** For an agent or a plugin to read: a message is as the plugins left it. */
+export function toScreenedEntry(body: ItemBody): Entry | null {
+  if (body.type !== "user") return toEntry(body);
+  return toEntry({ ...body, text: sentText(body) ?? "[not sent to the agent]", changes: undefined });
+}
+
 export function toEntry(body: ItemBody): Entry | null {
   switch (body.type) {
     case "user":
       return {
         role: "user",
         text: lines(
-          sentText(body) ?? "[not sent to the agent]",
+          body.text,
+          ...(body.changes ?? []).map(({ by, kind, text }) => `[${kind} by ${by}: ${text}]`),
           ...body.attachments.map(({ name }) => `[attached: ${name}]`),
         ),
       };

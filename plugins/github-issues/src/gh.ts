@@ -52,6 +52,7 @@ export class Gh {
           "gh was not found. Install it, or grant its folder under Sandbox on this plugin's row.",
         );
       const said = stderr?.trim().slice(0, 500) || message;
+      if (/git remotes/.test(said)) throw new Error("This project has no remote on GitHub.");
       throw new Error(
         /auth login|HTTP 401/.test(said)
           ? `${said}\nIf gh is signed in, give this plugin its token under Settings.`

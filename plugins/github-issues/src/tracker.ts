@@ -33,6 +33,7 @@ export class Tracker {
   constructor(private readonly api: TrestlePluginApi<IssuesRpc>) {}
 
   async list(projectId: string): Promise<ProjectIssues | null> {
+    if (!this.known.has(projectId)) void this.sync(({ id }) => id === projectId && !this.known.has(id));
     const links = await this.links();
     const { issues, problem = null } = this.known.get(projectId) ?? {};
     const listed = issues?.map(({ number, title, url, labels }) => ({
@@ -42,9 +43,9 @@ export class Tracker {
     return listed ? { problem, issues: listed } : null;
   }
 
-  sync(): Promise<null> {
+  sync(isWanted: (project: Project) => boolean = () => true): Promise<null> {
     return this.inTurn(async () => {
-      for (const project of await this.projects()) {
+      for (const project of (await this.projects()).filter(isWanted)) {
         await this.syncProject(project).catch((error: Error) => {
           this.known.set(project.id, {
             issues: this.known.get(project.id)?.issues ?? [],

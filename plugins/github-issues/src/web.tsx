@@ -34,6 +34,8 @@ function IssuesPage({ api, store }: { api: Api; store: Store }): ReactNode {
   const note = (text: string): ReactNode => (
     <p className="whitespace-pre-wrap break-words text-muted-foreground">{text}</p>
   );
+  if (problem?.includes("needs write access"))
+    return <div className="p-4">{note("Issues may be private, so only the owner sees them.")}</div>;
   return (
     <div className="mx-auto flex w-full flex-col gap-4 p-4" style={{ maxWidth: 800 }}>
       <div className="flex gap-2">

@@ -31,15 +31,17 @@ const forSlack = (text: string): string =>
 export async function send({ url, format, token, appUrl }: Settings, news: News): Promise<void> {
   if (!url) throw new Error("It has no address yet. Give it one under Settings.");
   const target = new URL(url);
+  if (target.password) throw new Error("The address holds a password. Use the setting Token instead.");
   const link = appUrl && news.threadId ? `${appUrl.replace(/\/$/, "")}/threads/${news.threadId}` : null;
   const words = WORDS[news.event];
   if (format === "ntfy") target.searchParams.set("title", news.title);
   if (format === "ntfy" && link) target.searchParams.set("click", link);
   const text = forSlack([`${news.title}: ${words}`, link ?? []].flat().join("\n"));
-  const refuse = (reason: string): never => {
-    throw new Error(
-      `${target.host} did not take the message (${reason}). Check the address, and that Sandbox grants its host.`,
-    );
+  const refuse = (
+    reason: string,
+    advice = " Check the address, and that Sandbox grants its host.",
+  ): never => {
+    throw new Error(`${target.host} did not take the message (${reason}).${advice}`);
   };
   const response = await fetch(target, {
     method: "POST",
@@ -52,5 +54,6 @@ export async function send({ url, format, token, appUrl }: Settings, news: News)
     body: format === "ntfy" ? words : JSON.stringify({ ...news, link, text }),
   }).catch((error: Error) => refuse(error.message));
   await response.body?.cancel();
-  if (!response.ok) refuse(`status ${response.status}`);
+  // The sandbox refuses with 403.
+  if (!response.ok) refuse(`status ${response.status}`, response.status === 403 ? undefined : "");
 }

@@ -37,8 +37,10 @@ export default defineTrestlePlugin({
       void tellLater(threadId, ({ unread, activity }) => (unread && activity === "idle" ? "finished" : null));
     });
 
-    const test = async (): Promise<void> =>
-      send(await settings(), { event: "test", title: "Trestle", threadId: null });
+    const test = async (): Promise<string> => {
+      await send(await settings(), { event: "test", title: "Trestle", threadId: null });
+      return "A test message was sent.";
+    };
     api.rpc.register("test", test, { access: "write" });
     const testNewAddresses = async (known: string | undefined): Promise<void> => {
       for await (const { url } of api.settings.changes()) {

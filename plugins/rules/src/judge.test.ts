@@ -1,5 +1,5 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { judge } from "./judge.ts";
@@ -50,6 +50,14 @@ test.each([
   ["npm test; sudo /bin/rm -rf x", "deny"],
   ["echo $(rm -rf x)", "deny"],
   ["cat deep/.env", "deny"],
+  ["rm -rf $DIR", "deny"],
+  ["git rm -rf junk", "ask"],
+  ["git -C . push", "ask"],
+  ["cat .env*", "ask"],
+  ["cat --file=.env", "ask"],
+  ["git log -- '*.ts'", "allow"],
+  ["echo .env >> .gitignore", "ask"],
+  ["git commit -m \"$(cat <<'EOF'\nIgnore .env\nrm -rf is gone\nEOF\n)\"", "ask"],
 ])("%j: %s", (command, verdict) => expect(ofCommand(command).verdict).toBe(verdict));
 
 test.each([
@@ -72,6 +80,27 @@ test("what is offered allows exactly that again, and a wildcard is never offered
   const rules = [...RULES, ...parseRules(missing.join("\n"))];
   expect([ofCommand(command, rules).verdict, ofCommand("wc -l x", rules).verdict]).toEqual(["allow", "ask"]);
   for (const other of ["rm *", "git push"]) expect(ofCommand(other)).toEqual({ verdict: "ask", missing: [] });
+});
+
+test.each([
+  ["secrets/", "cat secrets/k.txt"],
+  ["./secrets", "cat secrets/deep/k.txt"],
+  ["secrets/**", "cat secrets"],
+  ["*.pem", "cat /elsewhere/.ssh/k.pem"],
+  ["~/notes/**", `cat ${homedir()}/notes/a.md`],
+  [`${homedir()}/notes`, "cat ~/notes/a.md"],
+  [`${cwd}/src/*.ts`, "cat src/a.ts"],
+])("deny path %s stops %s", (path, command) => {
+  const rules = parseRules(`allow command cat *\ndeny path ${path}`);
+  expect([command, "cat other"].map((each) => ofCommand(each, rules).verdict)).toEqual(["deny", "allow"]);
+});
+
+test("a rule allows a command only in the shell, and a folder by its place in the thread", () => {
+  expect(judge(RULES, { ...place, tool: "other", command: "npm test", paths: [] }).verdict).toBe("ask");
+  expect(ofCommand(`cd ${cwd}/src && npm test`)).toEqual({
+    verdict: "ask",
+    missing: ["allow command cd src"],
+  });
 });
 
 test("a wrong line is named", () => {

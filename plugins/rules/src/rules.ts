@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { plainCommands } from "./shell.ts";
 
 export type Verdict = "allow" | "deny" | "ask";
@@ -5,6 +6,12 @@ export type Verdict = "allow" | "deny" | "ask";
 export type Rule = { verdict: Verdict; text: string } & ({ words: string[] } | { glob: string });
 
 const LINE = /^(allow|deny|ask)\s+(command|path)\s+(\S.*)$/;
+
+export const fromHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
+
+/** With a last `/`, it names all that is in a folder. */
+const globOf = (pattern: string): string =>
+  fromHome(pattern.normalize()).replace(/^\.\//, "").replace(/\/$/, "/**");
 
 /** Throws for the first line that is no rule. */
 export function parseRules(source: string): Rule[] {
@@ -16,7 +23,7 @@ export function parseRules(source: string): Rule[] {
       throw new Error(
         `Line ${index + 1} must be "allow", "deny" or "ask", then "command" or "path", then a pattern.`,
       );
-    if (kind === "path") return { verdict: verdict as Verdict, text, glob: pattern.normalize() };
+    if (kind === "path") return { verdict: verdict as Verdict, text, glob: globOf(pattern) };
     const [words, second] = plainCommands(pattern) ?? [];
     if (!words || second)
       throw new Error(

@@ -29,7 +29,7 @@ export default defineTrestlePlugin<RulesRpc>({
       const judgement = judgementOf(request);
       if (judgement.verdict !== "ask")
         return { decision: judgement.verdict, reason: judgement.by.map(({ text }) => text).join(", ") };
-      const offer = judgement.missing.map((line) => line.replace(/^allow \w+ /, "")).join(" and ");
+      const offer = judgement.missing.map((line) => line.replace(/^allow \w+ /, "")).join(", ");
       return offer !== "" && offer.length <= LONGEST_OFFER ? { alwaysAllow: offer } : undefined;
     });
     api.turns.onAlwaysAllow((request) => {

@@ -37,5 +37,20 @@ export const possibleCommands = (line: string): string[][] =>
     .split(/[;|&\n`(){}<>]/)
     .map((part) => part.split(/\s+/).filter(Boolean));
 
+/** A line without what is only text to the shell: its here-documents, and what is in quotes. */
+export const unquoted = (line: string): string =>
+  line.replace(/<<-?\s*(['"]?)(\w+)\1.*?(\n\s*\2\b|$)/gs, "").replace(/'[^']*'|"[^"]*"/g, "_");
+
+const WRAPPER = /^(sudo|doas|env|command|exec|time|nice|nohup|xargs|then|do|else|-.*|\w+=.*)$/;
+
+/** From the program that is really run. */
+export const unwrapped = (words: string[]): string[] =>
+  words.slice(
+    Math.max(
+      0,
+      words.findIndex((word) => !WRAPPER.test(word)),
+    ),
+  );
+
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;

@@ -19,13 +19,13 @@ export function ThreadBadges(props: { thread: Thread }): JSX.Element {
     <Index each={props.thread.landed ? [] : badges()}>
       {(badge) => (
         // Its tint needs a plain ground, also on a selected row.
-        <span class="flex flex-none rounded-sm bg-background">
+        <span class="flex min-w-0 rounded-sm bg-background">
           <span
-            class="badge"
+            class="badge min-w-0 shrink"
             data-variant={badge().level}
             title={`${badge().name}: ${badge().tooltip ?? badge().label}`}
           >
-            {badge().label}
+            <span class="truncate">{badge().label}</span>
           </span>
         </span>
       )}

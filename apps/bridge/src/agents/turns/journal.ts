@@ -2,6 +2,7 @@ import { activityOf } from "@trestle/protocol/activity";
 import type { QuestionValues } from "@trestle/protocol/question";
 import type { ThreadSettings } from "@trestle/protocol/thread";
 import type { Approval, Notice } from "@trestle/protocol/transcript";
+import { sentText } from "@trestle/protocol/transcript";
 import type { Halt, Turn } from "@trestle/protocol/turn";
 import { Changes } from "@trestle/system/changes";
 import type { Database } from "../../platform/database.ts";
@@ -14,6 +15,7 @@ import type { Transcripts } from "../../records/transcript/transcripts.ts";
 import type { StoredTurn, TurnKey, TurnStore } from "../../records/turns.ts";
 import type { UsageLedger } from "../../records/usage.ts";
 import { failureOf, type Outgoing, type WorkEnd } from "../driver.ts";
+import { titleFrom } from "./title.ts";
 
 /** Stores each step of a turn in one transaction, together with the thread's activity that follows from it. */
 export class TurnJournal {
@@ -105,11 +107,19 @@ export class TurnJournal {
         changes,
       });
       this.turns.setMessage(turn, item);
+      if (changes) this.retitle(threadId, { id, text, attachments, changes });
       if (conversation === undefined) return;
       this.usage.beginTurn(turn, conversation);
       this.threads.update(threadId, { agentConversation: conversation });
     });
     return item;
+  }
+
+  /** A title that was taken from a message must not repeat what a plugin kept from the agent. */
+  private retitle(threadId: string, message: Outgoing): void {
+    const isFromIt = this.threads.require(threadId).title === titleFrom(message);
+    if (!isFromIt || this.threads.internals(threadId).named || message.text.startsWith("/")) return;
+    this.threads.update(threadId, { title: titleFrom({ ...message, text: sentText(message) ?? "" }) });
   }
 
   /** Takes back a delivery that the agent did nothing with. A message that was queued returns to its place. */

@@ -277,7 +277,7 @@ export class TurnRunner {
     await Promise.all([this.turn.beginCheckpoint(turn), this.screening.run(next())]);
     const screened = (): Outgoing | undefined => this.screening.resultFor(next());
     const verdict = verdictOn(screened());
-    if (verdict && ifRefused === "withdraw") throw new Refusal("CONFLICT", verdict.text);
+    if (verdict?.isBlocked && ifRefused === "withdraw") throw new Refusal("CONFLICT", verdict.text);
     if (isOpen() && (await this.holdBack(turn, screened()))) return true;
     const agent = isOpen() && (await this.readyAgent(screened));
     // It may have been edited meanwhile.
@@ -360,7 +360,7 @@ export class TurnRunner {
     const message = this.queued();
     this.screening.abandon();
     // Left in the queue, it would start the agent again at once.
-    if (message) this.journal.deliver(turn, message);
+    if (message) this.journal.deliver(turn, this.screening.stopped(message));
     const notice = { level: "info", text: "Interrupted before the agent received this message" } as const;
     await Promise.all([
       this.slot.state === "starting" && this.slot.stop(),

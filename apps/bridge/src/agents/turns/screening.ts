@@ -39,6 +39,12 @@ export class Screening {
     if (!signal.aborted) this.latest = { ...message, changes: changes.length > 0 ? changes : undefined };
   }
 
+  /** For a message that never went. Unless plugins had passed it, no recap may pass it on. */
+  stopped(message: Message): Outgoing {
+    const text = "It was stopped before plugins had seen it.";
+    return this.resultFor(message) ?? { ...message, changes: [{ by: "Trestle", kind: "blocked", text }] };
+  }
+
   abandon(): void {
     this.running?.abort();
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Refusal } from "@trestle/protocol/refusal";
 import { Message, NewThread, PromptText, type Thread, ThreadId } from "@trestle/protocol/thread";
-import { type Entry, toEntry } from "@trestle/protocol/transcript-text";
+import { type Entry, toScreenedEntry } from "@trestle/protocol/transcript-text";
 import { z } from "zod";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
@@ -88,7 +88,7 @@ export const threadTools = (
       const messages: Entry[] = [];
       let characters = 0;
       for (const { id, body } of items.toReversed()) {
-        const entry = toEntry(body);
+        const entry = toScreenedEntry(body);
         if (!entry) continue;
         const message = shorten(entry);
         characters += message.text.length;

@@ -1,6 +1,7 @@
 import { LIMITS } from "@trestle/protocol/limits";
 import { Refusal } from "@trestle/protocol/refusal";
 import type { Commit } from "@trestle/protocol/review";
+import { sentText } from "@trestle/protocol/transcript";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
@@ -93,7 +94,7 @@ export class Drafting {
       .recentMessages(threadId, REQUESTS)
       .flatMap(({ item }) => {
         const body = this.transcripts.item(threadId, item)?.body;
-        return body?.type === "user" ? body.text.slice(0, REQUEST_CHARACTERS) : [];
+        return body?.type === "user" ? (sentText(body)?.slice(0, REQUEST_CHARACTERS) ?? []) : [];
       })
       .reverse();
   }

@@ -102,7 +102,8 @@ export class RequestHooks {
       ...common,
       kind: "approval",
       tool,
-      command,
+      // Gemini gives a command only as the title, which is then all that the user would approve too.
+      command: command ?? (tool === "execute" && input === null ? body.call.title : null),
       input,
       paths: [...new Set([...paths, ...diffs.map(({ path }) => path)])],
     };

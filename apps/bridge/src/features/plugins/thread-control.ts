@@ -2,7 +2,7 @@ import type { ThreadControl } from "@trestle/plugin-host/model/threads-and-tasks
 import { KiB } from "@trestle/protocol/limits";
 import type { ThreadDiff, TranscriptPart } from "@trestle/protocol/plugin-api/members";
 import type { DiffHunk } from "@trestle/protocol/transcript";
-import { toEntry } from "@trestle/protocol/transcript-text";
+import { toScreenedEntry } from "@trestle/protocol/transcript-text";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Transcripts } from "../../records/transcript/transcripts.ts";
@@ -49,7 +49,7 @@ function readPart(transcripts: Transcripts, threadId: string, before: number | u
   const entries: TranscriptPart["entries"] = [];
   let bytes = 0;
   for (const { id, at, body } of items.toReversed()) {
-    const whole = toEntry(body);
+    const whole = toScreenedEntry(body);
     if (!whole) continue;
     const { role, text } = whole;
     const half = ENTRY_CHARACTERS / 2;

@@ -7,6 +7,7 @@ import type { Notice } from "@trestle/protocol/transcript";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Providers } from "../../agents/providers/providers.ts";
 import type { Conversations } from "../../agents/turns/conversations.ts";
+import { titleFrom } from "../../agents/turns/title.ts";
 import type { Database } from "../../platform/database.ts";
 import type { Logger } from "../../platform/log.ts";
 import type { Projects } from "../../records/projects/projects.ts";
@@ -22,7 +23,6 @@ import type { Worktrees } from "../../workspace/worktrees/worktrees.ts";
 import type { ProjectGranting } from "../setup/grants.ts";
 import type { ProjectScripts } from "../setup/scripts.ts";
 import type { Shelving } from "./shelving.ts";
-import { titleFrom } from "./title.ts";
 
 /** For a thread that does not begin empty. */
 export interface Origin {

@@ -80,12 +80,14 @@ export function createSuggestions(source: Source): Suggestions {
     if (!current) return [];
     const query = current.query.toLowerCase();
     if (current.sign !== "/") {
+      const isTyped = (label: string): boolean => [query, current.sign + query].includes(label.toLowerCase());
       const mentions = (influence()?.mentions(environment) ?? [])
         .filter(
           ({ sign, projectId }) =>
             sign === current.sign && (projectId ?? source.projectId()) === source.projectId(),
         )
         .filter(({ label, description }) => `${label} ${description}`.toLowerCase().includes(query))
+        .sort((a, b) => Number(isTyped(b.label)) - Number(isTyped(a.label)))
         .slice(0, MOST_MENTIONS)
         .map(({ label, description: detail, insert }) => ({ label, detail, insert }));
       return [...files().map(fileSuggestion), ...mentions];

@@ -142,7 +142,7 @@ export function ThreadRow(props: Props): JSX.Element {
           </Show>
         </span>
         <span class="flex items-center gap-2 pl-5.5 text-sidebar-muted text-xs">
-          <span class="flex-1 truncate">
+          <span class="flex-1 truncate" classList={{ "min-w-24": hasRequest() }}>
             <span class={tone()}>{describe(thread)}</span> · {providerLabel(environment, thread.provider)}
           </span>
           <ThreadBadges thread={thread} />

@@ -35,6 +35,10 @@ function isRoutine(body: ItemBody): boolean {
   return call.status !== "failed" && !isUnfinished(call) && call.plan === undefined && approval === null;
 }
 
+/** A notice can come between turns, and so can a command that a plugin answers. */
+const mayStandAlone = (body: ItemBody): boolean =>
+  body.type === "notice" || (body.type === "user" && body.changes?.at(-1)?.kind === "answered");
+
 /** `items` are those that stand in the timeline itself, and not under a subagent. */
 export function foldTurns(items: TranscriptItem[], turns: TurnSummary[]): Folding {
   const folding: Folding = { folds: new Map(), footers: new Map() };
@@ -43,7 +47,7 @@ export function foldTurns(items: TranscriptItem[], turns: TurnSummary[]): Foldin
     const own: TranscriptItem[] = [];
     const end = turns[index + 1]?.firstItem ?? Number.POSITIVE_INFINITY;
     for (let item = items[position]; item && item.id < end; item = items[++position])
-      if (item.id >= turn.firstItem && (item.body.type !== "notice" || item.at <= (turn.endedAt ?? 0)))
+      if (item.id >= turn.firstItem && (!mayStandAlone(item.body) || item.at <= (turn.endedAt ?? 0)))
         own.push(item);
     const last = own.at(-1);
     if (turn.endedAt === null || !last) continue;

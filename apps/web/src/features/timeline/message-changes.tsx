@@ -5,7 +5,7 @@ import { ScrollBox } from "../../ui/scroll-box.tsx";
 const SUMMARIES: Record<MessageChange["kind"], (by: string) => string> = {
   added: (by) => `${by} added to this`,
   replaced: (by) => `${by} sent something else in its place`,
-  missed: (by) => `Sent without ${by}, which did not answer`,
+  missed: (by) => `Sent without an answer from ${by}`,
   blocked: () => "Not sent to the agent",
   answered: () => "Not sent to the agent",
 };

@@ -6,6 +6,7 @@ export function RequestCard(props: ParentProps<{ label: string; title: string; n
   return (
     <section
       aria-label={props.label}
+      data-request
       class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50"
     >
       <header class="flex gap-2 bg-warning-surface px-3 py-2">

@@ -158,7 +158,7 @@ const lastLines = (output: string): string =>
   withoutColour(output.slice(-2000)).trimEnd().split("\n").slice(-5).join("\n");
 
 function ApprovalCard(props: ToolProps): JSX.Element {
-  const { api, isOwner } = useEnvironment();
+  const { api, isOwner, plugins } = useEnvironment();
   const { thread } = useThread();
   const options = (props.approval?.options ?? []).toSorted(
     (a, b) => OPTION_ORDER.indexOf(a.kind) - OPTION_ORDER.indexOf(b.kind),
@@ -210,7 +210,11 @@ function ApprovalCard(props: ToolProps): JSX.Element {
               Reject
             </Button>
           </Show>
-          <For each={props.approval?.offers}>
+          <For
+            each={props.approval?.offers?.filter(
+              ({ pluginId }) => plugins.find(pluginId)?.state === "running",
+            )}
+          >
             {({ pluginId, name, what }) => (
               <Button
                 consequential

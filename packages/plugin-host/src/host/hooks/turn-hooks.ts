@@ -54,6 +54,7 @@ export class TurnHooks {
         const text = sentText({ ...message, changes });
         if (text === null) return changes;
         try {
+          if (late.aborted) throw new Error("It was not asked, since an earlier hook had used up the time.");
           const result = await hooks?.call(hook, { ...message, text }, late);
           if (!result) continue;
           if ("block" in result) changes.push({ by, kind: "blocked", text: result.block });

@@ -32,7 +32,8 @@ function press(
 export function menuItems(environment: Environment, { id: threadId, projectId }: Thread): MenuAction[] {
   return halvesIn(environment).flatMap((half) =>
     half.offer.buttons
-      .filter(({ place }) => place === "menu")
+      // A narrow title bar has no room for all of its buttons.
+      .filter(({ place }) => place === "menu" || place === "header")
       .map((item) => ({
         label: item.label,
         icon: Puzzle,
@@ -87,15 +88,14 @@ function PageLinks(props: { half: RunningHalf }): JSX.Element {
 }
 
 function Sections(props: { half: RunningHalf }): JSX.Element {
+  const titleOf = (name: string): string | undefined =>
+    props.half.offer.sections.find((section) => section.name === name)?.title;
   return (
     <For each={props.half.offer.sections.map(({ name }) => name)}>
       {(name) => (
         <details open class="px-2 pb-1">
-          <summary
-            class="cursor-default truncate rounded-sm py-1 text-sidebar-muted text-xs"
-            title={`From ${props.half.plugin.name}`}
-          >
-            {props.half.offer.sections.find((section) => section.name === name)?.title}
+          <summary class="cursor-default truncate rounded-sm py-1 text-sidebar-muted text-xs">
+            {[...new Set([titleOf(name), props.half.plugin.name])].join(" · ")}
           </summary>
           <div class="max-h-[20dvh] overflow-y-auto">
             <Contained half={props.half} name={blockName("section", name)} data={{}} />
