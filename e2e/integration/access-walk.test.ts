@@ -98,6 +98,12 @@ test.for([
     expect((await request(token, route, thread.id)).status, route.path).toBe(401);
 });
 
+test("an outside agent cannot call itself sandboxed", async () => {
+  await expect(bridge.api.access.createToken.mutate({ role: "agent", mode: "sandboxed" })).rejects.toThrow(
+    "cannot keep an outside agent in a sandbox",
+  );
+});
+
 test.for([
   { who: "a guest", terms: () => ({ role: "guest" }), may: isReadable },
   {
@@ -113,11 +119,6 @@ test.for([
   {
     who: "a read-only agent",
     terms: () => ({ role: "agent" }),
-    may: ({ access }) => ["session", "agent"].includes(access),
-  },
-  {
-    who: "an outside agent that calls itself sandboxed",
-    terms: () => ({ role: "agent", mode: "sandboxed" }),
     may: ({ access }) => ["session", "agent"].includes(access),
   },
   {

@@ -97,7 +97,7 @@ describe("beforeDispatch", () => {
     await bridge.api.threads.configure.mutate({ threadId, provider: "other" });
     const recap = await bridge.turn(thread, "blocks");
     expect([recap.includes("the end"), recap.includes("secret")]).toEqual([true, false]);
-    expect((await bridge.cli("thread", "export", threadId)).stdout).toContain(
+    expect((await bridge.cli(["thread", "export", threadId])).stdout).toContain(
       "say teh end\n[replaced by a-editor: say the end]",
     );
   });

@@ -205,11 +205,12 @@ test("a plugin is handed no file by a link in the place of its settings", async 
 });
 
 test("all of Trestle's own backends are confined", async () => {
+  const HOSTS = { notify: ["ntfy.sh", "hooks.slack.com"], "github-issues": ["api.github.com"] };
   const bridge = await startBridge();
   for (const { id } of await bridge.api.plugins.list.query())
     expect(await bridge.json("plugin", "grants", id), id).toMatchObject({
       enforced: true,
       write: [],
-      hosts: [],
+      hosts: HOSTS[id] ?? [],
     });
 });
