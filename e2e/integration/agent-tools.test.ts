@@ -75,6 +75,8 @@ test("every tool is listed for every agent, and those that write need full acces
       "thread_start",
       "thread_prompt",
       "check_run",
+      "plugin_test",
+      "plugin_link",
     ]);
     for (const name of writers) await expect(call(name)).rejects.toThrow("Full access");
     expect(await call("task_list")).toEqual({ total: 0, tasks: [] });

@@ -93,7 +93,7 @@ test("plugin new needs no bridge, and overwrites nothing", async () => {
     [["deep"], 1, "is not empty"],
     [[join(path, "README.md")], 1, "is not a folder"],
     [["2fast"], 1, "Pass --id"],
-    [["fine", "--template", "widget"], 2, "panel, tools, theme, sidecar, provider"],
+    [["fine", "--template", "widget"], 2, "panel, tools, members, theme, sidecar, provider"],
   ];
   for (const [args, exitCode, words] of mistakes)
     expect(await run(...args)).toMatchObject({ exitCode, stderr: expect.stringContaining(words) });
