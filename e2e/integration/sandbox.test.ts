@@ -167,7 +167,7 @@ test("the bridge reads no hidden file at the agent's word", async () => {
   write(bridge.userHome, { ".ssh/key": "SECRET" });
   for (const mode of ["sandboxed", "full-access"]) {
     const t = await startSandboxed(bridge, { mode, project: await bridge.addProject(mode) });
-    await bridge.turn(t.thread, `propose ${bridge.userHome}/.ssh/key`);
+    await bridge.turn(t.thread, `overwrite ${bridge.userHome}/.ssh/key`);
     expect(JSON.stringify(await bridge.items(t.thread)).includes("SECRET")).toBe(mode === "full-access");
   }
 });
