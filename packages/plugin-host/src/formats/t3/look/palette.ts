@@ -1,4 +1,4 @@
-import type { ThemeRole } from "@trestle/protocol/theme-roles";
+import { THEME_VARIABLES, type ThemeRole } from "@trestle/protocol/theme-roles";
 import { blend, clampChroma, formatHex, type Oklch, oklch, parse, wcagContrast } from "culori";
 
 const BODY_CONTRAST = 7;
@@ -45,7 +45,8 @@ const textOn = (fill: string): string =>
  * "foreground" is for text on its fill, and here it stands on the page, so those are mended too.
  */
 export function readableText(given: Partial<Record<ThemeRole, string>>): Partial<Record<ThemeRole, string>> {
-  if (!given.canvas) return {};
+  const isComplete = [...THEME_VARIABLES.keys()].every((role) => role in given);
+  if (!given.canvas || isComplete) return {};
   const canvas = formatHex(given.canvas.toLowerCase()) ?? "";
   const onCanvas = (color: string): string => formatHex(blend([canvas, color.toLowerCase()]));
   const generated = generatePalette(canvas, given.accent ?? canvas);
