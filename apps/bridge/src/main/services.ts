@@ -97,6 +97,7 @@ import { SandboxedBranches } from "../workspace/sandboxed-branches.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
 import type { Comparisons } from "./comparisons.ts";
+import { type OnDemand, onDemand } from "./on-demand.ts";
 import type { PreviewServices } from "./previews.ts";
 
 /** What is built at every start. The routers build the rest when they are first called. */
@@ -387,9 +388,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     events,
   );
   const landings = new Landings(checkouts, checkpoints, standings, threads, userGit);
-  let loadedQueue: Promise<LandingQueue> | undefined;
-  const landingQueue = (): Promise<LandingQueue> =>
-    (loadedQueue ??= Promise.all([
+  const landingQueue: OnDemand<LandingQueue> = onDemand(() =>
+    Promise.all([
       import("../features/landing-queue/landing-queue.ts"),
       import("../features/landing-queue/passage.ts"),
     ]).then(
@@ -408,16 +408,16 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
           turns,
           events,
         ),
-    ));
+    ),
+  );
   shutdown.add(async () => {
-    const queue = await loadedQueue;
+    const queue = await landingQueue.ifLoaded();
     await Promise.all([queue?.close(), checkFollower.close()]);
   });
   const taskLauncher = new TaskLauncher(config, lifecycle, projects, providers, tasks, threads);
   const pullLinks = new PullLinks(database);
-  let loadedPulls: Promise<ThreadPulls> | undefined;
-  const threadPulls = (): Promise<ThreadPulls> =>
-    (loadedPulls ??= import("../features/pulls/thread-pulls.ts").then(
+  const threadPulls: OnDemand<ThreadPulls> = onDemand(() =>
+    import("../features/pulls/thread-pulls.ts").then(
       ({ ThreadPulls }) =>
         new ThreadPulls(
           config,
@@ -430,20 +430,21 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
           transcripts,
           userGit,
         ),
-    ));
+    ),
+  );
 
-  let loadedComparisons: Promise<Comparisons> | undefined;
-  const comparisons = (): Promise<Comparisons> =>
-    (loadedComparisons ??= import("./comparisons.ts").then(({ createComparisons }) =>
+  const comparisons: OnDemand<Comparisons> = onDemand(() =>
+    import("./comparisons.ts").then(({ createComparisons }) =>
       createComparisons(checkouts, checkpoints, events, log, threads),
-    ));
+    ),
+  );
 
-  let loadedPreviews: Promise<PreviewServices> | undefined;
-  const previews = (): Promise<PreviewServices> =>
-    (loadedPreviews ??= import("./previews.ts").then(({ createPreviews }) =>
+  const previews: OnDemand<PreviewServices> = onDemand(() =>
+    import("./previews.ts").then(({ createPreviews }) =>
       createPreviews(access, address, config, ports, sandboxes, threads),
-    ));
-  shutdown.add(async () => (await loadedPreviews)?.gateway.close());
+    ),
+  );
+  shutdown.add(async () => (await previews.ifLoaded())?.gateway.close());
 
   // biome-ignore format: the interface above has them a line each
   return {
