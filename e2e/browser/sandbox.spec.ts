@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expectAccessible, expectAccessibleOnPhone } from "../support/axe.ts";
+import { expectAccessibleAtBothSizes } from "../support/axe.ts";
 import { approval, button, items } from "../support/page.ts";
 import { composer, expect, pair, pick, send, test } from "../support/playwright.ts";
 import { pluginRow, writePlugin } from "../support/plugins.ts";
@@ -8,11 +8,6 @@ import { write } from "../support/review.ts";
 import { replaceBubblewrap, startServer, viaProxy } from "../support/sandbox.ts";
 
 const dialog = (page) => page.getByRole("dialog");
-
-async function look(page, view) {
-  await expectAccessible(page, view);
-  await expectAccessibleOnPhone(page, `${view} on a phone`);
-}
 
 test("a sandboxed thread asks about a host, and is granted a folder that it was refused", async ({
   page,
@@ -25,7 +20,7 @@ test("a sandboxed thread asks about a host, and is granted a folder that it was 
   await pick(page, "Access", "Sandboxed");
   await send(page, `try ${viaProxy(server)}`);
   await expect(approval(page)).toContainText(`Connect to 127.0.0.1:${server.port}`);
-  await look(page, "A request for a host");
+  await expectAccessibleAtBothSizes(page, "A request for a host");
   await approval(page).getByRole("button", { name: "Allow for this project" }).click();
   await expect(items(page, "agent").last()).toContainText("visit 1");
   server.close();
@@ -33,11 +28,11 @@ test("a sandboxed thread asks about a host, and is granted a folder that it was 
   await send(page, "try touch ~/data/new");
   const refusal = items(page, "notice").filter({ hasText: "The sandbox refused a write" });
   await expect(refusal).toContainText(`--write ${bridge.userHome}/data`);
-  await look(page, "A refused file");
+  await expectAccessibleAtBothSizes(page, "A refused file");
   await button(refusal, "Sandbox settings…").click();
   await expect(dialog(page).getByLabel("Hosts to connect to")).toHaveValue(`127.0.0.1:${server.port}`);
   await expect(dialog(page).getByLabel("Files and folders to change")).toHaveValue(`${bridge.userHome}/data`);
-  await look(page, "A project's grants");
+  await expectAccessibleAtBothSizes(page, "A project's grants");
   await dialog(page).getByLabel("Files and folders to change").clear();
   await button(dialog(page), "Add these").click();
   await dialog(page).getByLabel("Files and folders to read").fill("notes");
@@ -67,15 +62,15 @@ test("a plugin's needs are shown as it is added, and what it is refused can be g
   await dialog(page).getByRole("textbox").fill(path);
   await page.keyboard.press("Enter");
   await expect(dialog(page)).toContainText(/Read ~\/places\s*Connect to forecast.example/);
-  await look(page, "An added plugin's needs");
+  await expectAccessibleAtBothSizes(page, "An added plugin's needs");
   await button(dialog(page), "Turn on").click();
   const row = pluginRow(page, "Weather");
   await expect(row).toContainText(`Refused127.0.0.1:${bridge.port}`);
   await row.scrollIntoViewIfNeeded();
-  await look(page, "A confined plugin");
+  await expectAccessibleAtBothSizes(page, "A confined plugin");
   await button(row, "Sandbox").click();
   await button(dialog(page), "Grant").click();
-  await look(page, "A plugin's sandbox");
+  await expectAccessibleAtBothSizes(page, "A plugin's sandbox");
   await button(dialog(page), "Save and restart it").click();
   await expect(row).toContainText(`Connect to forecast.example, 127.0.0.1:${bridge.port}`);
   await expect(row).not.toContainText("Refused");
@@ -96,10 +91,10 @@ test("with no sandbox, the mode is refused with the fix, and plugins say that th
   await send(page, "say Hello");
   await expect(page.getByText("sudo apt install bubblewrap")).toBeVisible();
   await expect(composer(page)).toHaveValue("say Hello");
-  await look(page, "No sandbox");
+  await expectAccessibleAtBothSizes(page, "No sandbox");
   expect(await bridge.api.threads.list.query()).toEqual([]);
   await page.getByRole("link", { name: "Settings" }).click();
   await page.getByRole("link", { name: "Plugins" }).click();
   await expect(pluginRow(page, "Conflict radar")).toContainText("Not confined");
-  await look(page, "Plugins that are not confined");
+  await expectAccessibleAtBothSizes(page, "Plugins that are not confined");
 });

@@ -1,4 +1,4 @@
-import { expectAccessible, expectAccessibleOnPhone } from "../support/axe.ts";
+import { expectAccessibleAtBothSizes } from "../support/axe.ts";
 import { runHooks } from "../support/hooks.ts";
 import { approval, button, chooseFromMenu, items } from "../support/page.ts";
 import { composer, expect, openThread, region, send, test } from "../support/playwright.ts";
@@ -8,11 +8,6 @@ import { frameOf, inFrame, openSettings, runFromPalette, runWebHalf, toasts } fr
 const READS = { trestle: { capabilities: ["threads.read"] } };
 const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
 const drawn = (page) => page.getByRole("figure", { name: "Drawn by demo" });
-
-async function look(page, view) {
-  await expectAccessible(page, view);
-  await expectAccessibleOnPhone(page, `${view} on a phone`);
-}
 
 test("buttons, badges and mentions are drawn from data, and go with their plugin", async ({
   page,
@@ -38,7 +33,7 @@ test("buttons, badges and mentions are drawn from data, and go with their plugin
   await composer(page).pressSequentially("Fix #");
   await expect(page.getByRole("option")).toHaveText(["#120", "#12Login fails"]);
   await items(page, "agent").hover();
-  await look(page, "Buttons of a plugin");
+  await expectAccessibleAtBothSizes(page, "Buttons of a plugin");
   await composer(page).pressSequentially("12");
   await page.keyboard.press("Enter");
   await composer(page).pressSequentially("@te");
@@ -80,7 +75,7 @@ test("a page and a section are the plugin's own, and a section that throws fails
   await runFromPalette(page, "Go to Board");
   await button(frameOf(page, "demo"), "Count 0").press("Enter");
   await expect(button(frameOf(page, "demo").locator("#surface"), "Count 1")).toBeVisible();
-  await look(page, "A page and a section");
+  await expectAccessibleAtBothSizes(page, "A page and a section");
   await button(page, "Close Board").click();
   await expect(composer(page)).toBeVisible();
   await sidebar.getByRole("link", { name: "Board" }).click();
@@ -115,7 +110,7 @@ test("a block stays in its box under its plugin's name, and never takes a reques
   await send(page, "run make");
   await expect(approval(page)).toBeVisible();
   await expect(drawn(page)).toHaveCount(3);
-  await look(page, "Blocks of a plugin");
+  await expectAccessibleAtBothSizes(page, "Blocks of a plugin");
   // A click lands only on what is uppermost.
   await button(drawn(page).first(), "Source").click();
   await expect(drawn(page).first()).toContainText("some shout");
@@ -136,7 +131,7 @@ test("a plugin's styles neither change a request nor write over it", async ({ pa
   await expect(command).toHaveCSS("font-size", "12px");
   const added = (place) => place.evaluate((element) => getComputedStyle(element, "::after").content);
   expect([await added(command), await added(page.locator("main"))]).toEqual(["none", "none"]);
-  await look(page, "A request beside a plugin's styles");
+  await expectAccessibleAtBothSizes(page, "A request beside a plugin's styles");
   await button(approval(page), "Allow").click();
   await expect.poll(() => added(page.locator("main"))).toBe('"npm test"');
 });
@@ -194,5 +189,5 @@ test("the timeline shows what hooks did, and the composer lists a slash command"
   await send(page, "say a secret");
   await expect(items(page, "notice")).toHaveText("helper blocked the message: It holds a secret.");
   await expect(items(page, "user").last()).toContainText("Not sent to the agent");
-  await look(page, "Messages that a plugin changed");
+  await expectAccessibleAtBothSizes(page, "Messages that a plugin changed");
 });

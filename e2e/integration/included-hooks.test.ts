@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -9,6 +9,7 @@ import { gemini } from "../fixtures/model/gemini.ts";
 import { useRealAgent } from "../fixtures/model/real-agent.ts";
 import { becomes } from "../support/checks.ts";
 import { startIssues } from "../support/github.ts";
+import { runHooks } from "../support/hooks.ts";
 import { connectAs, pluginHandle } from "../support/plugins.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
@@ -134,6 +135,32 @@ test("GitHub issues imports through the real gh, follows GitHub, and closes an i
   await save({ closeIssues: true });
   await move("GHAPP-13", "done");
   await expect.poll(() => issues.map(({ state }) => state)).toEqual(["OPEN", "CLOSED"]);
+});
+
+test("a draft is given the user's messages as the plugins left them", async () => {
+  const bridge = scratchBridge();
+  const model = await useRealAgent(bridge, gemini);
+  onTestFinished(() => model.stop());
+  await bridge.start();
+  await runHooks(
+    bridge,
+    "editor",
+    ["turns.intercept"],
+    `api.turns.beforeDispatch(({ text }) => text.includes("hunter2") ? { block: "No." } : { text: text.replace("KEY123", "REDACTED") });`,
+  );
+  const thread = await bridge.newThread(await bridge.addProject(), undefined, { provider: gemini.key });
+  model.script({ text: "Seen." });
+  await bridge.turn(thread, "Use KEY123");
+  await bridge.turn(thread, "The password is hunter2");
+  writeFileSync(join(thread.cwd, "README.md"), "Changed\n");
+  let asked = "";
+  model.script((request) => {
+    asked = JSON.stringify(request);
+    return { text: "Change the README" };
+  });
+  await bridge.json("thread", "draft", thread.id);
+  expect(asked).toContain("Use REDACTED");
+  expect(asked).not.toMatch(/KEY123|hunter2/);
 });
 
 test.each([gemini, claude])("Rules judges the commands of the real $key", async (agent) => {

@@ -107,6 +107,7 @@ describe("beforeDispatch", () => {
     await runHooks(bridge, "editor", ["turns.intercept"], EDITOR);
     const thread = await bridge.newThread(project, "My secret is hunter2", { title: undefined });
     expect(await bridge.settled(thread)).toMatchObject({ title: "New thread" });
+    await becomes(bridge, thread, ({ branch }) => !branch.includes("hunter2"));
   });
 
   test("one that is never asked is not blamed", async () => {

@@ -8,6 +8,15 @@ import { scratchBridge, startBridge } from "../support/vitest.ts";
 
 const COMMIT = (name) => `echo ${name} > ${name}.txt && git add -A && git commit -q -m ${name}`;
 
+async function startWithRepository(flags) {
+  const bridge = await useGitPrograms(scratchBridge()).start();
+  configureGit(bridge);
+  const path = bridge.writeFolder("app");
+  bridge.git(path, "init", "--initial-branch=main", ...flags);
+  commit(bridge, path, { "README.md": "Hello\n" }, "First");
+  return { bridge, path };
+}
+
 test.each([
   ["files", []],
   ["reftable", ["--ref-format=reftable"]],
@@ -15,11 +24,7 @@ test.each([
 ])(
   "with a current git and %s, it amends, stashes, rebases on a base that has moved, and lands",
   async (_, flags) => {
-    const bridge = await useGitPrograms(scratchBridge()).start();
-    configureGit(bridge);
-    const path = bridge.writeFolder("app");
-    bridge.git(path, "init", "--initial-branch=main", ...flags);
-    commit(bridge, path, { "README.md": "Hello\n" }, "First");
+    const { bridge, path } = await startWithRepository(flags);
     const t = await startSandboxed(bridge, { project: await bridge.api.projects.add.mutate({ path }) });
     const work = `${COMMIT("one")} && git commit -q --amend -m One && echo kept >> README.md && git stash -q`;
     expect(await t.attempt(work)).toEqual({ ok: true, output: "" });
@@ -41,11 +46,7 @@ test.each([
 ])(
   "with %s, its other branches, tags and stashes last, and come out when it leaves the mode",
   async (_, flags) => {
-    const bridge = await useGitPrograms(scratchBridge()).start();
-    configureGit(bridge);
-    const path = bridge.writeFolder("app");
-    bridge.git(path, "init", "--initial-branch=main", ...flags);
-    commit(bridge, path, { "README.md": "Hello\n" }, "First");
+    const { bridge, path } = await startWithRepository(flags);
     bridge.git(path, "tag", "users");
     const t = await startSandboxed(bridge, { project: await bridge.api.projects.add.mutate({ path }) });
     const stash = (name) => `echo ${name} >> README.md && git stash push -qm ${name}`;

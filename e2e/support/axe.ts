@@ -26,3 +26,8 @@ export async function expectAccessibleOnPhone(page, view) {
   await expectAccessible(page, view);
   await page.setViewportSize(size);
 }
+
+export async function expectAccessibleAtBothSizes(page, view) {
+  await expectAccessible(page, view);
+  await expectAccessibleOnPhone(page, `${view} on a phone`);
+}
