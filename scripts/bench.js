@@ -5,6 +5,7 @@ import { ensureChromium } from "./chromium.js";
 import { build, install } from "./prepare.js";
 import { attempt, fail, ROOT, TOOL_ENV } from "./run.js";
 import { ensureSandboxTools } from "./sandbox-tools.js";
+import { ensureSshTools } from "./sshd.js";
 
 const CACHE = join(ROOT, "node_modules", ".cache", "bench");
 
@@ -28,6 +29,7 @@ if (process.platform !== "linux") fail("The benchmarks read memory from /proc, s
 await install();
 await ensureChromium();
 await ensureSandboxTools();
+await ensureSshTools();
 await build();
 mkdirSync(CACHE, { recursive: true });
 const table = join(CACHE, "table.md");

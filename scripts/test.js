@@ -6,6 +6,7 @@ import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
 import { run } from "./run.js";
 import { ensureSandboxTools } from "./sandbox-tools.js";
+import { ensureSshTools } from "./sshd.js";
 import { runStaticChecks } from "./static-checks.js";
 
 await install();
@@ -16,6 +17,7 @@ await ensureFirefox();
 await ensureNginx();
 await ensureGitPrograms();
 await ensureSandboxTools();
+await ensureSshTools();
 await build();
 await runStaticChecks();
 const isolated = await loopbackOnly();

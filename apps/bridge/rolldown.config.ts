@@ -23,8 +23,12 @@ export default defineConfig([
     },
   },
   {
-    input: { "scripted-agent": "src/main/demo/scripted-agent.ts" },
+    input: {
+      "scripted-agent": "src/main/demo/scripted-agent.ts",
+      "in-terminal": "src/runtime/ssh/in-terminal.ts",
+    },
     platform: "node",
+    external: ["@lydell/node-pty"],
     output: { dir: "dist", format: "esm" },
   },
 ]);

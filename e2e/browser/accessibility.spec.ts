@@ -149,7 +149,7 @@ test("every section of Settings", async ({ page, bridge }) => {
     Providers: "Add agent",
     Keybindings: "Ctrl+K",
     Plugins: "Add plugin",
-    Environments: "Add environment",
+    Environments: "Add by link",
     Access: "Pair a device",
   };
   const sections = region(page, "settings-nav").getByRole("link");

@@ -110,10 +110,10 @@ test("a plugin's setting outlasts a reload, and a secret is never stored", async
   await open();
   await field(page, "token").fill("hunter2");
   await page.getByRole("link", { name: "Environments" }).click();
-  await button(page, "Add environment").click();
+  await button(page, "Add by link").click();
   await field(page, "Pairing link").fill("http://127.0.0.1:1/#pair=opensesame");
   await page.keyboard.press("Escape");
-  await button(page, "Add environment").click();
+  await button(page, "Add by link").click();
   await expect(field(page, "Pairing link")).toHaveValue(/opensesame/);
   await page.keyboard.press("Escape");
   await page.goBack();

@@ -201,16 +201,18 @@ test("an environment that is added as a guest is read-only, and another version 
   await page.routeWebSocket(new RegExp(`:${other.port}/`), (socket) => {
     socket
       .connectToServer()
-      .onMessage((text) => socket.send(text.replace(/"version":"[^"]+","pid"/, '"version":"0.0.9","pid"')));
+      .onMessage((text) =>
+        socket.send(text.replace(/"version":"[^"]+","protocol"/, '"version":"0.0.9","protocol"')),
+      );
   });
   await pair(page, bridge, SETTINGS);
   await addEnvironment(page, other, { role: "guest" });
   await expect(listRow(page, "Environments", "Cloud")).toContainText(
-    /runs Trestle 0\.0\.9.*Update Trestle on Cloud/,
+    /runs Trestle 0\.0\.9.*Upgrade Trestle on Cloud/,
   );
   await sidebarLink(page, "Far").click();
   await expect(page.getByText("You are watching as a guest.")).toBeVisible();
-  await expect(page.getByText("Update Trestle on Cloud")).toBeVisible();
+  await expect(page.getByText("Upgrade Trestle on Cloud")).toBeVisible();
   await expect(page.getByRole("button", { name: /Allow|actions|project in Cloud/i })).toHaveCount(0);
   await sidebarLink(page, "Settings").click();
   await page.getByRole("link", { name: "Providers" }).click();

@@ -37,6 +37,8 @@ afterAll(() => bridge.dispose());
 
 function request(token, { method, path }, threadId) {
   const filled = path.replace(/:(\w+)/g, (_, name) => (name === "threadId" ? threadId : randomUUID()));
+  if (method === "UPGRADE")
+    return http(bridge, "GET", filled, { token, headers: { connection: "Upgrade", upgrade: "tcp" } });
   return http(bridge, method === "ANY" ? "POST" : method, filled, { token });
 }
 

@@ -1,10 +1,10 @@
 import { createHmac } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { gate, texts } from "../support/agent.ts";
-import { ROOT, TEST_AGENT } from "../support/bridge.ts";
+import { isRunning, ROOT, TEST_AGENT } from "../support/bridge.ts";
 import { becomes, checkedProject } from "../support/checks.ts";
 import { FAULTS, runHooks } from "../support/hooks.ts";
 import { connectAs, runPuppet, writePlugin } from "../support/plugins.ts";
@@ -124,8 +124,21 @@ test("a registered ACP agent is a provider while its plugin runs, also right aft
   const thread = await bridge.newThread(await bridge.addProject(), undefined, { provider: "maker_own" });
   await bridge.stop();
   await bridge.start();
-  expect(JSON.parse(await bridge.turn(thread, "session")).env.MARK).toBe("set");
+  const { env, pid } = JSON.parse(await bridge.turn(thread, "session"));
+  expect(env.MARK).toBe("set");
   await bridge.api.plugins.disable.mutate({ id });
+  await expect.poll(() => isRunning(pid)).toBe(false);
+  await bridge.api.plugins.enable.mutate({ id });
+  await bridge.send(thread, `wait ${bridge.folder}/gate`);
+  await expect.poll(async () => (await bridge.items(thread)).at(-1).text).toBe("Waiting.");
+  await bridge.send(thread, "say Too late");
+  await bridge.api.plugins.disable.mutate({ id });
+  writeFileSync(`${bridge.folder}/gate`, "");
+  expect(await bridge.settled(thread)).toMatchObject({ halt: "failed" });
+  expect((await bridge.items(thread)).slice(-2)).toMatchObject([
+    { text: "Waiting." },
+    { text: expect.stringContaining("maker is not running") },
+  ]);
   expect(await listed()).toBeUndefined();
   await expect(
     bridge.newThread({ id: thread.projectId }, undefined, { provider: "maker_own" }),

@@ -24,7 +24,7 @@ export const listRow = (page, list, text) =>
   page.getByRole("list", { name: list, exact: true }).getByRole("listitem").filter({ hasText: text });
 
 export async function submitLink(page, link) {
-  await button(page, "Add environment").click();
+  await button(page, "Add by link").click();
   await page.getByLabel("Pairing link").fill(link);
   await button(page, "Connect").click();
 }

@@ -6,6 +6,12 @@ import { findTarget, type GlobalOptions, notRunning, type Target } from "./targe
 
 const CONNECT_DEADLINE_MS = 10_000;
 
+const TUNNEL_REFUSALS: Record<string, string> = {
+  401: "The token is unknown, so it cannot reach this environment",
+  403: "Only an owner can reach this environment",
+  404: "There is no such environment",
+};
+
 export type Api = TRPCClient<AppRouter>;
 
 /** Runs `work` against the chosen bridge. Unlike the app, a command fails when its connection does. */
@@ -14,8 +20,10 @@ export async function withBridge<Result>(
   work: (api: Api, target: Target) => Promise<Result>,
 ): Promise<Result> {
   const target = findTarget(options);
-  const socket = new WebSocket(`${socketUrl(target.url)}?connectionParams=1`, {
+  const { token, tunnel } = target;
+  const socket = new WebSocket(socketUrl(target.url) + (tunnel ? "" : "?connectionParams=1"), {
     handshakeTimeout: CONNECT_DEADLINE_MS,
+    headers: tunnel ? { authorization: `Bearer ${token}` } : {},
   });
   const lost = new Promise<never>((_, reject) => {
     socket.on("error", (error) => reject(explainUnreachable(target, error)));
@@ -23,7 +31,7 @@ export async function withBridge<Result>(
   });
   const client = createWSClient({
     url: socketUrl(target.url),
-    connectionParams: { token: target.token },
+    connectionParams: tunnel ? undefined : { token },
     // The client wants a class. Handing it our socket keeps hold of the error and close events.
     WebSocket: new Proxy(WebSocket, { construct: () => socket }) as unknown as typeof globalThis.WebSocket,
   });
@@ -42,7 +50,12 @@ export async function withBridge<Result>(
   }
 }
 
-function explainUnreachable({ paths, url }: Target, error: Error): Error {
+function explainUnreachable({ paths, url, tunnel }: Target, error: Error): Error {
+  const status = tunnel && /response: (\d+)/.exec(error.message)?.[1];
+  if (status)
+    return new Error(
+      `${TUNNEL_REFUSALS[status] ?? "This environment is not connected"}: ${tunnel}. See "trestle env list".`,
+    );
   return paths
     ? notRunning(paths)
     : new Error(

@@ -14,8 +14,16 @@ export async function ask<Result>(
   const options = command.optsWithGlobals<GlobalOptions>();
   // Loaded only now, so that `serve` does not carry a client.
   const { withBridge } = await import("./connection.ts");
-  const result = await withBridge(options, work);
-  console.log(options.json ? JSON.stringify(result ?? null) : await describe(result));
+  await print(command, await withBridge(options, work), describe);
+}
+
+export async function print<Result>(
+  command: Command,
+  result: Result,
+  describe: (result: Result) => string | Promise<string>,
+): Promise<void> {
+  const { json } = command.optsWithGlobals<GlobalOptions>();
+  console.log(json ? JSON.stringify(result ?? null) : await describe(result));
 }
 
 /** A text argument, where `-` stands for standard input. */

@@ -6,6 +6,7 @@ import { addAccessCommands } from "./commands/access.ts";
 import { addAttemptCommands } from "./commands/attempts.ts";
 import { addBridgeCommands } from "./commands/bridge.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
+import { addEnvironmentCommands } from "./commands/env.ts";
 import { addLandCommands } from "./commands/land.ts";
 import { addMcpCommands } from "./commands/mcp.ts";
 import { addPluginCommands } from "./commands/plugin.ts";
@@ -13,6 +14,7 @@ import { addProjectCommands } from "./commands/project.ts";
 import { addPromptCommands } from "./commands/prompt.ts";
 import { addProviderCommands } from "./commands/provider.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addServiceCommands } from "./commands/service.ts";
 import { addTaskCommands } from "./commands/task.ts";
 import { addTerminalCommands } from "./commands/terminal.ts";
 import { addThreadCommands } from "./commands/thread.ts";
@@ -25,6 +27,7 @@ const program = new Command("trestle")
   .option("--home <dir>", "act as the owner of this home folder (default: TRESTLE_HOME or ~/.trestle)")
   .option("--url <url>", "use the environment at this address (or TRESTLE_URL)")
   .option("--token <token>", "the token for --url (or TRESTLE_TOKEN)")
+  .option("--env <name>", "act on one of its SSH environments")
   .option("--json", "print one JSON value")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError("Add --help to see the usage.")
@@ -32,6 +35,8 @@ const program = new Command("trestle")
 
 addServeCommand(program);
 addBridgeCommands(program);
+addServiceCommands(program);
+addEnvironmentCommands(program);
 addAccessCommands(program);
 addProjectCommands(program);
 addProviderCommands(program);

@@ -13,7 +13,8 @@ delete process.env[SUCCESSOR_VARIABLE];
  * child, from the files that are installed by then. Resolves with the code that this process should exit with.
  */
 export async function succeedInForeground(args: string[]): Promise<number> {
-  if (isSuccessor) return RESTART_CODE;
+  // The first process knows only the script that it started this one with.
+  if (isSuccessor && args[0] === process.argv[1]) return RESTART_CODE;
   // A timer that the old bridge has left behind finds its database closed.
   process.removeAllListeners("uncaughtException").on("uncaughtException", () => {});
   for (;;) {

@@ -1,4 +1,5 @@
 import { RunFile } from "@trestle/protocol/environment";
+import { tunnelUrl } from "@trestle/protocol/socket";
 import { readTextFile } from "@trestle/system/files";
 import { HomePaths, resolveHome } from "@trestle/system/home";
 
@@ -6,6 +7,7 @@ export interface GlobalOptions {
   home?: string;
   url?: string;
   token?: string;
+  env?: string;
   json?: boolean;
 }
 
@@ -14,10 +16,18 @@ export interface Target {
   token: string;
   /** Set when the bridge was found through its home folder. */
   paths: HomePaths | null;
+  /** Set when the calls go through one of that bridge's tunnels. */
+  tunnel?: string;
+}
+
+export function findTarget(options: GlobalOptions): Target {
+  const bridge = findBridge(options);
+  if (options.env === undefined) return bridge;
+  return { url: tunnelUrl(bridge.url, options.env), token: bridge.token, paths: null, tunnel: options.env };
 }
 
 /** Flags come before variables. Among variables a URL comes first, so that an agent's CLI acts as that agent. */
-export function findTarget(options: GlobalOptions): Target {
+function findBridge(options: GlobalOptions): Target {
   const url = chosenUrl(options);
   if (url) {
     const token = options.token ?? process.env.TRESTLE_TOKEN;
@@ -38,14 +48,14 @@ export function findTarget(options: GlobalOptions): Target {
 /** The chosen home, if it is a local one whose bridge is not running. */
 export function stoppedHome(options: GlobalOptions): HomePaths | null {
   const paths = new HomePaths(resolveHome(options.home));
-  return chosenUrl(options) || readRunFile(paths) ? null : paths;
+  return chosenUrl(options) || options.env || readRunFile(paths) ? null : paths;
 }
 
 function chosenUrl(options: GlobalOptions): string | undefined {
   return options.url ?? (options.home ? undefined : process.env.TRESTLE_URL);
 }
 
-function readRunFile(paths: HomePaths): RunFile | null {
+export function readRunFile(paths: HomePaths): RunFile | null {
   const text = readTextFile(paths.runFile);
   // A power cut can leave the file empty.
   const running = text ? RunFile.parse(JSON.parse(text)) : null;

@@ -17,6 +17,7 @@ export const Deadlines = z
     check: milliseconds(900_000),
     git_fetch: milliseconds(5000),
     git_watch: milliseconds(20_000),
+    ssh_retry: milliseconds(30_000),
   })
   .prefault({});
 export type Deadlines = z.infer<typeof Deadlines>;

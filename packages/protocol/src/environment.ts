@@ -5,6 +5,7 @@ import type { Thread } from "./thread.ts";
 
 export interface EnvironmentStatus {
   version: string;
+  protocol?: number;
   pid: number;
   url: string;
   environmentId: string;
@@ -33,6 +34,15 @@ export interface ServeOptions {
 /** Why a bridge shuts down. Agents that talk through pipes outlive a restart, and end with a stop. */
 export type Leaving = "stop" | "restart";
 
+/** The CLI's script that starts the next bridge, if not the same one. With null, a service is about to start it. */
+export type Successor = string | null | undefined;
+
+export interface MachineLoad {
+  /** The processes that wanted a core, over the last minute. */
+  average: number;
+  cores: number;
+}
+
 export interface RunningBridge {
   home: string;
   port: number;
@@ -40,8 +50,8 @@ export interface RunningBridge {
   warnings: string[];
   threads(): Thread[];
   /** Settles once the bridge has shut down, whoever asked for it. */
-  stopped: Promise<Leaving>;
-  stop(): Promise<void>;
+  stopped: Promise<{ leaving: Leaving; successor: Successor }>;
+  stop(leaving?: Leaving, successor?: Successor): Promise<void>;
 }
 
 /** One line of "trestle doctor". Only a `problem` keeps Trestle from working. */

@@ -53,6 +53,8 @@ export const LIMITS = {
   commitMessageCharacters: 65_536,
   pullRequests: 50,
   destroyedDays: 30,
+  /** A thread or a repository on its way to another environment. */
+  parcelBytes: 2048 * MiB,
 } as const;
 
 export const TERMINAL_LIMITS = {

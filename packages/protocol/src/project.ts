@@ -30,3 +30,9 @@ export interface FolderListing {
   /** How many more folders match than are listed. */
   omitted: number;
 }
+
+/** Two projects that share a mark are the same folder of the same repository. */
+export interface ProjectMarks {
+  projectId: string;
+  marks: string[];
+}

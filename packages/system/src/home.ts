@@ -26,6 +26,7 @@ export class HomePaths {
   readonly keybindings: string;
   readonly cache: string;
   readonly sandboxes: string;
+  readonly parcels: string;
 
   constructor(readonly root: string) {
     this.database = join(root, "trestle.db");
@@ -46,5 +47,6 @@ export class HomePaths {
     this.keybindings = join(root, "keybindings.json");
     this.cache = join(root, "code-cache");
     this.sandboxes = join(root, "sandboxes");
+    this.parcels = join(root, "parcels");
   }
 }

@@ -1,6 +1,8 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import type { Session } from "@trestle/protocol/access";
 import { FRAME_LABEL } from "@trestle/protocol/frames";
 import { messageOf, Refusal, type RefusalCode } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
@@ -10,12 +12,12 @@ import { explainFullDisk } from "../platform/full-disk.ts";
 import type { Logger } from "../platform/log.ts";
 import { describeIssues } from "../platform/zod-issues.ts";
 import type { Access } from "../records/sessions/access.ts";
-import { authorize } from "./access/policy.ts";
+import { authorize, type Requirement } from "./access/policy.ts";
 import { serveApp } from "./http/app-files.ts";
 import { sendJson } from "./http/body.ts";
 import { allowOtherOrigins } from "./http/cross-origin.ts";
 import type { OriginsApart } from "./http/origins-apart.ts";
-import { matchPath, type OpenRoute, type Route } from "./http/route.ts";
+import { type AnyRoute, bearerToken, matchPath } from "./http/route.ts";
 import type { ApiSockets } from "./trpc/socket.ts";
 
 const STATUS: Record<RefusalCode, number> = {
@@ -34,7 +36,7 @@ const pathOf = (url: string): string => url.replace(/\?.*/s, "");
 /** The one port: the API's socket, the routes, and the app's files. */
 export class HttpServer {
   constructor(
-    private readonly routes: (Route | OpenRoute)[],
+    private readonly routes: AnyRoute[],
     private readonly sockets: ApiSockets,
     private readonly apart: () => Promise<OriginsApart>,
     private readonly access: Access,
@@ -61,7 +63,11 @@ export class HttpServer {
       else if (!address.answersTo(request.headers.host)) connection.end("HTTP/1.1 403 Forbidden\r\n\r\n");
       else if (pathOf(address.relative(request.url ?? "/")) === "/trpc")
         sockets.upgrade(request, connection, head);
-      else connection.end("HTTP/1.1 404 Not Found\r\n\r\n");
+      else
+        this.upgrade(request, connection, head).catch((error: unknown) => {
+          const status = error instanceof Refusal ? STATUS[error.code] : 502;
+          connection.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n\r\n`);
+        });
     });
     await once(server.listen(address.port, address.host), "listening").catch((error: unknown) => {
       throw explainListenFailure(error, address);
@@ -91,25 +97,50 @@ export class HttpServer {
       );
     }
     for (const route of this.routes) {
+      if (route.method === "UPGRADE") continue;
       const parameters =
         (route.method === "ANY" || route.method === request.method) && matchPath(route.path, path);
       if (!parameters) continue;
       const exchange = { request, response, parameters };
       if (route.requires === "nothing") return route.handle(exchange);
-      const token = /^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1];
-      const caller = this.access.authenticate(token, request.headers.origin);
-      const session = authorize(caller, route.requires, parameters.threadId);
-      response.once(
-        "close",
-        this.access.whenOver(session, () => response.destroy()),
-      );
-      response.once("close", this.access.presence.enter(session.id));
+      const session = this.admit(request, response, route.requires, parameters.threadId);
       return route.handle({ ...exchange, session });
     }
     if (path.startsWith("/api/") || (request.method !== "GET" && request.method !== "HEAD")) {
       throw new Refusal("NOT_FOUND", "There is no such route.");
     }
     return serveApp(request, response, this.address);
+  }
+
+  private async upgrade(request: IncomingMessage, connection: Duplex, head: Buffer): Promise<void> {
+    const path = pathOf(this.address.relative(request.url ?? "/"));
+    for (const route of this.routes) {
+      if (route.method !== "UPGRADE") continue;
+      const parameters = matchPath(route.path, path);
+      if (!parameters) continue;
+      const session = this.admit(request, connection, route.requires, parameters.threadId);
+      if (head.length > 0) connection.unshift(head);
+      return route.handle({ request, connection, parameters, session });
+    }
+    throw new Refusal("NOT_FOUND", "There is no such route.");
+  }
+
+  /** The answer is cut off when the session ends. */
+  private admit(
+    request: IncomingMessage,
+    answer: ServerResponse | Duplex,
+    requires: Requirement,
+    threadId: string | undefined,
+  ): Session {
+    const { access } = this;
+    const token = bearerToken(request) ?? request.headers["sec-websocket-protocol"]?.split(/,\s*/)[1];
+    const session = authorize(access.authenticate(token, request.headers.origin), requires, threadId);
+    answer.once(
+      "close",
+      access.whenOver(session, () => answer.destroy()),
+    );
+    answer.once("close", access.presence.enter(session.id));
+    return session;
   }
 
   private async serveFrame(path: string, request: IncomingMessage, response: ServerResponse): Promise<void> {

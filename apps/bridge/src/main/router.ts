@@ -107,7 +107,7 @@ export function createRouter(services: Services, shutdown: Shutdown) {
     ),
     preview: lazy(async () => {
       const { gateway, previews } = await services.previews();
-      return (await import("../api/routers/preview.ts")).previewRouter(gateway, previews);
+      return (await import("../api/routers/preview.ts")).previewRouter(gateway, previews, services.tunnels);
     }),
     projects: lazy(async () => {
       const { projectsRouter } = await import("../api/routers/projects.ts");
@@ -151,6 +151,7 @@ export function createRouter(services: Services, shutdown: Shutdown) {
       const { TranscriptSearch } = await import("../features/search/transcript-search.ts");
       return searchRouter(new TranscriptSearch(services.database, transcripts), transcriptViews);
     }),
+    ssh: lazy(async () => (await import("../api/routers/ssh.ts")).sshRouter(await services.tunnels())),
     tasks: lazy(async () => {
       const { tasksRouter } = await import("../api/routers/tasks.ts");
       const { TaskCompletions } = await import("../features/tasks/undo.ts");
@@ -173,6 +174,7 @@ export function createRouter(services: Services, shutdown: Shutdown) {
         transcriptViews,
       ),
     ),
+    transfers: lazy(async () => (await import("./transfers.ts")).createTransfersRouter(services)),
     usage: lazy(async () => (await import("../api/routers/usage.ts")).usageRouter(services.usage)),
     workspace: lazy(async () => {
       const { workspaceRouter } = await import("../api/routers/workspace.ts");

@@ -11,6 +11,7 @@ import { explainFullDisk, outlastFullDisk } from "../platform/full-disk.ts";
 import { VERSION, WORKER_SCRIPT } from "../platform/installation.ts";
 import { lockHome } from "../platform/lock.ts";
 import { Shutdown } from "../platform/shutdown.ts";
+import { SshEnvironmentStore } from "../records/ssh-environments.ts";
 import { startChores } from "./chores.ts";
 import { createRouter } from "./router.ts";
 import { createRoutes } from "./routes.ts";
@@ -52,8 +53,8 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
       pairingUrl,
       warnings,
       threads: () => threads.list(),
-      stopped: shutdown.finished,
-      stop: () => shutdown.run(),
+      stopped: shutdown.finished.then((leaving) => ({ leaving, successor: shutdown.successor })),
+      stop: (leaving, successor) => shutdown.run(leaving, successor),
     };
   } catch (error) {
     await shutdown.run();
@@ -86,6 +87,7 @@ function resumeWork(services: Services, shutdown: Shutdown): void {
   taskFollower.archiveDue();
   conversations.resumeQueues();
   services.scripts.recover();
+  if (new SshEnvironmentStore(services.database).list().length > 0) void services.tunnels();
 }
 
 function announce({ access, address, paths, log }: Services): void {

@@ -1,6 +1,6 @@
 import { PluginHost } from "@trestle/plugin-host/host/host";
 import { findBundled } from "@trestle/plugin-host/host/packages/bundled";
-import type { Leaving, ServeOptions } from "@trestle/protocol/environment";
+import type { Leaving, ServeOptions, Successor } from "@trestle/protocol/environment";
 import { resolveLinks } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
 import { ProcessGroups } from "@trestle/system/process-groups";
@@ -25,6 +25,7 @@ import { Checks } from "../features/checks/checks.ts";
 import { Keybindings } from "../features/keybindings/keybindings.ts";
 import { Landings } from "../features/landing/landings.ts";
 import type { LandingQueue } from "../features/landing-queue/landing-queue.ts";
+import type { Tunnels } from "../features/machines/tunnels.ts";
 import { AgentFrameControls } from "../features/plugins/agent-frames.ts";
 import { followProjects, meetNeeds } from "../features/plugins/needs.ts";
 import { PluginNotices } from "../features/plugins/notices.ts";
@@ -47,6 +48,7 @@ import { Tasks } from "../features/tasks/tasks.ts";
 import { ThreadLifecycle } from "../features/threads/lifecycle.ts";
 import { Shelving } from "../features/threads/shelving.ts";
 import { Standings } from "../features/threads/standings.ts";
+import type { Parcels } from "../features/transfers/parcels.ts";
 import { Address } from "../platform/address.ts";
 import { Config } from "../platform/config.ts";
 import { Database } from "../platform/database.ts";
@@ -71,6 +73,7 @@ import { MessageQueue } from "../records/queue.ts";
 import { RequestStore } from "../records/requests.ts";
 import { Access } from "../records/sessions/access.ts";
 import { AccessStore } from "../records/sessions/store.ts";
+import { SshEnvironmentStore } from "../records/ssh-environments.ts";
 import { ThreadStore } from "../records/threads/store.ts";
 import { Threads } from "../records/threads/threads.ts";
 import { OpenItems } from "../records/transcript/open-items.ts";
@@ -128,6 +131,8 @@ export interface Services {
   log: Logger;
   mcpServers: McpServers;
   modes: ModeChanges;
+  /** Loaded when it is first needed. */
+  parcels(): Promise<Parcels>;
   paths: HomePaths;
   pluginNotices: PluginNotices;
   plugins: PluginHost;
@@ -154,6 +159,8 @@ export interface Services {
   toolRequests: ToolRequests;
   transcripts: Transcripts;
   transcriptViews: TranscriptViews;
+  /** Loaded when it is first needed, which is at the start if there are any. */
+  tunnels(): Promise<Tunnels>;
   turns: TurnStore;
   usage: UsageLedger;
   userGit: UserGit;
@@ -177,7 +184,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const environment = {
     ...readIdentity(database, config.current.name),
     demo: options.demo,
-    leave: (leaving: Leaving) => void shutdown.run(leaving),
+    leave: (leaving: Leaving, successor?: Successor) => void shutdown.run(leaving, successor),
   };
   const events = new EventStream(database, log);
   const projects = new Projects(new ProjectStore(database));
@@ -335,6 +342,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const conversations = new Conversations(journal, launcher, checkpoints, log);
   shutdown.add((leaving) => conversations.close(leaving));
   mcpServers.changes.listen(() => conversations.stopIdleAgents());
+  providers.changes.listen(() => conversations.stopWithdrawnAgents());
   receiveSignals(signalSockets, conversations, drivers.terminal, threads, log);
 
   const signIns = new SignIns(conversations, processes, providers, terminals, threads, transcripts);
@@ -446,12 +454,20 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   );
   shutdown.add(async () => (await previews.ifLoaded())?.gateway.close());
 
+  const tunnels: OnDemand<Tunnels> = onDemand(async () => {
+    const { Tunnels } = await import("../features/machines/tunnels.ts");
+    const tools = { groups: processes, paths, searchPath };
+    return new Tunnels(access, config, environment, new SshEnvironmentStore(database), tools);
+  });
+  shutdown.add(async () => (await tunnels.ifLoaded())?.close());
+
   // biome-ignore format: the interface above has them a line each
   return {
     access, address, agentFeeds, attachments, checkouts, checkpoints, config, conversations, database, environment,
     events, lifecycle, log, mcpServers, paths, pluginNotices, plugins, processes, programs, projects, providers, pullLinks,
     scripts, searchPath, signIns, standings, taskLauncher, tasks, terminals, threadPulls, threads, transcripts, turns,
-    previews, usage, userGit, checkFollower, checks, landingQueue, landings, granting, sandboxes, wardens, comparisons,
+    previews, usage, userGit, checkFollower, checks, landingQueue, landings, granting, sandboxes, wardens, comparisons, tunnels,
+    parcels: onDemand(async () => new (await import("../features/transfers/parcels.ts")).Parcels(paths.parcels)),
     requestHooks: new RequestHooks(conversations, journal, plugins, log),
     toolRequests: new ToolRequests(conversations, journal),
     modes: new ModeChanges(checkouts, checks, conversations, sandboxes, scripts, terminals, threads, transcripts),

@@ -1,4 +1,5 @@
 import { type SpawnOptions, spawn } from "node:child_process";
+import { pipeline, Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { MiB } from "@trestle/protocol/limits";
 import { settlesWithin } from "@trestle/system/deadline";
@@ -7,7 +8,7 @@ import type { ProcessGroups } from "@trestle/system/process-groups";
 export interface RunOptions extends Pick<SpawnOptions, "cwd" | "detached"> {
   /** Laid over the bridge's own. */
   env?: NodeJS.ProcessEnv;
-  input?: string | Buffer;
+  input?: string | Buffer | Readable;
   deadlineMs?: number;
   /** Hears both streams as they come. */
   onOutput?(text: string): void;
@@ -71,7 +72,9 @@ export async function runProgram(
     else if (!stopped) stop(`after ${MOST_STDOUT / MiB} MiB of output`);
   });
   // If it exits without reading, its exit code says why.
-  child.stdin?.on("error", () => {}).end(input);
+  child.stdin?.on("error", () => {});
+  if (input instanceof Readable && child.stdin) pipeline(input, child.stdin, () => {});
+  else child.stdin?.end(input);
   const timer = deadlineMs && setTimeout(stop, deadlineMs, `after ${deadlineMs / 1000} seconds`);
   const cancel = (): void => stop("on request");
   if (signal?.aborted) cancel();

@@ -1,10 +1,11 @@
-import type { Leaving } from "@trestle/protocol/environment";
+import type { Leaving, Successor } from "@trestle/protocol/environment";
 
 type Step = (leaving: Leaving) => unknown;
 
 /** Releases what start-up acquired, newest first. A step that fails does not hold up the rest. */
 export class Shutdown {
   readonly finished: Promise<Leaving>;
+  successor: Successor;
   private readonly steps: Step[] = [];
   private begin: (leaving: Leaving) => void = () => {};
 
@@ -18,7 +19,8 @@ export class Shutdown {
     this.steps.push(step);
   }
 
-  async run(leaving: Leaving = "stop"): Promise<void> {
+  async run(leaving: Leaving = "stop", successor?: Successor): Promise<void> {
+    if (successor !== undefined) this.successor = successor;
     this.begin(leaving);
     await this.finished;
   }

@@ -10,6 +10,10 @@ import { makeSyncedFolder, syncFolder } from "@trestle/system/synced-files";
 
 type AttachmentName = Pick<Attachment, "id" | "name">;
 
+async function copyIfThere(from: string, to: string): Promise<void> {
+  if (existsSync(from)) await cp(from, to, { recursive: true });
+}
+
 /** Files sent with messages, and images that agents send back. They are kept outside the worktree, so they never show up as changes. */
 export class Attachments {
   constructor(private readonly folder: string) {}
@@ -41,9 +45,16 @@ export class Attachments {
     return image;
   }
 
-  async copyAll(from: string, to: string): Promise<void> {
-    const source = join(this.folder, from);
-    if (existsSync(source)) await cp(source, join(this.folder, to), { recursive: true });
+  copyAll(from: string, to: string): Promise<void> {
+    return this.copyOut(from, join(this.folder, to));
+  }
+
+  copyOut(threadId: string, folder: string): Promise<void> {
+    return copyIfThere(join(this.folder, threadId), folder);
+  }
+
+  copyIn(folder: string, threadId: string): Promise<void> {
+    return copyIfThere(folder, join(this.folder, threadId));
   }
 
   removeAll(threadId: string): Promise<void> {

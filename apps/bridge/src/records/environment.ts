@@ -1,12 +1,12 @@
 import { hostname } from "node:os";
-import type { Leaving } from "@trestle/protocol/environment";
+import type { Leaving, Successor } from "@trestle/protocol/environment";
 import type { Database } from "../platform/database.ts";
 
 export interface Environment {
   id: string;
   name: string;
   demo: boolean;
-  leave(leaving: Leaving): void;
+  leave(leaving: Leaving, successor?: Successor): void;
 }
 
 export function readIdentity(

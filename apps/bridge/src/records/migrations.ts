@@ -459,4 +459,12 @@ export const MIGRATIONS: readonly string[] = [
     value INTEGER NOT NULL,
     PRIMARY KEY (kind, plugin_id, name)
   ) STRICT;`,
+
+  /* 21: environments that are reached through SSH */ `
+  CREATE TABLE ssh_environments (
+    name TEXT PRIMARY KEY,
+    destination TEXT NOT NULL,
+    environment_id TEXT NOT NULL UNIQUE,
+    version TEXT NOT NULL
+  ) STRICT;`,
 ];

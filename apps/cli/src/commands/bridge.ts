@@ -90,7 +90,7 @@ async function stopKeepersAlone(options: GlobalOptions, terminalsToo: boolean): 
 }
 
 /** A script may start the next bridge at once, so `stop` returns only when the home is free. */
-async function untilRemoved(runFile: string): Promise<void> {
+export async function untilRemoved(runFile: string): Promise<void> {
   const deadline = Date.now() + STOP_DEADLINE_MS;
   while (existsSync(runFile)) {
     if (Date.now() > deadline)

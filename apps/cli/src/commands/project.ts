@@ -4,6 +4,7 @@ import type { Api } from "../connection.ts";
 import { ask, collect, wholePath } from "../invocation.ts";
 import { fields, printable, table } from "../output.ts";
 import { addProjectGrantsCommand } from "./grants.ts";
+import { addCloneCommand } from "./transfer.ts";
 
 const describe = ({ id, name, path, repositories }: Project): Promise<string> =>
   fields({
@@ -83,6 +84,8 @@ export function addProjectCommands(program: Command): void {
     .action((projectId: string, path: string, _, command: Command) =>
       ask(command, (api) => api.projects.move.mutate({ projectId, path: wholePath(path) }), describe),
     );
+
+  addCloneCommand(project, describe);
 
   for (const [name, hidden, description] of [
     ["hide", true, "keep a project out of the sidebar"],

@@ -9,15 +9,19 @@ import { loadCachedBridge } from "../load-bridge.ts";
 import { succeedInForeground } from "../succession.ts";
 import type { GlobalOptions } from "../target.ts";
 
-interface ServeFlags extends GlobalOptions {
+export interface AddressFlags extends GlobalOptions {
   host?: string;
   port?: number;
   basePath?: string;
   publicUrl?: string;
+}
+
+interface ServeFlags extends AddressFlags {
   open: boolean;
   plugins: boolean;
   demo?: boolean;
   detach?: boolean;
+  keepAgents?: boolean;
 }
 
 type Ready = Pick<RunningBridge, "home" | "pairingUrl" | "warnings">;
@@ -32,18 +36,21 @@ const CONFIRM_SECONDS = 10;
 /** npm passes on the signal that the terminal has already sent to its child. */
 const SAME_INTERRUPT_MS = 200;
 
-export function addServeCommand(program: Command): void {
-  program
-    .command("serve", { isDefault: true })
-    .description("start the bridge and open the app (the default command)")
+export const withAddress = (command: Command): Command =>
+  command
     .option("--host <host>", "the address to listen on (default: 127.0.0.1)")
     .option("--port <port>", "the port, or 0 for a free one (default: 4747)", parsePort)
     .option("--base-path <path>", "serve below this path, behind a reverse proxy")
-    .option("--public-url <url>", "the address that browsers use, for links", parseUrl)
+    .option("--public-url <url>", "the address that browsers use, for links", parseUrl);
+
+export function addServeCommand(program: Command): void {
+  withAddress(program.command("serve", { isDefault: true }))
+    .description("start the bridge and open the app (the default command)")
     .option("--no-open", "do not open a browser")
     .option("--no-plugins", "list plugins without running them")
     .option("--demo", "tour Trestle in a throwaway home, with a scripted agent")
     .option("--detach", "run in the background")
+    .option("--keep-agents", "on SIGTERM, leave agents running for the next bridge, as a service needs")
     .allowExcessArguments()
     .action(async (_, command: Command) => {
       // As the default command, this is where a mistyped one lands.
@@ -73,11 +80,17 @@ async function startBridge(flags: ServeFlags, output: Output): Promise<Ready> {
   const linkLifetimeMs = output === "log" ? LOGGED_LINK_MINUTES * 60_000 : undefined;
   const bridge = await loaded.serve({ home, host, port, basePath, publicUrl, plugins, demo, linkLifetimeMs });
   if (!demo) loaded.saveCache();
-  for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, () => void bridge.stop());
+  process.on("SIGTERM", () => void (flags.keepAgents ? bridge.stop("restart", null) : bridge.stop()));
+  process.on("SIGHUP", () => void bridge.stop());
   stopOnInterrupt(bridge);
-  void bridge.stopped.then(async (leaving) => {
-    if (leaving === "stop") process.exit();
-    const args = [...process.argv.slice(1), "--no-open", ...(port === 0 ? ["--port", `${bridge.port}`] : [])];
+  void bridge.stopped.then(async ({ leaving, successor = process.argv[1] }) => {
+    if (leaving === "stop" || !successor) process.exit();
+    const args = [
+      successor,
+      ...process.argv.slice(2),
+      "--no-open",
+      ...(port === 0 ? ["--port", `${bridge.port}`] : []),
+    ];
     process.exit(flags.detach ? await detach("log", args).then(() => 0) : await succeedInForeground(args));
   });
   return { home: bridge.home, pairingUrl: bridge.pairingUrl, warnings: bridge.warnings };

@@ -15,6 +15,7 @@ import { addLandingCommands } from "./landing.ts";
 import { addPullCommands } from "./pull-request.ts";
 import { addReviewCommands } from "./review.ts";
 import { describe, lineCounts, stateOf } from "./thread-text.ts";
+import { addMoveCommand } from "./transfer.ts";
 import { addTurnCommands } from "./turn.ts";
 
 export const MODES: Mode[] = ["approval-required", "auto-accept-edits", "sandboxed", "full-access"];
@@ -170,6 +171,7 @@ export function addThreadCommands(program: Command): void {
   addTurnCommands(thread, takeStep);
   addReviewCommands(thread, takeStep);
   addHistoryCommands(thread, takeStep);
+  addMoveCommand(thread);
   addFileCommands(thread);
   addCheckCommands(thread);
   addLandingCommands(thread);

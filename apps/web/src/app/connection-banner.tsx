@@ -1,35 +1,35 @@
-import { A } from "@solidjs/router";
-import { type JSX, Match, type ParentProps, Switch } from "solid-js";
+import { type JSX, lazy, Match, type ParentProps, Switch } from "solid-js";
 import { useEnvironment } from "../client/context.ts";
 import { hasSeveral } from "../client/environments.ts";
-import { versionMismatch } from "../client/versions.ts";
+import { isIncompatible, versionMismatch } from "../client/versions.ts";
 import { Spinner } from "../ui/states.tsx";
 
+const ConnectionNotice = lazy(() => import("../features/environments/connection-notice.tsx"));
+
+/** The main environment's part is here, since nothing can be loaded once that is offline. */
 export function ConnectionBanner(): JSX.Element {
   const environment = useEnvironment();
-  const { name, state } = environment;
+  const { isMain, name, state, tunnel } = environment;
+  const isPlainlyOffline = (): boolean =>
+    state() === "offline" &&
+    !isIncompatible(environment) &&
+    (tunnel?.()?.state ?? "connected") === "connected";
   return (
     <Switch>
-      <Match when={state() === "offline"}>
+      <Match when={isPlainlyOffline()}>
         <Banner>
           <Spinner />
           <p>
-            <span class="font-medium">Offline. Reconnecting…</span> If Trestle has stopped
-            {hasSeveral() && ` on ${name()}`}, start it again.
+            <span class="font-medium">Offline. Reconnecting…</span>
+            {!tunnel && ` If Trestle has stopped${hasSeveral() ? ` on ${name()}` : ""}, start it again.`}
           </p>
         </Banner>
       </Match>
-      <Match when={state() === "signed-out"}>
+      <Match when={!isMain && (environment.isAway() || versionMismatch(environment))}>
         <Banner>
-          <p>
-            Access to {name()} was revoked or has expired.{" "}
-            <A href="/settings/environments" class="underline underline-offset-2">
-              Pair it again
-            </A>
-          </p>
+          <ConnectionNotice environment={environment} />
         </Banner>
       </Match>
-      <Match when={versionMismatch(environment)}>{(text) => <Banner>{text()}</Banner>}</Match>
     </Switch>
   );
 }

@@ -77,7 +77,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
       {(credential) => {
         const environment = createEnvironment(credential);
         createEffect(() => environment.state() === "signed-out" && signOut(credential));
-        connectAll(environment);
+        connectAll(environment, credential);
         const [waited, setWaited] = createSignal(false);
         setTimeout(() => setWaited(true), LISTS_WAIT_MS);
         const { threads, projects } = environment;

@@ -1,5 +1,8 @@
 import type { AppRouter } from "@trestle/bridge/router";
+import type { EnvironmentStatus } from "@trestle/protocol/environment";
 import { SIGNED_OUT_CLOSE_CODE, socketUrl } from "@trestle/protocol/socket";
+import type { SshState } from "@trestle/protocol/ssh";
+import { PROTOCOL } from "@trestle/protocol/versions";
 import {
   createTRPCClient,
   createWSClient,
@@ -9,10 +12,21 @@ import {
   wsLink,
 } from "@trpc/client";
 import { observable } from "@trpc/server/observable";
-import { type Accessor, createSignal, onCleanup, untrack } from "solid-js";
+import {
+  type Accessor,
+  createComputed,
+  createEffect,
+  createMemo,
+  createRoot,
+  createSignal,
+  onCleanup,
+  untrack,
+} from "solid-js";
+import { MAIN_URL } from "./base-path.ts";
 import { watchHeartbeat } from "./heartbeat.ts";
 import { refusalIn } from "./http.ts";
 import type { Credential } from "./pairing.ts";
+import { throughTunnel } from "./tunnel.ts";
 import { UrgentCalls } from "./urgent-link.ts";
 
 export type Api = TRPCClient<AppRouter>;
@@ -22,7 +36,9 @@ export type ConnectionState = "connecting" | "online" | "offline" | "signed-out"
 
 export interface Connection {
   api: Api;
+  /** A bridge that this page cannot work with counts as offline. */
   state: Accessor<ConnectionState>;
+  status: Accessor<EnvironmentStatus | undefined>;
   /** An HTTP request with the token. It rejects with the bridge's reason unless the answer is a success. */
   fetch(path: string, init?: RequestInit): Promise<Response>;
 }
@@ -38,24 +54,32 @@ export function wasRefused(error: unknown): boolean {
   return !(error instanceof TypeError);
 }
 
-export function connect({ url, token }: Credential): Connection {
-  const [state, setState] = createSignal<ConnectionState>("connecting");
+/** `tunnel` is given for a bridge that the main one reaches through SSH. */
+export function connect({ url, token }: Credential, tunnel?: Accessor<SshState | undefined>): Connection {
+  const [socketState, setState] = createSignal<ConnectionState>("connecting");
+  const [status, setStatus] = createSignal<EnvironmentStatus>();
+  const isCompatible = createMemo(() => url === MAIN_URL || status()?.protocol === PROTOCOL);
+  const state = createMemo((): ConnectionState => {
+    if (socketState() === "online" && !isCompatible()) return status() ? "offline" : "connecting";
+    const isDown = tunnel && !/^connect/.test(tunnel() ?? "");
+    return isDown && socketState() === "connecting" ? "offline" : socketState();
+  });
   const urgent = new UrgentCalls();
   const socket = createWSClient({
     experimental_encoder: urgent.encoder,
     url: socketUrl(url),
-    connectionParams: { token },
+    ...(tunnel ? throughTunnel(url, token, tunnel) : { connectionParams: { token } }),
     retryDelayMs: (attempt) => Math.min(200 * 2 ** attempt, LONGEST_RETRY_MS),
     onOpen: () => setState("online"),
     onClose: (cause) => {
       // A socket that was given up may close after the next has opened.
       if (state() === "signed-out" || socket.connection?.state === "open") return;
-      setState(cause?.code === SIGNED_OUT_CLOSE_CODE ? "signed-out" : "offline");
+      setState(cause?.code === SIGNED_OUT_CLOSE_CODE && !tunnel ? "signed-out" : "offline");
       if (state() === "signed-out") void socket.close();
     },
   });
   watchHeartbeat(socket, (isAnswering) => setState(isAnswering ? "online" : "offline"));
-  const patience = setTimeout(() => state() === "connecting" && setState("offline"), PATIENCE_MS);
+  const patience = setTimeout(() => socketState() === "connecting" && setState("offline"), PATIENCE_MS);
   onCleanup(() => {
     clearTimeout(patience);
     void socket.close();
@@ -75,11 +99,33 @@ export function connect({ url, token }: Credential): Connection {
       return next(op);
     };
 
+  // What another version answers could break the page, so it is asked nothing until it has told its version.
+  const awaitCompatible: TRPCLink<AppRouter> =
+    () =>
+    ({ op, next }) =>
+      url === MAIN_URL || op.type === "mutation" || op.path === "environment.status"
+        ? next(op)
+        : observable((observer) =>
+            createRoot((dispose) => {
+              createComputed(
+                () => isCompatible() && onCleanup(untrack(() => next(op).subscribe(observer)).unsubscribe),
+              );
+              return dispose;
+            }),
+          );
+
+  const api = createTRPCClient<AppRouter>({
+    links: [refuseChangesOffline, awaitCompatible, urgent.link(socket), wsLink({ client: socket })],
+  });
+  createEffect(() => {
+    // If this fails, the connection has dropped, and it runs again on the next.
+    if (socketState() === "online") untrack(() => api.environment.status.query()).then(setStatus, () => {});
+  });
+
   return {
     state,
-    api: createTRPCClient<AppRouter>({
-      links: [refuseChangesOffline, urgent.link(socket), wsLink({ client: socket })],
-    }),
+    status,
+    api,
     async fetch(path, init) {
       const response = await fetch(url + path, {
         ...init,

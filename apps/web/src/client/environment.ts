@@ -1,7 +1,7 @@
-import type { EnvironmentStatus } from "@trestle/protocol/environment";
 import type { Plugin } from "@trestle/protocol/plugin";
 import type { Project } from "@trestle/protocol/project";
 import type { ProviderInfo } from "@trestle/protocol/provider";
+import type { SshEnvironment } from "@trestle/protocol/ssh";
 import type { Thread } from "@trestle/protocol/thread";
 import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { MAIN_URL } from "./base-path.ts";
@@ -27,7 +27,8 @@ export interface Environment extends Connection {
   isConfined: boolean;
   /** Anyone else can only look, and is shown no control that changes something. */
   isOwner: boolean;
-  status: Accessor<EnvironmentStatus | undefined>;
+  /** How the main bridge reaches it, if through SSH. */
+  tunnel?: Accessor<SshEnvironment | undefined>;
   projects: LiveList<Project>;
   threads: LiveList<Thread>;
   /** Empty for a guest of one thread. */
@@ -38,25 +39,21 @@ export interface Environment extends Connection {
   outbox: Outbox;
 }
 
-export function createEnvironment(credential: Credential): Environment {
+export function createEnvironment(credential: Credential, tunnel?: Environment["tunnel"]): Environment {
   const { environmentId: id, url, role } = credential;
-  const connection = connect(credential);
-  const { api, state } = connection;
+  const connection = connect(credential, tunnel && (() => tunnel()?.state));
+  const { api, state, status } = connection;
   const isOwner = role === "owner";
 
   const isMain = url === MAIN_URL;
   const preferences = (): Preferences => roster().preferences[id] ?? {};
 
-  const [status, setStatus] = createSignal<EnvironmentStatus>();
   createEffect(
     on(status, (known) => {
-      if (known && known.name !== preferences().ownName) void changePreferences(id, { ownName: known.name });
+      if (known && !tunnel && known.name !== preferences().ownName)
+        void changePreferences(id, { ownName: known.name });
     }),
   );
-  createEffect(() => {
-    // If this fails, the connection has dropped, and it runs again on the next.
-    if (state() === "online") api.environment.status.query().then(setStatus, () => {});
-  });
 
   const [providers, setProviders] = createSignal<ProviderInfo[]>();
   if (isOwner) onCleanup(api.providers.watch.subscribe(undefined, { onData: setProviders }).unsubscribe);
@@ -66,12 +63,14 @@ export function createEnvironment(credential: Credential): Environment {
     id,
     url,
     isMain,
-    name: createMemo(() => preferences().label ?? preferences().ownName ?? new URL(url).host),
-    loadsPluginUi: createMemo(() => preferences().pluginUi ?? isMain),
+    name: createMemo(
+      () => preferences().label ?? tunnel?.()?.name ?? preferences().ownName ?? new URL(url).host,
+    ),
+    loadsPluginUi: createMemo(() => preferences().pluginUi ?? (isMain || tunnel !== undefined)),
     isAway: createMemo(() => state() === "offline" || state() === "signed-out"),
     isConfined: Boolean(credential.threadId),
     isOwner,
-    status,
+    tunnel,
     providers,
     projects: createLiveList(
       (onData) => api.projects.watch.subscribe(undefined, { onData }),

@@ -1,6 +1,10 @@
+import { tunnelUrl } from "@trestle/protocol/socket";
+import type { SshEnvironment } from "@trestle/protocol/ssh";
 import type { Thread } from "@trestle/protocol/thread";
 import { createComputed, createMemo, createSignal, mapArray } from "solid-js";
 import { createEnvironment, type Environment } from "./environment.ts";
+import { createLiveList, type LiveList } from "./live-list.ts";
+import type { Credential } from "./pairing.ts";
 import { roster } from "./roster.ts";
 
 const [environments, setEnvironments] = createSignal<Environment[]>([]);
@@ -27,11 +31,36 @@ export function marked(text: string | undefined, environment: Environment | unde
   return [text, hasSeveral() && environment?.name()].filter(Boolean).join(" · ");
 }
 
+const [tunnels, setTunnels] = createSignal<LiveList<SshEnvironment>>();
+
+/** The main bridge's SSH environments, with those that are still being added. Undefined for a guest. */
+export { tunnels };
+
 /** Keeps a connection to each added environment while the calling component lives. */
-export function connectAll(main: Environment): void {
+export function connectAll(main: Environment, { token: mainToken }: Credential): void {
+  const list = main.isOwner
+    ? createLiveList<SshEnvironment>(
+        (onData) => main.api.ssh.watch.subscribe(undefined, { onData }),
+        [main.id, "ssh"],
+      )
+    : undefined;
+  setTunnels(list);
+  const reached = createMemo(() => list?.rows().filter(({ environmentId }) => environmentId) ?? []);
+  const tunnelled = mapArray(
+    () => reached().map(({ environmentId, name }) => `${environmentId} ${name}`),
+    (key) => {
+      const [environmentId = "", name = ""] = key.split(" ");
+      const url = tunnelUrl(main.url, name);
+      return createEnvironment({ environmentId, url, token: mainToken, role: "owner" }, () =>
+        list?.find(name),
+      );
+    },
+  );
+  const isKnown = (id: string): boolean =>
+    id === main.id || reached().some(({ environmentId }) => environmentId === id);
   // A page that someone else serves is no place for the tokens of one's own machines.
   const credentials = createMemo(() =>
-    main.isOwner ? roster().added.filter(({ environmentId }) => environmentId !== main.id) : [],
+    main.isOwner ? roster().added.filter(({ environmentId }) => !isKnown(environmentId)) : [],
   );
   // By token, so that only pairing again makes a new connection.
   const added = mapArray(
@@ -39,9 +68,9 @@ export function connectAll(main: Environment): void {
     (token) =>
       credentials()
         .filter((credential) => credential.token === token)
-        .map(createEnvironment),
+        .map((credential) => createEnvironment(credential)),
   );
-  const all = createMemo(() => [main, ...added().flat()], [], {
+  const all = createMemo(() => [main, ...tunnelled(), ...added().flat()], [], {
     equals: (before, after) => before.length === after.length && before.every((one, at) => one === after[at]),
   });
   createComputed(() => setEnvironments(all()));

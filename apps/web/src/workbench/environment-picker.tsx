@@ -28,6 +28,6 @@ export function EnvironmentPicker(props: { path: string }): JSX.Element {
   );
 }
 
-function describe({ url, state }: Environment): string {
-  return state() === "online" ? new URL(url).host : CONNECTION[state()].label;
+function describe({ tunnel, url, state }: Environment): string {
+  return state() === "online" ? (tunnel?.()?.destination ?? new URL(url).host) : CONNECTION[state()].label;
 }

@@ -78,6 +78,13 @@ export class Providers {
     await this.pluginProviders.ownerOf(key)?.started(signal);
   }
 
+  /** Whether the plugin that registered it has stopped, or has taken it back. */
+  isWithdrawn(key: string): boolean {
+    const isDefined = (): boolean => this.definitions().some((definition) => definition.key === key);
+    const owner = this.pluginProviders.ownerOf(key);
+    return /^[^:]+_/.test(key) && owner?.supervisor.state !== "starting" && !isDefined();
+  }
+
   /** `env` is laid over the provider's own variables. */
   async commandOf(key: string, env: NodeJS.ProcessEnv): Promise<ProviderCommand> {
     const definition = this.requireDefinition(key);

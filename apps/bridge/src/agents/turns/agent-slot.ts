@@ -61,6 +61,8 @@ export class AgentSlot {
   /** The agent stays until `release` is called. Null if it is stopped before it has started. */
   async acquire(opening: () => Message | undefined = () => undefined): Promise<Agent | null> {
     clearTimeout(this.idleTimer);
+    // Starting it anew then says why it cannot run.
+    if (this.running && this.isWithdrawn) await this.stop();
     if (this.running) return this.running;
     const abort = new AbortController();
     this.starting = { abort, done: this.start(opening, abort.signal) };
@@ -91,7 +93,7 @@ export class AgentSlot {
   }
 
   /** Starts the idle time afresh. An agent with work in the background is not idle. */
-  release(idleMs: number = this.launcher.idleMs): void {
+  release(idleMs: number = this.isWithdrawn ? 0 : this.launcher.idleMs): void {
     clearTimeout(this.idleTimer);
     if (this.status.background.some(({ state }) => state === "running")) return;
     if (this.running && this.launcher.driverOf(this.thread).abilities.stopsWhenIdle)
@@ -119,6 +121,10 @@ export class AgentSlot {
   async leave(): Promise<void> {
     clearTimeout(this.idleTimer);
     this.running?.leave?.();
+  }
+
+  get isWithdrawn(): boolean {
+    return this.running !== null && this.launcher.providers.isWithdrawn(this.thread.provider);
   }
 
   private get thread(): Thread {

@@ -77,6 +77,11 @@ export class Conversations {
       if (only?.some((thread) => thread.id === id) ?? true) slot.release(0);
   }
 
+  /** An agent goes with the plugin that registered it, once its turn has ended. */
+  stopWithdrawnAgents(): void {
+    for (const { slot } of this.runners.values()) if (slot.isWithdrawn) slot.release();
+  }
+
   /** As `resume`, but an agent whose turn was cut off is told to go on with it. */
   retry(threadId: string): void {
     const { halt } = this.journal.threads.require(threadId);

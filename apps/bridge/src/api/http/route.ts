@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
 import type { Session } from "@trestle/protocol/access";
 import type { Requirement } from "../access/policy.ts";
 
@@ -27,6 +28,19 @@ export interface Route extends RouteAddress {
   requires: Requirement;
   handle(exchange: Exchange & { session: Session }): Promise<void>;
 }
+
+/** For a request that asks to switch protocols. A browser's token travels as a subprotocol, since it can set no header. */
+export interface UpgradeRoute {
+  method: "UPGRADE";
+  path: string;
+  requires: Requirement;
+  handle(exchange: Omit<Exchange, "response"> & { connection: Duplex; session: Session }): Promise<void>;
+}
+
+export type AnyRoute = Route | OpenRoute | UpgradeRoute;
+
+export const bearerToken = ({ headers }: IncomingMessage): string | undefined =>
+  /^Bearer (.+)$/i.exec(headers.authorization ?? "")?.[1];
 
 export function matchPath(pattern: string, path: string): Record<string, string> | null {
   const source = pattern.replace(/:(\w+)/g, "(?<$1>[^/]+)").replace(/\*(\w+)/, "(?<$1>.+)");

@@ -1,13 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { Agent, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { type Duplex, pipeline } from "node:stream";
-import type { Session } from "@trestle/protocol/access";
+import { type Duplex, PassThrough, pipeline } from "node:stream";
 import { PREVIEW_PREFIX } from "@trestle/protocol/preview";
 import { Refusal } from "@trestle/protocol/refusal";
 import { LOOPBACK } from "@trestle/system/loopback";
 import { createProxyServer, type ProxyServer } from "httpxy";
-import type { Pass, Previews } from "../../features/preview/previews.ts";
+import type { Pass, Previews, Ticket } from "../../features/preview/previews.ts";
 import { type Address, nameIn } from "../../platform/address.ts";
 import type { Config } from "../../platform/config.ts";
 import { installedPath } from "../../platform/installation.ts";
@@ -27,18 +26,24 @@ const ENTRANCE = `${PREVIEW_PREFIX}enter?ticket=`;
 const NO_PASS =
   "This preview is not open to this browser. Open it again from Trestle, since each link works once. If you see this in the Preview panel, the browser keeps no cookies for it there: choose Open in a tab.";
 
-export interface PreviewLink {
-  threadId: string;
-  port: number;
-  /** The page to open, from the server's root. */
-  path: string;
-  /** The bridge's address as the browser has it. */
-  seenAs: string;
+/** Its connections come from the pass, and are kept, since each costs a round trip to the other machine. */
+class TunnelAgent extends Agent {
+  constructor(private readonly reach: () => Promise<Duplex>) {
+    super({ keepAlive: true, timeout: 4000 });
+  }
+
+  override createConnection(_: unknown, done?: (error: Error | null, connection: Duplex) => void): undefined {
+    this.reach().then(
+      (connection) => done?.(null, connection),
+      (error: Error) => done?.(error, new PassThrough()),
+    );
+  }
 }
 
 /** Passes requests on a preview's origin to the thread's server, and to nothing else. */
 export class PreviewGateway implements OriginsApart {
   private readonly agent = new Agent(LOOPBACK);
+  private readonly tunnelAgents = new WeakMap<Pass, Agent>();
   private readonly ownPorts: OwnPorts;
   /** Behind a proxy or a tunnel, a request does not tell the address that the browser used. */
   private readonly origins = new WeakMap<Pass, Map<string, URL>>();
@@ -51,9 +56,9 @@ export class PreviewGateway implements OriginsApart {
     this.ownPorts = new OwnPorts(config, address.host, previews.ownPorts, this);
   }
 
-  /** A link that works once. */
-  async link(session: Session, { threadId, port, path, seenAs }: PreviewLink): Promise<string> {
-    const { pass, ticket } = this.previews.issueTicket(session, threadId, port, path);
+  /** A link that works once. `seenAs` is the bridge's address as the browser has it. */
+  async link({ pass, ticket }: Ticket, seenAs: string): Promise<string> {
+    if (pass.reach && !this.tunnelAgents.has(pass)) this.tunnelAgents.set(pass, new TunnelAgent(pass.reach));
     const origin = new URL(new URL(seenAs).origin);
     const apart = this.address.hostApart(pass.label, origin);
     if (apart) origin.hostname = apart;
@@ -160,7 +165,7 @@ export class PreviewGateway implements OriginsApart {
     disguiseRequest(headers, origin, pass.port);
     return createProxyServer({
       target: `http://localhost:${this.previews.targetOf(pass)}`,
-      agent: this.agent,
+      agent: this.tunnelAgents.get(pass) ?? this.agent,
       selfHandleResponse: true,
     });
   }

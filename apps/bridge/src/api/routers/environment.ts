@@ -1,6 +1,9 @@
-import type { EnvironmentStatus } from "@trestle/protocol/environment";
+import { availableParallelism, loadavg } from "node:os";
+import type { EnvironmentStatus, MachineLoad } from "@trestle/protocol/environment";
 import { Refusal } from "@trestle/protocol/refusal";
+import { PROTOCOL } from "@trestle/protocol/versions";
 import type { HomePaths } from "@trestle/system/home";
+import { z } from "zod";
 import type { Address } from "../../platform/address.ts";
 import type { Config } from "../../platform/config.ts";
 import { VERSION } from "../../platform/installation.ts";
@@ -17,6 +20,7 @@ export const environmentRouter = (
     status: procedure("session", "filtered").query(
       ({ ctx }): EnvironmentStatus => ({
         version: VERSION,
+        protocol: PROTOCOL,
         pid: process.pid,
         url: address.url,
         environmentId: environment.id,
@@ -25,6 +29,9 @@ export const environmentRouter = (
         session: ctx.session,
       }),
     ),
+    load: procedure("owner", "environment").query(
+      (): MachineLoad => ({ average: loadavg()[0] ?? 0, cores: availableParallelism() }),
+    ),
     doctor: procedure("owner", "environment").query(async () =>
       (await import("../../features/doctor/doctor.ts")).examine(paths),
     ),
@@ -32,11 +39,13 @@ export const environmentRouter = (
       // After the answer has gone out.
       setImmediate(environment.leave, "stop");
     }),
-    restart: procedure("owner", "environment").mutation(() => {
-      if (environment.demo)
-        throw new Refusal("BAD_REQUEST", "A demo cannot be restarted, since its home goes with it.");
-      // A fault in it would keep the next bridge from starting.
-      config.reload();
-      setImmediate(environment.leave, "restart");
-    }),
+    restart: procedure("owner", "environment")
+      .input(z.object({ successor: z.string().nullish() }).optional())
+      .mutation(({ input }) => {
+        if (environment.demo)
+          throw new Refusal("BAD_REQUEST", "A demo cannot be restarted, since its home goes with it.");
+        // A fault in it would keep the next bridge from starting.
+        config.reload();
+        setImmediate(environment.leave, "restart", input?.successor);
+      }),
   });

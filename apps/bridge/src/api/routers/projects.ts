@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
+import type { ProjectMarks } from "@trestle/protocol/project";
 import { LandMethod } from "@trestle/protocol/review";
 import { Title } from "@trestle/protocol/thread";
 import { z } from "zod";
@@ -46,6 +47,17 @@ export const projectsRouter = (
         const project = await projects.add(path);
         return repositories ? projects.update(project.id, { repositories }) : project;
       }),
+    /** A project whose folder cannot be read has none. */
+    marks: owner.query(async (): Promise<ProjectMarks[]> => {
+      const { marksOf } = await import("../../workspace/transfer/identity.ts");
+      const all: ProjectMarks[] = [];
+      for (const { id, path, repositories } of projects.list())
+        all.push({
+          projectId: id,
+          marks: repositories.length > 0 ? [] : await marksOf(path).catch(() => []),
+        });
+      return all;
+    }),
     /** What a folder offers to be made of. */
     repositoriesIn: owner
       .input(z.object({ path: z.string() }))

@@ -11,10 +11,14 @@ import type { Logger } from "../../platform/log.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import { requireWriteAccess } from "../access/write-rule.ts";
+import { bearerToken } from "../http/route.ts";
 import { Peer } from "./peer.ts";
 import type { Context } from "./trpc.ts";
 
 const SIGN_IN_DEADLINE_MS = 10_000;
+
+/** Names the device for which a bridge with an owner's token has opened the socket. */
+export const DEVICE_HEADER = "trestle-device";
 
 /** The tRPC API. A socket's first message carries its token, and the socket closes when that token ends. */
 export class ApiSockets {
@@ -32,7 +36,11 @@ export class ApiSockets {
       router,
       keepAlive: { enabled: true, pingMs: 30_000, pongWaitMs: 30_000 },
       createContext: ({ req, res: socket, info }): Context => {
-        const session = access.authenticate(info.connectionParams?.token, req.headers.origin);
+        const caller = access.authenticate(
+          info.connectionParams?.token ?? bearerToken(req),
+          req.headers.origin,
+        );
+        const session = caller?.role === "owner" ? (this.deviceBehind(req) ?? caller) : caller;
         if (!session) {
           signOut(socket);
           throw new TRPCError({ code: "UNAUTHORIZED" });
@@ -58,6 +66,14 @@ export class ApiSockets {
 
   close(): void {
     for (const socket of this.server.clients) socket.terminate();
+  }
+
+  private deviceBehind({ headers }: IncomingMessage): Session | undefined {
+    const device = new URLSearchParams(String(headers[DEVICE_HEADER] ?? ""));
+    const [id, label] = [device.get("id"), device.get("label")];
+    return id?.includes(":") && label
+      ? this.access.vouchedFor(id.slice(0, 100), label.slice(0, 200))
+      : undefined;
   }
 
   private admit(socket: WebSocket, session: Session): void {

@@ -1,9 +1,11 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import type { Duplex } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Session } from "@trestle/protocol/access";
 import type { PreviewState } from "@trestle/protocol/preview";
 import { Refusal } from "@trestle/protocol/refusal";
+import { shortHash } from "@trestle/system/sockets";
 import type { Address } from "../../platform/address.ts";
 import type { Access } from "../../records/sessions/access.ts";
 import type { Threads } from "../../records/threads/threads.ts";
@@ -25,7 +27,16 @@ export interface Pass {
   secret: string;
   /** Aborts when the session ends, the thread is put away or a guest's share is taken back. */
   signal: AbortSignal;
+  /** For a thread in an SSH environment, opens a connection to its port. That environment decides whether it may. */
+  reach?(): Promise<Duplex>;
 }
+
+export interface Ticket {
+  pass: Pass;
+  ticket: string;
+}
+
+type Terms = Pick<Granted, "label" | "session" | "threadId" | "port" | "reach">;
 
 interface Granted extends Pass {
   session: Session;
@@ -33,6 +44,8 @@ interface Granted extends Pass {
   tickets: Map<string, { path: string; expiresAt: number }>;
   end(): void;
 }
+
+const labelOf = (threadId: string, port: number): string => `${port}-${threadId.replaceAll("-", "")}`;
 
 const newSecret = (): string => randomBytes(32).toString("hex");
 
@@ -51,7 +64,8 @@ export class Previews {
     private readonly threads: Threads,
   ) {
     threads.changes.listen((threadId) => {
-      for (const pass of this.passes) if (pass.threadId === threadId && !this.isAllowed(pass)) pass.end();
+      for (const pass of this.passes)
+        if (pass.threadId === threadId && !pass.reach && !this.isAllowed(pass)) pass.end();
     });
   }
 
@@ -72,19 +86,24 @@ export class Previews {
     this.threads.update(threadId, { preview: { port, shared } });
   }
 
-  /** A way into the port that the owner has chosen, which leads to `path`. */
-  issueTicket(
-    session: Session,
-    threadId: string,
-    port: number,
-    path: string,
-  ): { pass: Pass; ticket: string } {
-    if (this.threads.require(threadId).preview?.port !== port || !this.isAllowed({ session, threadId, port }))
+  /** For the port that the owner has chosen. */
+  passFor(session: Session, threadId: string, port: number): Granted {
+    const isChosen = this.threads.require(threadId).preview?.port === port && !this.isOwn(port);
+    if (!isChosen || !this.isAllowed({ session, threadId, port }))
       throw new Refusal("NOT_FOUND", `This thread has no preview of port ${port} that you can open.`);
-    const label = `${port}-${threadId.replaceAll("-", "")}`;
-    const pass =
-      [...this.passes].find((each) => each.label === label && each.session.id === session.id) ??
-      this.grant({ label, session, threadId, port });
+    return this.grant({ label: labelOf(threadId, port), session, threadId, port });
+  }
+
+  /** The environment is in the label, so that none can take the origin of another's preview. */
+  passElsewhere(environment: string, terms: Required<Omit<Terms, "label">>): Granted {
+    return this.grant({
+      ...terms,
+      label: `${labelOf(terms.threadId, terms.port)}-${shortHash(environment)}`,
+    });
+  }
+
+  /** A way in that works once, and leads to `path`. */
+  issueTicket(pass: Granted, path: string): Ticket {
     const ticket = newSecret();
     pass.tickets.set(ticket, { path, expiresAt: Date.now() + TICKET_LIFE_MS });
     for (const old of [...pass.tickets.keys()].slice(0, -MOST_TICKETS)) pass.tickets.delete(old);
@@ -100,7 +119,8 @@ export class Previews {
 
   find(label: string, secrets: string[]): Pass | undefined {
     return [...this.passes].find(
-      (pass) => pass.label === label && secrets.includes(pass.secret) && !this.isOwn(pass.port),
+      (pass) =>
+        pass.label === label && secrets.includes(pass.secret) && (pass.reach || !this.isOwn(pass.port)),
     );
   }
 
@@ -137,7 +157,11 @@ export class Previews {
     for (const pass of this.passes) pass.end();
   }
 
-  private grant(terms: Pick<Granted, "label" | "session" | "threadId" | "port">): Granted {
+  private grant(terms: Terms): Granted {
+    const known = [...this.passes].find(
+      ({ label, session }) => label === terms.label && session.id === terms.session.id,
+    );
+    if (known) return known;
     const lifetime = new AbortController();
     // Each open request listens.
     setMaxListeners(0, lifetime.signal);

@@ -92,6 +92,14 @@ export class Access {
     return this.grant({ role, label: label ?? `${role} token`, mode: ownMode, threadId: threadId ?? null });
   }
 
+  /** A session for a device that another bridge vouches for. It has no token, so only that bridge can bring it in. */
+  vouchedFor(id: string, label: string): Session {
+    if (!this.list().some((session) => session.id === id)) this.grant({ id, role: "owner", label });
+    this.store.markSeen(id);
+    const { origin: _, ...session } = newSession({ id, role: "owner", label });
+    return session;
+  }
+
   /** A token that is no stored session, and so ends with this bridge unless the next one renews it. */
   lend(terms: SessionTerms): { token: string; tokenHash: string; revoke(): void } {
     const token = newSecret(32);

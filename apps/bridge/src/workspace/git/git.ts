@@ -3,8 +3,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { loginVariables } from "../../platform/login-environment.ts";
 import { type RunOptions, runProgram } from "../../platform/run-program.ts";
 
-export interface GitOptions extends Pick<RunOptions, "onStdout" | "signal"> {
-  input?: string | Buffer;
+export interface GitOptions extends Pick<RunOptions, "input" | "onStdout" | "signal"> {
   env?: NodeJS.ProcessEnv;
   /** Settings for this one command, each as `name=value`. */
   config?: string[];

@@ -3,7 +3,9 @@ import Download from "lucide-solid/icons/download";
 import GitBranch from "lucide-solid/icons/git-branch";
 import GitFork from "lucide-solid/icons/git-fork";
 import Search from "lucide-solid/icons/search";
+import Server from "lucide-solid/icons/server";
 import type { Accessor } from "solid-js";
+import { ownedEnvironments } from "../../client/environments.ts";
 import type { MenuAction } from "../../ui/menu.tsx";
 import { findCommand, registerCommands, runCommand } from "../../workbench/command-registry.ts";
 import { openDialog } from "../../workbench/dialog-host.tsx";
@@ -40,6 +42,15 @@ export function createConversationActions(): Accessor<MenuAction[]> {
           label: "Go on with another agent…",
           icon: Bot,
           run: () => openDialog(() => import("../../features/history/hand-on-dialog.tsx"), { thread }),
+        },
+      kind === "acp" &&
+        status === "active" &&
+        isSingle &&
+        ownedEnvironments().length > 1 && {
+          id: "thread.move",
+          label: "Move to another machine…",
+          icon: Server,
+          run: () => openDialog(() => import("../../features/machines/move-dialog.tsx"), { thread }),
         },
       {
         id: "thread.export",

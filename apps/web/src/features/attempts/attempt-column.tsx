@@ -10,6 +10,7 @@ import { duration, money } from "../../ui/format.ts";
 import { ScrollBox } from "../../ui/scroll-box.tsx";
 import { CheckMark, checkOf } from "../../workbench/check-mark.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
+import { EnvironmentName } from "../../workbench/environment-name.tsx";
 import { isOpenThread, stateOf, ThreadIndicator, threadPath } from "../../workbench/thread-state.tsx";
 import { startCheck } from "../checks/check-actions.ts";
 import { restoreThread } from "../threads/thread-actions.ts";
@@ -33,6 +34,7 @@ export function AttemptColumn(props: Props): JSX.Element {
     const model = models?.choices.find(({ id }) => id === thread.model)?.label ?? thread.model;
     return [providerLabel(environment, thread.provider), model ?? []].flat().join(", ");
   };
+  const isApart = (): boolean => props.against !== undefined && !environment.threads.find(props.against.id);
   const cost = (): string => {
     const { cost: amount = null, currency } = props.summary ?? {};
     return amount !== null && currency ? money(amount, currency) : "Not reported";
@@ -48,6 +50,7 @@ export function AttemptColumn(props: Props): JSX.Element {
             {props.number}. {agent()}
           </A>
         </h2>
+        <EnvironmentName />
         <Show when={thread.kind === "acp" && thread.turn && thread.attention}>
           <Button
             size="sm"
@@ -113,7 +116,12 @@ export function AttemptColumn(props: Props): JSX.Element {
           when={props.against !== thread}
           fallback={<p class="p-3 text-muted-foreground">The others show how they differ from this one.</p>}
         >
-          <AttemptDiff thread={thread} against={props.against} />
+          <Show when={isApart()}>
+            <p class="border-b p-3 text-muted-foreground">
+              That attempt is on another machine, so this one is shown against its base.
+            </p>
+          </Show>
+          <AttemptDiff thread={thread} against={isApart() ? undefined : props.against} />
         </Show>
       </ScrollBox>
     </section>

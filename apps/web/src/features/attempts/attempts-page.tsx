@@ -1,9 +1,12 @@
 import { useNavigate, useParams } from "@solidjs/router";
 import { newId } from "@trestle/protocol/ids";
 import type { Thread } from "@trestle/protocol/thread";
-import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
+import { createMemo, createSignal, For, type JSX, mapArray, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
+import type { Environment } from "../../client/environment.ts";
+import { environmentOfThread, ownedEnvironments } from "../../client/environments.ts";
 import { createQuery } from "../../client/query.tsx";
+import { InEnvironment } from "../../client/scope.tsx";
 import { Button } from "../../ui/button.tsx";
 import { count } from "../../ui/format.ts";
 import { Picker } from "../../ui/picker.tsx";
@@ -21,7 +24,12 @@ const BASE = "base";
 export default function AttemptsPage(): JSX.Element {
   const { threads } = useEnvironment();
   const params = useParams<{ id: string }>();
-  const all = createMemo(() => threads.rows().filter(({ attemptId }) => attemptId === params.id));
+  // The first attempt's id is theirs too, and machines' clocks may differ.
+  const all = createMemo(() =>
+    ownedEnvironments()
+      .flatMap((environment) => environment.threads.rows().filter(({ attemptId }) => attemptId === params.id))
+      .sort((a, b) => Number(b.id === params.id) - Number(a.id === params.id)),
+  );
   const missing = (): JSX.Element =>
     threads.fresh() ? (
       <NotFound title="There are no such attempts" description="Their project may have been removed." />
@@ -38,31 +46,47 @@ export default function AttemptsPage(): JSX.Element {
 }
 
 function Comparison(props: { attemptId: string; threads: Thread[] }): JSX.Element {
-  const { api, drafts, outbox } = useEnvironment();
+  const page = useEnvironment();
+  const machineOf = ({ id }: Thread): Environment => environmentOfThread(id) ?? page;
   const navigate = useNavigate();
   const news = createMemo(() => props.threads.map(({ updatedAt, activity }) => [updatedAt, activity]).join());
-  const summaries = createQuery(() => {
-    news();
-    return api.attempts.summaries.query({ attemptId: props.attemptId });
-  });
+  const summaries = createMemo(
+    mapArray(
+      () => [...new Set(props.threads.map(machineOf))],
+      (machine) =>
+        createQuery(() => {
+          news();
+          return machine.api.attempts.summaries.query({ attemptId: props.attemptId });
+        }, machine),
+    ),
+  );
   const [against, setAgainst] = createSignal(BASE);
   const active = (): Thread[] => props.threads.filter(({ status }) => status === "active");
-  const followUp = drafts.about("thread", props.threads[0]?.id ?? "", "attempts").field("follow-up", "");
+  const followUp = page.drafts
+    .about("thread", props.threads.find((thread) => machineOf(thread) === page)?.id ?? "", "attempts")
+    .field("follow-up", "");
 
   const sendToAll = (event: SubmitEvent): void => {
     event.preventDefault();
     if (followUp.get().trim() === "") return;
-    for (const { id } of active()) outbox.send(id, { id: newId(), text: followUp.get(), files: [] });
+    for (const thread of active())
+      machineOf(thread).outbox.send(thread.id, { id: newId(), text: followUp.get(), files: [] });
     followUp.discard();
   };
   const pick = (thread: Thread): Promise<boolean> =>
     attempt("Could not pick it", async () => {
       const others = props.threads.filter((other) => other !== thread && isOpenThread(other));
-      await api.attempts.pick.mutate({ threadId: thread.id });
+      await machineOf(thread).api.attempts.pick.mutate({ threadId: thread.id });
+      for (const other of others.filter((each) => machineOf(each) !== machineOf(thread)))
+        void attempt(`The attempt on ${machineOf(other).name()} was not archived`, () =>
+          machineOf(other).api.threads.archive.mutate({ threadId: other.id }),
+        );
       navigate(threadPath(thread));
       const run = (): unknown =>
         attempt("Could not undo", () =>
-          Promise.all(others.map(({ id: threadId }) => api.threads.restore.mutate({ threadId }))),
+          Promise.all(
+            others.map((other) => machineOf(other).api.threads.restore.mutate({ threadId: other.id })),
+          ),
         );
       toast({
         title: `Archived ${count(others.length, "other attempt")}`,
@@ -84,21 +108,29 @@ function Comparison(props: { attemptId: string; threads: Thread[] }): JSX.Elemen
           ]}
         />
       </TitleBar>
-      <ErrorText message={summaries.problem()} />
+      <ErrorText
+        message={summaries()
+          .find(({ problem }) => problem())
+          ?.problem()}
+      />
       <div class="flex min-h-0 flex-1 snap-x divide-x overflow-x-auto">
         <For each={props.threads}>
           {(thread, index) => (
-            <AttemptColumn
-              thread={thread}
-              number={index() + 1}
-              summary={summaries.value()?.find(({ threadId }) => threadId === thread.id)}
-              against={props.threads.find(({ id }) => id === against())}
-              onPick={
-                props.threads.some((other) => other !== thread && isOpenThread(other))
-                  ? () => pick(thread)
-                  : undefined
-              }
-            />
+            <InEnvironment environment={machineOf(thread)}>
+              <AttemptColumn
+                thread={thread}
+                number={index() + 1}
+                summary={summaries()
+                  .flatMap(({ value }) => value() ?? [])
+                  .find(({ threadId }) => threadId === thread.id)}
+                against={props.threads.find(({ id }) => id === against())}
+                onPick={
+                  props.threads.some((other) => other !== thread && isOpenThread(other))
+                    ? () => pick(thread)
+                    : undefined
+                }
+              />
+            </InEnvironment>
           )}
         </For>
       </div>

@@ -25,6 +25,7 @@ export async function addEnvironment(address: string, code: string, label: strin
 
   const known = environments().find((environment) => environment.id === id);
   if (known?.isMain) throw new Error(`That link is for ${known.name()}, which serves this page.`);
+  if (known?.tunnel) throw new Error(`That link is for ${known.name()}, which is here already, through SSH.`);
   if (known?.isOwner && paired.role !== "owner" && known.state() !== "signed-out")
     throw new Error(`This browser owns ${known.name()}, so the guest's link was not kept.`);
   // An id is only what a bridge claims, and must not let it take the place of one that is working.
@@ -62,9 +63,17 @@ function checkAddress(address: string): string {
 }
 
 /** Erases its token and all else that this browser kept of it. */
-export async function removeEnvironment({ api, id, isOwner, state, status }: Environment): Promise<void> {
+export async function removeEnvironment({
+  api,
+  id,
+  isOwner,
+  state,
+  status,
+  tunnel,
+}: Environment): Promise<void> {
   const session = status()?.session;
-  if (isOwner && session && state() === "online") {
+  if (tunnel) await environments()[0]?.api.ssh.remove.mutate({ name: tunnel()?.name ?? "" });
+  else if (isOwner && session && state() === "online") {
     // The bridge closes the socket instead of answering. If it is slow, the token is erased all the same.
     const revoking = api.access.revoke.mutate({ id: session.id }).catch(() => {});
     await Promise.race([revoking, new Promise((resolve) => setTimeout(resolve, 1000))]);

@@ -6,6 +6,7 @@ import type { ThreadSettings } from "@trestle/protocol/thread";
 import { type Accessor, createEffect, createMemo, createSignal, on } from "solid-js";
 import { browserStore } from "../../client/browser-store.ts";
 import type { Environment } from "../../client/environment.ts";
+import { environmentOfProject } from "../../client/environments.ts";
 import { isWindowFocused } from "../../ui/media.ts";
 import type { ComposerSettings } from "../composer/controls.tsx";
 
@@ -25,6 +26,8 @@ export type Place = "worktree" | "branch" | "checkout";
 export interface Rival {
   provider: string;
   model?: string;
+  /** The same repository on another machine. */
+  projectId?: string;
 }
 
 export interface NewThreadChoices {
@@ -65,6 +68,7 @@ export function createNewThreadChoices({
   const [place, setPlace] = createSignal<Place>("worktree");
   const [base, setBase] = createSignal<string>();
   const [branch, setBranch] = createSignal<string>();
+  const [rivals, setRivals] = createSignal<Rival[]>([]);
   const [folder, setFolder] = createSignal<ReturnType<NewThreadChoices["folder"]>>();
 
   const restored = browserStore
@@ -94,6 +98,7 @@ export function createNewThreadChoices({
       setBase(),
       setBranch(),
       setFolder(),
+      setRivals((all) => all.map((rival) => (rival.projectId ? { provider: provider()?.key ?? "" } : rival))),
       project()?.repositories?.length && place() === "branch" && setPlace("worktree"),
     ]),
   );
@@ -110,7 +115,6 @@ export function createNewThreadChoices({
 
   const tuning = (): Tuning => remembered().tuning?.[provider()?.key ?? ""] ?? {};
 
-  const [rivals, setRivals] = createSignal<Rival[]>([]);
   const mayCompete = (): boolean =>
     place() === "worktree" && [undefined, "repository", "repositories"].includes(folder()?.kind);
 
@@ -127,8 +131,12 @@ export function createNewThreadChoices({
     rivals: () => (mayCompete() ? rivals() : []),
     setRivals(next) {
       setRivals(next);
-      api.sandbox.problem.query().then(
-        (problem) => setHasSandbox(!problem),
+      const machines = [
+        api,
+        ...next.flatMap(({ projectId }) => environmentOfProject(projectId ?? "")?.api ?? []),
+      ];
+      Promise.all(machines.map(({ sandbox }) => sandbox.problem.query())).then(
+        (problems) => setHasSandbox(!problems.some(Boolean)),
         () => {},
       );
     },

@@ -15,7 +15,7 @@ import SquareTerminal from "lucide-solid/icons/square-terminal";
 import { createEffect, createSignal, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { upload } from "../../client/attachments.ts";
 import { useEnvironment } from "../../client/context.ts";
-import { environments, marked, ownedEnvironments } from "../../client/environments.ts";
+import { environmentOfProject, environments, marked, ownedEnvironments } from "../../client/environments.ts";
 import { pathIn } from "../../client/page-environment.ts";
 import { IconButton } from "../../ui/button.tsx";
 import { Picker, type PickerOption } from "../../ui/picker.tsx";
@@ -27,6 +27,7 @@ import { Draft } from "../composer/draft.ts";
 import { MovedProject } from "../projects/moved-project.tsx";
 import { createNewThreadChoices, type NewThreadChoices, type Place } from "./new-thread-choices.ts";
 
+const Machines = lazy(() => import("../machines/machines.tsx"));
 const MoreAttempts = lazy(() => import("./more-attempts.tsx"));
 
 export const PLACES: PickerOption<"worktree" | "checkout">[] = [
@@ -102,10 +103,10 @@ export function NewThread(): JSX.Element {
       const [first = ""] = lastTry.ids;
       const attemptId = agents.length > 1 ? first : undefined;
       for (const [index, id] of lastTry.ids.entries()) {
-        const message = draft.isEmpty ? undefined : await upload(environment, id, outgoing);
-        environment.threads.include(
-          await api.threads.create.mutate({ ...request, ...agents[index], id, attemptId, message }),
-        );
+        const own = { ...request, ...agents[index] };
+        const machine = environmentOfProject(own.projectId) ?? environment;
+        const message = draft.isEmpty ? undefined : await upload(machine, id, outgoing);
+        machine.threads.include(await machine.api.threads.create.mutate({ ...own, id, attemptId, message }));
       }
       draft.clear();
       navigate(attemptId ? pathIn(environment, `/attempts/${attemptId}`) : threadPath({ id: first }));
@@ -148,10 +149,10 @@ export function NewThread(): JSX.Element {
       />
       <Destination choices={choices} />
       <Show when={choices.rivals().length > 0}>
-        <MoreAttempts
-          choices={choices}
-          agents={agentOptions(environment.providers()?.filter(({ available }) => available))}
-        />
+        <MoreAttempts choices={choices} agentOptions={agentOptions} />
+      </Show>
+      <Show when={ownedEnvironments().length > 1}>
+        <Machines project={choices.project()} onChoose={choices.setProject} />
       </Show>
       <div class="flex flex-col gap-1 px-3 text-muted-foreground">
         <ErrorText message={problem()} />

@@ -34,6 +34,7 @@ const ELSEWHERE: Record<string, string> = {
   "thread.find": "Find in this thread",
   "thread.fork": "Fork thread…",
   "thread.handOn": "Go on with another agent…",
+  "thread.move": "Move to another machine…",
   "thread.pin": "Pin thread",
   "thread.snooze": "Snooze thread…",
   "thread.stack": "New thread from this one",

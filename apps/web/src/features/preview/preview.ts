@@ -4,6 +4,7 @@ import { messageOf } from "@trestle/protocol/refusal";
 import { batch, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { createStore, type SetStoreFunction } from "solid-js/store";
 import { useEnvironment } from "../../client/context.ts";
+import { environments } from "../../client/environments.ts";
 import { isNarrow, isPageVisible } from "../../ui/media.ts";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { useThread } from "../../workbench/thread-context.ts";
@@ -56,8 +57,13 @@ export function createPreview(): Preview {
   const [asked, askAgain] = createSignal(undefined, { equals: false });
   const port = createMemo(() => thread.preview?.port);
   const address = (): string => (port() ? `localhost:${port()}${page.path}` : "");
-  const newLink = (): Promise<string> =>
-    api.preview.link.query({ threadId, port: port() ?? 0, path: page.path, seenAs: environment.url });
+  const newLink = (): Promise<string> => {
+    const wanted = { threadId, port: port() ?? 0, path: page.path };
+    const [main, name] = [environments()[0], environment.tunnel?.()?.name];
+    return main && name
+      ? main.api.preview.linkThrough.query({ ...wanted, name, seenAs: main.url })
+      : api.preview.link.query({ ...wanted, seenAs: environment.url });
+  };
   const go: Preview["go"] = async (path, wanted) => {
     if (wanted !== undefined && wanted !== port())
       await api.preview.choose.mutate({ threadId, port: wanted });
@@ -81,7 +87,11 @@ export function createPreview(): Preview {
       attempt("Could not open the preview", () => api.preview.choose.mutate({ threadId })),
   );
 
-  const answering = createMemo(() => page.server?.answering === port() && `${port()} ${page.server?.bridge}`);
+  // A pass ends with the bridge that gave it.
+  const gatewayPid = (): unknown => environment.tunnel && environments()[0]?.status()?.pid;
+  const answering = createMemo(
+    () => page.server?.answering === port() && `${port()} ${page.server?.bridge} ${gatewayPid()}`,
+  );
   createEffect(
     on([answering, asked], ([isAnswering]) => {
       let isCurrent = true;

@@ -1,13 +1,15 @@
 import Hand from "lucide-solid/icons/hand";
 import type { JSX, ParentProps } from "solid-js";
+import { holdGuard } from "../../workbench/request-guard.ts";
 
 /** The frame of whatever waits for the user. `need` says what for. */
 export function RequestCard(props: ParentProps<{ label: string; title: string; need: string }>): JSX.Element {
+  holdGuard();
   return (
     <section
       aria-label={props.label}
       data-request
-      class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50"
+      class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50 bg-background font-sans text-foreground text-sm"
     >
       <header class="flex gap-2 bg-warning-surface px-3 py-2">
         <Hand class="mt-0.75 text-warning" />

@@ -5,6 +5,7 @@ import { type Accessor, batch, type Component, createEffect, createSignal, onCle
 import { createStore } from "solid-js/store";
 import { z } from "zod";
 import type { PartDrawer, PartProps } from "../../../../workbench/parts.tsx";
+import { guardRequests } from "../../../../workbench/request-guard.ts";
 import { checked } from "../../frames/link.ts";
 import { clipped } from "../offer.tsx";
 import type { Frame, RunningHalf } from "../state.ts";
@@ -65,6 +66,7 @@ export function createPartCopies(frame: Accessor<Frame | undefined>): PartCopies
         const isAhead = (field: Parameters<typeof forwarder.isAhead>[0]): boolean =>
           forwarder.isAhead(field, seen);
         drawn = patchTree({ roots: [root, portalRoot], nodes, previous: drawn, placePiece, isAhead });
+        guardRequests();
         for (const [id, node] of drawn)
           forwarder.copies.set(node, { address: [instance, id], isPiece: node.nodeName === "TRESTLE-PIECE" });
       });
