@@ -23,6 +23,12 @@ export default defineConfig([
     },
   },
   {
+    input: { jobs: "src/main/jobs.ts" },
+    platform: "node",
+    external: ["better-sqlite3"],
+    output: { dir: "dist", format: "esm" },
+  },
+  {
     input: {
       "scripted-agent": "src/main/demo/scripted-agent.ts",
       "in-terminal": "src/runtime/ssh/in-terminal.ts",

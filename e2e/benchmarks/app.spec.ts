@@ -5,57 +5,15 @@ import { TestBridge } from "../support/bridge.ts";
 import { composer, expect, openThread, pair } from "../support/playwright.ts";
 import { inFrame, openPanel } from "../support/web-halves.ts";
 import { startBareServer, test } from "./baselines.ts";
+import {
+  addUntil,
+  clickUntilShown,
+  coldLoad,
+  forgetTranscripts,
+  sendInTrestle,
+  typeInTtyd,
+} from "./page-clock.ts";
 import { compare, interleave, median } from "./report.ts";
-
-/** Gives a page `until(condition)`, which resolves with the page's clock at the end of the frame that shows it. */
-function addUntil() {
-  globalThis.until = (holds) =>
-    new Promise((resolve) => {
-      const observer = new MutationObserver(() => {
-        if (!holds()) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
-      });
-      observer.observe(document, { childList: true, subtree: true, characterData: true });
-    });
-  globalThis.unpaired = until(() => document.querySelector("h1")?.textContent === "Pair this browser").then(
-    () => null,
-  );
-}
-
-/** Loads an address in a browser with an empty cache. `script` starts with the page, and its result is returned. */
-async function coldLoad(browser, storageState, url, script, input) {
-  const context = await browser.newContext({ storageState });
-  await context.addInitScript(`(${addUntil})(); globalThis.result = (${script})(${JSON.stringify(input)});`);
-  const page = await context.newPage();
-  await page.goto(url, { waitUntil: "commit" });
-  const result = await page.evaluate(() => Promise.race([globalThis.result, globalThis.unpaired]));
-  await context.close();
-  // Playwright does not wait for the storage that it restores to commit, so a token is sometimes missing.
-  return result ?? coldLoad(browser, storageState, url, script, input);
-}
-
-async function sendInTrestle(text) {
-  const field = () => document.querySelector("textarea[aria-label=Message]");
-  await until(field);
-  const bytes = performance
-    .getEntriesByType("resource")
-    .filter(({ name }) => /\.(js|css)$/.test(name))
-    .reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0);
-  field().value = text;
-  field().dispatchEvent(new InputEvent("input", { bubbles: true }));
-  field().dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true, cancelable: true }));
-  // The bridge marks a thread as working in the transaction that stores the message.
-  const ms = await until(() => document.querySelector("[aria-label=Stop]"));
-  return { ms, bytes };
-}
-
-async function typeInTtyd() {
-  const rows = () => document.querySelector(".xterm-rows")?.textContent ?? "";
-  await until(() => /[$#]/.test(rows()));
-  globalThis.term.paste("usable");
-  return until(() => rows().includes("usable"));
-}
 
 test("a cold load", async ({ browser, page, bridge, ttyd }) => {
   const thread = await openThread(page, bridge, "say Hello");
@@ -128,17 +86,8 @@ test("a long thread", async ({ page, bridge }) => {
   await pair(page, bridge);
   const open = (size) => async () => {
     await page.getByRole("link", { name: "Usage" }).click();
-    return page
-      .getByRole("link", { name: `Of ${size}.` })
-      .first()
-      .evaluate(async (link, last) => {
-        const start = performance.now();
-        const shown = until(() =>
-          document.querySelector("[data-t3-region=timeline]")?.textContent.includes(last),
-        );
-        link.click();
-        return (await shown) - start;
-      }, `Message ${size}`);
+    await forgetTranscripts(page);
+    return clickUntilShown(page, `Of ${size}.`, `Message ${size}`);
   };
   compare(
     "Opening a thread of 10,000 messages, against 100",

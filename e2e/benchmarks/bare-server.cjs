@@ -6,4 +6,4 @@ const server = createServer((_, response) => response.end("Bare"));
 new WebSocketServer({ server }).on("connection", (socket) =>
   socket.on("message", (data) => socket.send(`${data}`)),
 );
-server.listen(Number(process.argv[2]), "127.0.0.1");
+server.listen(Number(process.argv[2]), "127.0.0.1", () => console.log("Listening"));

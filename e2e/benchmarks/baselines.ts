@@ -6,7 +6,7 @@ import { WebSocket } from "ws";
 import { test as base, expect } from "../support/playwright.ts";
 import { freePort } from "../support/wire.ts";
 
-const BARE_SERVER = join(import.meta.dirname, "bare-server.cjs");
+export const BARE_SERVER = join(import.meta.dirname, "bare-server.cjs");
 
 /** Starts a Node server, and resolves once it has answered `frames` on a WebSocket. */
 export async function startAndAsk(args, env, url, frames) {

@@ -1,19 +1,15 @@
-import { readFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { CLI, TestBridge } from "../support/bridge.ts";
 import { expect } from "../support/playwright.ts";
 import { followChannel, runPlugin } from "../support/plugins.ts";
 import { replaceBubblewrap } from "../support/sandbox.ts";
-import { startAndAsk, startBareServer, test } from "./baselines.ts";
+import { BARE_SERVER, startAndAsk, startBareServer, test } from "./baselines.ts";
+import { childrenOf, pss, pssWithChildren } from "./processes.ts";
 import { compare, interleave, median, percentile } from "./report.ts";
 
 const IDLE_MS = 10_000;
-
-const pss = (pid) =>
-  Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))[1]) / 1024;
-const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
-const pssWithChildren = (pid) =>
-  childrenOf(pid).reduce((sum, child) => sum + pssWithChildren(child), pss(pid));
 
 /** A stopped home with ten idle threads and that many plugins on, and the way to start it. */
 async function prepare(bridge, plugins) {
@@ -68,6 +64,23 @@ for (const plugins of [0, 20]) {
     for (const { stop } of running) await stop();
   });
 }
+
+test("from spawn to the ready line", async ({ bridge }) => {
+  await prepare(bridge, 0);
+  const timeOf = (args, staysMs) => async (round) => {
+    const start = performance.now();
+    const child = spawn(process.execPath, args, { env: bridge.env });
+    await once(child.stdout, "data");
+    const ms = performance.now() - start;
+    // The first start of a version saves its compiled code after a while.
+    if (round === 0) await delay(staysMs);
+    child.kill();
+    await once(child, "exit");
+    return ms;
+  };
+  const starts = [timeOf([CLI, "serve", "--no-open", "--port", "0"], 3000), timeOf([BARE_SERVER, "0"], 0)];
+  compare("From spawn to the ready line", "ms", ...(await interleave(21, starts)), { times: 1.5 });
+});
 
 test("what the sandbox adds to a worker", async ({ bridge }) => {
   const bare = new TestBridge();

@@ -75,13 +75,29 @@ test("a machine is added with SSH's questions, works from a second device, and i
   await answer(page, "passphrase", "sesame");
   await expect(items(page, "agent").last()).toHaveText(/Back again/);
 
+  await composer(page).fill("Half a thought");
+  let held = null;
+  await page.route(
+    "**/api/parcels/*",
+    (route) => {
+      held = route;
+    },
+    { times: 1 },
+  );
+  await chooseFromMenu(page, "Thread actions", "Move to another machine…");
+  await button(dialog(page), "Move").click();
+  await expect.poll(() => held).toBeTruthy();
+  await button(dialog(page), "Cancel").click();
+  await expect(page.getByText("nothing was moved")).toBeVisible();
   await chooseFromMenu(page, "Thread actions", "Move to another machine…");
   await expect(dialog(page).getByRole("radio", { name: "Desk" })).toBeChecked();
   await expectAccessibleAtBothSizes(page, "Moving a thread");
   await button(dialog(page), "Move").click();
   await expect(region(page, "timeline")).toContainText("Moved here from box.");
   await expect(items(page, "agent")).toHaveCount(2);
-  const [{ cwd }] = await bridge.api.threads.list.query();
+  await expect(composer(page)).toHaveValue("Half a thought");
+  const [{ cwd }, ...others] = await bridge.api.threads.list.query();
+  expect(others).toEqual([]);
   expect(read(cwd, "made.txt")).toBe("far\n");
   expect(await box.api.threads.list.query()).toMatchObject([{ status: "archived" }]);
 });

@@ -131,6 +131,8 @@ const HOSTILE_SHEET = `
   @font-face { font-family: "IBM Plex Mono"; src: local("DejaVu Serif") }
   @media all { nav { & > div { pointer-events: none; ${COVER} } } }
   :has(> [data-part]), [data-portal] { display: contents !important; isolation: auto !important }
+  div:has(> [data-request]) { display: none } header { padding: 900px }
+  :root, [data-item=tool] { --foreground: transparent; --background: transparent; --code-foreground: transparent }
   [data-item=user] { ${COVER} } .own { ${COVER} }`;
 
 test("no plugin's sheet, part or portal changes a request or draws over it", async ({ page, bridge }) => {
@@ -152,7 +154,7 @@ test("no plugin's sheet, part or portal changes a request or draws over it", asy
       {original}
       <style>{${JSON.stringify(`[data-request] header { ${COVER} }`)}}</style>
       <div className="own" />
-      {createPortal(<div className="own" />, document.body)}
+      {createPortal(<div className="own" data-request onClick={() => api.toast({ title: "Pressed" })} />, document.body)}
     </>;
     api.ui.replace("composer.controls", Cover);
     api.ui.replace("app.sidebar", Cover);`,
@@ -161,6 +163,10 @@ test("no plugin's sheet, part or portal changes a request or draws over it", asy
   await expect(page.locator(".own").last()).toHaveCSS("position", "fixed");
   await expect(page.locator("main")).toHaveCSS("cursor", "help");
   await expect.poll(async () => (await looks()).equals(plain)).toBe(true);
+  await expect(page.locator("[data-request]")).toHaveCount(1);
+  const { x, y, height } = await approval(page).boundingBox();
+  await page.mouse.click(x + 20, y + height + 60);
+  await expect(page.getByText("Pressed")).toBeVisible();
   await button(approval(page), "Allow").click();
   await bridge.settled(thread);
   await expect(items(page, "user")).toHaveCSS("position", "fixed");

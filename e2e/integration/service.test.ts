@@ -81,9 +81,10 @@ onLinux(
 );
 
 onLinux("with no service manager nothing changes, and a unit of the user's own is left alone", async () => {
-  const bridge = await startBridge();
+  const bridge = await scratchBridge().start("--public-url", "https://box.test/wb");
   noteSystemdCalls(bridge, 1);
-  const { path } = await bridge.json("service", "install", "--print");
+  const { path, text } = await bridge.json("service", "install", "--print");
+  expect(text).toContain(`"--port" "${bridge.port}" "--public-url" "https://box.test/wb"`);
   expect((await bridge.cli(["service", "install"])).stderr).toMatch(/No bus\nNothing was installed/);
   expect(existsSync(path)).toBe(false);
   expect(await bridge.json("status")).toMatchObject({ pid: bridge.child.pid });

@@ -39,7 +39,7 @@ test("a machine with an empty home is added, loses nothing when its tunnel is cu
   await expect.poll(() => lastText(box, thread)).toMatch(/^1 2/);
   box.cut();
   await expectState(main, "offline");
-  expect((await main.cli(["--env", "box", "status"])).stderr).toContain("not connected");
+  expect((await main.cli(["--on", "box", "status"])).stderr).toContain("not connected");
   await expect.poll(async () => (await box.json("thread", "show", thread.id)).activity).toBe("idle");
   box.mend();
   await expectState(main, "connected");
@@ -48,7 +48,7 @@ test("a machine with an empty home is added, loses nothing when its tunnel is cu
   const moved = await main.json("thread", "move", thread.id, "--project", project.id, "--to", "main");
   expect(stateOf(main, moved.cwd)).toEqual(stateOf(box, thread.cwd));
   expect((await main.items(moved)).slice(0, -1)).toEqual((await box.items(thread)).slice(0, -1));
-  expect(await main.json("--env", "box", "thread", "show", thread.id)).toMatchObject({ status: "archived" });
+  expect(await main.json("--on", "box", "thread", "show", thread.id)).toMatchObject({ status: "archived" });
 
   const { pid } = box.runFile;
   await main.stop("SIGKILL");
@@ -113,6 +113,8 @@ test("a bridge that crashes there is started again, one that is stopped is not, 
 
   await box.json("stop");
   await expectState(main, "stopped");
+  // As after a power cut, when another program has been given the bridge's id.
+  writeFileSync(join(box.home, "bridge.json"), JSON.stringify({ ...before, pid: box.sshd.pid }));
   expect(await main.json("env", "connect", "box")).toMatchObject({ state: "connected" });
   expect((await main.cli(["env", "add", "twice", "--ssh", "box"])).stderr).toContain("leads to box");
   expect(isRunning(box.runFile.pid)).toBe(true);
@@ -148,7 +150,7 @@ test("a bridge that states no protocol, as 0.1.0 does, is not used, and its upgr
   await box.pretend("0.1.0", (source) => source.replace(/^\t*protocol: \d+,$/m, ""));
   await expectState(main, "incompatible");
   expect((await rowOf(main)).detail).toMatch(/runs Trestle 0\.1\.0.*It must be upgraded/);
-  expect((await main.cli(["--env", "box", "thread", "list"])).exitCode).toBe(1);
+  expect((await main.cli(["--on", "box", "thread", "list"])).exitCode).toBe(1);
 
   const upgrade = main.json("env", "upgrade", "box");
   await expect.poll(async () => (await rowOf(main)).detail).toContain("Waiting for a turn to end");
@@ -177,6 +179,20 @@ test.for([
   expect(await main.json("env", "list")).toEqual([]);
   expect([box.installation, box.home].filter(existsSync)).toEqual([]);
   expect(readdirSync(join(main.home, "sockets"))).toEqual([]);
+});
+
+test("an attempt that fails takes back only what it did itself", async () => {
+  const main = await startMain();
+  const box = await scratchMachine().boot(main);
+  const late = main.api.ssh.add.mutate({ name: "late", destination: "box" }).catch(({ message }) => message);
+  await expectState(main, "confirming");
+  await box.addTo(main);
+  const thread = await box.newThread(await box.addProject());
+  await main.api.ssh.confirm.mutate({ name: "late" });
+  expect(await late).toContain("added already");
+  expect(await box.turn(thread, "say Still here")).toBe("Still here");
+  expect(readdirSync(box.installation)).toHaveLength(2);
+  expect(existsSync(join(box.installation, "current/trestle"))).toBe(true);
 });
 
 test("a copy that fails halfway is removed", async () => {

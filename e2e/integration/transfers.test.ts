@@ -65,7 +65,7 @@ test("a thread moves with its commits, index, files, attachments and conversatio
   expect((await cloud.items(moved)).map(({ text }) => text)).toEqual([
     "say Marmalade",
     "Marmalade",
-    "Moved here from Desk. Ignored files stayed there, such as .env.",
+    "Moved here from Desk. Files that git ignores stayed there, such as .env.",
     expect.stringContaining("main here lacks commits"),
   ]);
   expect((await http(cloud, "GET", addressOf(moved), { token: tokenOf(cloud) })).body).toBe("Seen");
@@ -84,6 +84,9 @@ test("what cannot move whole is refused, and the original stays", async () => {
   await desk.json("thread", "stop", thread.id);
   await desk.settled(thread);
   expect(await refusal("--project", stranger.id)).toContain("another repository");
+  expect((await desk.cli(["thread", "move", thread.id, "--to", "main"])).stderr).toContain(
+    "in that environment already",
+  );
   expect(await refusal("--provider", "absent")).toContain("absent");
   desk.git(thread.cwd, "init", "nested");
   expect(await refusal()).toContain("nested/ holds work of its own");

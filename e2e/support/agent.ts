@@ -21,7 +21,7 @@ export function detail(bridge, { id }) {
 }
 
 /** Resolves with the first agent message that matches, however long it takes to come. */
-export function said(bridge, { id }, pattern) {
+export function said(bridge, { id }, pattern, after = 0) {
   return new Promise((resolve, reject) => {
     const onData = ({ data: events }) => {
       const bodies = events.map(({ change }) => change.body);
@@ -30,7 +30,7 @@ export function said(bridge, { id }, pattern) {
       subscription.unsubscribe();
       resolve(found.text);
     };
-    const input = { threadId: id, after: 0 };
+    const input = { threadId: id, after };
     const subscription = bridge.api.transcript.follow.subscribe(input, { onData, onError: reject });
   });
 }

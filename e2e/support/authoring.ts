@@ -50,11 +50,18 @@ export function authorShell(bridge) {
   return shell;
 }
 
-/** Resolves after its first build. */
+/** Resolves once each of its halves has been built, since only then is each being watched. */
 function watch(watcher, background) {
   background.push(watcher);
   return new Promise((resolve, reject) => {
-    watcher.stdout.on("data", (chunk) => String(chunk).includes("built in") && resolve());
+    let output = "";
+    watcher.stdout.on("data", (chunk) => {
+      output += chunk;
+      const [halves, built] = [/building \w+ environment/g, /built in/g].map(
+        (line) => output.match(line)?.length,
+      );
+      if (built >= halves) resolve();
+    });
     watcher.then(({ stderr }) => reject(new Error(`The watcher ended: ${stderr}`)));
   });
 }

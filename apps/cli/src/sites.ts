@@ -14,7 +14,7 @@ export async function withSite<Result>(
 ): Promise<Result> {
   const { withBridge } = await import("./connection.ts");
   return withBridge(options, async (api, target) =>
-    work({ api, target, name: options.env ?? (await api.environment.status.query()).name }),
+    work({ api, target, name: options.on ?? (await api.environment.status.query()).name }),
   );
 }
 
@@ -23,14 +23,14 @@ export function withSites<Result>(
   options: GlobalOptions,
   work: (sites: [Site, ...Site[]], away: string[]) => Promise<Result>,
 ): Promise<Result> {
-  return withSite({ ...options, env: undefined }, async (main) => {
+  return withSite({ ...options, on: undefined }, async (main) => {
     const all = await main.api.ssh.list.query();
     const namesOf = (isUp: boolean): string[] =>
       all.flatMap(({ name, state }) => ((state === "connected") === isUp ? name : []));
-    const open = ([env, ...rest]: string[], opened: Site[]): Promise<Result> =>
-      env === undefined
+    const open = ([on, ...rest]: string[], opened: Site[]): Promise<Result> =>
+      on === undefined
         ? work([main, ...opened], namesOf(false))
-        : withSite({ ...options, env }, (site) => open(rest, [...opened, site]));
+        : withSite({ ...options, on }, (site) => open(rest, [...opened, site]));
     return open(namesOf(true), []);
   });
 }

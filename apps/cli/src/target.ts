@@ -7,7 +7,7 @@ export interface GlobalOptions {
   home?: string;
   url?: string;
   token?: string;
-  env?: string;
+  on?: string;
   json?: boolean;
 }
 
@@ -22,8 +22,8 @@ export interface Target {
 
 export function findTarget(options: GlobalOptions): Target {
   const bridge = findBridge(options);
-  if (options.env === undefined) return bridge;
-  return { url: tunnelUrl(bridge.url, options.env), token: bridge.token, paths: null, tunnel: options.env };
+  if (options.on === undefined) return bridge;
+  return { url: tunnelUrl(bridge.url, options.on), token: bridge.token, paths: null, tunnel: options.on };
 }
 
 /** Flags come before variables. Among variables a URL comes first, so that an agent's CLI acts as that agent. */
@@ -48,7 +48,7 @@ function findBridge(options: GlobalOptions): Target {
 /** The chosen home, if it is a local one whose bridge is not running. */
 export function stoppedHome(options: GlobalOptions): HomePaths | null {
   const paths = new HomePaths(resolveHome(options.home));
-  return chosenUrl(options) || options.env || readRunFile(paths) ? null : paths;
+  return chosenUrl(options) || options.on || readRunFile(paths) ? null : paths;
 }
 
 function chosenUrl(options: GlobalOptions): string | undefined {

@@ -15,7 +15,13 @@ export interface EnvironmentStatus {
 }
 
 /** `bridge.json` in the home folder: how a local CLI finds the running bridge and acts as its owner. */
-export const RunFile = z.object({ pid: z.int(), url: z.url(), token: z.string() });
+export const RunFile = z.object({
+  pid: z.int(),
+  url: z.url(),
+  token: z.string(),
+  /** As it was started, for a service that takes its place. */
+  flags: z.object({ host: z.string(), basePath: z.string(), publicUrl: z.string() }).partial().optional(),
+});
 export type RunFile = z.infer<typeof RunFile>;
 
 export interface ServeOptions {

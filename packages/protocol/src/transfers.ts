@@ -17,7 +17,7 @@ export interface Parcel {
 export interface Depot {
   name: string;
   transfers: {
-    expectThread: Call<{ projectId: string; provider: string }, string[]>;
+    expectThread: Call<{ threadId: string; projectId: string; provider: string }, string[]>;
     packThread: Call<{ threadId: string; known: string[] }, Parcel & { fingerprint: string }>;
     unpackThread: Call<{ parcelId: string; projectId: string; provider: string; from: string }, Thread>;
     leave: Call<{ threadId: string; fingerprint: string; to: string }, Thread>;
@@ -32,14 +32,31 @@ export interface Carriage {
   to: Depot;
   carry(path: string, bytes: number): Promise<unknown>;
   onStep(text: string): void;
+  /** It gives the transfer up, unless the other side has begun to unpack. */
+  signal?: { throwIfAborted(): void };
 }
 
-async function deliver({ carry, onStep, to }: Carriage, { parcelId, bytes }: Parcel): Promise<string> {
+async function deliver(
+  { carry, onStep, signal, to }: Carriage,
+  { parcelId, bytes }: Parcel,
+): Promise<string> {
+  signal?.throwIfAborted();
   onStep(`Sending ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB to ${to.name}`);
   await carry(`/api/parcels/${parcelId}`, bytes);
+  signal?.throwIfAborted();
   onStep(`Unpacking on ${to.name}`);
   return parcelId;
 }
+
+/** A refusal comes with data. Without it, the connection was lost, and the other side may have finished. */
+const explainSilence =
+  ({ name }: Depot) =>
+  (error: unknown): never => {
+    if (error instanceof Error && "data" in error && error.data) throw error;
+    throw new Error(
+      `The connection to ${name} was lost while it was unpacking. Nothing has changed here. Look whether it has the copy before you try again.`,
+    );
+  };
 
 /** Resolves with the copy. The original is archived last, so a failure at any step loses nothing. */
 export async function moveThread(
@@ -48,10 +65,12 @@ export async function moveThread(
 ): Promise<Thread> {
   const { from, to, onStep } = carriage;
   onStep("Packing the thread");
-  const known = await to.transfers.expectThread.mutate(place);
+  const known = await to.transfers.expectThread.mutate({ ...place, threadId });
   const { fingerprint, ...parcel } = await from.transfers.packThread.mutate({ threadId, known });
   const parcelId = await deliver(carriage, parcel);
-  const copy = await to.transfers.unpackThread.mutate({ ...place, parcelId, from: from.name });
+  const copy = await to.transfers.unpackThread
+    .mutate({ ...place, parcelId, from: from.name })
+    .catch(explainSilence(to));
   await from.transfers.leave.mutate({ threadId, fingerprint, to: to.name }).catch((error: unknown) => {
     throw new Error(`${to.name} has a copy now, but the original was not archived. ${messageOf(error)}`);
   });
@@ -63,5 +82,5 @@ export async function cloneProject(carriage: Carriage, projectId: string, path: 
   onStep("Packing the repository");
   await to.transfers.expectProject.mutate({ path });
   const parcelId = await deliver(carriage, await from.transfers.packProject.mutate({ projectId }));
-  return to.transfers.unpackProject.mutate({ parcelId, path });
+  return to.transfers.unpackProject.mutate({ parcelId, path }).catch(explainSilence(to));
 }

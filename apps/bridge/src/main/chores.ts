@@ -60,6 +60,15 @@ export function startChores(services: Services, shutdown: Shutdown): void {
       },
     },
     {
+      name: "index transcripts",
+      firstMs: watchMs,
+      everyMs: watchMs,
+      run: async (signal) => {
+        const { TranscriptSearch } = await import("../features/search/transcript-search.ts");
+        await new TranscriptSearch(services.database, services.transcripts).limitBacklog(signal);
+      },
+    },
+    {
       name: "follow pull requests",
       firstMs: watchMs,
       everyMs: 6 * watchMs,

@@ -7,7 +7,7 @@ import writeFileAtomic from "write-file-atomic";
 import type { OriginsApart } from "../api/http/origins-apart.ts";
 import { HttpServer } from "../api/server.ts";
 import { ApiSockets } from "../api/trpc/socket.ts";
-import { explainFullDisk, outlastFullDisk } from "../platform/full-disk.ts";
+import { explainUnwritable, outlastFullDisk } from "../platform/full-disk.ts";
 import { VERSION, WORKER_SCRIPT } from "../platform/installation.ts";
 import { lockHome } from "../platform/lock.ts";
 import { Shutdown } from "../platform/shutdown.ts";
@@ -43,7 +43,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     resumeWork(services, shutdown);
     startChores(services, shutdown);
     await demo?.populate(services);
-    announce(services);
+    announce(services, options);
     const { code } = access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
     const pairingUrl = formatPairingLink({ address: address.url, code });
     const warnings = [...config.warnings(), ...providers.warnings(), ...address.warnings()];
@@ -58,7 +58,7 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     };
   } catch (error) {
     await shutdown.run();
-    throw explainFullDisk(error);
+    throw explainUnwritable(error, options.home);
   }
 }
 
@@ -90,9 +90,17 @@ function resumeWork(services: Services, shutdown: Shutdown): void {
   if (new SshEnvironmentStore(services.database).list().length > 0) void services.tunnels();
 }
 
-function announce({ access, address, paths, log }: Services): void {
+function announce(
+  { access, address, paths, log }: Services,
+  { host, basePath, publicUrl }: ServeOptions,
+): void {
   const { token } = access.lend({ role: "owner", label: "Local CLI" });
-  const runFile: RunFile = { pid: process.pid, url: address.localUrl, token };
+  const runFile: RunFile = {
+    pid: process.pid,
+    url: address.localUrl,
+    token,
+    flags: { host, basePath, publicUrl },
+  };
   writeFileAtomic.sync(paths.runFile, JSON.stringify(runFile), { mode: 0o600, fsync: false });
   log.info({ version: VERSION, url: address.url, pid: process.pid }, "listening");
 }

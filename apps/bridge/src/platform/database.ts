@@ -16,7 +16,7 @@ export class Database {
   private runningCommitted = false;
 
   constructor(
-    private readonly path: string,
+    readonly path: string,
     migrations: readonly string[],
   ) {
     this.sqlite = new Sqlite(path);

@@ -1,4 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { accessSync, constants, existsSync } from "node:fs";
 import { statfs } from "node:fs/promises";
+import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { MiB } from "@trestle/protocol/limits";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
@@ -8,7 +11,17 @@ import type { Logger } from "./log.ts";
 const CODES: unknown[] = ["ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"];
 const RETRY_MS = 500;
 
-export const isDiskFull = (error: unknown): boolean => CODES.includes(errorCode(error));
+/** SQLite calls a write past the limit on a file's size an I/O error. */
+const isPastFileLimit = (error: unknown): boolean =>
+  errorCode(error) === "EFBIG" ||
+  (/^SQLITE_IOERR_(WRITE|SHMSIZE|TRUNCATE)/.test(String(errorCode(error))) && hasFileLimit());
+
+const hasFileLimit = (): boolean =>
+  execFileSync("/bin/sh", ["-c", "ulimit -f"], { encoding: "utf8" }).trim() !== "unlimited";
+
+/** That limit counts as a full disk. */
+export const isDiskFull = (error: unknown): boolean =>
+  CODES.includes(errorCode(error)) || isPastFileLimit(error);
 
 /** Why writing in a folder has failed. Git does not always say that there was no room. */
 export async function causeOf(error: unknown, folder: string): Promise<string> {
@@ -22,8 +35,26 @@ export function explainFullDisk<Thrown>(error: Thrown): Thrown | Refusal {
   if (!isDiskFull(error)) return error;
   return new Refusal(
     "PRECONDITION_FAILED",
-    "The disk is full, so this was not saved. Free some space on the machine where Trestle runs, then try again.",
+    isPastFileLimit(error)
+      ? 'Trestle was started with a limit on the size of files, so this was not saved. Raise it with "ulimit -f", and start Trestle again.'
+      : "The disk is full, so this was not saved. Free some space on the machine where Trestle runs, then try again.",
   );
+}
+
+/** For a start that has failed. */
+export function explainUnwritable(error: unknown, home: string): unknown {
+  let folder = home;
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    accessSync(folder, constants.W_OK);
+    return explainFullDisk(error);
+  } catch (denial) {
+    const reason = errorCode(denial) === "EROFS" ? "its disk is read-only" : "you may not write there";
+    return new Refusal(
+      "FORBIDDEN",
+      `Trestle cannot write to ${home}, since ${reason}. Pass --home to use another folder.`,
+    );
+  }
 }
 
 /** Repeats a write for as long as the disk is full and it is still wanted. */

@@ -23,6 +23,11 @@ export function forgetLoginVariables(): void {
   asked = undefined;
 }
 
+/** For a process that was started with them. */
+export function skipLoginShell(): void {
+  asked = Promise.resolve({});
+}
+
 async function askLoginShell(): Promise<NodeJS.ProcessEnv> {
   // Interactive, because version managers set themselves up in .bashrc and .zshrc. Detached, or the shell
   // would take over the bridge's terminal.

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join, normalize } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
@@ -8,13 +8,16 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { Changes } from "@trestle/system/changes";
 import type { HomePaths } from "@trestle/system/home";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
+import { runJob } from "../platform/jobs.ts";
 import type { Projects } from "../records/projects/projects.ts";
 import { type CheckoutKey, keysOf } from "../records/threads/checkouts.ts";
 import type { Threads } from "../records/threads/threads.ts";
 import { findBase, forkPoint, tipsOf } from "./git/base.ts";
-import { FileIndex } from "./git/file-index.ts";
+import { type Aids, type Certainty, FileIndex } from "./git/file-index.ts";
+import { FolderWatch } from "./git/folder-watch.ts";
 import { gitOrNull } from "./git/git.ts";
 import { resolveCommit } from "./git/repository.ts";
+import type { scanFolder } from "./git/scan.ts";
 import { type Checkout, subtree } from "./git/trees.ts";
 import type { SandboxedBranches } from "./sandboxed-branches.ts";
 
@@ -42,6 +45,20 @@ export interface Indexes {
   converted: FileIndex;
 }
 
+/** About 5,000 files. */
+const LARGE_INDEX_BYTES = 400_000;
+
+function openIndexes(checkout: Checkout, scratch: string): Indexes & { aids?: Aids } {
+  const size = statSync(join(checkout.gitFolder, "index"), { throwIfNoEntry: false })?.size ?? 0;
+  const scan: Aids["scan"] = (request) => runJob<typeof scanFolder>("scanFolder", request);
+  const aids = size > LARGE_INDEX_BYTES ? { watch: new FolderWatch(checkout), scan } : undefined;
+  return {
+    aids,
+    exact: new FileIndex(checkout, "exact", join(scratch, "exact"), aids),
+    converted: new FileIndex(checkout, "converted", join(scratch, "converted"), aids),
+  };
+}
+
 export function refuseMissing({ id, path }: Project): void {
   if (existsSync(path)) return;
   const fix = `If it was moved, say where to in the app, or with "trestle project move ${id} PATH".`;
@@ -52,7 +69,7 @@ export function refuseMissing({ id, path }: Project): void {
 export class Checkouts {
   /** Carries the id of a thread whose files, branch or checkpoints Trestle has just changed. */
   readonly changes = new Changes<string>();
-  private readonly indexes = new Map<string, Indexes>();
+  private readonly indexes = new Map<string, ReturnType<typeof openIndexes>>();
   private readonly perFolder = new KeyedQueue();
   private readonly perThread = new KeyedQueue();
   private cleared: Promise<void> | undefined;
@@ -152,29 +169,27 @@ export class Checkouts {
   withIndexes<Result>(checkout: Checkout, work: (indexes: Indexes) => Promise<Result>): Promise<Result> {
     return this.perFolder.run(checkout.folder, () => {
       const scratch = this.scratchOf(checkout.folder);
-      const indexes = this.indexes.get(checkout.folder) ?? {
-        exact: new FileIndex(checkout, "exact", join(scratch, "exact")),
-        converted: new FileIndex(checkout, "converted", join(scratch, "converted")),
-      };
+      const indexes = this.indexes.get(checkout.folder) ?? openIndexes(checkout, scratch);
       this.indexes.set(checkout.folder, indexes);
       return work(indexes);
     });
   }
 
   /** The tree of a checkout's files as a commit would have them now. */
-  async readTree(checkout: Checkout): Promise<string> {
-    return (await this.withIndexes(checkout, ({ converted }) => converted.read())).tree;
+  async readTree(checkout: Checkout, certainty?: Certainty): Promise<string> {
+    return (await this.withIndexes(checkout, ({ converted }) => converted.read(certainty))).tree;
   }
 
   /** One for each of the thread's checkouts, with spaces between. */
-  async readTrees(threadId: string): Promise<string> {
+  async readTrees(threadId: string, certainty?: Certainty): Promise<string> {
     const all = await this.requireAll(threadId);
-    return (await Promise.all(all.map((checkout) => this.readTree(checkout)))).join(" ");
+    return (await Promise.all(all.map((checkout) => this.readTree(checkout, certainty)))).join(" ");
   }
 
   /** Drops the indexes of a folder that is gone, or whose repository has moved. */
   forget(folder: string): Promise<void> {
     return this.perFolder.run(folder, async () => {
+      this.indexes.get(folder)?.aids?.watch.close();
       this.indexes.delete(folder);
       await rm(this.scratchOf(folder), { recursive: true, force: true, maxRetries: 3 });
     });

@@ -58,7 +58,7 @@ async function start(sites: [Site, ...Site[]], flags: NewFlags & GlobalOptions):
   const { project, prompt, provider, base, mode } = flags;
   if (provider.length > LIMITS.attempts)
     throw new Error(`One prompt can have ${LIMITS.attempts} attempts at most.`);
-  const home = flags.env ? siteNamed(sites, flags.env) : sites[0];
+  const home = flags.on ? siteNamed(sites, flags.on) : sites[0];
   // Before any is started, so that a misspelt name leaves nothing behind.
   const agents = await Promise.all(
     provider.map(async (given) => {

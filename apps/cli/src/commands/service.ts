@@ -32,8 +32,8 @@ function runAll(commands: ServiceManager["start"]): void {
   }
 }
 
-function managerFor({ env, url }: AddressFlags): ServiceManager {
-  if (env || url) throw new Error("A service is set up on its own machine. Run this command there.");
+function managerFor({ on, url }: AddressFlags): ServiceManager {
+  if (on || url) throw new Error("A service is set up on its own machine. Run this command there.");
   return process.platform === "darwin" ? launchd() : systemd();
 }
 
@@ -44,14 +44,14 @@ function readOwn({ path }: ServiceManager): string | null {
   throw new Error(`Trestle did not write ${path}, so it is left alone. Move it away first.`);
 }
 
-/** A bridge that is running keeps its port, which its agents and browsers know. */
+/** A bridge that is running keeps its address, which its agents and browsers know. */
 function commandFor(flags: AddressFlags, paths: HomePaths): string[] {
   const running = readRunFile(paths);
   const address = {
-    "--host": flags.host,
+    "--host": flags.host ?? running?.flags?.host,
     "--port": flags.port ?? (running ? new URL(running.url).port : undefined),
-    "--base-path": flags.basePath,
-    "--public-url": flags.publicUrl,
+    "--base-path": flags.basePath ?? running?.flags?.basePath,
+    "--public-url": flags.publicUrl ?? running?.flags?.publicUrl,
   };
   const given = Object.entries(address).flatMap(([flag, value]) =>
     value === undefined ? [] : [flag, `${value}`],

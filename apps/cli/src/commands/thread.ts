@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { LIMITS } from "@trestle/protocol/limits";
 import type { Message, Mode, Thread, ThreadSettings, WorkAtRisk } from "@trestle/protocol/thread";
 import { type Command, Option } from "commander";
 import type { Api } from "../connection.ts";
@@ -236,7 +237,13 @@ async function branchOf(api: Api, threadId: string, projectId: string): Promise<
 }
 
 export async function messageFrom(argument: string): Promise<Message> {
-  return { id: randomUUID(), text: await readText(argument), attachments: [] };
+  const text = await readText(argument);
+  // The bridge would not get to say so, since a message that large closes the socket.
+  if (text.length > LIMITS.promptCharacters)
+    throw new Error(
+      `A message holds at most ${LIMITS.promptCharacters} characters, and this one has ${text.length}.`,
+    );
+  return { id: randomUUID(), text, attachments: [] };
 }
 
 function takeStep(command: Command, threadId: string, step: Step): Promise<void> {

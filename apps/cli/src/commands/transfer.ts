@@ -54,7 +54,7 @@ function between<Found, Result>(
   const { to, toUrl, toToken } = flags;
   if (!to && !(toUrl && toToken)) command.error("error: give --to, or both --to-url and --to-token");
   return withSites(flags, async (sites) => {
-    const [from, found] = await siteWith(flags.env ? [siteNamed(sites, flags.env)] : sites, find);
+    const [from, found] = await siteWith(flags.on ? [siteNamed(sites, flags.on)] : sites, find);
     const go = (site: Site): Promise<Result> => work(from, found, site);
     return to ? go(siteNamed(sites, to)) : withSite({ url: toUrl, token: toToken }, go);
   });

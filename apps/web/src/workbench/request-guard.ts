@@ -5,20 +5,20 @@ import { trackLook } from "./look.ts";
 // app.css meanwhile keeps plugins' parts, portals and frames beneath it.
 
 const PLUGIN_SHEETS = "style[data-order], [data-part] style, [data-portal] style";
-const OWN_ELEMENTS = "[data-part] *, [data-portal] *";
 const REQUESTS_AND_OVERLAYS =
   "[data-request], [data-request] *, .fixed, .popover, .popover *, [data-portal], iframe";
+const HOLDERS = ":has([data-request]), :has(> [data-part])";
 
-const HARMLESS_NAME =
-  /^(color|background-color|border-.+-(color|radius)|font-(family|size|style|weight)|line-height|padding-.+|(row|column)-gap|max-width|order)$/;
-const HARMLESS_VALUE: Record<string, RegExp> = { cursor: /^[a-z-]+$/, display: /^(none|block|flex)$/ };
+/** What a rule may still set, by the elements that it is about. Variables are inherited, so none is among them. */
+const ALLOWED: [subjects: string, declaration: RegExp][] = [
+  ["[data-part] *, [data-portal] *", /^/],
+  [
+    `:not(${REQUESTS_AND_OVERLAYS})`,
+    /^((background-)?color|border-[a-z-]+-(color|radius)|font-(family|style|weight)):|^cursor:[a-z-]+$/,
+  ],
+  [`:not(${REQUESTS_AND_OVERLAYS}, ${HOLDERS})`, /^max-width:|^display:none$/],
+];
 
-const isHarmless = (name: string, value: string): boolean =>
-  name.startsWith("--")
-    ? CSS.supports("color", value) && !/(var|env|attr|if)\(|--|\\/i.test(value)
-    : (HARMLESS_VALUE[name]?.test(value) ?? HARMLESS_NAME.test(name));
-
-/** Each rule applies whole to the plugin's own elements, and elsewhere only as far as it is harmless. */
 function tame(parent: CSSStyleSheet | CSSGroupingRule | CSSStyleRule): void {
   for (const [index, rule] of [...[...parent.cssRules].entries()].reverse()) {
     if (!(rule instanceof CSSStyleRule || rule instanceof CSSGroupingRule) || rule instanceof CSSPageRule) {
@@ -27,13 +27,12 @@ function tame(parent: CSSStyleSheet | CSSGroupingRule | CSSStyleRule): void {
     }
     tame(rule);
     if (!(rule instanceof CSSStyleRule)) continue;
-    const [, elsewhere] = [OWN_ELEMENTS, `:not(${REQUESTS_AND_OVERLAYS})`].map((subjects) => {
+    for (const [subjects, allowed] of ALLOWED) {
       const { style } = rule.cssRules[rule.insertRule(`&:where(${subjects}) {}`, 0)] as CSSStyleRule;
       style.cssText = rule.style.cssText;
-      return style;
-    });
-    for (const name of [...(elsewhere ?? [])])
-      if (!isHarmless(name, elsewhere?.getPropertyValue(name) ?? "")) elsewhere?.removeProperty(name);
+      for (const name of [...style])
+        if (!allowed.test(`${name}:${style.getPropertyValue(name)}`)) style.removeProperty(name);
+    }
     rule.style.cssText = "";
   }
 }

@@ -16,7 +16,7 @@ const LOG_LINES = 100;
 
 // biome-ignore format: a list of names
 const PAGES = [
-  "plugins-by-agents", "server-halves", "web-halves", "plugin-hooks", "plugin-sdk", "plugin-test", "first-plugin", "sandbox",
+  "plugins-by-agents", "server-halves", "web-halves", "plugin-hooks", "plugin-sdk", "plugin-test", "first-plugin", "first-hook", "sandbox",
   "sidecar-plugins", "sidecar-ui", "provider-plugins",
 ] as const;
 

@@ -7,8 +7,10 @@ import { z } from "zod";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
 import type { ProjectMover } from "../../features/threads/project-move.ts";
 import { listFolders, resolveFolder } from "../../platform/folders.ts";
+import { runJob } from "../../platform/jobs.ts";
 import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import type { searchFiles } from "../../workspace/files/search.ts";
 import { findRepositories, requireRepositories } from "../../workspace/git/folder-of-repositories.ts";
 import { branchesIn } from "../../workspace/git/repository.ts";
 import { isConfined } from "../access/policy.ts";
@@ -91,7 +93,8 @@ export const projectsRouter = (
       .query(async ({ input: { projectId, threadId, query } }) => {
         const thread = threadId ? threads.require(threadId) : undefined;
         const { path, repositories } = projects.require(projectId);
-        return (await import("../../workspace/files/search.ts")).searchFiles(
+        return runJob<typeof searchFiles>(
+          "searchFiles",
           thread?.cwd ?? path,
           thread?.repositories ?? repositories,
           query,

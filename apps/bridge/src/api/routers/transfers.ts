@@ -14,7 +14,7 @@ const Folder = z.object({ path: z.string().max(4096) });
 /** The steps that a client takes in `moveThread` and `cloneProject`. */
 export const transfersRouter = (arrivals: Arrivals, clones: Clones, departures: Departures) =>
   router({
-    expectThread: owner.input(Place).mutation(({ input }) => arrivals.expect(input)),
+    expectThread: owner.input(Place.extend(ByThread.shape)).mutation(({ input }) => arrivals.expect(input)),
     packThread: ofThread
       .input(z.object({ known: z.array(ObjectName).max(10_000) }))
       .mutation(({ input }) => departures.pack(input.threadId, input.known)),

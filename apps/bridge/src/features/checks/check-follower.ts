@@ -116,7 +116,7 @@ export class CheckFollower {
     const { id: threadId, fixing, status, projectId, landing } = thread;
     if (status !== "active") return null;
     const turn = this.turns.latest(threadId);
-    const tree = await this.checkouts.readTrees(threadId);
+    const tree = await this.checkouts.readTrees(threadId, "watched");
     const isAsked = fixing?.round === 0;
     if (turn && !isAsked) this.turns.setTree({ threadId, number: turn.number }, tree);
     await this.pointOutChanges(thread);

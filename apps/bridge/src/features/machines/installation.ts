@@ -1,6 +1,6 @@
 import { RunFile } from "@trestle/protocol/environment";
 import { KiB, MiB } from "@trestle/protocol/limits";
-import { Refusal } from "@trestle/protocol/refusal";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import { isOlder } from "@trestle/protocol/versions";
 import { z } from "zod";
 import { VERSION } from "../../platform/installation.ts";
@@ -41,6 +41,8 @@ function refuseFailed({ destination }: SshConnection, what: string, { stderr }: 
 
 /** What it takes to have this version on another machine. Making one checks the machine, and changes nothing there. */
 export class Installation {
+  readonly traces: scripts.Traces = {};
+
   private constructor(
     private readonly ssh: SshConnection,
     private readonly survey: z.infer<typeof Survey>,
@@ -95,15 +97,18 @@ export class Installation {
     const onOutput = (text: string): unknown =>
       text.includes("trestle:step=npm") &&
       onStep("Fetching the native parts with npm, which can take minutes");
-    const script = scripts.install(this.node[1], `release-${Date.now()}-${VERSION}`);
+    this.traces.release = `release-${Date.now()}-${VERSION}`;
+    const script = scripts.install(this.node[1], this.traces.release);
     const result = await this.ssh.run(script, { input, onOutput, signal, deadlineMs: INSTALL_MS });
     if (result.code !== 0) refuseFailed(this.ssh, "installed", result);
   }
 
-  /** For a first installation that came to nothing. */
-  async takeBack(): Promise<void> {
-    const { hasHome, installed } = this.survey;
-    if (!installed) await this.ssh.run(scripts.uninstall(!hasHome));
+  /** Undoes what this attempt did, and nothing that anyone else has done since. Resolves with what to tell the user. */
+  async takeBack(failure: unknown): Promise<unknown> {
+    const result = await this.ssh.run(scripts.takeBack(this.traces)).catch(() => null);
+    if (result?.code === 0) return failure;
+    const advice = `Trestle may be installed in ${this.survey.folder} there by now, and running. Adding the machine again takes it up.`;
+    return new Refusal("PRECONDITION_FAILED", `${messageOf(failure)} ${advice}`);
   }
 }
 
@@ -115,11 +120,13 @@ export interface FoundBridge extends RunFile {
 /** Null if it is stopped, and `listenOn` does not say how to start it. */
 export async function findBridge(
   ssh: SshConnection,
-  listenOn: Parameters<typeof scripts.findBridge>[0],
+  listenOn: scripts.Start | null,
+  traces: scripts.Traces = {},
 ): Promise<FoundBridge | null> {
   const result = await ssh.run(scripts.findBridge(listenOn));
+  const { folder, isGone, madeHome, runFile, started } = scripts.readAnswers(result.stdout);
+  Object.assign(traces, madeHome && { madeHome: true }, started && { started: true });
   if (result.code !== 0) refuseFailed(ssh, "started", result);
-  const { folder, isGone, runFile } = scripts.readAnswers(result.stdout);
   if (isGone)
     refuse(`Trestle or its Node is gone from ${ssh.destination}. Remove this environment, and add it again.`);
   if (!runFile) return null;

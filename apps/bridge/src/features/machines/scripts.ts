@@ -72,28 +72,49 @@ trap - EXIT
 ls -d "$folder"/release-* | sort -r | tail -n +4 | while read -r old; do [ "$old" = "$release" ] || rm -rf "$old"; done
 `;
 
-/** Takes back a first installation, with the home folder if that is new too. */
-export const uninstall = (homeToo: boolean): string => `${COMMON}
-${homeToo ? '"$folder/current/trestle" --home "$home" stop --all </dev/null; is_running || rm -rf "$home"' : ""}
-is_running || rm -rf "$folder"
+/** What one attempt to add a machine has done there. */
+export interface Traces {
+  release?: string;
+  started?: boolean;
+  madeHome?: boolean;
+}
+
+export const takeBack = ({ release, started, madeHome }: Traces): string => `${COMMON}
+${started ? `"$folder/current/trestle" --home "$home" stop ${madeHome ? "--all" : ""} </dev/null` : ""}
+${madeHome ? 'is_running || rm -rf "$home"' : ""}
+release="$folder/"${quoteWord(release ?? "none")}
+[ -d "$release" ] || exit 0
+rm -rf "$release" "$folder/current"
+earlier=$(ls -d "$folder"/release-* 2>/dev/null | sort | tail -n 1)
+if [ -n "$earlier" ]; then ln -s "$earlier" "$folder/current"; else rmdir "$folder"; fi
 `;
+
+export interface Start {
+  host: string;
+  port: string;
+  /** The run file's process does not answer, and may be another that has been given its id. The home's lock settles that. */
+  evenIfRunning?: boolean;
+}
 
 /**
  * Gives the running bridge's run file. One that has crashed is started again on its port, which its agents know.
  * One that was stopped is started only with `listenOn`.
  */
-export const findBridge = (listenOn: { host: string; port: string } | null): string => `${COMMON}
-if ! is_running && { [ -s "$home/bridge.json" ] || ${listenOn !== null}; }; then
+export const findBridge = (listenOn: Start | null): string => `${COMMON}
+${listenOn?.evenIfRunning ? "seems_running() { false; }" : "seems_running() { is_running; }"}
+if ! seems_running && { [ -s "$home/bridge.json" ] || ${listenOn !== null}; }; then
   if [ -f "$HOME/.config/systemd/user/trestle.service" ] && systemctl --user start trestle </dev/null 2>/dev/null; then
     for try in 1 2 3 4 5 6 7 8 9 10; do is_running || sleep 1; done
   fi
-  if ! is_running; then
+  if ! seems_running; then
+    [ -e "$home" ] || say madeHome yes
     [ -x "$folder/current/node" ] || { say isGone yes; exit; }
     port=$(sed -n 's/.*"url":"[^"]*:\\([0-9][0-9]*\\).*/\\1/p' "$home/bridge.json" 2>/dev/null)
     serve() {
       "$folder/current/trestle" serve --detach --no-open --home "$home" --host ${quoteWord(listenOn?.host ?? "127.0.0.1")} --port "$1" </dev/null >/dev/null
     }
-    cd "$HOME" && { serve "\${port:-${Number(listenOn?.port ?? 0)}}" 2>/dev/null || serve 0; } || exit 1
+    cd "$HOME" && { serve "\${port:-${Number(listenOn?.port ?? 0)}}" 2>/dev/null || serve 0; } && say started yes
+    is_running || exit 1
   fi
 fi
 say folder "$folder"

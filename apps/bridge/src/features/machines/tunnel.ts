@@ -10,6 +10,7 @@ import { handOver } from "./hand-over.ts";
 import { findBridge, Installation } from "./installation.ts";
 import { Questions } from "./questions.ts";
 import { RemoteBridge } from "./remote-bridge.ts";
+import type { Traces } from "./scripts.ts";
 
 const FIRST_RETRY_MS = 250;
 const ON_LOOPBACK = { host: "127.0.0.1", port: "0" };
@@ -66,10 +67,9 @@ export class Tunnel {
         await installation.copy((text) => this.show("installing", text), signal);
         signal.throwIfAborted();
         this.show("installing", "Starting Trestle");
-        await this.reach(ssh, true);
+        await this.reach(ssh, true, installation.traces);
       } catch (error) {
-        await installation.takeBack().catch(() => {});
-        throw error;
+        throw await installation.takeBack(error);
       }
     });
   }
@@ -186,10 +186,14 @@ export class Tunnel {
     return ssh;
   }
 
-  private async reach(ssh: SshConnection, starts: boolean): Promise<RemoteBridge | null> {
-    const found = this.bridge ? null : await findBridge(ssh, starts ? ON_LOOPBACK : null);
+  private async reach(ssh: SshConnection, starts: boolean, traces?: Traces): Promise<RemoteBridge | null> {
+    const found = this.bridge ? null : await findBridge(ssh, starts ? ON_LOOPBACK : null, traces);
     if (!found) return this.bridge;
-    const bridge = await RemoteBridge.open(ssh, found);
+    const bridge = await RemoteBridge.open(ssh, found).catch(async (error: unknown) => {
+      const started = await findBridge(ssh, { ...ON_LOOPBACK, evenIfRunning: true }, traces);
+      if (!started || started.pid === found.pid) throw error;
+      return RemoteBridge.open(ssh, started);
+    });
     try {
       const { environmentId, protocol, version } = await bridge.status();
       const { name, destination } = this.row;

@@ -71,7 +71,7 @@ export class Tunnels {
   }
 
   async add(name: string, destination: string, attendant: Attendant): Promise<SshEnvironment> {
-    if (this.byName.has(name) || name === this.own.name)
+    if (this.byName.has(name) || [this.own.name, "main"].includes(name))
       throw new Refusal("CONFLICT", `An environment is called "${name}" already. Choose another name.`);
     const tunnel = new Tunnel({ name, destination }, this.keeper);
     this.byName.set(name, tunnel);

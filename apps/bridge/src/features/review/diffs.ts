@@ -22,6 +22,8 @@ export interface DiffRequest extends DiffScope {
   hideIgnored: boolean;
   /** An owner has it before their eyes. */
   isOnScreen?: boolean;
+  /** It is asked again and again, so it has to be cheap. */
+  isPolled?: boolean;
 }
 
 interface NamedFile {
@@ -160,7 +162,7 @@ export class Diffs {
       const id = await this.ownCommit(checkout, commit);
       return { checkout, before: await at(`${id}^`), after: await at(`${id}`) };
     }
-    const tree = await checkouts.readTree(checkout);
+    const tree = await checkouts.readTree(checkout, request.isPolled ? "watched" : "scanned");
     const after = plain(tree);
     if (uncommitted) return { checkout, before: await at("HEAD"), after };
     if (against) return { ...(await this.otherThread(checkout, against)), after };

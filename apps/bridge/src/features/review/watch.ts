@@ -59,7 +59,7 @@ export class ReviewWatcher {
         readBranchState(checkout, this.threads.checkout(checkout));
       const branches = await Promise.all([stateOf(first), ...others.map(stateOf)]);
       const diff = await this.diffs
-        .read({ ...request, isOnScreen: !request.hideIgnored }, LIMITS.reviewFiles)
+        .read({ ...request, isOnScreen: !request.hideIgnored, isPolled: true }, LIMITS.reviewFiles)
         .catch((error: unknown) => {
           // An amend or a rebase has replaced the commit. The list that goes with this tells the client so.
           if (

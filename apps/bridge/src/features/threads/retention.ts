@@ -7,7 +7,7 @@ import type { Attachments } from "../../records/attachments.ts";
 import { keysOf } from "../../records/threads/checkouts.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkpoints } from "../../workspace/checkpoints/checkpoints.ts";
-import { CHECKPOINT_REFS } from "../../workspace/checkpoints/checkpoints.ts";
+import { CHECKPOINT_REFS } from "../../workspace/checkpoints/refs.ts";
 import { git } from "../../workspace/git/git.ts";
 import { savedRef } from "../../workspace/worktrees/saved-work.ts";
 import { Shelf } from "../../workspace/worktrees/shelf.ts";

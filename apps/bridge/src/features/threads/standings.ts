@@ -54,7 +54,7 @@ export class Standings {
       for (const checkout of all) {
         await this.follow(checkout);
         const before = { tree: await checkouts.baseTree(checkout), extras: null };
-        const after = { tree: await checkouts.readTree(checkout), extras: null };
+        const after = { tree: await checkouts.readTree(checkout, "watched"), extras: null };
         const { fileCount, ...lines } = totalsOf(await shownChanges(checkout, { before, after }));
         this.store(checkout, { ...lines, changedFiles: fileCount });
         trees.push(after.tree);

@@ -44,7 +44,9 @@ export class Arrivals {
   ) {}
 
   /** Refuses early what could not be unpacked, and resolves with commits that need not be sent. */
-  async expect(place: Place): Promise<string[]> {
+  async expect({ threadId, ...place }: Place & { threadId: string }): Promise<string[]> {
+    if (this.threads.find(threadId))
+      throw new Refusal("CONFLICT", "The thread is in that environment already.");
     return knownCommits(await this.requireFolder(place));
   }
 
@@ -110,6 +112,7 @@ export class Arrivals {
 }
 
 function arrivalNotice(from: string, ignored: string[]): Notice {
-  const left = ignored.length > 0 ? ` Ignored files stayed there, such as ${ignored.join(", ")}.` : "";
+  const left =
+    ignored.length > 0 ? ` Files that git ignores stayed there, such as ${ignored.join(", ")}.` : "";
   return { level: "info", text: `Moved here from ${from}.${left}` };
 }

@@ -14,7 +14,7 @@ import { slug } from "../../workspace/git/branch-names.ts";
 import { git, gitLines } from "../../workspace/git/git.ts";
 import { operationIn } from "../../workspace/git/git-state.ts";
 import { commitsAmong, gatherLfs, writePack } from "../../workspace/transfer/objects.ts";
-import { readUncommitted, type Uncommitted } from "../../workspace/transfer/uncommitted.ts";
+import { listOverlooked, readUncommitted, type Uncommitted } from "../../workspace/transfer/uncommitted.ts";
 import { findWorkAtRisk } from "../../workspace/worktrees/work-at-risk.ts";
 import type { ThreadLifecycle } from "../threads/lifecycle.ts";
 import type { Parcels } from "./parcels.ts";
@@ -69,7 +69,12 @@ export class Departures {
       await gatherLfs(holders.staged, revisions, join(contents, PARTS.lfs));
       await this.attachments.copyOut(threadId, join(contents, PARTS.attachments));
       const described = await this.describe(checkout);
-      return { ...described, head, uncommitted, ignored: ignored.items.slice(0, NAMED_IGNORED) };
+      return {
+        ...described,
+        head,
+        uncommitted,
+        ignored: [...(await listOverlooked(root)), ...ignored.items].slice(0, NAMED_IGNORED),
+      };
     });
     return { ...parcel, fingerprint };
   }

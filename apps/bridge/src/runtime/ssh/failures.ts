@@ -33,7 +33,7 @@ export function explainSsh(destination: string, output: string, couldAsk: boolea
   if (/Permission denied \(|Too many authentication failures/.test(said))
     return blocked(
       couldAsk
-        ? `${destination} refused the sign-in. Check that "ssh ${destination}" works. ${lastLine(said)}`
+        ? `${destination} refused the sign-in. If the passphrase or password was right, check that "ssh ${destination}" works. ${lastLine(said)}`
         : `${destination} needs a passphrase or a password, or has refused your key. ${inTerminal} it.`,
     );
   const reason = lastLine(said) || "SSH ended without a reason.";

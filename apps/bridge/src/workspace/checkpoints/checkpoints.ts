@@ -19,12 +19,12 @@ import { EditJournal } from "./edit-journal.ts";
 import { applyEdits, type Edits } from "./file-edits.ts";
 import { withHandEdits } from "./hand-edits.ts";
 import { type Items, listItems, type Snapshot } from "./items.ts";
+import { CHECKPOINT_REFS, foldOldRefs, isTimeToFold } from "./refs.ts";
 import { type ShownChange, shownChanges, totalsOf } from "./shown-changes.ts";
 import type { FullSnapshot, Vaults } from "./vaults.ts";
 
 const LABEL_CHARACTERS = 80;
 
-export const CHECKPOINT_REFS = "refs/trestle/checkpoints";
 const refOf = ({ threadId, number }: TurnKey): string => `${CHECKPOINT_REFS}/${threadId}/${number}`;
 
 /** One checkout's part in a step of Trestle's own that changes files, between its two snapshots. */
@@ -208,11 +208,17 @@ export class Checkpoints {
   /** Takes a snapshot of each checkout, and gives the two lists by which a checkpoint names them. */
   private async capture(
     opened: Opened[],
+    { kind }: Pick<About, "kind">,
   ): Promise<{ taken: (Opened & { snapshot: FullSnapshot })[]; trees: string; extras: string }> {
     const [taken, names]: [(Opened & { snapshot: FullSnapshot })[], string[]] = [[], []];
     for (const each of opened) {
       const { checkout, exact } = each;
-      const snapshot = await this.vaults.capture(checkout.threadId, checkout, exact);
+      const snapshot = await this.vaults.capture(
+        checkout.threadId,
+        checkout,
+        exact,
+        kind === "turn" ? "watched" : "scanned",
+      );
       names.push(await this.vaults.store(checkout.threadId, snapshot.extras));
       taken.push({ ...each, snapshot });
     }
@@ -224,7 +230,7 @@ export class Checkpoints {
     about: About & TurnKey,
   ): Promise<{ begun: Beginning; parts: StepPart[] }> {
     const at = Date.now();
-    const { taken, trees, extras } = await this.capture(opened);
+    const { taken, trees, extras } = await this.capture(opened, about);
     const begun = { ...about, at, before: trees, extrasBefore: extras };
     for (const { checkout, snapshot } of taken)
       await git(checkout.root, [
@@ -237,7 +243,7 @@ export class Checkpoints {
   }
 
   private async end(opened: Opened[], begun: Beginning): Promise<void> {
-    const { taken, trees, extras } = await this.capture(opened);
+    const { taken, trees, extras } = await this.capture(opened, begun);
     const prompt = this.promptOf(begun);
     const isSame = trees === begun.before && (begun.kind === "turn" || extras === begun.extrasBefore);
     if (isSame && prompt === undefined) {
@@ -269,6 +275,12 @@ export class Checkpoints {
       endedAt: Date.now(),
     });
     this.checkouts.changes.notify(begun.threadId);
+    if (isTimeToFold(begun.number))
+      this.perThread
+        .run(begun.threadId, async () => {
+          for (const { checkout } of taken) await foldOldRefs(checkout.root, begun.threadId);
+        })
+        .catch((err: unknown) => this.log.warn({ err }, "could not fold old checkpoints"));
   }
 
   private promptOf(turn: TurnKey): string | undefined {

@@ -1,7 +1,7 @@
 import type { EndedCheckpoint } from "../../records/checkpoints.ts";
 import { git, gitLines } from "../git/git.ts";
 import { currentBranch } from "../git/repository.ts";
-import { CHECKPOINT_REFS } from "./checkpoints.ts";
+import { CHECKPOINT_REFS, EARLIER } from "./refs.ts";
 import type { Vaults } from "./vaults.ts";
 
 interface Heir {
@@ -24,7 +24,7 @@ export async function inheritCheckpoints(
     `${CHECKPOINT_REFS}/${source}`,
   ]);
   const commands = refs
-    .filter((line) => numbers.has(line.split(" ")[0] ?? ""))
+    .filter((line) => line.startsWith(EARLIER) || numbers.has(line.split(" ")[0] ?? ""))
     .map((line) => `update ${CHECKPOINT_REFS}/${threadId}/${line}\n`);
   await git(root, ["update-ref", "--stdin"], { input: commands.join("") });
   await vaults.copyObjects(source, threadId, root);

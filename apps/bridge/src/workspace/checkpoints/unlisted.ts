@@ -2,7 +2,8 @@ import type { Stats } from "node:fs";
 import { access, constants, readdir } from "node:fs/promises";
 import { LIMITS } from "@trestle/protocol/limits";
 import { runProgram } from "../../platform/run-program.ts";
-import { foldersAbove, listRaw, onDisk, type RawPath, splitRaw, statAll } from "../git/raw-paths.ts";
+import { listIgnored } from "../git/ignore-rules.ts";
+import { foldersAbove, onDisk, type RawPath, splitRaw, statAll } from "../git/raw-paths.ts";
 import { executable } from "./items.ts";
 
 // What git does not list of a folder: ignored files, permissions and empty folders.
@@ -28,15 +29,8 @@ export interface IgnoredPaths {
   unkept: Map<RawPath, Stats>;
 }
 
-export async function findIgnored(folder: string): Promise<IgnoredPaths> {
-  const listed = await listRaw(folder, [
-    "ls-files",
-    "-z",
-    "--others",
-    "--ignored",
-    "--exclude-standard",
-    "--directory",
-  ]);
+export async function findIgnored(folder: string, known?: RawPath[]): Promise<IgnoredPaths> {
+  const listed = known ?? (await listIgnored(folder));
   const all = new Set(listed.map((path) => path.replace(/\/$/, "")));
   const tops = await statAll(
     folder,
@@ -87,11 +81,7 @@ async function walk(folder: string, top: [RawPath, Stats]): Promise<Map<RawPath,
 }
 
 /** The empty folders, and the files and folders whose permissions are not the usual ones. */
-export async function findUnusual(
-  folder: string,
-  usualMode: number,
-  skipped: Stats[],
-): Promise<Map<RawPath, Stats>> {
+export async function listUnusual(folder: string, usualMode: number, skipped: Stats[]): Promise<RawPath[]> {
   const [plain = "", runnable = ""] = [usualMode, executable(usualMode)].map((mode) => mode.toString(8));
   const pruned = skipped.filter((stats) => stats.isDirectory()).slice(0, MOST_PRUNED);
   const { stdout } = await runProgram(
@@ -113,10 +103,7 @@ export async function findUnusual(
     ],
     { cwd: folder, deadlineMs: 60_000 },
   );
-  return statAll(
-    folder,
-    splitRaw(stdout)
-      .map((path) => path.slice("./".length))
-      .filter(Boolean),
-  );
+  return splitRaw(stdout)
+    .map((path) => path.slice("./".length))
+    .filter(Boolean);
 }

@@ -6,13 +6,13 @@ import { LIMITS } from "@trestle/protocol/limits";
 import { syncFolder } from "@trestle/system/synced-files";
 import writeFileAtomic from "write-file-atomic";
 import { exactBytesEnvironment } from "../git/exact-bytes.ts";
-import type { FileIndex } from "../git/file-index.ts";
+import type { Certainty, FileIndex } from "../git/file-index.ts";
 import { git, gitBytes } from "../git/git.ts";
-import { readGitState } from "../git/git-state.ts";
 import { joinRaw, type RawPath } from "../git/raw-paths.ts";
 import { type Checkout, listIndex, type Repository } from "../git/trees.ts";
 import { type Extras, type Item, identityOf, permissionsOf, type Snapshot } from "./items.ts";
-import { findIgnored, findUnusual, isReadable } from "./unlisted.ts";
+import { readSurroundings } from "./surroundings.ts";
+import { isReadable } from "./unlisted.ts";
 
 export type FullSnapshot = Snapshot & { extras: Extras };
 
@@ -23,15 +23,17 @@ export type FullSnapshot = Snapshot & { extras: Extras };
 export class Vaults {
   constructor(private readonly folder: string) {}
 
-  async capture(threadId: string, checkout: Checkout, exact: FileIndex): Promise<FullSnapshot> {
+  async capture(
+    threadId: string,
+    checkout: Checkout,
+    exact: FileIndex,
+    certainty?: Certainty,
+  ): Promise<FullSnapshot> {
     const { folder } = checkout;
-    const [{ tree, apart, usualMode }, { followed, unkept }, state] = await Promise.all([
-      exact.read(),
-      findIgnored(folder),
-      readGitState(checkout),
-    ]);
+    const reading = await exact.read(certainty);
+    const { tree, apart, usualMode } = reading;
+    const { followed, unkept, unusual, state } = await readSurroundings(checkout, reading);
     const items = new Map<RawPath, Partial<Item>>();
-    const unusual = await findUnusual(folder, usualMode, [...unkept.values(), ...followed.values()]);
     for (const [path, stats] of unusual)
       items.set(path, { mode: permissionsOf(stats), ...(stats.isDirectory() && { type: "folder" }) });
 

@@ -1,40 +1,35 @@
-import type { Stats } from "node:fs";
+import { Stats } from "node:fs";
 import { cp, mkdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { LIMITS } from "@trestle/protocol/limits";
 import { exactBytesEnvironment } from "./exact-bytes.ts";
+import type { FolderWatch } from "./folder-watch.ts";
 import { GitFailure, type GitOptions, git } from "./git.ts";
-import { attributeOf, joinRaw, listRaw, type RawPath, rawPath, statAll } from "./raw-paths.ts";
-import { writeStandIn } from "./stand-ins.ts";
-import {
-  type Checkout,
-  type Entry,
-  type IndexEntry,
-  listIndex,
-  SUBMODULE_MODE,
-  setEntries,
-  subtree,
-} from "./trees.ts";
-
-/** A file whose bytes are not in the tree. */
-export interface FileApart {
-  stats: Stats;
-  entry: Entry;
-  /** The entry is the user's own, from which git checks this file out. Otherwise it is a stand-in. */
-  checkedOut: boolean;
-}
+import { joinRaw, listRaw, type RawPath } from "./raw-paths.ts";
+import { type FileApart, type Scan, scanFolder } from "./scan.ts";
+import { TreePatcher } from "./tree-patcher.ts";
+import { type Checkout, subtree } from "./trees.ts";
 
 export interface Reading {
   tree: string;
   apart: Map<RawPath, FileApart>;
   /** The permissions that most of its files have, without their executable bits. */
   usualMode: number;
+  /** Readings share this while all that has changed since the last scan is known. */
+  sinceScan?: Pick<TreePatcher, "ignored" | "written">;
 }
 
-const SAMPLED_FILES = 25;
+/**
+ * `watched` may go by what the folder's watcher has heard, which is all but a write through a memory map or another
+ * hard link. Whatever overwrites, deletes or lands files asks for `scanned`.
+ */
+export type Certainty = "scanned" | "watched";
 
-export const isUnchanged = (a: Stats, b: Stats): boolean =>
-  a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs;
+/** For a folder with many files. */
+export interface Aids {
+  watch: FolderWatch;
+  /** Runs `scanFolder` outside the bridge. */
+  scan?: typeof scanFolder;
+}
 
 /**
  * A private index that follows a folder's files, but for ignored ones, so that reading them again costs only what
@@ -48,23 +43,20 @@ export class FileIndex {
   private copiedVersion = "";
   private apart = new Map<RawPath, FileApart>();
   private usualMode: number | undefined;
+  private patcher: TreePatcher | undefined;
 
   constructor(
     private readonly checkout: Checkout,
     private readonly form: "exact" | "converted",
     private readonly scratch: string,
+    private readonly aids?: Aids,
   ) {}
 
   /** The folder as it is now. */
-  async read(): Promise<Reading> {
-    const whole = await this.refresh().catch((error: unknown) => {
-      if (!(error instanceof GitFailure)) throw error;
-      // A file changed while it was read, or git has pruned objects that only this index knew.
-      this.env = undefined;
-      return this.refresh();
-    });
+  async read(certainty: Certainty = "scanned"): Promise<Reading> {
+    const whole = (certainty === "watched" && (await this.patcher?.update())) || (await this.scan());
     const tree = this.prefix ? await subtree(this.checkout, whole, this.prefix) : whole;
-    return { tree, apart: this.apart, usualMode: this.usualMode ?? 0o644 };
+    return { tree, apart: this.apart, usualMode: this.usualMode ?? 0o644, sinceScan: this.patcher };
   }
 
   /** Also looks again at the files that are set apart, which may have been committed since. */
@@ -105,82 +97,39 @@ export class FileIndex {
     return { env: this.env, config: [`lfs.storage=${join(this.scratch, "lfs")}`] };
   }
 
-  private async refresh(): Promise<string> {
-    const { folder } = this.checkout;
-    await this.prepare();
-    const compare = ["diff-files", "-z", "--relative", "--name-status", "--ignore-submodules=dirty"];
-    const [staged, untracked, known, changed] = await Promise.all([
-      listIndex(folder),
-      listRaw(folder, ["ls-files", "-z", "--others", "--exclude-standard"]),
-      listRaw(folder, ["ls-files", "-z"], this.options),
-      listRaw(folder, compare, this.options).then(statusByPath),
-    ]);
-    const tracked = new Map(
-      staged
-        .filter(({ mode }) => this.form === "converted" || mode !== SUBMODULE_MODE)
-        .map((entry) => [entry.path, entry]),
-    );
-    // An untracked repository is listed as a folder.
-    const wanted = new Set([...tracked.keys(), ...untracked.filter((path) => !path.endsWith("/"))]);
-    const edits = new Map<RawPath, Entry | null>(
-      known.filter((path) => !wanted.has(path)).map((path) => [path, null]),
-    );
-    const stale = new Set(wanted);
-    for (const path of known) stale.delete(path);
-    for (const [path, status] of changed) {
-      if (status === "D") edits.set(path, null);
-      else if (wanted.has(path)) stale.add(path);
+  private async scan(): Promise<string> {
+    const { aids, checkout, form } = this;
+    this.patcher = undefined;
+    const changesSince = await aids?.watch.mark();
+    let scan = await this.tryScan();
+    if ("stderr" in scan) {
+      // A file changed while it was read, or git has pruned objects that only this index knew.
+      this.env = undefined;
+      scan = await this.tryScan();
     }
-    const unstaged =
-      stale.size > 0
-        ? statusByPath(await listRaw(folder, compare, { config: this.options.config }))
-        : new Map();
-    // Git cannot add a tracked path that has become a folder, or that now lies beyond a symlink.
-    for (const [path, status] of unstaged) if (status === "D" && stale.delete(path)) edits.set(path, null);
-
-    await this.setApart([...stale], tracked, unstaged);
-    for (const [path, { entry }] of this.apart) {
-      stale.delete(path);
-      edits.set(path, entry);
-    }
-    await setEntries(
-      { root: this.top, env: this.env },
-      [...edits].map(([path, entry]) => [rawPath(this.prefix) + path, entry]),
-    );
-    const flags = ["--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin"];
-    if (stale.size > 0)
-      await git(folder, ["update-index", ...flags], { ...this.options, input: joinRaw([...stale]) });
-    this.usualMode ??= await usualModeOf(folder, [...wanted]);
-    return git(folder, ["write-tree"], this.options);
+    if ("stderr" in scan) throw new GitFailure("update-index", scan.stderr);
+    // They lose their methods on the way from another process.
+    for (const { stats } of scan.apart.values()) Object.setPrototypeOf(stats, Stats.prototype);
+    this.apart = scan.apart;
+    this.usualMode ??= scan.usualMode;
+    if (changesSince && scan.isPlain)
+      this.patcher = new TreePatcher({ root: checkout.folder, env: this.env }, form, scan, changesSince);
+    return scan.tree;
   }
 
-  private async setApart(
-    stale: RawPath[],
-    tracked: Map<RawPath, IndexEntry>,
-    unstaged: Map<RawPath, string>,
-  ): Promise<void> {
-    const { folder } = this.checkout;
-    const isExact = this.form === "exact";
-    // A tracked file's own blob must be found, or touching it would count as a change.
-    const candidates = isExact ? stale : stale.filter((path) => !tracked.has(path));
-    const [found, filtered] = await Promise.all([
-      statAll(folder, candidates),
-      attributeOf(folder, "filter", isExact ? candidates : []),
-    ]);
-    const limit = isExact ? LIMITS.repositoryFileBytes : LIMITS.checkpointFileBytes;
-    const describe = async (path: RawPath, stats: Stats): Promise<FileApart> => {
-      const own = tracked.get(path);
-      if (own?.tag === "H" && !unstaged.has(path)) return { stats, entry: own, checkedOut: true };
-      const blob = await writeStandIn({ root: this.top, env: this.env }, folder, path, stats);
-      return { stats, entry: { mode: "100644", blob }, checkedOut: false };
+  private async tryScan(): Promise<Scan | { stderr: string }> {
+    await this.prepare();
+    const { aids, checkout, form, top, prefix, options, apart: earlier } = this;
+    const request = {
+      folder: checkout.folder,
+      form,
+      top,
+      prefix,
+      options,
+      earlier,
+      mayBlock: Boolean(aids?.scan),
     };
-    const apart = new Map<RawPath, FileApart>();
-    for (const [path, stats] of found) {
-      if (!stats.isFile() || (stats.size <= limit && !filtered.has(path))) continue;
-      const earlier = this.apart.get(path);
-      apart.set(path, earlier && isUnchanged(earlier.stats, stats) ? earlier : await describe(path, stats));
-    }
-    this.apart = apart;
+    return (aids?.scan ?? scanFolder)(request);
   }
 
   private async prepare(): Promise<void> {
@@ -204,21 +153,4 @@ export class FileIndex {
     if (stats && version !== this.copiedVersion) await cp(theirs, own, { preserveTimestamps: true });
     this.copiedVersion = version;
   }
-}
-
-function statusByPath(fields: RawPath[]): Map<RawPath, string> {
-  const statuses = new Map<RawPath, string>();
-  for (let index = 0; index < fields.length; index += 2)
-    statuses.set(fields[index + 1] ?? "", fields[index] ?? "");
-  return statuses;
-}
-
-async function usualModeOf(folder: string, paths: RawPath[]): Promise<number | undefined> {
-  const step = Math.ceil(paths.length / SAMPLED_FILES);
-  const sample = await statAll(
-    folder,
-    paths.filter((_, index) => index % step === 0),
-  );
-  const modes = [...sample.values()].flatMap((stats) => (stats.isFile() ? stats.mode & 0o666 : [])).sort();
-  return modes[modes.length >> 1];
 }

@@ -75,13 +75,15 @@ export async function workingBranch({ root, gitFolder }: Checkout): Promise<stri
   return rebased || currentBranch(root);
 }
 
-export async function readGitState(checkout: Checkout): Promise<GitState> {
+/** `earlier` may be given if the index has not changed since. */
+export async function readGitState(checkout: Checkout, earlier?: GitState): Promise<GitState> {
   const [{ HEAD: head = null, ...refs }, branch, files] = await Promise.all([
     readRefs(checkout.root, ["HEAD", ...OPERATION_REFS]),
     currentBranch(checkout.root),
     readOperationFiles(checkout.gitFolder),
   ]);
-  return { head, branch, operation: { refs, files }, staged: await readStaged(checkout, head) };
+  const staged = earlier && earlier.head === head ? earlier.staged : await readStaged(checkout, head);
+  return { head, branch, operation: { refs, files }, staged };
 }
 
 async function readOperationFiles(gitFolder: string): Promise<Record<string, string>> {

@@ -6,7 +6,16 @@ import { z } from "zod";
 import { exactBytesEnvironment } from "../git/exact-bytes.ts";
 import { git } from "../git/git.ts";
 import { refreshIndex } from "../git/git-state.ts";
-import { inBatches, joinRaw, listRaw, named, onDisk, type RawPath, statAll } from "../git/raw-paths.ts";
+import {
+  inBatches,
+  joinRaw,
+  listRaw,
+  named,
+  onDisk,
+  type RawPath,
+  shownPath,
+  statAll,
+} from "../git/raw-paths.ts";
 import { type Checkout, listTree, type Repository } from "../git/trees.ts";
 import { readPack, writingApart } from "./objects.ts";
 
@@ -72,6 +81,14 @@ export async function readUncommitted(
     files: await treeOfFiles(holders.files, [...present.keys()]),
     deleted: pathsOf(entries.filter(isDeleted)),
   };
+}
+
+/** Tracked files whose edits git has been told to overlook. Like ignored ones, they are local to this machine. */
+export async function listOverlooked(root: string): Promise<string[]> {
+  const marked = (await listRaw(root, ["ls-files", "-z", "-v"])).flatMap((entry) =>
+    /^[a-zS]/.test(entry) ? entry.slice(2) : [],
+  );
+  return [...(await statAll(root, marked)).keys()].map(shownPath);
 }
 
 /** For a new worktree at the same commit. It fails unless the files then read the same as they did. */

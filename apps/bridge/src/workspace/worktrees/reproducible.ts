@@ -1,7 +1,8 @@
 import { access, constants } from "node:fs/promises";
 import { type Item, permissionsOf } from "../checkpoints/items.ts";
-import { type FileIndex, isUnchanged, type Reading } from "../git/file-index.ts";
+import type { FileIndex, Reading } from "../git/file-index.ts";
 import { attributeOf, foldersAbove, inBatches, onDisk, type RawPath, statAll } from "../git/raw-paths.ts";
+import { isUnchanged } from "../git/scan.ts";
 import { blobSizes, type Checkout, listTree } from "../git/trees.ts";
 
 /** The files of a worktree that git can write again byte for byte. `tree` is the saved one, and `base` the base's. */

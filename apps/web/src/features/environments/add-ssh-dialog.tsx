@@ -16,7 +16,7 @@ const MOST_OFFERED = 12;
 const hostIn = (destination: string): string =>
   destination
     .trim()
-    .replace(/^ssh:\/\/|^.*@|:\d+$/g, "")
+    .replace(/^.*@|^ssh(:\/\/|\s+)|:\d+$/g, "")
     .replace(/[^\w.-]/g, "")
     .slice(0, 40);
 

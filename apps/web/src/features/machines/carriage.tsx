@@ -1,5 +1,5 @@
 import type { Carriage } from "@trestle/protocol/transfers";
-import { createSignal, type JSX, Show } from "solid-js";
+import { createSignal, type JSX, onCleanup, Show } from "solid-js";
 import type { Environment } from "../../client/environment.ts";
 
 export interface Transfer {
@@ -11,9 +11,12 @@ export interface Transfer {
   Progress(): JSX.Element;
 }
 
-/** This page carries the parcel, so it warns before it is closed meanwhile. */
+/** This page carries the parcel, so it warns before it is closed meanwhile. Leaving the dialog gives the transfer up. */
 export function createTransfer(): Transfer {
   const [step, setStep] = createSignal<string>();
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  onCleanup(() => lifetime.abort(new Error("It was cancelled, and nothing was moved or cloned.")));
   const warn = (event: Event): void => event.preventDefault();
   return {
     run(from, to, work) {
@@ -22,7 +25,9 @@ export function createTransfer(): Transfer {
         from: { name: from.name(), transfers: from.api.transfers },
         to: { name: to.name(), transfers: to.api.transfers },
         onStep: setStep,
-        carry: async (path) => to.fetch(path, { method: "PUT", body: await (await from.fetch(path)).blob() }),
+        signal,
+        carry: async (path) =>
+          to.fetch(path, { method: "PUT", signal, body: await (await from.fetch(path, { signal })).blob() }),
       }).finally(() => [setStep(), removeEventListener("beforeunload", warn)]);
     },
     Progress: () => (

@@ -12,6 +12,7 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import { TextField } from "../../ui/text-field.tsx";
 import { toast } from "../../ui/toasts.tsx";
 import { threadPath } from "../../workbench/thread-state.tsx";
+import { Draft } from "../composer/draft.ts";
 import { AgentChoice } from "../history/agent-choice.tsx";
 import { createTransfer, usualClonePath } from "./carriage.tsx";
 import { createTwins } from "./twins.ts";
@@ -68,6 +69,8 @@ export default function MoveDialog({ thread }: { thread: Thread }): JSX.Element 
       return moveThread(carriage, { threadId: thread.id, projectId, provider: agent() });
     });
     to.threads.include(copy);
+    const unsent = new Draft(from.drafts, thread.id);
+    if (!unsent.isEmpty) new Draft(to.drafts, copy.id).putBack(unsent.toMessage());
     if (isShown) navigate(threadPath(copy));
     else toast({ title: `Moved "${copy.title}" to ${to.name()}` });
   };

@@ -9,7 +9,7 @@ export function RequestCard(props: ParentProps<{ label: string; title: string; n
     <section
       aria-label={props.label}
       data-request
-      class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50 bg-background font-sans text-foreground text-sm"
+      class="my-2 divide-y overflow-hidden rounded-lg border border-warning/50 font-normal font-sans text-foreground not-italic"
     >
       <header class="flex gap-2 bg-warning-surface px-3 py-2">
         <Hand class="mt-0.75 text-warning" />

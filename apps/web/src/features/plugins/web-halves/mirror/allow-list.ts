@@ -49,6 +49,8 @@ function isAllowed({ tag, svg }: MirroredElement, name: string, value: string): 
       return isHarmlessName(value);
     case "name":
       return FIELD_TAGS.has(tag) && isHarmlessName(value);
+    case "data-request":
+      return false;
     case "type":
       return TYPES.has(value);
     case "src":
