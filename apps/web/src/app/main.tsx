@@ -24,6 +24,8 @@ const PairScreen = lazy(() => import("../features/environments/pair-screen.tsx")
 /** The lists usually come sooner. Drawing the app without them would hold up the socket, and be done twice. */
 const LISTS_WAIT_MS = 150;
 
+const openedThread = (): string | undefined => /\/threads\/([^/]+)/.exec(location.pathname)?.[1];
+
 interface SignIn {
   credential?: Credential;
   problem?: string;
@@ -77,7 +79,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
       {(credential) => {
         const environment = createEnvironment(credential);
         createEffect(() => environment.state() === "signed-out" && signOut(credential));
-        connectAll(environment, credential);
+        connectAll(environment, credential, openedThread());
         const [waited, setWaited] = createSignal(false);
         setTimeout(() => setWaited(true), LISTS_WAIT_MS);
         const { threads, projects } = environment;
@@ -100,7 +102,7 @@ function Root(props: { initial: SignIn }): JSX.Element {
 shieldComposition();
 guardGestures();
 keepFocusInPlace();
-if (location.pathname.includes("/threads/")) void ThreadPage.preload().catch(() => {});
+if (openedThread()) void ThreadPage.preload().catch(() => {});
 const root = document.getElementById("app") ?? document.body;
 Promise.all([signIn(), loadLayout(), loadRoster()]).then(
   ([initial]) => render(() => <Root initial={initial} />, root),

@@ -26,7 +26,7 @@ import { MAIN_URL } from "./base-path.ts";
 import { watchHeartbeat } from "./heartbeat.ts";
 import { refusalIn } from "./http.ts";
 import type { Credential } from "./pairing.ts";
-import { throughTunnel } from "./tunnel.ts";
+import { awaitTunnel, tunnelSocket } from "./tunnel.ts";
 import { UrgentCalls } from "./urgent-link.ts";
 
 export type Api = TRPCClient<AppRouter>;
@@ -54,8 +54,14 @@ export function wasRefused(error: unknown): boolean {
   return !(error instanceof TypeError);
 }
 
-/** `tunnel` is given for a bridge that the main one reaches through SSH. */
-export function connect({ url, token }: Credential, tunnel?: Accessor<SshState | undefined>): Connection {
+export interface Route {
+  /** Given for a bridge that the main one reaches through SSH. */
+  tunnel?: Accessor<SshState | undefined>;
+  /** No socket is opened before this. */
+  after?: Promise<void>;
+}
+
+export function connect({ url, token }: Credential, { tunnel, after }: Route): Connection {
   const [socketState, setState] = createSignal<ConnectionState>("connecting");
   const [status, setStatus] = createSignal<EnvironmentStatus>();
   const isCompatible = createMemo(() => url === MAIN_URL || status()?.protocol === PROTOCOL);
@@ -65,10 +71,14 @@ export function connect({ url, token }: Credential, tunnel?: Accessor<SshState |
     return isDown && socketState() === "connecting" ? "offline" : socketState();
   });
   const urgent = new UrgentCalls();
+  const whenOpen = tunnel && awaitTunnel(tunnel);
   const socket = createWSClient({
     experimental_encoder: urgent.encoder,
-    url: socketUrl(url),
-    ...(tunnel ? throughTunnel(url, token, tunnel) : { connectionParams: { token } }),
+    url: () =>
+      Promise.resolve(after)
+        .then(whenOpen)
+        .then(() => socketUrl(url)),
+    ...(tunnel ? { WebSocket: tunnelSocket(token) } : { connectionParams: { token } }),
     retryDelayMs: (attempt) => Math.min(200 * 2 ** attempt, LONGEST_RETRY_MS),
     onOpen: () => setState("online"),
     onClose: (cause) => {

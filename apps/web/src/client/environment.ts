@@ -5,11 +5,12 @@ import type { SshEnvironment } from "@trestle/protocol/ssh";
 import type { Thread } from "@trestle/protocol/thread";
 import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { MAIN_URL } from "./base-path.ts";
-import { type Connection, connect } from "./connection.ts";
+import { type Connection, connect, type Route } from "./connection.ts";
 import { createDrafts, type Drafts } from "./drafts.ts";
 import { createLiveList, type LiveList } from "./live-list.ts";
 import { createOutbox, type Outbox } from "./outbox.ts";
 import type { Credential } from "./pairing.ts";
+import { createRecentPages, type RecentPages } from "./recent-pages.ts";
 import { changePreferences, type Preferences, roster } from "./roster.ts";
 
 /** One bridge, as this page sees it. */
@@ -37,11 +38,16 @@ export interface Environment extends Connection {
   providers: Accessor<ProviderInfo[] | undefined>;
   drafts: Drafts;
   outbox: Outbox;
+  /** A guest has none, since what they may read can change. */
+  recentPages: RecentPages | undefined;
 }
 
-export function createEnvironment(credential: Credential, tunnel?: Environment["tunnel"]): Environment {
+export function createEnvironment(
+  credential: Credential,
+  { tunnel, after }: Pick<Route, "after"> & Partial<Pick<Environment, "tunnel">> = {},
+): Environment {
   const { environmentId: id, url, role } = credential;
-  const connection = connect(credential, tunnel && (() => tunnel()?.state));
+  const connection = connect(credential, { tunnel: tunnel && (() => tunnel()?.state), after });
   const { api, state, status } = connection;
   const isOwner = role === "owner";
 
@@ -86,9 +92,11 @@ export function createEnvironment(credential: Credential, tunnel?: Environment["
     ),
     drafts: createDrafts(id),
     outbox: createOutbox(id, connection),
+    recentPages: isOwner ? createRecentPages(id, () => state() === "signed-out") : undefined,
   };
   // A guest's lists leave out what the owner, in the same browser, may have written about.
   if (isOwner) {
+    environment.recentPages?.follow(environment.threads);
     environment.drafts.forgetOrphans("thread", environment.threads);
     environment.drafts.forgetOrphans("project", environment.projects);
     environment.drafts.forgetOrphans("plugin", environment.plugins);

@@ -36,8 +36,20 @@ const [tunnels, setTunnels] = createSignal<LiveList<SshEnvironment>>();
 /** The main bridge's SSH environments, with those that are still being added. Undefined for a guest. */
 export { tunnels };
 
+const HEAD_START_MS = 1000;
+
+/** A page that opens on one of the main environment's threads shows that before it turns to the others. */
+function headStart({ threads }: Environment, threadId: string | undefined): Promise<void> {
+  return new Promise((over) => {
+    if (!threadId) return over();
+    setTimeout(over, HEAD_START_MS);
+    createComputed(() => threads.fresh() && !threads.find(threadId) && over());
+  });
+}
+
 /** Keeps a connection to each added environment while the calling component lives. */
-export function connectAll(main: Environment, { token: mainToken }: Credential): void {
+export function connectAll(main: Environment, { token: mainToken }: Credential, openedThread?: string): void {
+  const after = headStart(main, openedThread);
   const list = main.isOwner
     ? createLiveList<SshEnvironment>(
         (onData) => main.api.ssh.watch.subscribe(undefined, { onData }),
@@ -51,9 +63,8 @@ export function connectAll(main: Environment, { token: mainToken }: Credential):
     (key) => {
       const [environmentId = "", name = ""] = key.split(" ");
       const url = tunnelUrl(main.url, name);
-      return createEnvironment({ environmentId, url, token: mainToken, role: "owner" }, () =>
-        list?.find(name),
-      );
+      const tunnel = (): SshEnvironment | undefined => list?.find(name);
+      return createEnvironment({ environmentId, url, token: mainToken, role: "owner" }, { tunnel, after });
     },
   );
   const isKnown = (id: string): boolean =>
@@ -68,7 +79,7 @@ export function connectAll(main: Environment, { token: mainToken }: Credential):
     (token) =>
       credentials()
         .filter((credential) => credential.token === token)
-        .map((credential) => createEnvironment(credential)),
+        .map((credential) => createEnvironment(credential, { after })),
   );
   const all = createMemo(() => [main, ...tunnelled(), ...added().flat()], [], {
     equals: (before, after) => before.length === after.length && before.every((one, at) => one === after[at]),

@@ -12,9 +12,12 @@ import {
   onCleanup,
   untrack,
 } from "solid-js";
-import type { Connection } from "./connection.ts";
+import type { Environment } from "./environment.ts";
+import type { RecentPage } from "./recent-pages.ts";
+import { URGENT } from "./urgent-link.ts";
 
 const FRAME_MS = 16;
+const KEEP_AFTER_MS = 500;
 const KEPT_WHILE_FOLLOWING = 2 * LIMITS.transcriptPageItems;
 
 const MOST_FOLDED = 2000;
@@ -31,6 +34,7 @@ interface WritableEntry extends Entry {
 /** A window on the end of a thread's transcript. It grows backwards on request, and follows live. */
 export interface Transcript {
   entries: Accessor<Entry[]>;
+  /** Until then, the entries are those that this browser last saw. */
   loaded: Accessor<boolean>;
   problem: Accessor<string | undefined>;
   hasOlder: Accessor<boolean>;
@@ -86,7 +90,7 @@ function nest(entries: Entry[]): Map<number, Entry[]> {
   return nested;
 }
 
-export function createTranscript({ api, state }: Connection, threadId: string): Transcript {
+export function createTranscript({ api, recentPages, state }: Environment, threadId: string): Transcript {
   const [entries, setEntries] = createSignal<WritableEntry[]>([]);
   const [loaded, setLoaded] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
@@ -107,8 +111,39 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   let timer: ReturnType<typeof setTimeout> | undefined;
   let loading = false;
 
+  let keepTimer: ReturnType<typeof setTimeout> | undefined;
+  const keep = (): void => {
+    clearTimeout(keepTimer);
+    keepTimer = undefined;
+    if (loaded() && !hasNewer())
+      recentPages?.keep(threadId, {
+        items: entries().map(({ item }) => item()),
+        turns: turns(),
+        hasOlder: hasOlder(),
+      });
+  };
+  const keepAtRest = (): void => {
+    clearTimeout(keepTimer);
+    keepTimer = setTimeout(keep, KEEP_AFTER_MS);
+  };
+
+  /** What is on the page already stays there. */
+  const showLatest = (page: RecentPage): void => {
+    const known = new Map(entries().map((entry) => [entry.id, entry]));
+    const entryFor = (item: TranscriptItem): WritableEntry => {
+      const entry = known.get(item.id);
+      return entry?.item().seq === item.seq ? entry : createEntry(item);
+    };
+    const latest = page.items.map(entryFor);
+    if (latest.length !== known.size || latest.some((entry) => known.get(entry.id) !== entry))
+      setEntries(latest);
+    if (JSON.stringify(page.turns) !== JSON.stringify(turns())) setTurns(page.turns);
+    setHasOlder(page.hasOlder);
+  };
+
   const applyWaiting = (): void => {
     timer = undefined;
+    if (!closed.signal.aborted) keepAtRest();
     // Events wait for a page on its way, since they may change items in it.
     if (loading || waiting.length === 0) return;
     const byId = new Map(entries().map((entry) => [entry.id, entry]));
@@ -169,13 +204,16 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
   const load = (): Promise<void> =>
     fetchPages(async () => {
       if (loaded() && !hasOlder()) return;
-      const page = await api.transcript.page.query({ threadId, before: entries()[0]?.id });
+      const page = await api.transcript.page.query(
+        { threadId, before: loaded() ? entries()[0]?.id : undefined },
+        URGENT,
+      );
       if (!loaded() && !closed.signal.aborted) follow(page.seq);
       batch(() => {
+        if (!loaded()) return void [showLatest(page), setLoaded(true)];
         setEntries([...page.items.map(createEntry), ...entries()]);
         addTurns(page.turns);
         setHasOlder(page.hasOlder);
-        setLoaded(true);
       });
     });
 
@@ -220,9 +258,16 @@ export function createTranscript({ api, state }: Connection, threadId: string): 
     setSought(item);
   };
 
+  const recent = recentPages?.find(threadId);
+  const showRecent = (page: RecentPage | undefined): void =>
+    page && (loaded() ? undefined : batch(() => showLatest(page)));
+  if (recent instanceof Promise) void recent.then(showRecent);
+  else showRecent(recent);
+
   createEffect(on(following, (atEnd) => atEnd && hasNewer() && moveTo()));
   createEffect(on(state, (current) => current !== "offline" && !loaded() && load()));
   onCleanup(() => {
+    if (keepTimer) keep();
     closed.abort();
     clearTimeout(timer);
   });

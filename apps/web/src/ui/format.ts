@@ -22,9 +22,18 @@ export function age(time: number): string {
   return unit ? `${Math.floor(elapsed / unit[1])}${unit[0]}` : "now";
 }
 
-export function dateTime(time: number): string {
-  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+/** `toLocaleString` with options builds a format at every call, which a long timeline feels. */
+function timeFormat(options: Intl.DateTimeFormatOptions): (time: number) => string {
+  let format: Intl.DateTimeFormat | undefined;
+  return (time) => {
+    format ??= new Intl.DateTimeFormat(undefined, options);
+    // An agent names some of these times, and Intl throws on one that is no date.
+    return Number.isNaN(new Date(time).getTime()) ? "" : format.format(time);
+  };
 }
+
+export const dateTime: (time: number) => string = timeFormat({ dateStyle: "medium", timeStyle: "short" });
+const clockTime = timeFormat({ timeStyle: "short" });
 
 export function fileSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
@@ -49,10 +58,7 @@ export function duration(milliseconds: number): string {
 
 /** With the day too, unless that is today. */
 export function timeOfDay(time: number): string {
-  const date = new Date(time);
-  return date.toDateString() === new Date(now()).toDateString()
-    ? date.toLocaleTimeString(undefined, { timeStyle: "short" })
-    : dateTime(time);
+  return new Date(time).toDateString() === new Date(now()).toDateString() ? clockTime(time) : dateTime(time);
 }
 
 export function money(amount: number, currency: string): string {

@@ -8,7 +8,7 @@ import { openDialog } from "../../workbench/dialog-host.tsx";
 export const openPairing = (props: { link?: string; address?: string }): void =>
   openDialog(() => import("./add-environment-dialog.tsx"), props, environments()[0]);
 
-export const openSshStep = (name: string, step: "connect" | "upgrade"): void =>
+const openSshStep = (name: string, step: "connect" | "upgrade"): void =>
   openDialog(() => import("./ssh-step-dialog.tsx"), { name, step }, environments()[0]);
 
 /** What is wrong with an added environment's connection, and the button that mends it. */

@@ -82,13 +82,19 @@ export function Timeline(): JSX.Element {
 
   // A long turn folds to a few lines, which must not leave the page empty or cut its question off.
   createEffect(
-    on([transcript.entries, transcript.turns], ([entries, turns]) => {
+    on([transcript.entries, transcript.turns, transcript.loaded], ([entries, turns]) => {
       const first = entries[0]?.id ?? 0;
       const cut = turns.findLast(({ firstItem }) => firstItem <= first);
       const isCutNearEnd =
         cut?.endedAt && cut.firstItem < first && scroller.scrollHeight < 2 * scroller.clientHeight;
       const isShort = isCutNearEnd || scroller.scrollHeight <= scroller.clientHeight;
-      if (isShort && transcript.hasOlder() && !transcript.problem() && entries.length < MOST_FETCHED_UNASKED)
+      if (
+        isShort &&
+        transcript.loaded() &&
+        transcript.hasOlder() &&
+        !transcript.problem() &&
+        entries.length < MOST_FETCHED_UNASKED
+      )
         setTimeout(transcript.load);
     }),
   );
@@ -157,7 +163,7 @@ export function Timeline(): JSX.Element {
           class="mx-auto flex min-h-full w-full max-w-3xl flex-col px-4 py-4 max-md:justify-end md:px-7"
         >
           <Switch>
-            <Match when={transcript.loaded()}>
+            <Match when={transcript.loaded() || transcript.entries().length > 0}>
               <Show when={transcript.hasOlder()}>
                 <Button variant="ghost-muted" size="sm" class="mb-2 self-center" onClick={loadOlder}>
                   Show earlier messages
