@@ -125,6 +125,8 @@ test("a message of many chunks", async ({ page, bridge }) => {
   const watch = (chunks) => async (round) => {
     const thread = await bridge.newThread(project, "say Ready", { title: `Of ${chunks}, ${round}.` });
     await page.getByRole("link", { name: thread.title }).first().click();
+    // No row is added while the pointer rests on the list.
+    await page.mouse.move(700, 400);
     await expect(region(page, "timeline")).toContainText("Ready");
     await bridge.settled(thread);
     const before = await worked();

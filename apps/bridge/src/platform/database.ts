@@ -129,7 +129,8 @@ export class Database {
     }
     // On macOS, only `fullfsync` gets past the drive's own cache.
     this.sqlite.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
-    this.sqlite.exec("PRAGMA foreign_keys = ON");
+    // The system caches the file too.
+    this.sqlite.exec("PRAGMA foreign_keys = ON; PRAGMA cache_size = -2000");
     if (version === migrations.length) return;
     this.transaction(() => {
       for (const migration of migrations.slice(version)) this.sqlite.exec(migration);

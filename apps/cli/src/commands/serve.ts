@@ -5,7 +5,7 @@ import { HomePaths, resolveHome } from "@trestle/system/home";
 import { type Command, InvalidArgumentError } from "commander";
 import { describeBusy } from "../busy-agents.ts";
 import { canAsk } from "../invocation.ts";
-import { loadCachedBridge } from "../load-bridge.ts";
+import { keepHeapSmall, loadCachedBridge } from "../load-bridge.ts";
 import { succeedInForeground } from "../succession.ts";
 import type { GlobalOptions } from "../target.ts";
 
@@ -79,7 +79,7 @@ async function startBridge(flags: ServeFlags, output: Output): Promise<Ready> {
   const loaded = loadCachedBridge(new HomePaths(home).cache);
   const linkLifetimeMs = output === "log" ? LOGGED_LINK_MINUTES * 60_000 : undefined;
   const bridge = await loaded.serve({ home, host, port, basePath, publicUrl, plugins, demo, linkLifetimeMs });
-  if (!demo) loaded.saveCache();
+  if (!demo) void loaded.saveCache().then(keepHeapSmall);
   process.on("SIGTERM", () => void (flags.keepAgents ? bridge.stop("restart", null) : bridge.stop()));
   process.on("SIGHUP", () => void bridge.stop());
   stopOnInterrupt(bridge);

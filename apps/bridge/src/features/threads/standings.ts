@@ -52,9 +52,14 @@ export class Standings {
     return this.look(threadId, async (all) => {
       const trees: string[] = [];
       for (const checkout of all) {
-        await this.follow(checkout);
-        const before = { tree: await checkouts.baseTree(checkout), extras: null };
-        const after = { tree: await checkouts.readTree(checkout, "watched"), extras: null };
+        const [base, tree] = await Promise.all([
+          this.follow(checkout).then(() => checkouts.baseTree(checkout)),
+          checkouts.readTree(checkout, "watched"),
+        ]);
+        const [before, after] = [
+          { tree: base, extras: null },
+          { tree, extras: null },
+        ];
         const { fileCount, ...lines } = totalsOf(await shownChanges(checkout, { before, after }));
         this.store(checkout, { ...lines, changedFiles: fileCount });
         trees.push(after.tree);
