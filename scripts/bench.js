@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { ensureChromium } from "./chromium.js";
-import { build, install } from "./prepare.js";
+import { build, install, installAgent } from "./prepare.js";
 import { attempt, fail, ROOT, TOOL_ENV } from "./run.js";
 import { ensureSandboxTools } from "./sandbox-tools.js";
 import { ensureSshTools } from "./sshd.js";
@@ -27,6 +27,7 @@ async function findTtyd() {
 
 if (process.platform !== "linux") fail("The benchmarks read memory from /proc, so they need Linux.");
 await install();
+await installAgent("gemini");
 await ensureChromium();
 await ensureSandboxTools();
 await ensureSshTools();

@@ -21,6 +21,18 @@ async function withProgress(activity, work) {
 }
 
 /**
+ * Where SQLite's binary cannot be downloaded, compiling it is most of a first run, and keeps only one core busy.
+ * @param {string[]} command
+ * @returns {Promise<void>}
+ */
+async function installWhileBuilding(command) {
+  await run([...command, "--ignore-scripts"]);
+  // The last -O wins over SQLite's own -O3, which takes twice as long to compile.
+  const env = { ...TOOL_ENV, JOBS: "max", CFLAGS: `-O1 ${TOOL_ENV.CFLAGS ?? ""}` };
+  await Promise.all([run(["npm", "rebuild", "better-sqlite3"], { env }), build()]);
+}
+
+/**
  * Installs a folder's packages, unless its lock file and Node's binary interface are as they were last time.
  * @param {string} [folder]
  * @param {string} [announcement]
@@ -48,7 +60,8 @@ export async function install(
   // An agent's lock file may lack its builds for other systems, which "npm ci" refuses.
   const verb = update || folder !== ROOT ? ["install", "--no-save"] : ["ci"];
   const command = ["npm", ...verb, "--include=dev", "--no-audit", "--no-fund"];
-  await withProgress("installing", run(command, { cwd: folder }));
+  const isFirst = !update && folder === ROOT;
+  await withProgress("installing", isFirst ? installWhileBuilding(command) : run(command, { cwd: folder }));
   writeFileSync(stamp, wanted);
 }
 

@@ -1,4 +1,4 @@
-import { expectAccessible } from "../support/axe.ts";
+import { expectAccessible, expectAccessibleAtBothSizes } from "../support/axe.ts";
 import { FAILING, GH_FOLDER, pull, signIn } from "../support/github.ts";
 import { approval, button, items, unfold } from "../support/page.ts";
 import { composer, expect, pair, region, send, test } from "../support/playwright.ts";
@@ -139,6 +139,30 @@ test("tasks, pull requests and usage", async ({ page, scratch }) => {
   await page.getByRole("link", { name: "Usage" }).click();
   await expect(page.getByText("Test agent").first()).toBeVisible();
   await expectAccessible(page, "Usage");
+});
+
+test("what a guest sees", async ({ page, bridge }) => {
+  const project = await bridge.addProject("app", { "limit.js": SOURCE });
+  const { key } = await bridge.api.tasks.create.mutate({ projectId: project.id, title: "First" });
+  const thread = await bridge.settled(await bridge.newThread(project, "rich"));
+  await bridge.turn(thread, "shell echo two >> limit.js");
+  await bridge.api.threads.configure.mutate({ threadId: thread.id, mode: "approval-required" });
+  await bridge.send(thread, "run ls");
+  await pair(page, bridge, `/threads/${thread.id}`, { role: "guest" });
+  await expect(approval(page)).toBeVisible();
+  await page.getByRole("tab", { name: "Changes" }).click();
+  await expect(region(page, "right-panel")).toContainText("two");
+  await expectAccessibleAtBothSizes(page, "A guest's thread");
+  await page.getByRole("tab", { name: "Files" }).click();
+  await button(region(page, "right-panel"), "limit.js").click();
+  await expect(page.getByText("// The most.")).toBeVisible();
+  await expectAccessible(page, "A guest's Files");
+  await page.goto(`${bridge.url}/tasks/${key}`);
+  await expect(page.getByText("First").first()).toBeVisible();
+  await expectAccessible(page, "A guest's board");
+  await page.getByRole("link", { name: "Settings" }).click();
+  await expect(region(page, "settings-nav")).toBeVisible();
+  await expectAccessible(page, "A guest's Settings");
 });
 
 test("every section of Settings", async ({ page, bridge }) => {
