@@ -90,6 +90,18 @@ test("the project form that a dialog opens has the keyboard, and Esc closes it a
   await expect(page.locator('iframe[title="Own"]')).toBeFocused();
 });
 
+test("a plugin's command reaches a palette that is already open, below the rows that are there", async ({
+  page,
+  bridge,
+}) => {
+  await openThread(page, bridge, undefined, { title: "Late: Own work" });
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox").fill("late: Own");
+  await expect(page.getByRole("option")).toHaveText([/Late: Own work/]);
+  await runSidecar(bridge, "late", withUi("dialog", ""));
+  await expect(page.getByRole("option")).toHaveText([/Late: Own work/, "late: Own"]);
+});
+
 test("a toast's action that throws is shown, and rows registered twice are all kept", async ({
   page,
   bridge,

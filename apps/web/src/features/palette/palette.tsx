@@ -3,7 +3,7 @@ import fuzzysort from "fuzzysort";
 import ChevronRight from "lucide-solid/icons/chevron-right";
 import MessageSquare from "lucide-solid/icons/message-square";
 import Search from "lucide-solid/icons/search";
-import { createMemo, createSignal, type JSX } from "solid-js";
+import { createMemo, createSignal, type JSX, on } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { environmentOfThread, environments, marked } from "../../client/environments.ts";
 import { Modal } from "../../ui/dialog.tsx";
@@ -23,6 +23,17 @@ const NAMES_ABOVE_MESSAGES = 6;
 interface Entry extends Command {
   hint?: string;
   excerpt?: string[];
+}
+
+function matching(query: string, entries: Entry[]): Entry[] {
+  const matches = fuzzysort.go(query, entries, {
+    keys: ["title", "keywords"],
+    limit: MOST_RESULTS,
+    threshold: 0.2,
+    // A match in the title beats an equal one in the keywords.
+    scoreFn: (match) => Math.max(match[0]?.score ?? 0, match.score * 0.7),
+  });
+  return matches.map((match) => match.obj);
 }
 
 export default function Palette(): JSX.Element {
@@ -46,29 +57,31 @@ export default function Palette(): JSX.Element {
         run: () => navigate(threadPath(thread)),
       };
     });
-  const commandEntries = commands()
-    .filter((command) => command.id !== "palette.open")
-    .map((command): Entry => ({ ...command, hint: isTouch() ? undefined : shortcutFor(command.id) }));
+  const commandEntries = createMemo(() =>
+    commands()
+      .filter((command) => command.id !== "palette.open")
+      .map((command): Entry => ({ ...command, hint: isTouch() ? undefined : shortcutFor(command.id) })),
+  );
+  const knownCommands = createMemo(on(query, () => commandEntries()));
+  // One that arrives meanwhile, as from a plugin that is still starting, goes last until the next key.
+  const lateCommands = (): Entry[] =>
+    commandEntries().filter(({ id }) => knownCommands().every((known) => known.id !== id));
   const taskEntries = createTaskEntries();
 
   const messageEntries = createMessageEntries(query);
 
-  const byName = createMemo((): Entry[] => {
-    if (query().trim() === "") return [...threadEntries.slice(0, RECENT_THREADS), ...commandEntries];
-    const matches = fuzzysort.go(query(), [...commandEntries, ...threadEntries, ...taskEntries()], {
-      keys: ["title", "keywords"],
-      limit: MOST_RESULTS,
-      threshold: 0.2,
-      // A match in the title beats an equal one in the keywords.
-      scoreFn: (match) => Math.max(match[0]?.score ?? 0, match.score * 0.7),
-    });
-    return matches.map((match) => match.obj);
-  });
-  const results = createMemo((): Entry[] => {
-    const messages = messageEntries();
+  const byName = createMemo((): Entry[] =>
+    query().trim() === ""
+      ? [...threadEntries.slice(0, RECENT_THREADS), ...knownCommands()]
+      : matching(query(), [...knownCommands(), ...threadEntries, ...taskEntries()]),
+  );
+  const results = createMemo((): Entry[] => [
+    ...byName().slice(0, NAMES_ABOVE_MESSAGES),
     // Loose matches of names must not push the messages out of sight.
-    return [...byName().slice(0, NAMES_ABOVE_MESSAGES), ...messages, ...byName().slice(NAMES_ABOVE_MESSAGES)];
-  });
+    ...messageEntries(),
+    ...byName().slice(NAMES_ABOVE_MESSAGES),
+    ...(query().trim() === "" ? lateCommands() : matching(query(), lateCommands())),
+  ]);
   const cursor = createListCursor(results, query, (entry) => {
     closeDialog();
     runCommand(entry);
