@@ -27,7 +27,7 @@ async function withProgress(activity, work) {
  */
 async function installWhileBuilding(command) {
   await run([...command, "--ignore-scripts"]);
-  // The last -O wins over SQLite's own -O3, which takes twice as long to compile.
+  // The last -O wins over SQLite's own -O3, which takes far longer to compile.
   const env = { ...TOOL_ENV, JOBS: "max", CFLAGS: `-O1 ${TOOL_ENV.CFLAGS ?? ""}` };
   await Promise.all([run(["npm", "rebuild", "better-sqlite3"], { env }), build()]);
 }
@@ -40,7 +40,7 @@ async function installWhileBuilding(command) {
  */
 export async function install(
   folder = ROOT,
-  announcement = "Installing packages. If SQLite has to be compiled, this takes a few minutes, once.",
+  announcement = "Installing packages. If SQLite has to be compiled, this takes a minute or two, once.",
 ) {
   const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
   if (major < 20 || (major === 20 && minor < 19))
