@@ -1,7 +1,6 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { CLI, readyLink } from "../support/bridge.ts";
+import { openDemo } from "../support/demo.ts";
 import { button, chooseFromMenu } from "../support/page.ts";
 import { expect, test } from "../support/playwright.ts";
 
@@ -10,13 +9,7 @@ test("the demo shows the queue, attempts and a second opinion, and leaves nothin
   scratch,
 }) => {
   test.slow();
-  scratch.child = spawn(process.execPath, [CLI, "serve", "--demo", "--no-open"], { env: scratch.env });
-  await page.goto(await readyLink(scratch.child));
-  await page.getByRole("link", { name: "Landing queue" }).click({ timeout: 60_000 });
-  await expect(page.getByRole("list", { name: "Queue", exact: true })).toContainText(
-    /Add miles.*Landed.*Add feet.*Needs you.*run the check.*Landed/,
-    { timeout: 60_000 },
-  );
+  await openDemo(page, scratch);
   await page
     .getByRole("main")
     .getByRole("link", { name: /^Round/ })

@@ -1,7 +1,6 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { CLI, readyLink } from "../support/bridge.ts";
+import { openDemo } from "../support/demo.ts";
 import { approval, button, items } from "../support/page.ts";
 import { composer, expect, region, test } from "../support/playwright.ts";
 
@@ -18,14 +17,7 @@ test("takes the manual's pictures from the demo", async ({ browser, page, scratc
   const panel = region(page, "right-panel");
   const diff = panel.getByRole("region", { name: "src/split.js", exact: true });
 
-  scratch.child = spawn(process.execPath, [CLI, "serve", "--demo", "--no-open"], { env: scratch.env });
-  await page.goto(await readyLink(scratch.child));
-  // The demo's agents have come to rest once the queue has.
-  await page.getByRole("link", { name: "Landing queue" }).click({ timeout: 60_000 });
-  await expect(page.getByRole("list", { name: "Queue", exact: true })).toContainText(
-    /Add miles.*Landed.*Add feet.*Needs you.*run the check.*Landed/,
-    { timeout: 60_000 },
-  );
+  await openDemo(page, scratch);
 
   await test.step("home", async () => {
     await follow("Trestle");

@@ -210,7 +210,11 @@ export function createTranscript({ api, recentPages, state }: Environment, threa
       );
       if (!loaded() && !closed.signal.aborted) follow(page.seq);
       batch(() => {
-        if (!loaded()) return void [showLatest(page), setLoaded(true)];
+        if (!loaded()) {
+          showLatest(page);
+          setLoaded(true);
+          return;
+        }
         setEntries([...page.items.map(createEntry), ...entries()]);
         addTurns(page.turns);
         setHasOlder(page.hasOlder);
@@ -259,8 +263,9 @@ export function createTranscript({ api, recentPages, state }: Environment, threa
   };
 
   const recent = recentPages?.find(threadId);
-  const showRecent = (page: RecentPage | undefined): void =>
-    page && (loaded() ? undefined : batch(() => showLatest(page)));
+  const showRecent = (page: RecentPage | undefined): void => {
+    if (page && !loaded()) batch(() => showLatest(page));
+  };
   if (recent instanceof Promise) void recent.then(showRecent);
   else showRecent(recent);
 

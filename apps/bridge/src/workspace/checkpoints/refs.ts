@@ -1,4 +1,4 @@
-import { git, gitLines, gitOrNull } from "../git/git.ts";
+import { asInput, git, gitLines, gitOrNull } from "../git/git.ts";
 
 export const CHECKPOINT_REFS = "refs/trestle/checkpoints";
 /** The name of a thread's ref to all its older checkpoints. It is a tree, which "git log --all" passes over. */
@@ -8,8 +8,6 @@ const KEPT_REFS = 25;
 
 export const isTimeToFold = (number: number): boolean =>
   number % KEPT_REFS === 0 && Math.abs(number) > KEPT_REFS;
-
-const asInput = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 /** Leaves a thread refs only for its latest checkpoints, and packs the others, so that it never clutters the repository. */
 export async function foldOldRefs(root: string, threadId: string): Promise<void> {

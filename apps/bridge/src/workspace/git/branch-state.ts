@@ -15,17 +15,20 @@ export interface BranchRecord {
   landed: boolean;
 }
 
+/** Lists each changed or new file as two letters, a space and its path. */
+export const STATUS = [
+  "status",
+  "--porcelain=v1",
+  "-z",
+  "--no-renames",
+  "--untracked-files=all",
+  "--ignore-submodules=dirty",
+];
+
 const UNMERGED = /^(U.|.U|AA|DD)/;
 
 export function readStatus({ folder }: Checkout): Promise<string[]> {
-  const flags = [
-    "--porcelain=v1",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--ignore-submodules=dirty",
-  ];
-  return gitList(folder, ["status", ...flags, "--", "."]);
+  return gitList(folder, [...STATUS, "--", "."]);
 }
 
 export const conflictsIn = (status: string[], { prefix }: Checkout): string[] =>

@@ -12,6 +12,8 @@ export interface GitOptions extends Pick<RunOptions, "input" | "onStdout" | "sig
 // Long enough for a first reading of the largest tree. A filter or a mounted disk that hangs never answers.
 const DEADLINE_MS = 10 * 60_000;
 
+export const asInput = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
+
 export const asFlags = (config: string[]): string[] => config.flatMap((setting) => ["-c", setting]);
 
 // Nothing that a repository or the user's configuration names may run, or change what we parse.

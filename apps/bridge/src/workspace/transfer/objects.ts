@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { cp, mkdir, readdir, rename, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { git, gitLines } from "../git/git.ts";
+import { asInput, git, gitLines } from "../git/git.ts";
 import { commonFolder } from "../git/repository.ts";
 import type { Repository } from "../git/trees.ts";
 
@@ -10,8 +10,6 @@ const LFS_NAME = /^[\da-f]{64}$/;
 
 const lfsPath = (gitFolder: string, name: string): string =>
   join(gitFolder, "lfs", "objects", name.slice(0, 2), name.slice(2, 4), name);
-
-const asInput = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 /** Lets git read the repository's objects, and has it write new ones to `scratch`. */
 export async function writingApart(root: string, scratch: string): Promise<Repository> {

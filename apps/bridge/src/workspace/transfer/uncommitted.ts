@@ -3,6 +3,7 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@trestle/protocol/refusal";
 import { z } from "zod";
+import { STATUS } from "../git/branch-state.ts";
 import { exactBytesEnvironment } from "../git/exact-bytes.ts";
 import { git } from "../git/git.ts";
 import { refreshIndex } from "../git/git-state.ts";
@@ -54,14 +55,7 @@ export async function readUncommitted(
   { root, gitFolder }: Checkout,
   scratch: string,
 ): Promise<UncommittedReading> {
-  const flags = [
-    "--porcelain=v1",
-    "-z",
-    "--no-renames",
-    "--untracked-files=all",
-    "--ignore-submodules=dirty",
-  ];
-  const entries = await listRaw(root, ["status", ...flags]);
+  const entries = await listRaw(root, STATUS);
   const pathsOf = (some: string[]): RawPath[] => some.map((entry) => entry.slice(3));
   const isDeleted = (entry: string): boolean => entry.slice(0, 2).includes("D");
   const present = await statAll(root, pathsOf(entries.filter((entry) => !isDeleted(entry))));
