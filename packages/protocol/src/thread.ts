@@ -160,6 +160,16 @@ export const NewThread = ThreadSettings.extend({
 });
 export type NewThread = z.infer<typeof NewThread>;
 
+/** What is known of a thread while its first message is typed. */
+export const PlannedThread = NewThread.pick({
+  id: true,
+  projectId: true,
+  provider: true,
+  baseBranch: true,
+  mode: true,
+});
+export type PlannedThread = z.infer<typeof PlannedThread>;
+
 export interface ContextUsage {
   usedTokens: number;
   sizeTokens: number;

@@ -16,6 +16,8 @@ export interface Driver {
   readonly ownTurnLabel: string;
   /** Rejects with an `AgentFailure` if the agent cannot run. */
   start(launch: Launch): Promise<Agent>;
+  /** Starts the agent's program before its thread exists, and tells it nothing. */
+  warmUp?(launch: Prelaunch): Promise<WarmAgent>;
   /** Throws for a prompt that this thread's agent could not take, before it is stored. */
   admit?(threadId: string, prompt: Prompt): void;
   /** Tells an agent that keeps something for each thread that this one has ended. */
@@ -24,6 +26,15 @@ export interface Driver {
   survivors?(): Promise<Survivor[]>;
   /** What its agent can do apart from any thread. */
   errands?(): Promise<Errands>;
+}
+
+export interface Prelaunch extends Pick<Launch, "env"> {
+  thread: Pick<Thread, "id" | "provider" | "cwd">;
+}
+
+/** Exactly one of these is called. `start` uses the program only if it is what would be started now. */
+export interface WarmAgent extends Pick<Driver, "start"> {
+  discard(): Promise<void>;
 }
 
 export interface ErrandLimits {

@@ -16,6 +16,7 @@ import { Providers } from "../agents/providers/providers.ts";
 import { AgentLauncher } from "../agents/turns/agent-launcher.ts";
 import { Conversations } from "../agents/turns/conversations.ts";
 import { TurnJournal } from "../agents/turns/journal.ts";
+import { SpareAgents } from "../agents/turns/spare-agents.ts";
 import { TranscriptViews } from "../api/access/transcript-view.ts";
 import { receiveSignals } from "../api/signals.ts";
 import { SignIns } from "../features/agent-setup/sign-ins.ts";
@@ -46,6 +47,7 @@ import { TaskLauncher } from "../features/tasks/launcher.ts";
 import { TaskStore } from "../features/tasks/store.ts";
 import { Tasks } from "../features/tasks/tasks.ts";
 import { ThreadLifecycle } from "../features/threads/lifecycle.ts";
+import { Preparations } from "../features/threads/preparations.ts";
 import { Shelving } from "../features/threads/shelving.ts";
 import { Standings } from "../features/threads/standings.ts";
 import type { Parcels } from "../features/transfers/parcels.ts";
@@ -327,6 +329,8 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   const queue = new MessageQueue(database);
   const requests = new RequestStore(database);
   const journal = new TurnJournal(database, events, queue, requests, threads, transcripts, turns, usage);
+  const spareAgents = new SpareAgents(drivers, ports, providers, variables);
+  shutdown.add(() => spareAgents.close());
   const launcher = new AgentLauncher(
     drivers,
     plugins.hooks,
@@ -335,6 +339,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     address,
     attachments,
     config,
+    spareAgents,
     threads,
     turns,
     variables,
@@ -357,6 +362,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     database,
     granting,
     log,
+    new Preparations(checkouts, projects, scripts, spareAgents, threads, vaults, worktrees),
     projects,
     providers,
     sandboxes,

@@ -29,9 +29,13 @@ export class SignalSockets {
 
   constructor(private readonly paths: HomePaths) {}
 
+  pathOf(threadId: string): string {
+    return socketPath(this.paths, shortHash(threadId));
+  }
+
   /** Returns its path, which is the same after a restart. */
   async open(threadId: string): Promise<string> {
-    const path = socketPath(this.paths, shortHash(threadId));
+    const path = this.pathOf(threadId);
     if (this.servers.has(threadId)) return path;
     const sockets = new Set<Socket>();
     const server = createServer((socket) => {
@@ -59,7 +63,7 @@ export class SignalSockets {
     const path = this.sharedPathOf(threadId);
     secureSocketFolder(path);
     rmSync(path, { force: true });
-    linkSync(socketPath(this.paths, shortHash(threadId)), path);
+    linkSync(this.pathOf(threadId), path);
     return path;
   }
 

@@ -36,6 +36,13 @@ export class ThreadVariables {
 
   /** For an agent of any kind, where `trestle` acts as that agent. */
   async forAgent(threadId: string, token: string): Promise<NodeJS.ProcessEnv> {
+    const variables = await this.ofAgent(threadId, token);
+    await this.signalSockets.open(threadId);
+    return variables;
+  }
+
+  /** The same, but its socket is not opened. */
+  async ofAgent(threadId: string, token: string): Promise<NodeJS.ProcessEnv> {
     return {
       ...(await this.common(threadId)),
       TRESTLE_HOME: undefined,
@@ -43,7 +50,7 @@ export class ThreadVariables {
       TRESTLE_TOKEN: token,
       PLANEAI_MCP_URL: `${this.address.localUrl}/mcp`,
       PLANEAI_MCP_TOKEN: token,
-      PLANEAI_SOCKET: await this.signalSockets.open(threadId),
+      PLANEAI_SOCKET: this.signalSockets.pathOf(threadId),
     };
   }
 

@@ -59,6 +59,15 @@ function openIndexes(checkout: Checkout, scratch: string): Indexes & { aids?: Ai
   };
 }
 
+type Places = Pick<Checkout, "root" | "prefix" | "gitFolder"> & { objects: string };
+
+async function placesOf(folder: string): Promise<Places | null> {
+  const asked = ["--show-toplevel", "--show-prefix", "--absolute-git-dir", "--path-format=absolute"];
+  const answer = await gitOrNull(folder, ["rev-parse", ...asked, "--git-path", "objects"]);
+  const [root, prefix = "", gitFolder = "", objects = ""] = answer?.split("\n") ?? [];
+  return root ? { root, prefix, gitFolder, objects } : null;
+}
+
 export function refuseMissing({ id, path }: Project): void {
   if (existsSync(path)) return;
   const fix = `If it was moved, say where to in the app, or with "trestle project move ${id} PATH".`;
@@ -186,6 +195,13 @@ export class Checkouts {
     return (await Promise.all(all.map((checkout) => this.readTree(checkout, certainty)))).join(" ");
   }
 
+  /** Reads the worktree of a thread that is not stored yet, so that its first checkpoint need not. */
+  async readAhead(threadId: string, folder: string): Promise<void> {
+    const places = await placesOf(folder);
+    const checkout = places && (await this.checkoutAt(threadId, folder, places));
+    if (checkout) await this.withIndexes(checkout, ({ exact }) => exact.read());
+  }
+
   /** Drops the indexes of a folder that is gone, or whose repository has moved. */
   forget(folder: string): Promise<void> {
     return this.perFolder.run(folder, async () => {
@@ -198,10 +214,9 @@ export class Checkouts {
   private async locate(key: CheckoutKey, position: number): Promise<ThreadCheckout | null> {
     const { threadId, repository } = key;
     const folder = join(this.folderOf(threadId), repository);
-    const places = ["--show-toplevel", "--show-prefix", "--absolute-git-dir", "--path-format=absolute"];
-    const answer = await gitOrNull(folder, ["rev-parse", ...places, "--git-path", "objects"]);
-    const [root, prefix = "", gitFolder = "", objects = ""] = answer?.split("\n") ?? [];
-    if (!root) return null;
+    const places = await placesOf(folder);
+    if (!places) return null;
+    const { root, prefix, gitFolder } = places;
     // The folder may merely lie inside a repository, such as one for dotfiles.
     const foreign =
       prefix !== "" &&
@@ -211,15 +226,7 @@ export class Checkouts {
     if (foreign) return null;
     if (this.threads.require(threadId).mode === "sandboxed")
       await this.sandboxedBranches.settle({ ...key, position, root, gitFolder });
-    return {
-      ...key,
-      position,
-      root,
-      folder,
-      prefix,
-      gitFolder,
-      env: await this.objectsFor(threadId, folder, objects),
-    };
+    return { ...key, position, ...(await this.checkoutAt(threadId, folder, places)) };
   }
 
   private refuseUntracked(key: CheckoutKey): never {
@@ -242,7 +249,11 @@ export class Checkouts {
     return join(this.paths.indexes, createHash("sha256").update(folder).digest("hex").slice(0, 24));
   }
 
-  private async objectsFor(threadId: string, folder: string, objects: string): Promise<NodeJS.ProcessEnv> {
+  private async checkoutAt(
+    threadId: string,
+    folder: string,
+    { objects, ...places }: Places,
+  ): Promise<Checkout> {
     this.cleared ??= rm(this.paths.indexes, { recursive: true, force: true });
     await this.cleared;
     const [scratch, vault] = [
@@ -252,6 +263,10 @@ export class Checkouts {
     for (const each of [scratch, vault]) await mkdir(each, { recursive: true, mode: 0o700 });
     // Quoted, since a path may hold the colon that parts them.
     const others = [objects, vault].map((path) => JSON.stringify(path)).join(":");
-    return { GIT_OBJECT_DIRECTORY: scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: others };
+    return {
+      ...places,
+      folder,
+      env: { GIT_OBJECT_DIRECTORY: scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: others },
+    };
   }
 }

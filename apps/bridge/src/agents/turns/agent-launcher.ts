@@ -24,6 +24,7 @@ import {
 } from "../driver.ts";
 import { agentTerms } from "../modes.ts";
 import type { Providers } from "../providers/providers.ts";
+import type { SpareAgents } from "./spare-agents.ts";
 
 /** Gives a thread's driver what it needs to start an agent: a token, variables, and prompts with their files. */
 export class AgentLauncher {
@@ -35,6 +36,7 @@ export class AgentLauncher {
     private readonly address: Address,
     private readonly attachments: Attachments,
     private readonly config: Config,
+    private readonly spares: SpareAgents,
     private readonly threads: Threads,
     private readonly turns: TurnStore,
     private readonly variables: ThreadVariables,
@@ -78,6 +80,7 @@ export class AgentLauncher {
   }
 
   async release(threadId: string, ending: Ending): Promise<void> {
+    await this.spares.discard(threadId);
     const thread = this.threads.find(threadId);
     if (thread) await this.driverOf(thread).release?.(thread, ending);
   }
@@ -107,12 +110,13 @@ export class AgentLauncher {
     // Its provider may have been redefined since the thread began.
     threads.update(threadId, { kind: this.providers.require(provider).kind });
     this.requireFitsMode(threads.require(threadId));
-    const { token, tokenHash, revoke } = this.access.lend(agentTerms(threads.require(threadId)));
+    const terms = agentTerms(threads.require(threadId));
+    const { token, tokenHash, revoke } = this.access.lend(terms, this.spares.tokenOf(threadId));
     try {
       const env = await this.variables.forAgent(threadId, token);
       const thread = threads.require(threadId);
       const message = opening();
-      const agent = await this.driverOf(thread).start({
+      const agent = await (this.spares.take(threadId) ?? this.driverOf(thread)).start({
         ...{ thread, env, listener, signal, tokenHash },
         opening: message ? this.promptOf(threadId, message) : null,
         mcp: { url: `${this.address.localUrl}/mcp`, token },

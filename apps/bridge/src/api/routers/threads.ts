@@ -1,4 +1,4 @@
-import { NewThread, ThreadSettings, Title } from "@trestle/protocol/thread";
+import { NewThread, PlannedThread, ThreadSettings, Title } from "@trestle/protocol/thread";
 import { z } from "zod";
 import type { Conversations } from "../../agents/turns/conversations.ts";
 import type { ModeChanges } from "../../features/sandbox/modes.ts";
@@ -37,6 +37,10 @@ export const threadsRouter = (
     create: procedure("delegate", "environment")
       .input(NewThread)
       .mutation(({ ctx, input }) => lifecycle.create(keptInSandbox(ctx.session, threads, input))),
+    /** Readies a worktree and an agent for `create` with the same id. They go again when this ends. */
+    prepare: procedure("owner", "environment")
+      .input(PlannedThread)
+      .subscription(({ input, signal }) => lifecycle.prepare(input, signal)),
     rename: owner.input(z.object({ title: Title })).mutation(({ input }) => {
       conversations.rename(input.threadId, input.title);
       return threads.require(input.threadId);

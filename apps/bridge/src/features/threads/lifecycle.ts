@@ -1,8 +1,9 @@
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { isAtWork } from "@trestle/protocol/activity";
 import type { Ending } from "@trestle/protocol/plugin-agent";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { Thread, WorkAtRisk } from "@trestle/protocol/thread";
+import type { PlannedThread, Thread, WorkAtRisk } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Providers } from "../../agents/providers/providers.ts";
@@ -22,6 +23,7 @@ import type { ThreadRequest } from "../../workspace/worktrees/start-point.ts";
 import type { Worktrees } from "../../workspace/worktrees/worktrees.ts";
 import type { ProjectGranting } from "../setup/grants.ts";
 import type { ProjectScripts } from "../setup/scripts.ts";
+import type { Preparations } from "./preparations.ts";
 import type { Shelving } from "./shelving.ts";
 
 /** For a thread that does not begin empty. */
@@ -41,6 +43,7 @@ export class ThreadLifecycle {
     private readonly database: Database,
     private readonly granting: ProjectGranting,
     private readonly log: Logger,
+    private readonly preparations: Preparations,
     private readonly projects: Projects,
     private readonly providers: Providers,
     private readonly sandboxes: Sandboxes,
@@ -67,10 +70,19 @@ export class ThreadLifecycle {
     }
   }
 
+  /** Says when all is ready, and takes it back once `signal` aborts, unless the thread has been started. */
+  async *prepare(plan: PlannedThread, signal: AbortSignal = AbortSignal.abort()): AsyncGenerator<"ready"> {
+    if (signal.aborted) return;
+    const abandoned = once(signal, "abort").then(() => this.takeBack(plan.projectId, plan.id));
+    await this.perThread.run(plan.id, () => this.preparations.make(plan));
+    yield "ready";
+    await abandoned;
+  }
+
   private takeBack(projectId: string, threadId: string): void {
-    const { log, worktrees } = this;
+    const { log, preparations } = this;
     this.perThread
-      .run(threadId, () => worktrees.takeBack(projectId, threadId))
+      .run(threadId, () => preparations.takeBack(projectId, threadId))
       .catch((error: unknown) => log.warn({ err: error, threadId }, "could not take back a worktree"));
   }
 
@@ -89,7 +101,9 @@ export class ThreadLifecycle {
       conversations.requireFitsMode({ ...request, kind: provider.kind });
       if (isSandboxed) await this.sandboxes.tools();
       const title = request.title ?? titleFrom(message);
-      const { notices, ...workplace } = await worktrees.create(project, request, title);
+      const spare = await this.preparations.claim(request);
+      const { notices, ...workplace } = await worktrees.create(project, request, title, spare);
+      await this.preparations.settle(id, workplace.forkCommit === spare?.commit);
       if (!request.startAt) notices.push(...(await this.workLeftBehind(project.id, workplace.baseBranch)));
       if (isSandboxed) notices.push(...this.granting.noticesFor(project.id));
       if (workplace.worktreeRoot) await origin.furnish?.(workplace.worktreeRoot);

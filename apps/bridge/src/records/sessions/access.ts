@@ -28,6 +28,7 @@ export interface Grant {
 type SessionTerms = Pick<Session, "role" | "label"> & Partial<StoredSession>;
 
 const newSecret = (bytes: number): string => randomBytes(bytes).toString("hex");
+export const newToken = (): string => newSecret(32);
 // Secrets are random and long, so a plain hash is enough.
 const hash = (secret: string): string => createHash("sha256").update(secret).digest("hex");
 
@@ -101,8 +102,10 @@ export class Access {
   }
 
   /** A token that is no stored session, and so ends with this bridge unless the next one renews it. */
-  lend(terms: SessionTerms): { token: string; tokenHash: string; revoke(): void } {
-    const token = newSecret(32);
+  lend(
+    terms: SessionTerms,
+    token: string = newToken(),
+  ): { token: string; tokenHash: string; revoke(): void } {
     return { token, tokenHash: hash(token), revoke: this.renew(hash(token), terms) };
   }
 
@@ -167,7 +170,7 @@ export class Access {
   }
 
   private grant(terms: SessionTerms): Grant {
-    const token = newSecret(32);
+    const token = newToken();
     const session = newSession(terms);
     this.store.addSession(hash(token), session);
     this.changes.notify();

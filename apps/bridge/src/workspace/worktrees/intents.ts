@@ -38,6 +38,10 @@ export class WorktreeIntents {
     return this.database.all(SELECT);
   }
 
+  rootsOf(threadId: string): string[] {
+    return this.list().flatMap((intent) => (intent.threadId === threadId ? intent.root : []));
+  }
+
   record(intent: WorktreeIntent): void {
     this.database.run(
       "INSERT OR REPLACE INTO worktree_intents VALUES (:threadId, :projectId, :repository, :root, :newBranch, :startCommit)",

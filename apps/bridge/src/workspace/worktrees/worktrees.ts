@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { Thread } from "@trestle/protocol/thread";
+import type { PlannedThread, Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Config } from "../../platform/config.ts";
 import { UNTOUCHED } from "../../records/threads/checkouts.ts";
 import type { ThreadInternals } from "../../records/threads/store.ts";
 import { refuseMissing } from "../checkouts.ts";
+import { findBase } from "../git/base.ts";
 import { slug, uniqueBranch } from "../git/branch-names.ts";
 import { requireRepositories } from "../git/folder-of-repositories.ts";
 import { GitFailure, git, gitOrNull } from "../git/git.ts";
@@ -27,6 +28,14 @@ export interface Workplace
     Pick<ThreadInternals, "worktreeRoot" | "madeBranch" | "forkCommit" | "checkouts"> {
   /** Whatever is not as the user asked or would expect. */
   notices: Notice[];
+}
+
+/** A worktree that is made before its thread. It has no branch yet, and no hook has run in it. */
+export interface SpareWorktree {
+  root: string;
+  cwd: string;
+  baseBranch: string | null;
+  commit: string;
 }
 
 const WHY_NO_WORKTREE = {
@@ -58,10 +67,43 @@ export class Worktrees {
     return this.perProject.run(projectId, () => this.intents.takeBack(threadId));
   }
 
-  async create(project: Project, request: ThreadRequest, title: string): Promise<Workplace> {
+  /** It fetches nothing. Null for a project that is not one repository. */
+  async makeSpare(
+    project: Project,
+    { id, baseBranch: chosen }: PlannedThread,
+  ): Promise<SpareWorktree | null> {
+    const { path } = project;
+    const found = await inspectFolder(path);
+    if (found.kind !== "repository" || project.repositories.length > 0) return null;
+    const baseBranch = chosen ?? found.current;
+    const commit = (await findBase(path, baseBranch))?.newest ?? found.head;
+    const root = await this.folderFor(project, id, "thread");
+    await this.perProject.run(project.id, async () => {
+      this.refuseTaken(root);
+      this.intend(project, id, root, null, commit);
+      await this.add(path, root, ["--detach", root, commit], {
+        skipsHooks: true,
+        env: { [MAKER_VARIABLE]: id },
+      });
+    });
+    const cwd = join(root, found.prefix.replace(/\/$/, ""));
+    return { root, cwd, baseBranch, commit };
+  }
+
+  /** The user's own git may have removed it. */
+  isIntact({ root }: SpareWorktree): boolean {
+    return existsSync(join(root, ".git"));
+  }
+
+  async create(
+    project: Project,
+    request: ThreadRequest,
+    title: string,
+    spare?: SpareWorktree,
+  ): Promise<Workplace> {
     refuseMissing(project);
     if (project.repositories.length > 0) return this.createSeveral(project, request, title);
-    return { ...(await this.createOne(project, request, title, "")), repositories: [], checkouts: {} };
+    return { ...(await this.createOne(project, request, title, "", spare)), repositories: [], checkouts: {} };
   }
 
   /** One folder with a worktree of each repository, all on branches of one name. */
@@ -104,7 +146,7 @@ export class Worktrees {
         checkouts[repository] = { ...UNTOUCHED, ...record };
         notices.push(...told.map((notice) => ({ ...notice, text: `${repository}: ${notice.text}` })));
       }
-      const worktreeRoot = request.worktree ? await this.folderFor(project, request, title) : null;
+      const worktreeRoot = request.worktree ? await this.folderFor(project, request.id, title) : null;
       const { branch: first = null, baseBranch = null } = checkouts[repositories[0] ?? ""] ?? {};
       const cwd = worktreeRoot ?? project.path;
       return {
@@ -121,10 +163,10 @@ export class Worktrees {
     });
   }
 
-  private async folderFor({ name }: Project, { id }: ThreadRequest, title: string): Promise<string> {
+  private async folderFor({ name }: Project, threadId: string, title: string): Promise<string> {
     const parent = join(this.folder, slug(name));
     await mkdir(parent, { recursive: true });
-    return join(await realpath(parent), slug(title) + folderMark(id));
+    return join(await realpath(parent), slug(title) + folderMark(threadId));
   }
 
   private async createOne(
@@ -132,6 +174,7 @@ export class Worktrees {
     request: ThreadRequest,
     title: string,
     repository: string,
+    spare?: SpareWorktree,
   ): Promise<Omit<Workplace, "repositories" | "checkouts">> {
     const { path } = project;
     const found = await inspectFolder(path);
@@ -169,7 +212,9 @@ export class Worktrees {
     const isSandboxed = request.mode === "sandboxed";
     const { root, start, hooks } = await this.perProject.run(project.id, async () => {
       const start = await findStartPoint(project, request, title, { baseName: baseBranch, head: found.head });
-      const root = join(await this.folderFor(project, request, title), repository);
+      if (spare)
+        return { root: spare.root, start, hooks: await this.adopt(project, request.id, spare, start) };
+      const root = join(await this.folderFor(project, request.id, title), repository);
       return { root, start, hooks: await this.make(project, request.id, root, start, isSandboxed) };
     });
     const cwd = join(root, found.prefix.replace(/\/$/, ""));
@@ -179,6 +224,7 @@ export class Worktrees {
       ...start.notices,
       ...hooks,
       ...(await this.furnish(project, root, isSandboxed)),
+      ...(spare && !isSandboxed ? await this.runPostCheckout(root) : []),
     ];
     const { name: branch, reused, forkCommit } = start;
     return {
@@ -232,7 +278,7 @@ export class Worktrees {
     return [...notices, ...(await this.furnish(project, root, isSandboxed))];
   }
 
-  /** A sandboxed thread's worktree is made before its sandbox, and so gets this hook afterwards. */
+  /** For a worktree that was made without hooks: a spare one, or one that was made before its sandbox. */
   async runPostCheckout(root: string): Promise<Notice[]> {
     const head = (await this.userGit.findHook(root, "post-checkout")) && (await resolveCommit(root, "HEAD"));
     if (!head) return [];
@@ -249,9 +295,8 @@ export class Worktrees {
     skipsHooks: boolean,
   ): Promise<Notice[]> {
     const { name, commit, reused, tracks } = start;
-    if (existsSync(root)) throw new Refusal("CONFLICT", `${root} is in the way. Start the thread again.`);
-    const about = { threadId, projectId: project.id, repository: project.path, root };
-    this.intents.record({ ...about, newBranch: reused ? null : name, startCommit: commit });
+    this.refuseTaken(root);
+    this.intend(project, threadId, root, reused ? null : name, commit);
     // For a branch that exists, the commit is its own tip or a newer one of its remote's copy.
     const args = ["--no-track", reused ? "-B" : "-b", name, root, commit];
     const notices = await this.add(project.path, root, args, {
@@ -263,6 +308,43 @@ export class Worktrees {
       await git(root, ["config", `branch.${name}.merge`, `refs/heads/${name}`]);
     }
     return notices;
+  }
+
+  private async adopt(
+    project: Project,
+    threadId: string,
+    spare: SpareWorktree,
+    { name, commit }: StartPoint,
+  ): Promise<Notice[]> {
+    this.intend(project, threadId, spare.root, name, commit);
+    // Told of no commit, git looks at no file.
+    const isThere = (await resolveCommit(spare.root, "HEAD")) === commit;
+    const args = ["switch", "--quiet", "--no-track", "--create", name, ...(isThere ? [] : [commit])];
+    const options = { skipsHooks: true, env: { [MAKER_VARIABLE]: threadId } };
+    const { code, output } = await this.userGit.run(spare.root, args, options);
+    if (code !== 0) throw new GitFailure("switch", output);
+    return [];
+  }
+
+  private refuseTaken(root: string): void {
+    if (existsSync(root)) throw new Refusal("CONFLICT", `${root} is in the way. Start the thread again.`);
+  }
+
+  private intend(
+    project: Project,
+    threadId: string,
+    root: string,
+    newBranch: string | null,
+    startCommit: string,
+  ): void {
+    this.intents.record({
+      threadId,
+      projectId: project.id,
+      repository: project.path,
+      root,
+      newBranch,
+      startCommit,
+    });
   }
 
   private async add(

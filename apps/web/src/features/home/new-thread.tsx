@@ -1,5 +1,4 @@
 import { A, useNavigate } from "@solidjs/router";
-import { newId } from "@trestle/protocol/ids";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { ProviderInfo } from "@trestle/protocol/provider";
 import { messageOf } from "@trestle/protocol/refusal";
@@ -26,6 +25,7 @@ import { Composer } from "../composer/composer.tsx";
 import { Draft } from "../composer/draft.ts";
 import { MovedProject } from "../projects/moved-project.tsx";
 import { createNewThreadChoices, type NewThreadChoices, type Place } from "./new-thread-choices.ts";
+import { prepareWhileTyping } from "./preparation.ts";
 
 const Machines = lazy(() => import("../machines/machines.tsx"));
 const MoreAttempts = lazy(() => import("./more-attempts.tsx"));
@@ -71,6 +71,7 @@ export function NewThread(): JSX.Element {
   const choices = createNewThreadChoices(environment);
   // One draft for all environments, so that choosing a project in another keeps what was typed.
   const draft = new Draft((environments()[0] ?? environment).drafts, "new");
+  const nextId = prepareWhileTyping(environment, choices, draft);
   const [starting, setStarting] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   // "Trestle is offline" must not outlast its cause.
@@ -99,7 +100,7 @@ export function NewThread(): JSX.Element {
       const untuned = { model: undefined, effort: undefined, options: undefined };
       const agents = [{}, ...choices.rivals().map((rival) => ({ ...untuned, ...rival }))];
       const fingerprint = JSON.stringify([request, agents, outgoing.text, outgoing.files]);
-      if (lastTry.request !== fingerprint) lastTry = { request: fingerprint, ids: agents.map(() => newId()) };
+      if (lastTry.request !== fingerprint) lastTry = { request: fingerprint, ids: agents.map(nextId) };
       const [first = ""] = lastTry.ids;
       const attemptId = agents.length > 1 ? first : undefined;
       for (const [index, id] of lastTry.ids.entries()) {

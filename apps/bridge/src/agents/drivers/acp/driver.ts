@@ -1,5 +1,14 @@
 import type { Threads } from "../../../records/threads/threads.ts";
-import type { Abilities, Agent, Driver, Errands, Launch, Survivor } from "../../driver.ts";
+import type {
+  Abilities,
+  Agent,
+  Driver,
+  Errands,
+  Launch,
+  Prelaunch,
+  Survivor,
+  WarmAgent,
+} from "../../driver.ts";
 import type { AcpHost } from "./launch.ts";
 
 // An idle bridge has no use for the rest of this driver.
@@ -26,6 +35,10 @@ export class AcpDriver implements Driver {
 
   async start(launch: Launch): Promise<Agent> {
     return (await load()).startAgent(this.host, launch);
+  }
+
+  async warmUp(launch: Prelaunch): Promise<WarmAgent> {
+    return (await load()).warmUp(this.host, launch);
   }
 
   async errands(): Promise<Errands> {

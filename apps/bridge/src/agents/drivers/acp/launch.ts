@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { ProcessGroups } from "@trestle/system/process-groups";
 import type { Config } from "../../../platform/config.ts";
 import type { Logger } from "../../../platform/log.ts";
@@ -7,7 +8,7 @@ import type { KeptAgent, KeptAgents } from "../../../records/kept-agents.ts";
 import { AGENT_VARIABLE } from "../../../runtime/agent-commands.ts";
 import type { AgentProcesses } from "../../../runtime/agent-processes.ts";
 import type { Sandboxes } from "../../../runtime/sandbox/sandboxes.ts";
-import type { Agent, AgentListener, Launch } from "../../driver.ts";
+import type { Agent, AgentListener, Launch, Prelaunch, WarmAgent } from "../../driver.ts";
 import type { McpServers } from "../../providers/mcp-servers.ts";
 import type { Providers } from "../../providers/providers.ts";
 import { AcpAgent } from "./agent.ts";
@@ -31,15 +32,53 @@ export interface AcpHost {
   sandboxes: Sandboxes;
 }
 
+/** All that decides how an agent's program is started. */
+interface Invocation {
+  processId: string;
+  provider: AgentState["provider"];
+  /** The dialect that the command line suggests. */
+  guess: string | null;
+  command: Command;
+}
+
 export async function startAgent(
   host: AcpHost,
   launch: Launch,
   knownAs: string | null = null,
 ): Promise<Agent> {
+  const invocation = await invocationOf(host, launch, randomUUID(), knownAs);
+  launch.signal.throwIfAborted();
+  return greet(host, launch, invocation, await spawn(host, invocation), knownAs);
+}
+
+export async function warmUp(host: AcpHost, prelaunch: Prelaunch): Promise<WarmAgent> {
+  const early = await invocationOf(host, prelaunch, randomUUID(), null);
+  const pid = await spawn(host, early);
+  const discard = (): Promise<void> => host.processes.release(early.processId);
+  return {
+    discard,
+    async start(launch) {
+      try {
+        if (isDeepStrictEqual(await invocationOf(host, launch, early.processId, null), early))
+          return await greet(host, launch, early, pid, null);
+      } catch {
+        // It may have ended since, or have started before the user signed in. A fresh start tells which.
+      }
+      await discard();
+      return startAgent(host, launch);
+    },
+  };
+}
+
+async function invocationOf(
+  host: AcpHost,
+  launch: Prelaunch,
+  processId: string,
+  knownAs: string | null,
+): Promise<Invocation> {
   const { id: threadId, provider, cwd } = launch.thread;
   const { definition, program, inherited, env: own } = await host.providers.commandOf(provider, launch.env);
   const { key, label, signIn, args = [] } = definition;
-  const processId = randomUUID();
   const commandWith = async (more: NodeJS.ProcessEnv = {}): Promise<Command> => {
     const env = { PWD: cwd, ...own, ...more, [AGENT_VARIABLE]: processId };
     return {
@@ -57,11 +96,26 @@ export async function startAgent(
   const command = await commandWith(
     prepare && (await prepare(await commandWith(), { ...inherited, ...own })),
   );
-  launch.signal.throwIfAborted();
-  const unclaimedMs = host.config.current.deadlines.agent_unclaimed;
-  const pid = await host.processes.spawn({ ...command, id: processId, unclaimedMs });
+  return { processId, provider: { key, label, signIn }, guess, command };
+}
 
-  const state = JSON.stringify(newState({ key, label, signIn }, pid, guess));
+function spawn({ config, processes }: AcpHost, { command, processId }: Invocation): Promise<number> {
+  return processes.spawn({
+    ...command,
+    id: processId,
+    unclaimedMs: config.current.deadlines.agent_unclaimed,
+  });
+}
+
+async function greet(
+  host: AcpHost,
+  launch: Launch,
+  { processId, provider, guess }: Invocation,
+  pid: number,
+  knownAs: string | null,
+): Promise<Agent> {
+  const { id: threadId, cwd } = launch.thread;
+  const state = JSON.stringify(newState(provider, pid, guess));
   const record = { threadId, processId, state, tokenHash: launch.tokenHash, heard: 0, told: 0 };
   const channel = new Channel<AgentState>(host.processes, host.records, record, false);
   const session = new Session(channel, launch.listener, cwd, (path) => host.sandboxes.reveal(threadId, path));
