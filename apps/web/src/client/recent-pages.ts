@@ -38,6 +38,12 @@ function cutToSize({ items, turns, hasOlder }: RecentPage): RecentPage {
   return { items: kept, turns: turns.slice(-KEPT_ITEMS), hasOlder: hasOlder || kept.length < items.length };
 }
 
+function isSame(page: RecentPage, other: RecentPage | undefined): boolean {
+  const partsOf = ({ items, turns, hasOlder }: RecentPage): unknown[] => [hasOlder, ...items, ...turns];
+  const [ours, theirs] = [partsOf(page), other ? partsOf(other) : []];
+  return ours.length === theirs.length && ours.every((part, index) => part === theirs[index]);
+}
+
 export function createRecentPages(environmentId: string, isSignedOut: Accessor<boolean>): RecentPages {
   const key = [environmentId, "transcripts"];
   createEffect(() => isSignedOut() && browserStore.erase(key));
@@ -61,8 +67,9 @@ export function createRecentPages(environmentId: string, isSignedOut: Accessor<b
     keep(threadId, whole) {
       if (isSignedOut()) return;
       const page = cutToSize(whole);
+      if (!isSame(page, known.get(threadId)))
+        browserStore.remember([...key, threadId], { ...page, protocol: PROTOCOL });
       known.set(threadId, page);
-      browserStore.remember([...key, threadId], { ...page, protocol: PROTOCOL });
       const withIt = (listed: string[]): string[] => [...new Set([threadId, ...listed])];
       relist((listed) => withIt(listed).slice(0, KEPT_THREADS)).catch(console.warn);
     },

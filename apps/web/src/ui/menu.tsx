@@ -1,8 +1,9 @@
 import { DropdownMenu } from "@kobalte/core/dropdown-menu";
 import Ellipsis from "lucide-solid/icons/ellipsis";
-import { createEffect, createSignal, For, type JSX, onCleanup } from "solid-js";
+import { type Component, createEffect, createSignal, For, type JSX, onCleanup } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { type Icon, IconButton } from "./button.tsx";
+import { BuiltOnFirstUse } from "./first-use.tsx";
 import { ReleaseAnchor } from "./release-anchor.ts";
 
 export interface MenuAction {
@@ -19,6 +20,25 @@ export function Menu(props: {
   size?: "icon-sm";
   class?: string;
 }): JSX.Element {
+  return (
+    <BuiltOnFirstUse
+      button={
+        <IconButton
+          icon={Ellipsis}
+          label={props.label}
+          size={props.size ?? "icon"}
+          class={props.class}
+          aria-haspopup="true"
+          aria-expanded={false}
+        />
+      }
+    >
+      {(asButton) => <Dropdown asButton={asButton} actions={props.actions} />}
+    </BuiltOnFirstUse>
+  );
+}
+
+function Dropdown(props: { asButton: Component; actions: MenuAction[] }): JSX.Element {
   let chosen: MenuAction | undefined;
   // Only once the menu has given focus back, or it would take it from a dialog that the action opens.
   const runChosen = (): void => {
@@ -37,13 +57,7 @@ export function Menu(props: {
   return (
     // A modal menu has focus guards among its items, which screen readers would count.
     <DropdownMenu open={open()} onOpenChange={setOpen} modal={false} placement="bottom-end" gutter={4}>
-      <DropdownMenu.Trigger
-        as={IconButton}
-        icon={Ellipsis}
-        label={props.label}
-        size={props.size ?? "icon"}
-        class={props.class}
-      />
+      <DropdownMenu.Trigger as={props.asButton} />
       <DropdownMenu.Portal>
         <DropdownMenu.Content class="popover z-70 min-w-44 p-1" onCloseAutoFocus={runChosen}>
           <ReleaseAnchor />

@@ -1,9 +1,10 @@
 import { Popover } from "@kobalte/core/popover";
 import Check from "lucide-solid/icons/check";
 import ChevronDown from "lucide-solid/icons/chevron-down";
-import { createMemo, createSignal, type JSX, Show } from "solid-js";
+import { type Component, createMemo, createSignal, type JSX, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import { Button, type Icon } from "./button.tsx";
+import { BuiltOnFirstUse } from "./first-use.tsx";
 import { createListCursor, OptionList } from "./option-list.tsx";
 import { ReleaseAnchor } from "./release-anchor.ts";
 
@@ -29,29 +30,41 @@ interface PickerProps<Id extends string> {
 
 /** A button that shows the current choice, and opens the others. Long lists get a filter. */
 export function Picker<Id extends string>(props: PickerProps<Id>): JSX.Element {
-  const [open, setOpen] = createSignal(false);
   const current = (): PickerOption<Id> | undefined =>
     props.options.find((option) => option.id === props.value);
   const text = (): string => current()?.label ?? props.value ?? props.label;
+  const button = (
+    <Button
+      variant="ghost-muted"
+      class="min-w-0 shrink px-2"
+      aria-label={`${props.label}: ${text()}`}
+      aria-haspopup="dialog"
+      aria-expanded={false}
+      title={props.label}
+    >
+      <Dynamic component={current()?.icon ?? props.icon} />
+      <span class="max-w-44 truncate" classList={{ "@max-lg:hidden": props.compact }}>
+        {text()}
+      </span>
+      <ChevronDown class="size-3 opacity-60" />
+    </Button>
+  );
+  return (
+    <BuiltOnFirstUse button={button}>
+      {(asButton) => <Popup {...props} asButton={asButton} />}
+    </BuiltOnFirstUse>
+  );
+}
+
+function Popup<Id extends string>(props: PickerProps<Id> & { asButton: Component }): JSX.Element {
+  const [open, setOpen] = createSignal(false);
   const choose = (option: PickerOption<Id>): void => {
     setOpen(false);
     props.onChange(option.id);
   };
   return (
     <Popover open={open()} onOpenChange={setOpen} placement="bottom-start" gutter={4} fitViewport>
-      <Popover.Trigger
-        as={Button}
-        variant="ghost-muted"
-        class="min-w-0 shrink px-2"
-        aria-label={`${props.label}: ${text()}`}
-        title={props.label}
-      >
-        <Dynamic component={current()?.icon ?? props.icon} />
-        <span class="max-w-44 truncate" classList={{ "@max-lg:hidden": props.compact }}>
-          {text()}
-        </span>
-        <ChevronDown class="size-3 opacity-60" />
-      </Popover.Trigger>
+      <Popover.Trigger as={props.asButton} />
       <Popover.Portal>
         <Popover.Content
           // Or a dialog that holds the picker would hide its list from screen readers.

@@ -2,6 +2,7 @@ import type { ItemBody } from "@trestle/protocol/transcript";
 import Brain from "lucide-solid/icons/brain";
 import { For, type JSX, lazy, Match, Show, Switch } from "solid-js";
 import { type Entry, isAsking, type Transcript } from "../../client/transcript.ts";
+import { AfterPaint } from "../../ui/after-paint.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { dateTime } from "../../ui/format.ts";
 import { Additions } from "../../workbench/parts.tsx";
@@ -87,8 +88,11 @@ function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.
                     context={{ threadId: thread.id, itemId: id, role: "agent", text: body().text }}
                   />
                   <span class="contents pointer-coarse:hidden">
-                    <Time at={item().at} />
-                    <CopyButton text={body().text} label="Copy message" />
+                    <AfterPaint>
+                      {" "}
+                      <Time at={item().at} />
+                      <CopyButton text={body().text} label="Copy message" />
+                    </AfterPaint>
                   </span>
                 </div>
               </Show>

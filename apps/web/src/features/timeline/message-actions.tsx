@@ -3,6 +3,7 @@ import BookmarkPlus from "lucide-solid/icons/bookmark-plus";
 import Pencil from "lucide-solid/icons/pencil";
 import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
+import { AfterPaint } from "../../ui/after-paint.tsx";
 import { IconButton } from "../../ui/button.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { dateTime, timeOfDay } from "../../ui/format.ts";
@@ -35,47 +36,49 @@ export function MessageActions(props: {
   const turn = (): number | undefined =>
     transcript.turns().find(({ messageItem }) => messageItem === props.item)?.number;
   return (
-    <div class={`${ON_HOVER} -mt-1 -mb-3`}>
-      <Time at={props.at} />
-      <Additions
-        place="message"
-        context={{ threadId: thread.id, itemId: props.item, role: "user", text: props.message.text }}
-      />
-      <CopyButton text={props.message.text} label="Copy message" />
-      <Show when={isOwner}>
-        <IconButton
-          icon={BookmarkPlus}
-          label="Save as a prompt"
-          size="icon-sm"
-          onClick={() =>
-            openDialog(() => import("../prompts/prompt-dialog.tsx"), { text: props.message.text })
-          }
+    <div class={`${ON_HOVER} -mt-1 -mb-3 min-h-[calc(24px*var(--text-scale,1))] pointer-coarse:min-h-9`}>
+      <AfterPaint>
+        <Time at={props.at} />
+        <Additions
+          place="message"
+          context={{ threadId: thread.id, itemId: props.item, role: "user", text: props.message.text }}
         />
-      </Show>
-      <Show
-        when={
-          isOwner &&
-          thread.kind === "acp" &&
-          thread.status === "active" &&
-          thread.repositories.length === 0 &&
-          turn()
-        }
-      >
-        {(number) => (
+        <CopyButton text={props.message.text} label="Copy message" />
+        <Show when={isOwner}>
           <IconButton
-            icon={Pencil}
-            label="Edit and run again"
+            icon={BookmarkPlus}
+            label="Save as a prompt"
             size="icon-sm"
             onClick={() =>
-              openDialog(() => import("../history/rewind-dialog.tsx"), {
-                thread,
-                turn: number(),
-                message: props.message,
-              })
+              openDialog(() => import("../prompts/prompt-dialog.tsx"), { text: props.message.text })
             }
           />
-        )}
-      </Show>
+        </Show>
+        <Show
+          when={
+            isOwner &&
+            thread.kind === "acp" &&
+            thread.status === "active" &&
+            thread.repositories.length === 0 &&
+            turn()
+          }
+        >
+          {(number) => (
+            <IconButton
+              icon={Pencil}
+              label="Edit and run again"
+              size="icon-sm"
+              onClick={() =>
+                openDialog(() => import("../history/rewind-dialog.tsx"), {
+                  thread,
+                  turn: number(),
+                  message: props.message,
+                })
+              }
+            />
+          )}
+        </Show>
+      </AfterPaint>
     </div>
   );
 }
