@@ -170,6 +170,7 @@ test("a folder of repositories is offered as one project, and each lands from on
   await button(page, "Merge all…").click();
   await button(dialog(page), "Merge").click();
   await expect(named(page, "Landed")).toBeVisible();
+  await expect(region(page, "right-panel")).toContainText("Landed in 2 of 3 repositories");
   expect(paths.map((path) => bridge.git(path, "rev-list", "--count", "main"))).toEqual(["2", "1", "1", "2"]);
 });
 

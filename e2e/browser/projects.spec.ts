@@ -25,6 +25,9 @@ test("the folder picker works by keyboard, and explains a wrong path", async ({ 
   bridge.writeFolder("plain notes");
   await pair(page, bridge);
   await button(page, "Add a project").click();
+  await folderField(page).press("End");
+  await page.keyboard.type(bridge.userHome);
+  await expect(folderField(page)).toHaveValue(bridge.userHome);
   await folderField(page).fill("~/absent/");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("alert")).toContainText("There is no folder");

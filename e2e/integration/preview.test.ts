@@ -94,7 +94,9 @@ test("thread preview gives a link that works once, on an origin that has no API"
 });
 
 test("a page can be framed and gets the inspector, and redirects and cookies stay on its origin", async () => {
-  const { link } = await start({}, "::1");
+  const { bridge, link } = await start({}, "::1");
+  let warnings = "";
+  bridge.child.stderr.on("data", (text) => (warnings += text));
   const entrance = await link({ path: "//elsewhere.test/a b" });
   expect((await get(entrance)).headers.location).toBe(`${new URL(entrance).origin}//elsewhere.test/a%20b`);
   const preview = await enter(await link());
@@ -112,6 +114,7 @@ test("a page can be framed and gets the inspector, and redirects and cookies sta
     location: `${preview.origin}/home`,
     "set-cookie": ["user=1; HttpOnly; SameSite=None; Secure; Partitioned"],
   });
+  expect(warnings).toBe("");
 });
 
 test("a guest gets in only while it is shared, and is put out with their sockets", async () => {

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { version } from "../../package.json";
 import { message, ROOT } from "../support/bridge.ts";
 import { runPlugin } from "../support/plugins.ts";
+import { configureGit } from "../support/review.ts";
 import { runSidecar } from "../support/sidecars.ts";
 import { startBridge } from "../support/vitest.ts";
 import { http } from "../support/wire.ts";
@@ -41,7 +42,29 @@ async function storeWork(bridge, token) {
   await addTask("Child", "--parent", "APP-1");
   await addTask("Blocked", "--blocked-by", "APP-2");
   await bridge.settled(await bridge.json("task", "start", "APP-2"));
+  await storeLanding(bridge, project);
+  await bridge.json("thread", "pin", thread.id);
+  await bridge.json("project", "grants", project.id, "--host", "example.com");
+  await bridge.json("prompt", "add", "café", "Say it again");
   return { attachmentPath, editedThread: thread.id, archivedThread: archived.id };
+}
+
+/** Two attempts, of which one is checked and landed. */
+async function storeLanding(bridge, project) {
+  configureGit(bridge);
+  await bridge.api.workspace.saveRecipe.mutate({ projectId: project.id, recipe: { check: "true" } });
+  bridge.git(project.path, "add", "--all");
+  bridge.git(project.path, "commit", "--message", "Add a check");
+  const attemptId = randomUUID();
+  const attempt = async (id) =>
+    bridge.settled(
+      await bridge.newThread(project, "shell echo new > new.txt", { id, attemptId, mode: "full-access" }),
+    );
+  const [first] = [await attempt(attemptId), await attempt(randomUUID())];
+  await bridge.json("attempts", "pick", first.id);
+  await bridge.json("thread", "check", first.id);
+  await bridge.json("land", "add", first.id);
+  expect(await bridge.json("land", "wait")).toMatchObject([{ state: "landed" }]);
 }
 
 async function storeSettings(bridge) {

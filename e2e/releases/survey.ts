@@ -15,11 +15,19 @@ export async function survey(bridge, { token, attachmentPath }) {
     const [transcript, turns] = await Promise.all(
       ["transcript", "turns"].map((command) => run("thread", command, thread.id)),
     );
-    threads.push({ ...pick(thread, "id projectId title status mode branch cwd taskKey"), transcript, turns });
+    threads.push({
+      ...pick(thread, "id projectId title status mode branch cwd taskKey attemptId pinned landed"),
+      transcript,
+      turns,
+    });
   }
   const sidecar = sidecarHandle(bridge, "sidecar");
+  const projects = await run("project", "list");
   return {
-    projects: await run("project", "list"),
+    projects,
+    grants: await run("project", "grants", projects[0].id),
+    landingQueue: await run("land", "list"),
+    prompts: await run("prompt", "list"),
     threads,
     tasks: await run("task", "list"),
     usage: await bridge.api.usage.since.query({ time: 0 }),

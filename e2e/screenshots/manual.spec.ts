@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { openDemo } from "../support/demo.ts";
 import { approval, button, items } from "../support/page.ts";
 import { composer, expect, region, test } from "../support/playwright.ts";
+import { drawer, enter, ready, screen } from "../support/terminal-page.ts";
 
 const IMAGES = join(import.meta.dirname, "../../docs/images");
 
@@ -18,6 +19,7 @@ test("takes the manual's pictures from the demo", async ({ browser, page, scratc
   const diff = panel.getByRole("region", { name: "src/split.js", exact: true });
 
   await openDemo(page, scratch);
+  await take(page, "landing-queue");
 
   await test.step("home", async () => {
     await follow("Trestle");
@@ -58,6 +60,35 @@ test("takes the manual's pictures from the demo", async ({ browser, page, scratc
     await expect(button(page, "Send 1 comment…")).toBeVisible();
     await expect(page.locator("[data-fold]")).toBeVisible();
     await take(page, "review");
+  });
+
+  await test.step("terminal", async () => {
+    await button(page, "Toggle terminal").click();
+    await ready(drawer(page));
+    await enter(drawer(page), "PS1='$ '; clear");
+    await enter(drawer(page), "git diff --stat | cat");
+    await expect(screen(drawer(page))).toContainText("1 file changed");
+    await take(page, "terminal");
+    await button(page, "Toggle terminal").click();
+  });
+
+  await test.step("preview", async () => {
+    const previewed = page.frameLocator('[title="Preview"]').frameLocator("iframe");
+    await page.getByRole("tab", { name: "Preview" }).click();
+    await button(panel, "Run").click();
+    await page
+      .getByRole("dialog")
+      .getByRole("button", { name: /^Allow/ })
+      .click();
+    await button(previewed, "Split").click();
+    await expect(previewed.getByRole("status")).toHaveText("334 + 333 + 333");
+    await button(page, "Point at an element").click();
+    await expect(previewed.locator("html > div")).toBeAttached();
+    await button(previewed, "Split").click({ force: true });
+    await expect(composer(page)).toHaveValue(/#split/);
+    if (await drawer(page).isVisible()) await button(page, "Toggle terminal").click();
+    await take(page, "preview");
+    await composer(page).clear();
   });
 
   await test.step("editor", async () => {

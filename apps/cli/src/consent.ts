@@ -22,4 +22,5 @@ export async function obtainConsent(
   if (!allow && !(canAsk() && (await confirm("Allow it?"))))
     throw new Error("Nothing was run. Pass --allow to consent to it.");
   await api.workspace.allow.mutate({ threadId, name, consent: script.fingerprint });
+  console.error("It is now allowed.");
 }

@@ -16,7 +16,7 @@ export interface Driver {
   readonly ownTurnLabel: string;
   /** Rejects with an `AgentFailure` if the agent cannot run. */
   start(launch: Launch): Promise<Agent>;
-  /** Starts the agent's program before its thread exists, and tells it nothing. */
+  /** Starts the agent's program before its thread exists, and opens no conversation. */
   warmUp?(launch: Prelaunch): Promise<WarmAgent>;
   /** Throws for a prompt that this thread's agent could not take, before it is stored. */
   admit?(threadId: string, prompt: Prompt): void;

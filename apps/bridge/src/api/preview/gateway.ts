@@ -23,6 +23,7 @@ import { addInspector, INSPECTOR_FILE, INSPECTOR_PATH } from "./inspector.ts";
 import { OwnPorts } from "./own-ports.ts";
 
 const ENTRANCE = `${PREVIEW_PREFIX}enter?ticket=`;
+const MOST_LISTENERS = 20;
 const NO_PASS =
   "This preview is not open to this browser. Open it again from Trestle, since each link works once. If you see this in the Preview panel, the browser keeps no cookies for it there: choose Open in a tab.";
 
@@ -83,7 +84,8 @@ export class PreviewGateway implements OriginsApart {
     if (isFromAnotherPage(headers, origin) && !(navigates && headers.origin === undefined))
       return void sendText(response, 403, "Only the preview's own pages may use it.");
     if (url === INSPECTOR_PATH) return void sendInspector(response);
-    endWith(pass, response);
+    // The proxy and the pipeline together listen more often than Node expects, and it would warn of a leak.
+    endWith(pass, response.setMaxListeners(MOST_LISTENERS));
     this.proxyFor(request, pass, origin)
       .on("proxyRes", (answer: IncomingMessage) => {
         adaptResponse(answer.headers, origin, pass.port);

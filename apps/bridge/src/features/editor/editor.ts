@@ -58,6 +58,8 @@ export async function findEditor(config: Config, searchPath: SearchPath): Promis
 }
 
 export function editorAdvice(config: Config): string {
-  const missing = config.current.editor ? `"${config.current.editor}" was not found` : "No editor was found";
+  const missing = config.current.editor
+    ? `"${config.current.editor}" was not found`
+    : "Trestle knows of no editor here";
   return `${missing}. Set "editor" in ${config.path} to your editor's command, such as "code" or "nvim".`;
 }

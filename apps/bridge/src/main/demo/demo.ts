@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isAtWork } from "@trestle/protocol/activity";
 import { quoteWord } from "@trestle/protocol/command-line";
-import { RECIPE_FILE } from "@trestle/protocol/workspace";
+import { RECIPE_FILE, type ScriptName } from "@trestle/protocol/workspace";
 import { installedPath } from "../../platform/installation.ts";
 import type { Shutdown } from "../../platform/shutdown.ts";
 import { git } from "../../workspace/git/git.ts";
@@ -25,9 +25,11 @@ export async function prepareDemo(shutdown: Shutdown): Promise<Demo> {
   const folder = await mkdtemp(join(tmpdir(), "trestle-demo-"));
   shutdown.add(() => rm(folder, { recursive: true, force: true }));
   const [tipJar, measures] = [join(folder, "tip-jar"), join(folder, "measures")];
-  const recipe = JSON.stringify({ check: `${quoteWord(process.execPath)} check.js` }, null, 2);
-  await createRepository(tipJar, SAMPLE_FILES, "Split a bill");
-  await createRepository(measures, { ...MEASURES_FILES, [RECIPE_FILE]: `${recipe}\n` }, "Convert lengths");
+  const recipe = (name: ScriptName, script: string): Record<string, string> => ({
+    [RECIPE_FILE]: `${JSON.stringify({ [name]: `${quoteWord(process.execPath)} ${script}` }, null, 2)}\n`,
+  });
+  await createRepository(tipJar, { ...SAMPLE_FILES, ...recipe("run", "serve.js") }, "Split a bill");
+  await createRepository(measures, { ...MEASURES_FILES, ...recipe("check", "check.js") }, "Convert lengths");
   return {
     home: join(folder, "home"),
     async populate(services) {

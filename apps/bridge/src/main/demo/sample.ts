@@ -44,6 +44,28 @@ export function split(cents, people) {
 ${FAULTY_LINES}
 }
 `,
+  "index.html": `<!doctype html>
+<title>Tip jar</title>
+<body style="font: 16px system-ui; margin: 2rem">
+  <h1>Tip jar</h1>
+  <p><label>Bill in cents <input id="cents" type="number" value="1000" /></label></p>
+  <p><label>People <input id="people" type="number" value="3" min="1" /></label></p>
+  <button id="split">Split</button> <output id="shares"></output>
+  <script type="module">
+    import { split } from "./src/split.js";
+    document.querySelector("#split").onclick = () =>
+      (shares.value = split(cents.valueAsNumber, people.valueAsNumber).join(" + "));
+  </script>
+</body>
+`,
+  "serve.js": `import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+
+createServer(({ url }, response) => {
+  const [path, type] = url === "/src/split.js" ? ["src/split.js", "text/javascript"] : ["index.html", "text/html"];
+  response.writeHead(200, { "content-type": type }).end(readFileSync(path));
+}).listen(process.env.TRESTLE_PORT, "127.0.0.1", () => console.log("The tip jar is open."));
+`,
   "check.js": `import { split } from "./src/split.js";
 
 for (const [cents, people] of [[900, 3], [1000, 3], [2000, 7]]) {

@@ -16,6 +16,7 @@ export const COMMANDS: AvailableCommand[] = [
 const WHAT_NEXT = `Things to try:
 
 - Open **Changes** to comment on a line, undo the turn, or commit and merge.
+- Open **Preview** and press **Run** to see the page, then point at a part of it.
 - Send \`/note Ship it\`. It is refused until you set access to **Full access**, and then appears in the **Notes** panel.
 - Send \`/count\`, and queue another message or press **Stop** while it runs.
 - Start a card in **Tasks**. Its thread gets a worktree of its own.

@@ -317,12 +317,19 @@ export class Worktrees {
     { name, commit }: StartPoint,
   ): Promise<Notice[]> {
     this.intend(project, threadId, spare.root, name, commit);
-    // Told of no commit, git looks at no file.
     const isThere = (await resolveCommit(spare.root, "HEAD")) === commit;
-    const args = ["switch", "--quiet", "--no-track", "--create", name, ...(isThere ? [] : [commit])];
+    // A switch would write the index anew, and the first checkpoint would then have to read every file again.
+    const steps = isThere
+      ? [
+          ["branch", "--no-track", name, commit],
+          ["symbolic-ref", "HEAD", `refs/heads/${name}`],
+        ]
+      : [["switch", "--quiet", "--no-track", "--create", name, commit]];
     const options = { skipsHooks: true, env: { [MAKER_VARIABLE]: threadId } };
-    const { code, output } = await this.userGit.run(spare.root, args, options);
-    if (code !== 0) throw new GitFailure("switch", output);
+    for (const args of steps) {
+      const { code, output } = await this.userGit.run(spare.root, args, options);
+      if (code !== 0) throw new GitFailure("worktree", output);
+    }
     return [];
   }
 

@@ -128,7 +128,7 @@ export function BaseQueue(props: { threads: Thread[] }): JSX.Element {
             disabled={chosen().length === 0}
             onClick={() => askToQueue(environment, chosen())}
           >
-            Add {count(chosen().length, "thread")}…
+            Add {chosen().length > 0 ? count(chosen().length, "thread") : "threads"}…
           </Button>
         </div>
         <RowList label="Not queued">

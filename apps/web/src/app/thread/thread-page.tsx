@@ -233,9 +233,13 @@ function Chat(): JSX.Element {
 function BranchLabel(props: { branch: string | null }): JSX.Element {
   return (
     <Show when={props.branch}>
-      <span class="flex min-w-0 shrink-100 items-center gap-1 overflow-hidden text-muted-foreground text-xs max-md:hidden">
-        <GitBranch class="size-3" />
-        <span class="truncate">{props.branch}</span>
+      {/* With no room for a readable part of it, the name wraps out of sight. */}
+      <span
+        title={props.branch ?? ""}
+        class="flex h-[1lh] min-w-3 shrink-100 flex-wrap items-center gap-x-1 overflow-hidden text-muted-foreground text-xs max-md:hidden"
+      >
+        <GitBranch class="h-[1lh] w-3" />
+        <span class="grow basis-12 truncate">{props.branch}</span>
       </span>
     </Show>
   );

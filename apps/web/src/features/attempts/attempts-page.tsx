@@ -143,7 +143,7 @@ function Comparison(props: { attemptId: string; threads: Thread[] }): JSX.Elemen
             <TextArea
               label="Follow-up"
               rows={2}
-              placeholder={`A follow-up for all ${active().length}`}
+              placeholder="A follow-up for every attempt"
               value={followUp.get()}
               onChange={followUp.set}
             />

@@ -49,9 +49,9 @@ const GROUPS: { title: string; states: ThreadState[]; most: number; owned?: bool
   { title: "Recent", states: ["Idle", "In review", "Landed", "Exited"], most: 6 },
 ];
 
-/** An answer that has not been read is to be reviewed too. */
+/** An answer that has not been read is to be reviewed too, unless its work has landed. */
 const groupedAs = (thread: Thread): ThreadState =>
-  thread.unread && isAtRest(thread) ? "Has changes" : stateOf(thread);
+  thread.unread && !thread.landed && isAtRest(thread) ? "Has changes" : stateOf(thread);
 
 export function HomePage(): JSX.Element {
   const page = useEnvironment();

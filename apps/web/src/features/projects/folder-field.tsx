@@ -13,6 +13,8 @@ import { createListCursor, OptionList } from "../../ui/option-list.tsx";
 type Entry = FolderListing["folders"][number];
 
 const UP = "..";
+/** The field begins as `~/`, and people type or paste a whole path after that. */
+const HOME_BEFORE_A_WHOLE_PATH = /^~\/(?=[/~])/;
 
 /** The field holds a path. What is before its last slash is listed, and what follows filters the list. */
 export function FolderField(props: { field: DraftField<string> }): JSX.Element {
@@ -72,7 +74,7 @@ export function FolderField(props: { field: DraftField<string> }): JSX.Element {
         spellcheck={false}
         autocapitalize="off"
         value={path()}
-        onInput={(event) => setPath(event.currentTarget.value)}
+        onInput={(event) => setPath(event.currentTarget.value.replace(HOME_BEFORE_A_WHOLE_PATH, ""))}
         onKeyDown={onKeyDown}
         {...cursor.fieldProps}
       />

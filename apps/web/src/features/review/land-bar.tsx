@@ -110,7 +110,9 @@ export function LandBar(props: { version: string }): JSX.Element {
           )}
         </For>
         <StepRow steps={stepsForAll(subject, branches())} more={threadSteps(subject)} menu="More git actions">
-          {status(`Work in ${changed().length} of ${branches().length} repositories`)}
+          {status(
+            `${subject.thread.landed ? "Landed" : "Work"} in ${changed().length} of ${branches().length} repositories`,
+          )}
         </StepRow>
       </Show>
       <Show when={!isSeveral && branches()[0]}>

@@ -27,7 +27,7 @@ export function StrayComments(props: { files: ChangedFile[] }): JSX.Element {
           {(path) => (
             <section aria-label={`Comments on ${path}`}>
               <p class="wrap-anywhere px-3 py-1.5 text-muted-foreground text-xs">
-                <span class="font-mono text-foreground">{path}</span> is not among these changes.
+                Comments on <span class="font-mono text-foreground">{path}</span>, which has no changes here
               </p>
               <CommentCards
                 adrift

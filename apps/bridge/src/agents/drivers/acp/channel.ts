@@ -13,6 +13,8 @@ const EXIT_STORED_MS = 2000;
 
 const exitFor = (reason: string): Exit => ({ type: "exit", reason, unclaimed: false, stderr: "" });
 
+export const lineOf = (message: object): string => JSON.stringify({ jsonrpc: "2.0", ...message });
+
 export interface Receiver {
   /** Wraps the work of each transaction. */
   together(work: () => void): void;
@@ -122,7 +124,7 @@ export class Channel<State> {
   /** `message` is given the number of its line, which makes an id that no bridge has used before. */
   send(message: (number: number) => object): number {
     const number = ++this.told;
-    const input = { number, line: JSON.stringify({ jsonrpc: "2.0", ...message(number) }) };
+    const input = { number, line: lineOf(message(number)) };
     if (this.kept) this.records.addInput(this.stored.threadId, input);
     this.afterCommit(() => this.write(input));
     return number;

@@ -12,9 +12,10 @@ import type { Agent, AgentListener, Launch, Prelaunch, WarmAgent } from "../../d
 import type { McpServers } from "../../providers/mcp-servers.ts";
 import type { Providers } from "../../providers/providers.ts";
 import { AcpAgent } from "./agent.ts";
-import { Channel } from "./channel.ts";
+import { Channel, lineOf } from "./channel.ts";
 import type { Command } from "./dialects/dialect.ts";
 import { dialectNamed, recognise } from "./dialects/index.ts";
+import { INITIALIZE } from "./handshake.ts";
 import { IMAGE_TYPES } from "./prompt-blocks.ts";
 import { Session } from "./session.ts";
 import { type AgentState, newState } from "./state.ts";
@@ -54,6 +55,9 @@ export async function startAgent(
 export async function warmUp(host: AcpHost, prelaunch: Prelaunch): Promise<WarmAgent> {
   const early = await invocationOf(host, prelaunch, randomUUID(), null);
   const pid = await spawn(host, early);
+  // The handshake begins with this same line. The keeper then ignores it, and hands over the answer that it holds.
+  const line = lineOf({ id: 1, method: "initialize", params: INITIALIZE });
+  host.processes.keeper.tell("write", { id: early.processId, number: 1, line });
   const discard = (): Promise<void> => host.processes.release(early.processId);
   return {
     discard,
