@@ -28,7 +28,8 @@ async function withProgress(activity, work) {
 async function installWhileBuilding(command) {
   await run([...command, "--ignore-scripts"]);
   // The last -O wins over SQLite's own -O3, which takes far longer to compile.
-  const env = { ...TOOL_ENV, JOBS: "max", CFLAGS: `-O1 ${TOOL_ENV.CFLAGS ?? ""}` };
+  const { CFLAGS = "", CXXFLAGS = "" } = TOOL_ENV;
+  const env = { ...TOOL_ENV, JOBS: "max", CFLAGS: `-Og ${CFLAGS}`, CXXFLAGS: `-Og ${CXXFLAGS}` };
   await Promise.all([run(["npm", "rebuild", "better-sqlite3"], { env }), build()]);
 }
 

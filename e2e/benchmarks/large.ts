@@ -30,7 +30,7 @@ export function addLargeProject(bridge, count) {
 }
 
 /** Writes messages straight into the database, since an agent would take minutes to say that many. */
-export async function fillTranscript(bridge, { id }, count) {
+export async function fillTranscript(bridge, { id }, count, padding = "") {
   await bridge.stop();
   const database = new Sqlite(join(bridge.home, "trestle.db"));
   const last = database
@@ -40,7 +40,10 @@ export async function fillTranscript(bridge, { id }, count) {
   const insert = database.prepare("INSERT INTO transcript VALUES (?, ?, ?, ?, ?)");
   database.transaction(() => {
     for (let number = 1; number <= count; number++) {
-      const change = { type: "set", body: { type: "agent", text: `Message ${number} of ${count}.` } };
+      const change = {
+        type: "set",
+        body: { type: "agent", text: `Message ${number} of ${count}.${padding}` },
+      };
       insert.run(id, last + number, last + number, Date.now(), JSON.stringify(change));
     }
   })();

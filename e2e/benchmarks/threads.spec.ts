@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import { expect, pair, region } from "../support/playwright.ts";
+import { expect, openThread, pair, region } from "../support/playwright.ts";
 import { test } from "./baselines.ts";
 import { fillTranscript } from "./large.ts";
 import { addUntil, clickUntilShown, forgetTranscripts, typeInTtyd } from "./page-clock.ts";
@@ -136,4 +136,40 @@ test("a message of many chunks", async ({ page, bridge }) => {
   };
   const times = await interleave(1, [watch(100_000), watch(10_000)]);
   compare("The tab's work for a message of 100,000 chunks, against 10,000", "ms", ...times, { times: 12 });
+});
+
+test("a message of 20 MB", async ({ page, bridge }) => {
+  const thread = await bridge.newThread(await bridge.addProject(), "say Hello", { title: "Long" });
+  await fillTranscript(bridge, await bridge.settled(thread), 1, "\n\nSome **more** words.".repeat(900_000));
+  await pair(page, bridge);
+  const longest = await page.evaluateHandle(() => {
+    const tasks = [0];
+    new PerformanceObserver((list) =>
+      tasks.push(...list.getEntries().map(({ duration }) => duration)),
+    ).observe({ type: "longtask" });
+    return tasks;
+  });
+  await page.getByRole("link", { name: "Long" }).first().click();
+  await expect(region(page, "timeline")).toContainText("Message 1 of 1.");
+  await delay(2000);
+  console.log(`Longest task while a message of 20 MB opens: ${Math.max(...(await longest.jsonValue()))} ms`);
+});
+
+test("a thread that is busy and silent", async ({ browser, page, bridge }) => {
+  const devTools = await browser.newBrowserCDPSession();
+  const seconds = async () =>
+    (await devTools.send("SystemInfo.getProcessInfo")).processInfo.reduce(
+      (sum, { cpuTime }) => sum + cpuTime,
+      0,
+    );
+  const thread = await openThread(page, bridge, "say Hello");
+  for (const state of ["idle", "busy and silent"]) {
+    if (state !== "idle") await bridge.send(thread, "wait");
+    await delay(11_000);
+    const before = await seconds();
+    await delay(12_000);
+    console.log(
+      `The browser, on a thread that is ${state}: ${(((await seconds()) - before) / 0.12).toFixed(1)}% of a core`,
+    );
+  }
 });

@@ -57,11 +57,9 @@ export function wasRefused(error: unknown): boolean {
 export interface Route {
   /** Given for a bridge that the main one reaches through SSH. */
   tunnel?: Accessor<SshState | undefined>;
-  /** No socket is opened before this. */
-  after?: Promise<void>;
 }
 
-export function connect({ url, token }: Credential, { tunnel, after }: Route): Connection {
+export function connect({ url, token }: Credential, { tunnel }: Route): Connection {
   const [socketState, setState] = createSignal<ConnectionState>("connecting");
   const [status, setStatus] = createSignal<EnvironmentStatus>();
   const isCompatible = createMemo(() => url === MAIN_URL || status()?.protocol === PROTOCOL);
@@ -74,10 +72,7 @@ export function connect({ url, token }: Credential, { tunnel, after }: Route): C
   const whenOpen = tunnel && awaitTunnel(tunnel);
   const socket = createWSClient({
     experimental_encoder: urgent.encoder,
-    url: () =>
-      Promise.resolve(after)
-        .then(whenOpen)
-        .then(() => socketUrl(url)),
+    url: () => Promise.resolve(whenOpen?.()).then(() => socketUrl(url)),
     ...(tunnel ? { WebSocket: tunnelSocket(token) } : { connectionParams: { token } }),
     retryDelayMs: (attempt) => Math.min(200 * 2 ** attempt, LONGEST_RETRY_MS),
     onOpen: () => setState("online"),

@@ -5,7 +5,7 @@ import type { SshEnvironment } from "@trestle/protocol/ssh";
 import type { Thread } from "@trestle/protocol/thread";
 import { type Accessor, createEffect, createMemo, createSignal, on, onCleanup } from "solid-js";
 import { MAIN_URL } from "./base-path.ts";
-import { type Connection, connect, type Route } from "./connection.ts";
+import { type Connection, connect } from "./connection.ts";
 import { createDrafts, type Drafts } from "./drafts.ts";
 import { createLiveList, type LiveList } from "./live-list.ts";
 import { createOutbox, type Outbox } from "./outbox.ts";
@@ -42,12 +42,9 @@ export interface Environment extends Connection {
   recentPages: RecentPages | undefined;
 }
 
-export function createEnvironment(
-  credential: Credential,
-  { tunnel, after }: Pick<Route, "after"> & Partial<Pick<Environment, "tunnel">> = {},
-): Environment {
+export function createEnvironment(credential: Credential, tunnel?: Environment["tunnel"]): Environment {
   const { environmentId: id, url, role } = credential;
-  const connection = connect(credential, { tunnel: tunnel && (() => tunnel()?.state), after });
+  const connection = connect(credential, { tunnel: tunnel && (() => tunnel()?.state) });
   const { api, state, status } = connection;
   const isOwner = role === "owner";
 

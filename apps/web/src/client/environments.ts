@@ -1,7 +1,7 @@
 import { tunnelUrl } from "@trestle/protocol/socket";
 import type { SshEnvironment } from "@trestle/protocol/ssh";
 import type { Thread } from "@trestle/protocol/thread";
-import { createComputed, createMemo, createSignal, mapArray } from "solid-js";
+import { type Accessor, createComputed, createMemo, createSignal, mapArray } from "solid-js";
 import { createEnvironment, type Environment } from "./environment.ts";
 import { createLiveList, type LiveList } from "./live-list.ts";
 import type { Credential } from "./pairing.ts";
@@ -39,17 +39,18 @@ export { tunnels };
 const HEAD_START_MS = 1000;
 
 /** A page that opens on one of the main environment's threads shows that before it turns to the others. */
-function headStart({ threads }: Environment, threadId: string | undefined): Promise<void> {
-  return new Promise((over) => {
-    if (!threadId) return over();
-    setTimeout(over, HEAD_START_MS);
-    createComputed(() => threads.fresh() && !threads.find(threadId) && over());
-  });
+function headStart({ threads }: Environment, threadId: string | undefined): Accessor<boolean> {
+  if (!threadId) return () => true;
+  const [hasPassed, setPassed] = createSignal(false);
+  setTimeout(() => setPassed(true), HEAD_START_MS);
+  const isElsewhere = (): boolean =>
+    (threads.fresh() || threads.snapshot().length > 0) && !threads.find(threadId);
+  return createMemo((was) => was || hasPassed() || isElsewhere(), false);
 }
 
 /** Keeps a connection to each added environment while the calling component lives. */
 export function connectAll(main: Environment, { token: mainToken }: Credential, openedThread?: string): void {
-  const after = headStart(main, openedThread);
+  const isTimeForOthers = headStart(main, openedThread);
   const list = main.isOwner
     ? createLiveList<SshEnvironment>(
         (onData) => main.api.ssh.watch.subscribe(undefined, { onData }),
@@ -57,21 +58,25 @@ export function connectAll(main: Environment, { token: mainToken }: Credential, 
       )
     : undefined;
   setTunnels(list);
-  const reached = createMemo(() => list?.rows().filter(({ environmentId }) => environmentId) ?? []);
+  const reached = createMemo(
+    () => (isTimeForOthers() && list?.rows().filter(({ environmentId }) => environmentId)) || [],
+  );
   const tunnelled = mapArray(
     () => reached().map(({ environmentId, name }) => `${environmentId} ${name}`),
     (key) => {
       const [environmentId = "", name = ""] = key.split(" ");
       const url = tunnelUrl(main.url, name);
       const tunnel = (): SshEnvironment | undefined => list?.find(name);
-      return createEnvironment({ environmentId, url, token: mainToken, role: "owner" }, { tunnel, after });
+      return createEnvironment({ environmentId, url, token: mainToken, role: "owner" }, tunnel);
     },
   );
   const isKnown = (id: string): boolean =>
     id === main.id || reached().some(({ environmentId }) => environmentId === id);
   // A page that someone else serves is no place for the tokens of one's own machines.
   const credentials = createMemo(() =>
-    main.isOwner ? roster().added.filter(({ environmentId }) => !isKnown(environmentId)) : [],
+    main.isOwner && isTimeForOthers()
+      ? roster().added.filter(({ environmentId }) => !isKnown(environmentId))
+      : [],
   );
   // By token, so that only pairing again makes a new connection.
   const added = mapArray(
@@ -79,7 +84,7 @@ export function connectAll(main: Environment, { token: mainToken }: Credential, 
     (token) =>
       credentials()
         .filter((credential) => credential.token === token)
-        .map((credential) => createEnvironment(credential, { after })),
+        .map((credential) => createEnvironment(credential)),
   );
   const all = createMemo(() => [main, ...tunnelled(), ...added().flat()], [], {
     equals: (before, after) => before.length === after.length && before.every((one, at) => one === after[at]),

@@ -1,17 +1,32 @@
 import CircleAlert from "lucide-solid/icons/circle-exclamation-point";
 import LoaderCircle from "lucide-solid/icons/loader-circle";
-import { type JSX, type ParentProps, Show } from "solid-js";
+import { type JSX, onCleanup, type ParentProps, Show } from "solid-js";
 import { Dynamic } from "solid-js/web";
 import type { Icon } from "./button.tsx";
 
-/** Browsers turn a span off the main thread, and an SVG on it. All spinners step together, so twenty cost as much as one. */
+const TURN_MS = 1000;
+const REMINDER_MS = 6000;
+
+/**
+ * Any motion costs a browser with no GPU a tenth of a core. So after ten turns, a spinner turns only now and then. All of them
+ * move together, and twenty cost as much as one. Browsers turn a span off the main thread, and an SVG on it.
+ */
 export function Spinner(props: { class?: string }): JSX.Element {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  onCleanup(() => clearTimeout(timer));
   const joinOthers = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
-    for (const animation of currentTarget.getAnimations()) animation.startTime = 0;
+    for (const animation of currentTarget.getAnimations()) {
+      const now = performance.now();
+      animation.startTime = now - (now % TURN_MS);
+      animation.onfinish = () => {
+        animation.effect?.updateTiming({ iterations: 1 });
+        timer = setTimeout(() => animation.play(), REMINDER_MS - (performance.now() % REMINDER_MS));
+      };
+    }
   };
   return (
     <span
-      class={`inline-flex flex-none animate-[spin_1s_steps(20)_infinite] ${props.class ?? ""}`}
+      class={`inline-flex flex-none animate-[spin_1s_steps(20)_10] ${props.class ?? ""}`}
       on:animationstart={joinOthers}
     >
       <LoaderCircle />
