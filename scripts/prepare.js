@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { constants, setPriority } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { fail, ROOT, run, TOOL_ENV } from "./run.js";
@@ -30,7 +31,10 @@ async function installWhileBuilding(command) {
   // The last -O wins over SQLite's own -O3, which takes far longer to compile.
   const { CFLAGS = "", CXXFLAGS = "" } = TOOL_ENV;
   const env = { ...TOOL_ENV, JOBS: "max", CFLAGS: `-Og ${CFLAGS}`, CXXFLAGS: `-Og ${CXXFLAGS}` };
-  await Promise.all([run(["npm", "rebuild", "better-sqlite3"], { env }), build()]);
+  await Promise.all([
+    run(["npm", "rebuild", "better-sqlite3"], { env }),
+    build(constants.priority.PRIORITY_LOW),
+  ]);
 }
 
 /**
@@ -68,11 +72,13 @@ export async function install(
 
 /**
  * Turbo rebuilds only the packages whose sources have changed. Its output is shown only if it fails.
+ * @param {number} [priority] A low one leaves a whole core to the compiler.
  * @returns {Promise<void>}
  */
-export function build() {
+export function build(priority) {
   const flags = ["--output-logs=new-only", "--log-order=stream"];
   const building = promisify(execFile)("turbo", ["run", "build", ...flags], { cwd: ROOT, env: TOOL_ENV });
+  if (priority && building.child.pid) setPriority(building.child.pid, priority);
   building.child.stdout?.on("data", (/** @type {string} */ text) => {
     for (const [, name] of text.matchAll(/(\S+):build: .*cache miss/g)) console.error(`Building ${name}`);
   });
