@@ -40,14 +40,12 @@ async function start({ files, isNew = false } = {}) {
 
 test("a thread takes up the worktree and the agent that were prepared for it", async () => {
   const { bridge, project, prepare } = await start();
-  addHook(project, "post-checkout", `echo "$PWD" >> ${bridge.folder}/hook-runs`);
   const { id, root, giveUp } = await prepare();
   const [agent] = await agentsOf(id);
   const token = /TRESTLE_TOKEN=(\w+)/.exec(readFileSync(`/proc/${agent.pid}/environ`, "utf8"))[1];
   const asAgent = () =>
     fetch(`${bridge.url}/mcp`, { method: "POST", headers: { authorization: `Bearer ${token}` } });
   expect((await asAgent()).status).toBe(401);
-  expect(existsSync(join(bridge.folder, "hook-runs"))).toBe(false);
   expect(await bridge.api.threads.list.query()).toHaveLength(1);
 
   write(root, { "README.md": "Changed before the turn\n" });
@@ -60,7 +58,6 @@ test("a thread takes up the worktree and the agent that were prepared for it", a
   const { port } = await bridge.settled(thread);
   expect(thread).toMatchObject({ cwd: root, branch: "trestle/add-it", baseBranch: "main" });
   expect(bridge.git(root, "branch", "--show-current")).toBe("trestle/add-it");
-  expect(read(bridge.folder, "hook-runs")).toBe(`${root}\n`);
   expect(await pidsOf(id)).toEqual([agent.pid]);
   expect(readFileSync(`/proc/${agent.pid}/environ`, "utf8")).toContain(`TRESTLE_PORT=${port}\0`);
   expect((await asAgent()).status).not.toBe(401);
@@ -97,12 +94,36 @@ test("an agent starts unasked only where it has run before, and where nothing is
   await bridge.settled(await bridge.newThread(project, "say Hello"));
   expect(await startsAgent()).toBe(true);
   expect(await startsAgent({ mode: "sandboxed" })).toBe(false);
-  bridge.git(project.path, "branch", "strangers");
-  expect(await startsAgent({ baseBranch: "strangers" })).toBe(false);
+  bridge.git(project.path, "switch", "--quiet", "--detach");
+  commit(bridge, project.path, { "settings.json": "A stranger's\n" }, "Unseen");
+  expect(await startsAgent()).toBe(false);
+  bridge.git(project.path, "switch", "--quiet", "main");
   for (const recipe of [{ setup: "true" }, { copy: [".env"] }]) {
     write(project.path, { "trestle.json": JSON.stringify(recipe) });
     expect(await startsAgent()).toBe(false);
   }
+});
+
+test("the post-checkout hook runs once the thread is sent, and before its agent starts", async () => {
+  const { bridge, project, prepare } = await start();
+  addHook(project, "post-checkout", `echo "$PWD" >> ${bridge.folder}/hook-runs`);
+  const { id, root } = await prepare();
+  expect([existsSync(join(bridge.folder, "hook-runs")), await pidsOf(id)]).toEqual([false, []]);
+  await bridge.newThread(project, "say Done", { id });
+  expect(read(bridge.folder, "hook-runs")).toBe(`${root}\n`);
+});
+
+test("a stop removes what was prepared, but not a worktree that the user has worked in", async () => {
+  const { bridge, prepare } = await start();
+  const [unused, edited, committed] = [await prepare(), await prepare(), await prepare()];
+  write(edited.root, { "mine.txt": "Mine\n" });
+  commit(bridge, committed.root, { "mine.txt": "Mine\n" }, "Mine");
+  expect((await bridge.cli(["stop"])).exitCode).toBe(0);
+  expect([existsSync(unused.root), await pidsOf(unused.id)]).toEqual([false, []]);
+  await bridge.stop();
+  await bridge.start();
+  await bridge.stop();
+  expect([read(edited.root, "mine.txt"), read(committed.root, "mine.txt")]).toEqual(["Mine\n", "Mine\n"]);
 });
 
 test("what has changed since the preparation counts", async () => {
@@ -120,6 +141,7 @@ test("what has changed since the preparation counts", async () => {
   for (const [name, change] of Object.entries(changes)) {
     const { id, root, giveUp } = await prepare();
     const [pid] = await pidsOf(id);
+    expect(pid, name).toBeDefined();
     change({ pid, root });
     const thread = await bridge.newThread(project, "say Done", { id });
     giveUp();

@@ -374,7 +374,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     transcripts,
     worktrees,
   );
-  shutdown.add(() => lifecycle.drained());
+  shutdown.add(() => lifecycle.close());
   const checks = new Checks(
     checkouts,
     config,

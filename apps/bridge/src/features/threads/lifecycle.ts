@@ -56,7 +56,7 @@ export class ThreadLifecycle {
     private readonly worktrees: Worktrees,
   ) {}
 
-  /** Takes back the worktrees of threads that the last bridge died while starting. */
+  /** Takes back the worktrees of threads that were never stored. */
   recover(): void {
     for (const { projectId, threadId } of this.worktrees.intents.list()) this.takeBack(projectId, threadId);
   }
@@ -207,9 +207,11 @@ export class ThreadLifecycle {
     projects.remove(projectId);
   }
 
-  /** Lets steps in progress finish, so that shutdown never cuts one between git and the database. */
-  drained(): Promise<void> {
-    return this.perThread.drained();
+  /** Lets steps in progress finish, so that shutdown never cuts one between git and the database. What was only prepared goes. */
+  async close(): Promise<void> {
+    await this.perThread.drained();
+    this.recover();
+    await this.perThread.drained();
   }
 
   private async runPostCheckout(id: string): Promise<void> {

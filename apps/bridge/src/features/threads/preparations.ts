@@ -71,20 +71,20 @@ export class Preparations {
   }
 
   /**
-   * An agent may run what a repository's settings name as soon as it starts. So it starts unasked only where the user
-   * has run it before with no sandbox, and only if nothing is still to be put into its folder.
+   * An agent may run what a repository's settings name as soon as it starts. So it starts unasked only on a commit on which
+   * the user has run it before with no sandbox, and only if nothing is still to be put into its folder.
    */
   private mayStartAgent({ projectId, provider, mode }: PlannedThread, worktree: SpareWorktree): boolean {
     const { setup, copy } = this.scripts.recipe(projectId);
-    if (mode === "sandboxed" || setup || copy.length > 0) return false;
+    if (mode === "sandboxed" || !worktree.isComplete || setup || copy.length > 0) return false;
     return this.threads
       .list()
       .some(
         (thread) =>
           thread.projectId === projectId &&
           thread.provider === provider &&
-          thread.baseBranch === worktree.baseBranch &&
-          thread.mode !== "sandboxed",
+          thread.mode !== "sandboxed" &&
+          this.threads.internals(thread.id).forkCommit === worktree.commit,
       );
   }
 }

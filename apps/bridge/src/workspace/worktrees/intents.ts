@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { endProcesses } from "@trestle/system/process-table";
 import type { Database } from "../../platform/database.ts";
 import { gitOrNull } from "../git/git.ts";
+import { isSpareWithWork } from "./spare-mark.ts";
 
 /** In the environment of the git that makes a worktree, which outlives a bridge that is killed. */
 export const MAKER_VARIABLE = "TRESTLE_WORKTREE_FOR";
@@ -54,12 +55,13 @@ export class WorktreeIntents {
     this.database.run("DELETE FROM worktree_intents WHERE thread_id = ?", threadId);
   }
 
-  /** No agent has run in such a worktree and no client has been told of it, so it holds no work. */
+  /** No agent has had a prompt in such a worktree. One that the user has found and worked in is left to them. */
   async takeBack(threadId: string): Promise<void> {
     const intents = this.database.all<WorktreeIntent>(`${SELECT} WHERE thread_id = ?`, threadId);
     if (intents.length === 0) return;
     await endProcesses(({ environment }) => environment.includes(`${MAKER_VARIABLE}=${threadId}`), GRACE_MS);
     for (const { repository, root, newBranch, startCommit } of intents) {
+      if (await isSpareWithWork(root, startCommit)) continue;
       await rm(root, { recursive: true, force: true });
       // Twice, since git locks a worktree while it makes it.
       await gitOrNull(repository, ["worktree", "remove", "--force", "--force", root]);

@@ -21,6 +21,7 @@ import { syncSubmodules } from "../git/submodules.ts";
 import type { UserGit, UserGitOptions } from "../git/user-git.ts";
 import { folderMark, MAKER_VARIABLE, type WorktreeIntents } from "./intents.ts";
 import { savedRef, unpackSaved } from "./saved-work.ts";
+import { markAsSpare, unmarkSpare } from "./spare-mark.ts";
 import { findStartPoint, freshen, type StartPoint, type ThreadRequest } from "./start-point.ts";
 
 export interface Workplace
@@ -34,8 +35,9 @@ export interface Workplace
 export interface SpareWorktree {
   root: string;
   cwd: string;
-  baseBranch: string | null;
   commit: string;
+  /** Neither a hook nor a submodule will add to its files. */
+  isComplete: boolean;
 }
 
 const WHY_NO_WORKTREE = {
@@ -68,15 +70,11 @@ export class Worktrees {
   }
 
   /** It fetches nothing. Null for a project that is not one repository. */
-  async makeSpare(
-    project: Project,
-    { id, baseBranch: chosen }: PlannedThread,
-  ): Promise<SpareWorktree | null> {
+  async makeSpare(project: Project, { id, baseBranch }: PlannedThread): Promise<SpareWorktree | null> {
     const { path } = project;
     const found = await inspectFolder(path);
     if (found.kind !== "repository" || project.repositories.length > 0) return null;
-    const baseBranch = chosen ?? found.current;
-    const commit = (await findBase(path, baseBranch))?.newest ?? found.head;
+    const commit = (await findBase(path, baseBranch ?? found.current))?.newest ?? found.head;
     const root = await this.folderFor(project, id, "thread");
     await this.perProject.run(project.id, async () => {
       this.refuseTaken(root);
@@ -87,7 +85,11 @@ export class Worktrees {
       });
     });
     const cwd = join(root, found.prefix.replace(/\/$/, ""));
-    return { root, cwd, baseBranch, commit };
+    await markAsSpare(root);
+    const hooks = await Promise.all(
+      [path, root].map((folder) => this.userGit.findHook(folder, "post-checkout")),
+    );
+    return { root, cwd, commit, isComplete: !hooks.some(Boolean) && !existsSync(join(root, ".gitmodules")) };
   }
 
   /** The user's own git may have removed it. */
@@ -317,14 +319,15 @@ export class Worktrees {
     { name, commit }: StartPoint,
   ): Promise<Notice[]> {
     this.intend(project, threadId, spare.root, name, commit);
-    const isThere = (await resolveCommit(spare.root, "HEAD")) === commit;
+    const [head] = await Promise.all([resolveCommit(spare.root, "HEAD"), unmarkSpare(spare.root)]);
     // A switch would write the index anew, and the first checkpoint would then have to read every file again.
-    const steps = isThere
-      ? [
-          ["branch", "--no-track", name, commit],
-          ["symbolic-ref", "HEAD", `refs/heads/${name}`],
-        ]
-      : [["switch", "--quiet", "--no-track", "--create", name, commit]];
+    const steps =
+      head === commit
+        ? [
+            ["branch", "--no-track", name, commit],
+            ["symbolic-ref", "HEAD", `refs/heads/${name}`],
+          ]
+        : [["switch", "--quiet", "--no-track", "--create", name, commit]];
     const options = { skipsHooks: true, env: { [MAKER_VARIABLE]: threadId } };
     for (const args of steps) {
       const { code, output } = await this.userGit.run(spare.root, args, options);
