@@ -217,3 +217,30 @@ test("of two threads side by side, keys act on the one that has the focus", asyn
   await expect(page.locator("h1")).toHaveText("Right");
   await expect(page).toHaveURL(new RegExp(right.id));
 });
+
+test("a pane keeps its place and its title when the focus takes the panel to the other", async ({
+  page,
+  bridge,
+}) => {
+  const project = await bridge.addProject();
+  const threads = [];
+  for (const title of ["Left", "Right"])
+    threads.push(
+      await bridge.settled(await bridge.newThread(project, `say ${"A line\n\n".repeat(60)}End`, { title })),
+    );
+  const panes = page.locator("[data-pane]");
+  await pair(page, bridge, `/threads/${threads[0].id}`);
+  await row(page, "Right").hover();
+  await button(row(page, "Right"), "Actions for Right").click();
+  await page.getByRole("menuitem", { name: "Open beside" }).click();
+  await expect(panes).toHaveCount(2);
+  await button(panes.last(), "Show panel").click();
+  for (const title of ["Left", "Right", "Left"]) {
+    await page.keyboard.press("ControlOrMeta+Alt+o");
+    await expect(page).toHaveTitle(new RegExp(title));
+    for (const pane of await panes.all()) {
+      await expect(items(pane, "agent").getByText("End", { exact: true })).toBeInViewport();
+      await expect(pane.locator("h1")).toBeVisible();
+    }
+  }
+});

@@ -12,22 +12,24 @@ const REMINDER_MS = 6000;
  * move together, and twenty cost as much as one. Browsers turn a span off the main thread, and an SVG on it.
  */
 export function Spinner(props: { class?: string }): JSX.Element {
+  let spin: Animation | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   onCleanup(() => clearTimeout(timer));
   const joinOthers = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
-    for (const animation of currentTarget.getAnimations()) {
-      const now = performance.now();
-      animation.startTime = now - (now % TURN_MS);
-      animation.onfinish = () => {
-        animation.effect?.updateTiming({ iterations: 1 });
-        timer = setTimeout(() => animation.play(), REMINDER_MS - (performance.now() % REMINDER_MS));
-      };
-    }
+    [spin] = currentTarget.getAnimations();
+    const now = performance.now();
+    if (spin) spin.startTime = now - (now % TURN_MS);
+  };
+  // On the element, since a listener on the animation itself would keep a page that was left in memory.
+  const rest = (): void => {
+    spin?.effect?.updateTiming({ iterations: 1 });
+    timer = setTimeout(() => spin?.play(), REMINDER_MS - (performance.now() % REMINDER_MS));
   };
   return (
     <span
       class={`inline-flex flex-none animate-[spin_1s_steps(20)_10] ${props.class ?? ""}`}
       on:animationstart={joinOthers}
+      on:animationend={rest}
     >
       <LoaderCircle />
     </span>

@@ -26,11 +26,11 @@ export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Eleme
           onClick={() => setOpen("sidebar", true)}
         />
       </Show>
-      <div class="flex min-w-0 flex-1 items-center gap-3 px-2">
+      <div class="@container flex min-w-0 flex-1 items-center gap-3 px-2">
         <h1 class="truncate font-medium" classList={{ "text-muted-foreground": !isAddressed() }}>
           {props.title}
         </h1>
-        {props.context}
+        <div class="contents @max-[9rem]:hidden">{props.context}</div>
       </div>
       {props.children}
     </header>

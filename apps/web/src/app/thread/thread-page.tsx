@@ -96,7 +96,8 @@ function ThreadView(props: { isPaired: boolean }): JSX.Element {
   const conversationActions = environment.isOwner ? createConversationActions() : () => [];
   if (environment.isOwner) followGaze(environment, thread);
   return (
-    <>
+    // One element, or the panel's coming and going would move the other pane, which then loses its scroll position.
+    <div class="contents">
       <div
         ref={pane}
         data-pane={props.isPaired ? (isAddressed() ? "focused" : "other") : undefined}
@@ -181,7 +182,7 @@ function ThreadView(props: { isPaired: boolean }): JSX.Element {
       <Show when={isOpen("panel") && isAddressed()}>
         <RightPanel />
       </Show>
-    </>
+    </div>
   );
 }
 
