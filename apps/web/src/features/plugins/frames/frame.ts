@@ -57,8 +57,7 @@ export function openFrame<AppCalls, FrameCalls>(
     removed = true;
     clearTimeout(deadline);
     watching?.forget();
-    port.onmessage = null;
-    port.close();
+    closeLink();
     storage.close();
     element.remove();
     options.onGone?.();
@@ -71,7 +70,7 @@ export function openFrame<AppCalls, FrameCalls>(
   let deadline = setTimeout(() => fail("Its frame did not load."), LOAD_MS);
 
   const storage = openStorage(plugin, (changes) => ready() && common.setStored(changes));
-  const common = openLink<CommonAppCalls, CommonFrameCalls>(port, {
+  const { remote: common, close: closeLink } = openLink<CommonAppCalls, CommonFrameCalls>(port, {
     answers: { ...commonAnswers({ plugin, element, storage, navigate: useNavigate() }), ...options.answers },
     onPulse: (pulse) => watching?.hear(pulse),
     onFlood() {

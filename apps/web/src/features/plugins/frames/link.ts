@@ -59,11 +59,37 @@ interface LinkOptions<AppCalls> {
   onFlood(): void;
 }
 
+/** Comlink keeps an endpoint until its remote is collected. The answers hold that remote, so a closed one must let go of them. */
+class LinkEnd implements Endpoint {
+  constructor(
+    private readonly port: MessagePort,
+    private inbox: EventTarget,
+  ) {}
+
+  postMessage(message: unknown, transfer: Transferable[] = []): void {
+    this.port.postMessage(message, transfer);
+  }
+
+  addEventListener(type: string, listener: EventListenerOrEventListenerObject): void {
+    this.inbox.addEventListener(type, listener);
+  }
+
+  removeEventListener(type: string, listener: EventListenerOrEventListenerObject): void {
+    this.inbox.removeEventListener(type, listener);
+  }
+
+  close(): void {
+    this.port.onmessage = null;
+    this.port.close();
+    this.inbox = new EventTarget();
+  }
+}
+
 /** Comlink over a port whose other end is not trusted. What a call to the frame returns is unchecked: use none. */
 export function openLink<AppCalls, FrameCalls>(
   port: MessagePort,
   { answers, onPulse, onFlood }: LinkOptions<AppCalls>,
-): Remote<FrameCalls> {
+): { remote: Remote<FrameCalls>; close(): void } {
   const inbox = new EventTarget();
   let budget = BURST_MS;
   let refilledAt = performance.now();
@@ -85,11 +111,7 @@ export function openLink<AppCalls, FrameCalls>(
     if (budget < 0) onFlood();
   };
 
-  const endpoint: Endpoint = {
-    postMessage: (message, transfer = []) => port.postMessage(message, transfer),
-    addEventListener: (type, listener) => inbox.addEventListener(type, listener),
-    removeEventListener: (type, listener) => inbox.removeEventListener(type, listener),
-  };
+  const endpoint = new LinkEnd(port, inbox);
   expose(answers, endpoint);
-  return wrap<FrameCalls>(endpoint);
+  return { remote: wrap<FrameCalls>(endpoint), close: () => endpoint.close() };
 }
