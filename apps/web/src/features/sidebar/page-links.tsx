@@ -23,7 +23,7 @@ const TASKS = { label: "Tasks", path: "/tasks", icon: SquareKanban };
 export function PageLinks(): JSX.Element {
   const { isOwner, isConfined } = useEnvironment();
   const hasQueue = createMemo(() =>
-    ownedEnvironments().some(({ threads }) => threads.rows().some(({ landing }) => landing)),
+    ownedEnvironments().some(({ threads }) => threads.snapshot().some(({ landing }) => landing)),
   );
   return (
     <div class="mt-2">
