@@ -136,6 +136,8 @@ test("the radar marks clashes unasked, and the queue lands in its order and wait
   await button(page, "Approve").click();
   await expect(named(page, "Landed")).toBeVisible();
   expect(read(project.path, "src/list.txt")).toBe("first\ntwo\none\n");
+  // Git knows that it has landed a moment before the queue does.
+  await expect(named(page, "Landing queue")).toBeHidden();
   await page.getByRole("link", { name: "Landing queue" }).click();
   await button(page, "Clear landed").click();
   await expect(page.getByRole("link", { name: "Landing queue" })).toBeHidden();
