@@ -20,8 +20,10 @@ export class Ports {
     return this.queue.run("", async () => {
       const setAside = this.setAsideFor.get(threadId);
       if (setAside && !this.threads.find(threadId)) return setAside;
-      const port = this.threads.require(threadId).port ?? setAside ?? (await this.findFree());
-      if (this.threads.require(threadId).port !== port) this.threads.update(threadId, { port });
+      const stored = this.threads.require(threadId).port;
+      if (stored !== null) return stored;
+      const port = setAside ?? (await this.findFree());
+      this.threads.update(threadId, { port });
       return port;
     });
   }

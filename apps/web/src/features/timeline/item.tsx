@@ -89,7 +89,6 @@ function TimelineItem(props: { entry: Entry; hit: SearchHit | undefined }): JSX.
                   />
                   <span class="contents pointer-coarse:hidden">
                     <AfterPaint>
-                      {" "}
                       <Time at={item().at} />
                       <CopyButton text={body().text} label="Copy message" />
                     </AfterPaint>
