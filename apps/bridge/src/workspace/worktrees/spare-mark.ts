@@ -1,4 +1,5 @@
 import { rm, stat, writeFile } from "node:fs/promises";
+import { STATUS } from "../git/branch-state.ts";
 import { gitOrNull } from "../git/git.ts";
 import { listRaw, statAll } from "../git/raw-paths.ts";
 import { resolveCommit } from "../git/repository.ts";
@@ -21,7 +22,7 @@ export async function isSpareWithWork(root: string, startCommit: string): Promis
     .catch(() => null);
   if (!mark) return false;
   if ((await resolveCommit(root, "HEAD")) !== startCommit) return true;
-  const status = await listRaw(root, ["status", "-z", "--no-renames", "--untracked-files=all"]);
+  const status = await listRaw(root, STATUS);
   // In some repositories, line endings make files differ from the moment that they are checked out.
   const changed = await statAll(
     root,
