@@ -105,6 +105,20 @@ test.for([
   expect(await pr("show")).toMatchObject({ state: "open", mergesBy: null });
 });
 
+test("no pull request is opened from the default branch, and nothing is pushed to it", async () => {
+  const { bridge, github, hosted, project } = await start();
+  const thread = await bridge.newThread(project, undefined, { worktree: false });
+  commit(bridge, project.path, { b: "b\n" }, "Unreviewed");
+  const open = () => bridge.json("thread", "pr", "open", thread.id);
+  await expect(open()).rejects.toThrow("is on main, where a push would land its work");
+  expect(history(bridge, hosted.path, "main")).toEqual(["First"]);
+
+  bridge.git(project.path, "switch", "--create", "mine");
+  await open();
+  expect(github.pulls).toMatchObject([{ headRefName: "mine", baseRefName: "main" }]);
+  expect(history(bridge, hosted.path, "main")).toEqual(["First"]);
+});
+
 test("a branch that is pushed to a fork is named with its owner", async () => {
   const { bridge, github, project, pr, fork } = await start();
   bridge.git(project.path, "remote", "rename", "origin", "upstream");

@@ -1,3 +1,4 @@
+import { Refusal } from "@trestle/protocol/refusal";
 import type { LandOutcome } from "@trestle/protocol/review";
 import { z } from "zod";
 import type { PullLinks } from "../../records/pull-links.ts";
@@ -15,6 +16,11 @@ export interface NewPullRequest {
   body: string;
   draft: boolean;
 }
+
+const GhRepository = z.object({
+  url: z.string(),
+  defaultBranchRef: z.object({ name: z.string() }).nullable(),
+});
 
 // In the order in which GitHub looks for one.
 const TEMPLATES = [
@@ -48,17 +54,24 @@ export async function openPullRequest(
   const base = await findBase(cwd, step.thread.baseBranch);
   const to = await destinationOf(step, pullLinks);
   // A missing or signed-out gh is found out before anything is published.
-  const { url: home } = await ghRow(programs, ["repo", "view"], z.object({ url: z.string() }), { cwd });
-  const pushed = await push(step, pullLinks);
-  if (!pushed.ok) return pushed;
+  const home = await ghRow(programs, ["repo", "view"], GhRepository, { cwd });
   const remotes = await listRemotes(cwd);
   const { owner } = remotes.find(({ name }) => name === to.remote) ?? placeOf(to.remote);
   const remote = base && !base.local && remotes.find(({ name }) => base.name.startsWith(`${name}/`));
+  const target = base?.name.slice(remote ? remote.name.length + 1 : 0);
+  const isFork = Boolean(owner) && owner !== placeOf(home.url).owner;
+  if (!isFork && [target, home.defaultBranchRef?.name].includes(to.branch))
+    throw new Refusal(
+      "CONFLICT",
+      `This thread is on ${to.branch}, where a push would land its work with no review. Nothing was pushed. Give it a branch of its own first, with "git switch --create NAME".`,
+    );
+  const pushed = await push(step, pullLinks);
+  if (!pushed.ok) return pushed;
   const flags = [
     `--title=${title}`,
     "--body-file=-",
-    `--head=${owner && owner !== placeOf(home).owner ? `${owner}:` : ""}${to.branch}`,
-    ...(base ? [`--base=${base.name.slice(remote ? remote.name.length + 1 : 0)}`] : []),
+    `--head=${isFork ? `${owner}:` : ""}${to.branch}`,
+    ...(target ? [`--base=${target}`] : []),
     ...(draft ? ["--draft"] : []),
   ];
   const printed = await gh(programs, ["pr", "create", ...flags], { cwd, input: body });

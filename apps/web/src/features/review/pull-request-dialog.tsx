@@ -63,8 +63,9 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
         }
       />
       <Choice label="Open as a draft" checked={asDraft.get()} onChange={asDraft.set} />
-      <p class="text-muted-foreground text-xs">
-        Only committed work is pushed. It is opened with your GitHub CLI, gh.
+      <p class="wrap-anywhere text-muted-foreground text-xs">
+        This pushes the commits on {props.subject.branch?.branch ?? thread.branch}, and opens it with your
+        GitHub CLI, gh.
       </p>
     </FormDialog>
   );
