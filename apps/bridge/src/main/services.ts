@@ -100,6 +100,8 @@ import { Vaults } from "../workspace/checkpoints/vaults.ts";
 import { UserGit } from "../workspace/git/user-git.ts";
 import { SandboxedBranches } from "../workspace/sandboxed-branches.ts";
 import { WorktreeIntents } from "../workspace/worktrees/intents.ts";
+import { WorktreeMaker } from "../workspace/worktrees/maker.ts";
+import { SpareWorktrees } from "../workspace/worktrees/spares.ts";
 import { Worktrees } from "../workspace/worktrees/worktrees.ts";
 import type { Comparisons } from "./comparisons.ts";
 import { type OnDemand, onDemand } from "./on-demand.ts";
@@ -238,7 +240,9 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
   );
   const programs = new UserPrograms(processes, sandboxes, searchPath);
   const userGit = new UserGit(programs, sandboxes);
-  const worktrees = new Worktrees(paths.worktrees, new WorktreeIntents(database), config, userGit);
+  const maker = new WorktreeMaker(paths.worktrees, new WorktreeIntents(database), userGit);
+  const spares = new SpareWorktrees(maker, userGit);
+  const worktrees = new Worktrees(config, maker, spares, userGit);
   const standings = new Standings(checkouts, log, threads, events);
   shutdown.add(() => standings.drained());
   const signalSockets = new SignalSockets(paths);
@@ -362,7 +366,7 @@ export function createServices(paths: HomePaths, options: ServeOptions, shutdown
     database,
     granting,
     log,
-    new Preparations(checkouts, projects, scripts, spareAgents, threads, vaults, worktrees),
+    new Preparations(checkouts, maker, projects, scripts, spareAgents, spares, threads, vaults),
     projects,
     providers,
     sandboxes,

@@ -58,7 +58,8 @@ export class ThreadLifecycle {
 
   /** Takes back the worktrees of threads that were never stored. */
   recover(): void {
-    for (const { projectId, threadId } of this.worktrees.intents.list()) this.takeBack(projectId, threadId);
+    for (const { projectId, threadId } of this.worktrees.maker.intents.list())
+      this.takeBack(projectId, threadId);
   }
 
   async create(request: ThreadRequest, origin: Origin = {}): Promise<Thread> {
@@ -144,7 +145,7 @@ export class ThreadLifecycle {
           createdAt: now,
           updatedAt: now,
         });
-        worktrees.intents.fulfil(id);
+        worktrees.maker.intents.fulfil(id);
         origin.record?.();
         for (const notice of notices) transcripts.notice(id, notice);
         if (message) conversations.send(id, message);
@@ -216,7 +217,9 @@ export class ThreadLifecycle {
 
   private async runPostCheckout(id: string): Promise<void> {
     for (const key of keysOf(this.threads.require(id))) {
-      const notices = await this.worktrees.runPostCheckout(this.threads.checkout(key).worktreeRoot ?? "");
+      const notices = await this.worktrees.maker.runPostCheckout(
+        this.threads.checkout(key).worktreeRoot ?? "",
+      );
       for (const notice of notices) this.transcripts.notice(id, notice);
     }
   }

@@ -5,8 +5,9 @@ import type { Projects } from "../../records/projects/projects.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts } from "../../workspace/checkouts.ts";
 import type { Vaults } from "../../workspace/checkpoints/vaults.ts";
+import type { WorktreeMaker } from "../../workspace/worktrees/maker.ts";
+import type { SpareWorktree, SpareWorktrees } from "../../workspace/worktrees/spares.ts";
 import type { ThreadRequest } from "../../workspace/worktrees/start-point.ts";
-import type { SpareWorktree, Worktrees } from "../../workspace/worktrees/worktrees.ts";
 import type { ProjectScripts } from "../setup/scripts.ts";
 
 const MOST_AT_ONCE = 3;
@@ -19,12 +20,13 @@ export class Preparations {
 
   constructor(
     private readonly checkouts: Checkouts,
+    private readonly maker: WorktreeMaker,
     private readonly projects: Projects,
     private readonly scripts: ProjectScripts,
     private readonly spareAgents: SpareAgents,
+    private readonly spares: SpareWorktrees,
     private readonly threads: Threads,
     private readonly vaults: Vaults,
-    private readonly worktrees: Worktrees,
   ) {}
 
   async make(plan: PlannedThread): Promise<void> {
@@ -32,7 +34,7 @@ export class Preparations {
     if (this.threads.find(id) || this.held.has(id)) throw new Refusal("CONFLICT", "This id is in use.");
     if (this.held.size >= MOST_AT_ONCE) return;
     this.held.set(id, { plan });
-    const worktree = await this.worktrees.makeSpare(this.projects.require(projectId), plan);
+    const worktree = await this.spares.make(this.projects.require(projectId), plan);
     if (!worktree) return;
     this.held.set(id, { plan, worktree });
     if (this.mayStartAgent(plan, worktree)) await this.spareAgents.add({ id, provider, cwd: worktree.cwd });
@@ -47,7 +49,7 @@ export class Preparations {
     const { plan, worktree } = held;
     if (plan.provider !== request.provider) await this.spareAgents.discard(id);
     const isPlain = request.worktree && !(request.fromBranch ?? request.branch ?? request.startAt);
-    if (worktree && isPlain && plan.projectId === request.projectId && this.worktrees.isIntact(worktree))
+    if (worktree && isPlain && plan.projectId === request.projectId && this.spares.isIntact(worktree))
       return worktree;
     await this.takeBack(plan.projectId, id);
     return undefined;
@@ -65,9 +67,9 @@ export class Preparations {
     this.held.delete(threadId);
     if (this.threads.find(threadId)) return;
     await this.spareAgents.discard(threadId);
-    for (const root of this.worktrees.intents.rootsOf(threadId)) await this.checkouts.forget(root);
+    for (const root of this.maker.intents.rootsOf(threadId)) await this.checkouts.forget(root);
     await this.vaults.remove(threadId);
-    await this.worktrees.takeBack(projectId, threadId);
+    await this.maker.takeBack(projectId, threadId);
   }
 
   /**

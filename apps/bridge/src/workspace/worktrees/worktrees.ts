@@ -1,28 +1,25 @@
 import { existsSync } from "node:fs";
-import { mkdir, realpath, rename } from "node:fs/promises";
+import { mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "@trestle/protocol/limits";
 import type { Project } from "@trestle/protocol/project";
 import { Refusal } from "@trestle/protocol/refusal";
-import type { PlannedThread, Thread } from "@trestle/protocol/thread";
+import type { Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import { KeyedQueue } from "@trestle/system/keyed-queue";
 import type { Config } from "../../platform/config.ts";
 import { UNTOUCHED } from "../../records/threads/checkouts.ts";
 import type { ThreadInternals } from "../../records/threads/store.ts";
 import { refuseMissing } from "../checkouts.ts";
-import { findBase } from "../git/base.ts";
 import { slug, uniqueBranch } from "../git/branch-names.ts";
 import { requireRepositories } from "../git/folder-of-repositories.ts";
-import { GitFailure, git, gitOrNull } from "../git/git.ts";
-import { provideHooks } from "../git/hooks.ts";
-import { inspectFolder, listBranches, localNames, ownCheckout, resolveCommit } from "../git/repository.ts";
-import { syncSubmodules } from "../git/submodules.ts";
-import type { UserGit, UserGitOptions } from "../git/user-git.ts";
-import { folderMark, MAKER_VARIABLE, type WorktreeIntents } from "./intents.ts";
+import { git, gitOrNull } from "../git/git.ts";
+import { inspectFolder, listBranches, localNames, resolveCommit } from "../git/repository.ts";
+import type { UserGit } from "../git/user-git.ts";
+import type { WorktreeMaker } from "./maker.ts";
 import { savedRef, unpackSaved } from "./saved-work.ts";
-import { markAsSpare, unmarkSpare } from "./spare-mark.ts";
-import { findStartPoint, freshen, type StartPoint, type ThreadRequest } from "./start-point.ts";
+import type { SpareWorktree, SpareWorktrees } from "./spares.ts";
+import { findStartPoint, freshen, type ThreadRequest } from "./start-point.ts";
 
 export interface Workplace
   extends Pick<Thread, "cwd" | "branch" | "baseBranch" | "repositories">,
@@ -31,71 +28,21 @@ export interface Workplace
   notices: Notice[];
 }
 
-/** A worktree that is made before its thread. It has no branch yet, and no hook has run in it. */
-export interface SpareWorktree {
-  root: string;
-  cwd: string;
-  commit: string;
-  /** Neither a hook nor a submodule will add to its files. */
-  isComplete: boolean;
-}
-
 const WHY_NO_WORKTREE = {
   "no-repository": "This folder is not a git repository",
   "no-commits": "Nothing in this folder has been committed yet",
 };
 
-const hookFailure = (detail: string): Notice => ({
-  level: "warning",
-  text: "The post-checkout hook failed in the new worktree.",
-  detail,
-});
-
-/** Makes threads' worktrees as the user's own git would. */
+/** Gives a thread its place to work: a worktree of each repository, or the project's own folder. */
 export class Worktrees {
-  // Choosing a branch's name and making it must not interleave.
-  private readonly perProject = new KeyedQueue();
   private readonly severalPerProject = new KeyedQueue();
 
   constructor(
-    private readonly folder: string,
-    readonly intents: WorktreeIntents,
     private readonly config: Config,
+    readonly maker: WorktreeMaker,
+    private readonly spares: SpareWorktrees,
     private readonly userGit: UserGit,
   ) {}
-
-  /** Removes the worktree that was made for a thread, unless the thread was stored. */
-  takeBack(projectId: string, threadId: string): Promise<void> {
-    return this.perProject.run(projectId, () => this.intents.takeBack(threadId));
-  }
-
-  /** It fetches nothing. Null for a project that is not one repository. */
-  async makeSpare(project: Project, { id, baseBranch }: PlannedThread): Promise<SpareWorktree | null> {
-    const { path } = project;
-    const found = await inspectFolder(path);
-    if (found.kind !== "repository" || project.repositories.length > 0) return null;
-    const commit = (await findBase(path, baseBranch ?? found.current))?.newest ?? found.head;
-    const root = await this.folderFor(project, id, "thread");
-    await this.perProject.run(project.id, async () => {
-      this.refuseTaken(root);
-      this.intend(project, id, root, null, commit);
-      await this.add(path, root, ["--detach", root, commit], {
-        skipsHooks: true,
-        env: { [MAKER_VARIABLE]: id },
-      });
-    });
-    const cwd = join(root, found.prefix.replace(/\/$/, ""));
-    await markAsSpare(root);
-    const hooks = await Promise.all(
-      [path, root].map((folder) => this.userGit.findHook(folder, "post-checkout")),
-    );
-    return { root, cwd, commit, isComplete: !hooks.some(Boolean) && !existsSync(join(root, ".gitmodules")) };
-  }
-
-  /** The user's own git may have removed it. */
-  isIntact({ root }: SpareWorktree): boolean {
-    return existsSync(join(root, ".git"));
-  }
 
   async create(
     project: Project,
@@ -148,7 +95,7 @@ export class Worktrees {
         checkouts[repository] = { ...UNTOUCHED, ...record };
         notices.push(...told.map((notice) => ({ ...notice, text: `${repository}: ${notice.text}` })));
       }
-      const worktreeRoot = request.worktree ? await this.folderFor(project, request.id, title) : null;
+      const worktreeRoot = request.worktree ? await this.maker.folderFor(project, request.id, title) : null;
       const { branch: first = null, baseBranch = null } = checkouts[repositories[0] ?? ""] ?? {};
       const cwd = worktreeRoot ?? project.path;
       return {
@@ -163,12 +110,6 @@ export class Worktrees {
         forkCommit: null,
       };
     });
-  }
-
-  private async folderFor({ name }: Project, threadId: string, title: string): Promise<string> {
-    const parent = join(this.folder, slug(name));
-    await mkdir(parent, { recursive: true });
-    return join(await realpath(parent), slug(title) + folderMark(threadId));
   }
 
   private async createOne(
@@ -212,12 +153,12 @@ export class Worktrees {
     const wanted = request.startAt ? [] : [baseBranch ?? [], request.fromBranch ?? []].flat();
     const stale = await freshen(this.userGit, path, wanted, this.config.current.deadlines.git_fetch);
     const isSandboxed = request.mode === "sandboxed";
-    const { root, start, hooks } = await this.perProject.run(project.id, async () => {
+    const { root, start, hooks } = await this.maker.perProject.run(project.id, async () => {
       const start = await findStartPoint(project, request, title, { baseName: baseBranch, head: found.head });
       if (spare)
-        return { root: spare.root, start, hooks: await this.adopt(project, request.id, spare, start) };
-      const root = join(await this.folderFor(project, request.id, title), repository);
-      return { root, start, hooks: await this.make(project, request.id, root, start, isSandboxed) };
+        return { root: spare.root, start, hooks: await this.spares.adopt(project, request.id, spare, start) };
+      const root = join(await this.maker.folderFor(project, request.id, title), repository);
+      return { root, start, hooks: await this.maker.make(project, request.id, root, start, isSandboxed) };
     });
     const cwd = join(root, found.prefix.replace(/\/$/, ""));
     await mkdir(cwd, { recursive: true });
@@ -225,8 +166,8 @@ export class Worktrees {
       ...stale,
       ...start.notices,
       ...hooks,
-      ...(await this.furnish(project, root, isSandboxed)),
-      ...(spare && !isSandboxed ? await this.runPostCheckout(root) : []),
+      ...(await this.maker.furnish(project, root, isSandboxed)),
+      ...(spare && !isSandboxed ? await this.maker.runPostCheckout(root) : []),
     ];
     const { name: branch, reused, forkCommit } = start;
     return {
@@ -255,8 +196,9 @@ export class Worktrees {
     // What a failed removal left behind is not ours to delete.
     if (existsSync(root)) await rename(root, `${root}-leftover-${Date.now()}`);
     const isSandboxed = thread.mode === "sandboxed";
-    const notices = await this.perProject.run(project.id, async () => {
-      if (saved === null) return this.add(path, root, ["--force", root, name], { skipsHooks: isSandboxed });
+    const notices = await this.maker.perProject.run(project.id, async () => {
+      if (saved === null)
+        return this.maker.add(path, root, ["--force", root, name], { skipsHooks: isSandboxed });
       const branch = uniqueBranch(name, localNames(await listBranches(path)));
       await git(path, [
         "worktree",
@@ -277,109 +219,6 @@ export class Worktrees {
       });
       return [];
     });
-    return [...notices, ...(await this.furnish(project, root, isSandboxed))];
-  }
-
-  /** For a worktree that was made without hooks: a spare one, or one that was made before its sandbox. */
-  async runPostCheckout(root: string): Promise<Notice[]> {
-    const head = (await this.userGit.findHook(root, "post-checkout")) && (await resolveCommit(root, "HEAD"));
-    if (!head) return [];
-    const hook = ["hook", "run", "post-checkout", "--", "0".repeat(head.length), head, "1"];
-    const { code, output } = await this.userGit.run(root, hook);
-    return code === 0 ? [] : [hookFailure(output)];
-  }
-
-  private async make(
-    project: Project,
-    threadId: string,
-    root: string,
-    start: StartPoint,
-    skipsHooks: boolean,
-  ): Promise<Notice[]> {
-    const { name, commit, reused, tracks } = start;
-    this.refuseTaken(root);
-    this.intend(project, threadId, root, reused ? null : name, commit);
-    // For a branch that exists, the commit is its own tip or a newer one of its remote's copy.
-    const args = ["--no-track", reused ? "-B" : "-b", name, root, commit];
-    const notices = await this.add(project.path, root, args, {
-      skipsHooks,
-      env: { [MAKER_VARIABLE]: threadId },
-    });
-    if (tracks) {
-      await git(root, ["config", `branch.${name}.remote`, tracks]);
-      await git(root, ["config", `branch.${name}.merge`, `refs/heads/${name}`]);
-    }
-    return notices;
-  }
-
-  private async adopt(
-    project: Project,
-    threadId: string,
-    spare: SpareWorktree,
-    { name, commit }: StartPoint,
-  ): Promise<Notice[]> {
-    this.intend(project, threadId, spare.root, name, commit);
-    const [head] = await Promise.all([resolveCommit(spare.root, "HEAD"), unmarkSpare(spare.root)]);
-    // A switch would write the index anew, and the first checkpoint would then have to read every file again.
-    const steps =
-      head === commit
-        ? [
-            ["branch", "--no-track", name, commit],
-            ["symbolic-ref", "HEAD", `refs/heads/${name}`],
-          ]
-        : [["switch", "--quiet", "--no-track", "--create", name, commit]];
-    const options = { skipsHooks: true, env: { [MAKER_VARIABLE]: threadId } };
-    for (const args of steps) {
-      const { code, output } = await this.userGit.run(spare.root, args, options);
-      if (code !== 0) throw new GitFailure("worktree", output);
-    }
-    return [];
-  }
-
-  private refuseTaken(root: string): void {
-    if (existsSync(root)) throw new Refusal("CONFLICT", `${root} is in the way. Start the thread again.`);
-  }
-
-  private intend(
-    project: Project,
-    threadId: string,
-    root: string,
-    newBranch: string | null,
-    startCommit: string,
-  ): void {
-    this.intents.record({
-      threadId,
-      projectId: project.id,
-      repository: project.path,
-      root,
-      newBranch,
-      startCommit,
-    });
-  }
-
-  private async add(
-    repository: string,
-    root: string,
-    args: string[],
-    options: UserGitOptions,
-  ): Promise<Notice[]> {
-    const { code, output } = await this.userGit.run(
-      repository,
-      ["worktree", "add", "--quiet", ...args],
-      options,
-    );
-    if (code === 0) return [];
-    // Git removes a worktree that it could not fill, and keeps one whose hook has failed.
-    if (code === null || !existsSync(join(root, ".git"))) throw new GitFailure("worktree", output);
-    return [hookFailure(output)];
-  }
-
-  /** Adds what `git worktree add` leaves out, and the user's own checkout has. */
-  private async furnish({ path }: Project, root: string, isGuarded: boolean): Promise<Notice[]> {
-    const source = await ownCheckout(path);
-    await provideHooks(root, source);
-    const { problems } = await syncSubmodules(this.userGit, root, { source, fill: true, isGuarded });
-    const text = 'A submodule could not be filled. "git submodule update --init" tries again.';
-    return problems.length > 0 ? [{ level: "warning", text, detail: problems.join("\n") }] : [];
+    return [...notices, ...(await this.maker.furnish(project, root, isSandboxed))];
   }
 }
