@@ -36,6 +36,30 @@ test("a dialog that is first opened offline says so, and opens after reconnectin
   await expect(region(page, "command-palette")).toBeVisible();
 });
 
+test("a page and a plugin whose code could not be fetched come once the bridge is back", async ({
+  page,
+  bridge,
+}) => {
+  await openThread(page, bridge);
+  let wasAsked = false;
+  await page.route("**/assets/web-halves-*", (route) => {
+    wasAsked = true;
+    return route.abort();
+  });
+  await bridge.json("plugin", "enable", "notes");
+  await expect.poll(() => wasAsked).toBe(true);
+  await bridge.stop();
+  await expect(offlineBanner(page)).toBeVisible();
+  await page.unrouteAll();
+  await page.getByRole("link", { name: "Usage" }).click();
+  await expect(page.getByText("This page could not be shown")).toBeVisible();
+
+  await bridge.start();
+  await expect(page.getByRole("heading", { name: "Usage" })).toBeVisible();
+  await page.locator("[data-thread-row]").click();
+  await expect(page.getByRole("tab", { name: "Notes" })).toBeVisible();
+});
+
 test("an unpaired browser is told how to pair, and a revoked one is signed out", async ({ page, bridge }) => {
   await page.goto(bridge.url);
   await page.getByLabel("Pairing link").fill(bridge.pairingUrl);

@@ -29,6 +29,7 @@ import { PluginLayer } from "../features/plugins/plugin-layer.tsx";
 import { Sidebar } from "../features/sidebar/sidebar.tsx";
 import { TasksPage } from "../features/tasks/lazy-page.ts";
 import { Button } from "../ui/button.tsx";
+import { lazyPart } from "../ui/lazy-part.tsx";
 import { isNarrow } from "../ui/media.ts";
 import { EmptyState } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
@@ -42,7 +43,7 @@ import { threadInAddress, trackThreadInAddress } from "../workbench/thread-scope
 import { registerAppCommands } from "./app-commands.ts";
 import { ConnectionBanner } from "./connection-banner.tsx";
 
-const SafeModeBanner = lazy(() => import("../features/plugins/safe-mode-banner.tsx"));
+const SafeModeBanner = lazyPart(() => import("../features/plugins/safe-mode-banner.tsx"));
 const PluginPage = lazy(() => import("../features/plugins/plugin-page.tsx"));
 const SettingsPage = lazy(() => import("./settings/settings-page.tsx"));
 export const ThreadPage = lazy(() => import("./thread/thread-page.tsx"));
@@ -79,7 +80,8 @@ export function App(props: { main: Environment }): JSX.Element {
 
 /** The window belongs to the main environment. The page in it, and its dialogs, may belong to any. */
 function Shell(props: RouteSectionProps): JSX.Element {
-  const pageEnvironment = createPageEnvironment(useEnvironment());
+  const main = useEnvironment();
+  const pageEnvironment = createPageEnvironment(main);
   const location = useLocation();
   trackThreadInAddress();
   // A dialog would go on to act on the page or the thread that was left.
@@ -106,6 +108,8 @@ function Shell(props: RouteSectionProps): JSX.Element {
       },
     ),
   );
+  // Code that could not be fetched while the bridge was away can be now.
+  createEffect(on(main.state, (state) => state === "online" && resetErrorBoundaries(), { defer: true }));
   return (
     <div class="flex h-full">
       <Show when={isOpen("sidebar")}>

@@ -1,10 +1,11 @@
-import { type JSX, lazy, Match, type ParentProps, Switch } from "solid-js";
+import { type JSX, Match, type ParentProps, Switch } from "solid-js";
 import { useEnvironment } from "../client/context.ts";
 import { hasSeveral } from "../client/environments.ts";
 import { isIncompatible, versionMismatch } from "../client/versions.ts";
+import { lazyPart } from "../ui/lazy-part.tsx";
 import { Spinner } from "../ui/states.tsx";
 
-const ConnectionNotice = lazy(() => import("../features/environments/connection-notice.tsx"));
+const ConnectionNotice = lazyPart(() => import("../features/environments/connection-notice.tsx"));
 
 /** The main environment's part is here, since nothing can be loaded once that is offline. */
 export function ConnectionBanner(): JSX.Element {

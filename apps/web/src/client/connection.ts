@@ -54,12 +54,8 @@ export function wasRefused(error: unknown): boolean {
   return !(error instanceof TypeError);
 }
 
-export interface Route {
-  /** Given for a bridge that the main one reaches through SSH. */
-  tunnel?: Accessor<SshState | undefined>;
-}
-
-export function connect({ url, token }: Credential, { tunnel }: Route): Connection {
+/** `tunnel` is given for a bridge that the main one reaches through SSH. */
+export function connect({ url, token }: Credential, tunnel?: Accessor<SshState | undefined>): Connection {
   const [socketState, setState] = createSignal<ConnectionState>("connecting");
   const [status, setStatus] = createSignal<EnvironmentStatus>();
   const isCompatible = createMemo(() => url === MAIN_URL || status()?.protocol === PROTOCOL);

@@ -44,7 +44,7 @@ export interface Environment extends Connection {
 
 export function createEnvironment(credential: Credential, tunnel?: Environment["tunnel"]): Environment {
   const { environmentId: id, url, role } = credential;
-  const connection = connect(credential, { tunnel: tunnel && (() => tunnel()?.state) });
+  const connection = connect(credential, tunnel && (() => tunnel()?.state));
   const { api, state, status } = connection;
   const isOwner = role === "owner";
 

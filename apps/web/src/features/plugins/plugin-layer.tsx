@@ -1,12 +1,13 @@
 import type { Plugin } from "@trestle/protocol/plugin";
-import { createEffect, createMemo, type JSX, lazy, on, Show } from "solid-js";
+import { createEffect, createMemo, type JSX, on, Show } from "solid-js";
 import type { Environment } from "../../client/environment.ts";
+import { lazyPart } from "../../ui/lazy-part.tsx";
 import { markLoading } from "../../workbench/safe-mode.ts";
 import { applyLooks } from "./looks.ts";
 import { createUiPlugins, leads, type UiPlugin } from "./ui-plugins.ts";
 
-const PlaneaiLayer = lazy(() => import("./planeai/planeai-layer.tsx"));
-const WebHalves = lazy(() => import("./web-halves/web-halves.tsx"));
+const PlaneaiLayer = lazyPart(() => import("./planeai/planeai-layer.tsx"));
+const WebHalves = lazyPart(() => import("./web-halves/web-halves.tsx"));
 
 /** Such a plugin may have left the owner a notice, even if it is off now. Ours are in every home, so they must be on. */
 const usesHostOperations = ({ format, capabilities, bundled, enabled, state }: Plugin): boolean =>

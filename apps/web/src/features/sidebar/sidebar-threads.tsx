@@ -8,7 +8,6 @@ import {
   createMemo,
   createSignal,
   type JSX,
-  lazy,
   onCleanup,
   type ParentProps,
   Show,
@@ -19,6 +18,7 @@ import { environments, hasSeveral } from "../../client/environments.ts";
 import { InEnvironment } from "../../client/scope.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { IconButton } from "../../ui/button.tsx";
+import { lazyPart } from "../../ui/lazy-part.tsx";
 import { Menu } from "../../ui/menu.tsx";
 import { registerCommands } from "../../workbench/command-registry.ts";
 import { ConnectionMark } from "../../workbench/connection-mark.tsx";
@@ -29,8 +29,8 @@ import { holdAbove, listRows, type RowKey, threadIdsIn } from "./rows.ts";
 import { ROW, ROW_BUTTONS, ThreadRow } from "./thread-row.tsx";
 import { filter, selected, setShowsSnoozed, showsSnoozed, toggleFilter } from "./triage.ts";
 
-const FilterBar = lazy(() => import("./filter-bar.tsx"));
-const SelectionBar = lazy(() => import("./selection-bar.tsx"));
+const FilterBar = lazyPart(() => import("./filter-bar.tsx"));
+const SelectionBar = lazyPart(() => import("./selection-bar.tsx"));
 
 /** How long the list may move after the user has changed it themselves. */
 const OWN_CHANGE_MS = 1500;
