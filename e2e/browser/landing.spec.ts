@@ -66,6 +66,7 @@ test("work is discarded and committed by hunk, amended, squashed, and its worktr
   await expectAccessible(page, "Free");
   await button(page, "Free").click();
   await expect(page.getByRole("list", { name: "Worktrees" })).toContainText("Freed");
+  await expect(page.getByText(/^That gave back \d/)).toBeVisible();
   expect(existsSync(thread.cwd)).toBe(false);
   await expectAccessible(page, "Disk");
   await button(page, "Restore").click();
@@ -90,9 +91,10 @@ test("a rebase's conflicts are resolved by hunk and file, and its push asks firs
   await expectAccessible(page, "Conflicts");
   await button(page.getByRole("group", { name: "Line 2", exact: true }), "Take ours").click();
   await expect(button(page, "Take theirs")).toHaveCount(1);
-  await button(page, "Take theirs").click();
-  await expect(button(page, "Use their file")).toHaveCount(1);
-  await button(page, "Use their file").click();
+  // The second choice is made before the first has been answered.
+  await button(page, "Take theirs")
+    .or(button(dialog(page).getByRole("region", { name: "logo" }), "Use their file"))
+    .evaluateAll((buttons) => buttons.map((each) => each.click()));
   await button(dialog(page), "Continue the rebase").click();
   await expect(page.getByText("Finished the rebase")).toBeVisible();
 
@@ -173,6 +175,9 @@ test("a draft is opened from the template, its comments are sent, and it merges 
   await expect(strip).toContainText("Draft");
   const row = region(page, "sidebar").locator("[data-thread-row]");
   await expect(row).toContainText(/#\d+ draft/);
+  await expect(button(panel(page), "Update from main")).toBeHidden();
+  github.pulls[0].checks = [{ name: "test", conclusion: "FAILURE" }];
+  await expect(strip).toContainText("1 of 1 check");
 
   const check = { name: "test" };
   Object.assign(github.pulls[0], {

@@ -29,19 +29,21 @@ export default function ConflictsDialog(props: { subject: Subject }): JSX.Elemen
       ),
     [],
   );
-  const [working, setWorking] = createSignal(false);
   const [problem, setProblem] = createSignal<string>();
   const operation = (): string | null | undefined => state.value()?.operation;
 
-  const take = async ({ path, version }: Conflict, side: ConflictSide, hunk?: number): Promise<void> => {
-    if (working()) return;
-    setWorking(true);
+  // A second choice for a file would name a version that the first is replacing. Other files need not wait.
+  const underWay = new Set<Conflict>();
+  const take = async (conflict: Conflict, side: ConflictSide, hunk?: number): Promise<void> => {
+    if (underWay.has(conflict)) return;
+    const { path, version } = conflict;
+    underWay.add(conflict);
     setProblem();
     await landing.resolve
       .mutate({ ...target, path, version, side, hunk })
       .catch((error: unknown) => setProblem(messageOf(error)));
     conflicts.reload();
-    setWorking(false);
+    underWay.delete(conflict);
   };
   const finish = async (): Promise<unknown> =>
     operation() && land(props.subject, "Going on…", () => landing.proceed.mutate(target));

@@ -8,7 +8,7 @@ import { Menu, type MenuAction } from "../../ui/menu.tsx";
 import { Spinner } from "../../ui/states.tsx";
 import { CheckBar } from "../checks/check-bar.tsx";
 import { isUnsent } from "./comments.ts";
-import { baseSteps, describe, stepsFor, stepsForAll, threadSteps } from "./land-steps.ts";
+import { baseSteps, describe, type LandStep, stepsFor, stepsForAll, threadSteps } from "./land-steps.ts";
 import type { Subject } from "./notes.ts";
 import { Problem } from "./problem.tsx";
 import { PullStrip } from "./pull-strip.tsx";
@@ -42,7 +42,7 @@ export function LandBar(props: { version: string }): JSX.Element {
     branches()
       .filter(hasNews)
       .map(({ repository }) => repository);
-  const stepsIn = (about: Subject, branch: BranchState): MenuAction[] =>
+  const stepsIn = (about: Subject, branch: BranchState): LandStep[] =>
     stepsFor(about, branch, pulls().get(branch.repository)?.value()?.state === "open");
   const pullOf = (about: Subject, branch: Accessor<BranchState>): JSX.Element => (
     <Show when={pulls().get(branch().repository)} keyed>
@@ -130,16 +130,17 @@ export function LandBar(props: { version: string }): JSX.Element {
   );
 }
 
-/** The first step has a button, and the others are in the menu. */
+/** The first likely step has a button, and the others are in the menu. */
 function StepRow(
-  props: ParentProps<{ steps: MenuAction[]; more: MenuAction[]; menu: string; small?: boolean }>,
+  props: ParentProps<{ steps: LandStep[]; more: MenuAction[]; menu: string; small?: boolean }>,
 ): JSX.Element {
   const { notes } = useReview();
   const steps = createMemo(() => props.steps);
+  const next = createMemo(() => steps().find(({ isUnlikely }) => !isUnlikely));
   return (
     <div class="flex items-center gap-1">
       <div class="min-w-0 flex-1 px-1 text-muted-foreground text-xs">{props.children}</div>
-      <Show when={steps()[0]}>
+      <Show when={next()}>
         {(step) => (
           <Button
             consequential={step().label}
@@ -153,7 +154,7 @@ function StepRow(
           </Button>
         )}
       </Show>
-      <Menu label={props.menu} actions={[...steps().slice(1), ...props.more]} />
+      <Menu label={props.menu} actions={[...steps().filter((step) => step !== next()), ...props.more]} />
     </div>
   );
 }

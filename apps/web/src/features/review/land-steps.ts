@@ -24,11 +24,16 @@ import type { Subject } from "./notes.ts";
 import type { ReviewStep } from "./steps.ts";
 import { takeStep } from "./take-step.ts";
 
+export interface LandStep extends MenuAction {
+  /** It can be taken, but nothing that is known calls for it. */
+  isUnlikely?: boolean;
+}
+
 const taker = (subject: Subject) => (step: ReviewStep) => (): unknown =>
   attempt("Could not go on", () => takeStep(subject, step));
 
 /** The steps that make sense now, with the most likely first. */
-export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean): MenuAction[] {
+export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean): LandStep[] {
   const { base, ahead, behind, uncommitted, operation, remote, conflicts, landed } = state;
   const { worktree, landing, repositories } = subject.thread;
   const take = taker(subject);
@@ -47,7 +52,7 @@ export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean)
     run: () => landNow(subject, "pushBase"),
   };
   const mayMerge = uncommitted === 0 && hasOwnWork && state.baseIsLocal && !isQueued(landing);
-  const steps: (MenuAction | false)[] = operation
+  const steps: (LandStep | false)[] = operation
     ? [
         resolve,
         { label: `Continue the ${operation}`, icon: Play, run: () => landNow(subject, "proceed") },
@@ -65,6 +70,7 @@ export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean)
             label: "Open a pull request…",
             icon: GitPullRequest,
             run: take("review.pullRequest"),
+            isUnlikely: base === null,
           },
         state.baseDivergedFrom !== null && {
           label: `Join ${base} with ${state.baseDivergedFrom}`,
@@ -77,9 +83,15 @@ export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean)
             label: `Update from ${base}`,
             icon: ArrowDownToLine,
             run: take("review.update"),
+            isUnlikely: behind === 0,
           },
-        mayUpdate && { label: `Rebase onto ${base}`, icon: ListRestart, run: take("review.rebase") },
-        mayMerge && hasPull && merge,
+        mayUpdate && {
+          label: `Rebase onto ${base}`,
+          icon: ListRestart,
+          run: take("review.rebase"),
+          isUnlikely: !state.baseRewritten,
+        },
+        mayMerge && hasPull && { ...merge, isUnlikely: true },
         (uncommitted > 0 || hasOwnWork) &&
           state.baseIsLocal &&
           repositories.length === 0 &&
@@ -87,6 +99,7 @@ export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean)
             label: "Add to the landing queue…",
             icon: ListOrdered,
             run: take("review.queue"),
+            isUnlikely: hasPull,
           },
         !landed && pushBase,
         uncommitted === 0 &&
@@ -95,6 +108,7 @@ export function stepsFor(subject: Subject, state: BranchState, hasPull: boolean)
             label: "Amend the last commit…",
             icon: Pencil,
             run: () => openDialog(() => import("./commit-dialog.tsx"), { subject, amend: true }),
+            isUnlikely: true,
           },
         worktree && base === null && { label: "Choose a base…", icon: GitBranch, run: take("review.base") },
       ];
@@ -118,13 +132,13 @@ export function describe(state: BranchState, { baseBranch }: Thread): string {
 }
 
 /** For a thread of several repositories. Each passes over those that it does not concern. */
-export function stepsForAll(subject: Subject, branches: BranchState[]): MenuAction[] {
+export function stepsForAll(subject: Subject, branches: BranchState[]): LandStep[] {
   const take = taker(subject);
   const worked = branches.filter(({ base, ahead, unpushed, landed }) =>
     base === null ? unpushed > 0 : ahead > 0 && !landed,
   );
   const isCommitted = branches.every(({ uncommitted }) => uncommitted === 0);
-  const steps: (MenuAction | false)[] = [
+  const steps: (LandStep | false)[] = [
     !isCommitted && { label: "Commit all…", icon: GitCommit, run: take("review.commit") },
     isCommitted &&
       worked.some(({ baseIsLocal }) => baseIsLocal) && {
@@ -146,6 +160,7 @@ export function stepsForAll(subject: Subject, branches: BranchState[]): MenuActi
       label: "Update all",
       icon: ArrowDownToLine,
       run: take("review.update"),
+      isUnlikely: branches.every(({ behind }) => behind === 0),
     },
   ];
   return branches.some(({ operation }) => operation) ? [] : steps.filter((step) => step !== false);

@@ -23,8 +23,10 @@ export function followPull(
   const repository = branch()?.repository;
   const isPushed = createMemo(() => environment.isOwner && branch()?.pushed);
   const ended = createMemo<number>((steps) => steps + Number(notes.state.working === null), 0);
+  // The thread's row hears of a change first.
+  const standing = createMemo(() => `${thread.pull?.state} ${thread.pull?.checks}`);
   const pull = createQuery(async () => {
-    void [ended(), thread.landed];
+    void [ended(), thread.landed, standing()];
     return isPushed() ? environment.api.pulls.ofThread.query({ threadId: thread.id, repository }) : null;
   });
   const timer = setInterval(() => isPageVisible() && pull.reload(), REFRESH_MS);

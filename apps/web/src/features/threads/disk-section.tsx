@@ -46,7 +46,7 @@ export default function DiskSection(): JSX.Element {
       actions={
         <Show when={spare().length > 0}>
           <Button variant="default" onClick={() => askToFree(spare())}>
-            Free {count(spare().length, "spare worktree")} ({sizeOf(spare())})…
+            Free {count(spare().length, "spare worktree")}…
           </Button>
         </Show>
       }

@@ -1,10 +1,11 @@
+import { LIMITS, MiB } from "@trestle/protocol/limits";
 import { messageOf } from "@trestle/protocol/refusal";
 import type { Thread } from "@trestle/protocol/thread";
 import { type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { createQuery } from "../../client/query.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { count } from "../../ui/format.ts";
+import { count, fileSize } from "../../ui/format.ts";
 import { SampleList } from "../../ui/sample-list.tsx";
 import { ErrorText, Loading } from "../../ui/states.tsx";
 import { toast } from "../../ui/toasts.tsx";
@@ -13,13 +14,16 @@ export default function FreeDialog(props: { threads: Thread[] }): JSX.Element {
   const { api } = useEnvironment();
   const { threads } = props;
   const isOne = threads.length === 1;
-  const leftOut = createQuery(async () => {
-    const folders: string[] = [];
-    for (const { id, title } of threads)
-      for (const folder of (await api.threads.diskUse.query({ threadId: id })).leftOut)
-        folders.push(isOne ? folder : `${title}: ${folder}`);
-    return folders;
-  });
+  const survey = async (): Promise<{ bytes: number; leftOut: string[] }> => {
+    const found = { bytes: 0, leftOut: [] as string[] };
+    for (const { id, title } of threads) {
+      const { bytes, leftOut } = await api.threads.diskUse.query({ threadId: id });
+      found.bytes += bytes ?? 0;
+      found.leftOut.push(...leftOut.map((folder) => (isOne ? folder : `${title}: ${folder}`)));
+    }
+    return found;
+  };
+  const before = createQuery(survey);
   const free = async (): Promise<void> => {
     const problems: string[] = [];
     for (const { id } of threads)
@@ -27,7 +31,9 @@ export default function FreeDialog(props: { threads: Thread[] }): JSX.Element {
         .mutate({ threadId: id })
         .catch((error: unknown) => problems.push(messageOf(error)));
     if (problems.length > 0) throw new Error(problems.join("\n"));
-    toast({ tone: "success", title: `Freed ${count(threads.length, "worktree")}` });
+    const gained = Math.max(0, (before.value()?.bytes ?? 0) - (await survey()).bytes);
+    const description = `That gave back ${fileSize(gained)}.`;
+    toast({ tone: "success", title: `Freed ${count(threads.length, "worktree")}`, description });
   };
   return (
     <FormDialog
@@ -35,18 +41,19 @@ export default function FreeDialog(props: { threads: Thread[] }): JSX.Element {
         isOne ? `Free the worktree of "${threads[0]?.title}"?` : `Free ${count(threads.length, "worktree")}?`
       }
       submitLabel="Free"
-      disabled={!leftOut.value()}
+      disabled={!before.value()}
       onSubmit={free}
     >
       <p class="text-muted-foreground">
-        {isOne ? "The thread" : "Each thread"} is archived, and only what git cannot write again stays on the
-        disk. Restore brings back all of it, however much later.
+        {isOne ? "The thread" : "Each thread"} is archived. What git cannot write again stays on the disk, but
+        for build folders over {LIMITS.savedBuildFolderBytes / MiB} MiB. Restore brings it back, however much
+        later.
       </p>
       {!isOne && <SampleList sample={{ total: threads.length, items: threads.map(({ title }) => title) }} />}
-      <ErrorText message={leftOut.problem()} />
+      <ErrorText message={before.problem()} />
       <Show
-        when={leftOut.value()}
-        fallback={leftOut.problem() ? null : <Loading label="Looking for build folders…" />}
+        when={before.value()?.leftOut}
+        fallback={before.problem() ? null : <Loading label="Looking for build folders…" />}
       >
         {(folders) => (
           <Show when={folders().length > 0}>
