@@ -36,6 +36,7 @@ test("a pin and a snooze outlast a restart, and news ends a snooze", async () =>
   await bridge.stop();
   await bridge.start();
   expect(await run("show")).toMatchObject({ pinned: true, snoozedUntil });
+  expect((await bridge.cli(["thread", "list"])).stdout).toContain("idle, pinned, snoozed");
   expect(await run("wake")).toMatchObject({ pinned: true, snoozedUntil: null });
 
   for (const prompt of ["say done", "run make"]) {

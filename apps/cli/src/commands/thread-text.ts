@@ -12,13 +12,19 @@ export function stateOf({ status, activity, attention, turn, halt, landed, freed
   return landed && activity === "idle" ? "landed" : activity;
 }
 
+/** With what `pin` and `snooze` have done to it. */
+export function markedStateOf(thread: Thread): string {
+  const isSnoozed = (thread.snoozedUntil ?? 0) > Date.now();
+  return [stateOf(thread), thread.pinned && "pinned", isSnoozed && "snoozed"].filter(Boolean).join(", ");
+}
+
 export function describe(thread: Thread | ThreadReport): Promise<string> {
   const { id, title, provider, branch, cwd, mode, plan, taskKey } = thread;
   const access = plan ? `${mode}, plan` : mode;
   return fields({
     ID: id,
     Title: title,
-    State: stateOf(thread),
+    State: markedStateOf(thread),
     ...(thread.turn && { Turn: `${thread.turn.number}` }),
     Provider: provider,
     Mode: access,

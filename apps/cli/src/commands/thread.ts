@@ -15,7 +15,7 @@ import { addHistoryCommands } from "./history.ts";
 import { addLandingCommands } from "./landing.ts";
 import { addPullCommands } from "./pull-request.ts";
 import { addReviewCommands } from "./review.ts";
-import { describe, lineCounts, stateOf } from "./thread-text.ts";
+import { describe, lineCounts, markedStateOf } from "./thread-text.ts";
 import { addMoveCommand } from "./transfer.ts";
 import { addTurnCommands } from "./turn.ts";
 
@@ -111,7 +111,7 @@ export function addThreadCommands(program: Command): void {
             ["ID", "STATE", "PROVIDER", "BRANCH", "LINES", "CHECK", "TITLE"],
             threads.map((entry) => [
               entry.id,
-              stateOf(entry),
+              markedStateOf(entry),
               entry.provider,
               entry.branch,
               lineCounts(entry),
@@ -251,7 +251,7 @@ function takeStep(command: Command, threadId: string, step: Step): Promise<void>
     await step(api, threadId);
     return api.threads.get.query({ threadId });
   };
-  return ask(command, work, (thread) => `${printable(thread.title)}: ${stateOf(thread)}`);
+  return ask(command, work, (thread) => `${printable(thread.title)}: ${markedStateOf(thread)}`);
 }
 
 function untilSettled(api: Api, threadId: string, seconds: number | undefined): Promise<Thread> {

@@ -240,7 +240,7 @@ function BranchLabel(props: { branch: string | null }): JSX.Element {
         class="flex h-[1lh] min-w-3 shrink-100 flex-wrap items-center gap-x-1 overflow-hidden text-muted-foreground text-xs max-md:hidden"
       >
         <GitBranch class="h-[1lh] w-3" />
-        <span class="grow basis-12 truncate">{props.branch}</span>
+        <span class="max-w-max grow basis-12 truncate">{props.branch}</span>
       </span>
     </Show>
   );

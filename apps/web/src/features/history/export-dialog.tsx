@@ -20,7 +20,7 @@ export default function ExportDialog(props: { thread: Thread }): JSX.Element {
     const href = URL.createObjectURL(new Blob([text]));
     Object.assign(document.createElement("a"), {
       href,
-      download: `${props.thread.title}.${FORMATS[format()].extension}`,
+      download: `${props.thread.title.replace(/[.…]+$/, "")}.${FORMATS[format()].extension}`,
     }).click();
     setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
   };

@@ -12,7 +12,7 @@ export default function PromptDialog(props: { name?: string; text: string }): JS
   const name = form.field("name", props.name ?? "");
   const text = form.field("text", props.text);
   const save = async (): Promise<void> => {
-    const chosen = name.get().trim().replace(/^\//, "");
+    const chosen = name.get().trim().replace(/^\//, "").replace(/\s+/g, "-");
     await api.prompts.save.mutate({ name: chosen, text: text.get(), replaces: props.name });
     toast({ tone: "success", title: `Saved as /${chosen}` });
   };

@@ -45,7 +45,10 @@ export class AcpErrands implements Errands {
   list(provider: string, cwd: string): Promise<OwnConversation[]> {
     return this.run(provider, cwd, {}, async ({ agent, label, capabilities }) => {
       if (!capabilities.list || !capabilities.load)
-        throw new Refusal("PRECONDITION_FAILED", `${label} cannot list its conversations.`);
+        throw new Refusal(
+          "PRECONDITION_FAILED",
+          `${label} cannot list its conversations. Choose another agent.`,
+        );
       const found: OwnConversation[] = [];
       let cursor: string | null = null;
       do {
