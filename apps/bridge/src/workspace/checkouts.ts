@@ -162,13 +162,13 @@ export class Checkouts {
 
   /** What a thread's work is compared with: where it left its base, or in the project's own folder the last commit. */
   async baseTree(checkout: ThreadCheckout): Promise<string> {
-    const { root, prefix } = checkout;
+    const { root, prefix, gitFolder } = checkout;
     const { worktree, baseBranch, forkCommit } = this.threads.checkout(checkout);
     if (!worktree) return subtree(checkout, "HEAD", prefix);
     const base = await findBase(root, baseBranch);
     const tips = base ? tipsOf(base) : [(await resolveCommit(this.sourceOf(checkout), "HEAD")) ?? "HEAD"];
     // In the middle of a merge from the base, the files already hold the base's newer work.
-    const merging = await resolveCommit(root, "MERGE_HEAD");
+    const merging = existsSync(join(gitFolder, "MERGE_HEAD")) && (await resolveCommit(root, "MERGE_HEAD"));
     const fromBase =
       merging && (await gitOrNull(root, ["rev-list", "-1", merging, "--not", ...tips, "--"])) === "";
     const fork = fromBase ? merging : await forkPoint(root, tips, forkCommit);

@@ -140,19 +140,15 @@ export class Standings {
     if (!head || (await operationIn(checkout))) return { landed: false };
     const stored = this.threads.checkout(checkout);
     const tips = tipsOf(base);
-    const holds = stored.forkCommit !== null && (await isAncestor(root, stored.forkCommit, head));
+    const holds =
+      stored.forkCommit === head ||
+      (stored.forkCommit !== null && (await isAncestor(root, stored.forkCommit, head)));
     const kept = holds ? stored.forkCommit : await forkPoint(root, tips, stored.forkCommit);
     const forkCommit =
       (await landedPart(checkout, base, head, kept, [stored.workCommit, stored.pushedCommit])) ?? kept;
-    const own = await gitOrNull(root, [
-      "rev-list",
-      "-1",
-      head,
-      "--not",
-      ...tips,
-      ...[forkCommit ?? []].flat(),
-      "--",
-    ]);
+    const others = [tips, forkCommit ?? []].flat();
+    const own =
+      !others.includes(head) && (await gitOrNull(root, ["rev-list", "-1", head, "--not", ...others, "--"]));
     const workCommit = own ? head : stored.workCommit;
     const change = { ...(forkCommit !== stored.forkCommit && { forkCommit }), workCommit };
     // Between two commits of a turn, work looks finished that is not.

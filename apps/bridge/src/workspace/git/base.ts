@@ -1,6 +1,5 @@
 import { settlesWithin } from "@trestle/system/deadline";
 import { gitLines, gitOrNull } from "./git.ts";
-import { resolveCommit } from "./repository.ts";
 import type { UserGit } from "./user-git.ts";
 
 /** The branch that a thread started from, and lands in. */
@@ -26,15 +25,15 @@ export async function findBase(root: string, name: string | null): Promise<Base 
   if (name === null) return null;
   const candidates = [`refs/heads/${name}`, `refs/remotes/${name}`];
   const format = "--format=%(refname) %(objectname) %(upstream:remotename)";
-  const [ref, commit, remote] =
-    (await gitLines(root, ["for-each-ref", format, ...candidates]))
-      .map((line) => line.split(" "))
-      .find(([found = ""]) => candidates.includes(found)) ?? [];
+  const refs = (await gitLines(root, ["for-each-ref", format, ...candidates, `refs/remotes/**/${name}`])).map(
+    (line) => line.split(" "),
+  );
+  const [ref, commit, remote] = refs.find(([found = ""]) => candidates.includes(found)) ?? [];
   if (!ref || !commit) return null;
   const local = ref === candidates[0];
   // By its name, since a branch that was made from origin/main follows that, and is no copy of it.
   const copy = `${remote && remote !== "." ? remote : "origin"}/${name}`;
-  const theirs = local ? await resolveCommit(root, `refs/remotes/${copy}`) : null;
+  const theirs = local && refs.find(([found]) => found === `refs/remotes/${copy}`)?.[1];
   const base = { name, ref, commit, local, upstream: theirs ? { name: copy, commit: theirs } : null };
   if (!theirs || theirs === commit) return { ...base, newest: commit, diverged: false };
   const common = await gitOrNull(root, ["merge-base", commit, theirs]);

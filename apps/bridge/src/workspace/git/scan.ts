@@ -3,7 +3,7 @@ import { LIMITS } from "@trestle/protocol/limits";
 import { GitFailure, type GitOptions, git } from "./git.ts";
 import { attributeOf, joinRaw, listRaw, onDisk, type RawPath, rawPath, statAll } from "./raw-paths.ts";
 import { writeStandIn } from "./stand-ins.ts";
-import { type Entry, type IndexEntry, listIndex, SUBMODULE_MODE, setEntries } from "./trees.ts";
+import { type Entry, type IndexEntry, listFiles, SUBMODULE_MODE, setEntries } from "./trees.ts";
 
 /** A file whose bytes are not in the tree. */
 export interface FileApart {
@@ -51,9 +51,8 @@ export function scanFolder(request: ScanRequest): Promise<Scan | { stderr: strin
 async function refresh(request: ScanRequest): Promise<Scan> {
   const { folder, form, top, prefix, options } = request;
   const compare = ["diff-files", "-z", "--relative", "--name-status", "--ignore-submodules=dirty"];
-  const [staged, untracked, known, changed] = await Promise.all([
-    listIndex(folder),
-    listRaw(folder, ["ls-files", "-z", "--others", "--exclude-standard"]),
+  const [{ staged, untracked }, known, changed] = await Promise.all([
+    listFiles(folder),
     listRaw(folder, ["ls-files", "-z"], options),
     listRaw(folder, compare, options).then(statusByPath),
   ]);
@@ -62,7 +61,6 @@ async function refresh(request: ScanRequest): Promise<Scan> {
       .filter(({ mode }) => form === "converted" || mode !== SUBMODULE_MODE)
       .map((entry) => [entry.path, entry]),
   );
-  // An untracked repository is listed as a folder.
   const wanted = new Set([...tracked.keys(), ...untracked.filter((path) => !path.endsWith("/"))]);
   const edits = new Map<RawPath, Entry | null>(
     known.filter((path) => !wanted.has(path)).map((path) => [path, null]),

@@ -94,12 +94,25 @@ export interface IndexEntry extends Entry {
   tag: string;
 }
 
+const LIST_INDEX = ["ls-files", "-z", "-v", "--stage"];
+
+function toIndexEntry(record: RawPath): IndexEntry {
+  const tab = record.indexOf("\t");
+  const [tag = "", mode = "", blob = "", stage] = record.slice(0, tab).split(" ");
+  return { tag, mode, blob, stage: Number(stage), path: record.slice(tab + 1) };
+}
+
 export async function listIndex(cwd: string, env?: NodeJS.ProcessEnv): Promise<IndexEntry[]> {
-  return (await listRaw(cwd, ["ls-files", "-z", "-v", "--stage"], { env })).map((record) => {
-    const tab = record.indexOf("\t");
-    const [tag = "", mode = "", blob = "", stage] = record.slice(0, tab).split(" ");
-    return { tag, mode, blob, stage: Number(stage), path: record.slice(tab + 1) };
-  });
+  return (await listRaw(cwd, LIST_INDEX, { env })).map(toIndexEntry);
+}
+
+/** The index, and the files that are neither in it nor ignored. An untracked repository is listed as a folder. */
+export async function listFiles(cwd: string): Promise<{ staged: IndexEntry[]; untracked: RawPath[] }> {
+  const records = await listRaw(cwd, [...LIST_INDEX, "--others", "--exclude-standard"]);
+  return {
+    staged: records.filter((record) => !record.startsWith("? ")).map(toIndexEntry),
+    untracked: records.flatMap((record) => (record.startsWith("? ") ? record.slice(2) : [])),
+  };
 }
 
 /** Changes an index and no file. A null entry removes the path. Paths are from `root`. */
