@@ -13,7 +13,8 @@ export default defineConfig({
     format: "cjs",
     strict: true,
     charset: "ascii",
-    comments: { jsdoc: false },
+    // Reading its own text is a good part of a command's time.
+    minify: true,
     cleanDir: true,
   },
   plugins: [

@@ -29,7 +29,8 @@ export default defineConfig({
     dir: "dist",
     format: "cjs",
     cleanDir: true,
-    comments: { jsdoc: false, annotation: false },
+    // Reading the library's text is a good part of a sandbox's start.
+    minify: true,
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name]-[hash].cjs",
     dynamicImportInCjs: false,

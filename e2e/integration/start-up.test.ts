@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -28,9 +29,11 @@ test("a second bridge on one home is refused, and the first carries on", async (
 });
 
 test("a start saves the compiled bridge, and a cache that is no use is replaced", async () => {
-  const bridge = await startBridge();
+  const bridge = scratchBridge();
   const folder = join(bridge.home, "code-cache");
-  const caches = () => readdirSync(folder).filter((name) => name.endsWith(".v8"));
+  rmSync(folder, { recursive: true, force: true });
+  await bridge.start();
+  const caches = () => readdirSync(folder).filter((name) => /^bridge.*\.v8$/.test(name));
   await expect.poll(caches).toHaveLength(1);
   const cache = join(folder, caches()[0]);
   await bridge.stop();
@@ -41,6 +44,23 @@ test("a start saves the compiled bridge, and a cache that is no use is replaced"
   writeFileSync(cache, "From another Node");
   await bridge.start();
   await expect.poll(() => statSync(cache).size).toBeGreaterThan(100_000);
+});
+
+test("the app's assets may be kept for good, and nothing beside them is served as one", async () => {
+  const bridge = await startBridge();
+  const [script] = /assets\/[^"]+\.js/.exec(await (await fetch(bridge.url)).text());
+  const { status, headers } = await fetch(`${bridge.url}/${script}`, {
+    headers: { "accept-encoding": "br" },
+  });
+  expect([status, headers.get("cache-control"), headers.get("content-encoding")]).toEqual([
+    200,
+    "public,max-age=31536000,immutable",
+    "br",
+  ]);
+  for (const path of ["/assets/../index.html", "/assets/%2e%2e/index.html", "/assets/absent.js"]) {
+    const [response] = await once(get({ host: "127.0.0.1", port: bridge.port, path }), "response");
+    expect([response.resume().statusCode, response.headers["cache-control"]], path).toEqual([404, undefined]);
+  }
 });
 
 test.for([

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, readdir, rm } from "node:fs/promises";
 import { createRequire, Module } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Script } from "node:vm";
 import type { BridgeModule } from "@trestle/protocol/environment";
 
-const BRIDGE = join(import.meta.dirname, "../../bridge/dist/bridge.cjs");
+const BUILT = join(import.meta.dirname, "../../bridge/dist");
+const BRIDGE = join(BUILT, "bridge.cjs");
 /** By then, the functions that a start and its first calls need have been compiled, and are saved too. */
 const SAVE_AFTER_MS = 2000;
 
@@ -14,31 +15,43 @@ const require = createRequire(BRIDGE);
 
 export const loadBridge = async (): Promise<BridgeModule> => require(BRIDGE);
 
-/** Loads it from what V8 compiled at an earlier start. Node has a cache of its own for this only from version 22. */
+/** Loads it, and later its lazy chunks, from what V8 compiled at an earlier start. Node can do this only from version 22. */
 export function loadCachedBridge(cacheFolder: string): BridgeModule & { saveCache(): Promise<void> } {
   const { ctimeMs, ino } = statSync(BRIDGE);
   // V8 refuses another V8's cache, but knows a source only by its length.
-  const cacheFile = join(cacheFolder, `bridge-${ino}-${ctimeMs}.v8`);
-  const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-  const script = new Script(Module.wrap(readFileSync(BRIDGE, "utf8")), { filename: BRIDGE, cachedData });
+  const build = `${ino}-${ctimeMs}.v8`;
+  const loaded = new Map<string, { exports: object }>();
+  // The chunks that had no cache. Once they are saved, no more caches are read.
+  let unsaved: Map<string, Script> | undefined = new Map();
 
-  // The bridge's lazy chunks require it in turn.
-  const bridge = Object.assign(new Module(BRIDGE), { loaded: true });
-  require.cache[BRIDGE] = bridge;
-  script.runInThisContext()(bridge.exports, require, bridge, BRIDGE, dirname(BRIDGE));
+  const load = (name: string): object => {
+    if (!name.startsWith("./")) return require(name);
+    const known = loaded.get(name);
+    if (known) return known.exports;
+    const [filename, cacheFile] = [join(BUILT, name), join(cacheFolder, `${name}-${build}`)];
+    const cachedData = unsaved && existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
+    const script = new Script(Module.wrap(readFileSync(filename, "utf8")), { filename, cachedData });
+    if (script.cachedDataRejected !== false) unsaved?.set(cacheFile, script);
+    const chunk = { exports: {} };
+    loaded.set(name, chunk);
+    script.runInThisContext()(chunk.exports, Object.assign(load, require), chunk, filename, BUILT);
+    return chunk.exports;
+  };
 
-  const save = async (): Promise<void> => {
+  const save = async (scripts: Map<string, Script>): Promise<void> => {
     const { default: writeFileAtomic } = await import("write-file-atomic");
-    await rm(cacheFolder, { recursive: true, force: true });
-    await mkdir(cacheFolder);
-    await writeFileAtomic(cacheFile, script.createCachedData());
+    await mkdir(cacheFolder, { recursive: true });
+    for (const name of await readdir(cacheFolder))
+      if (!name.endsWith(build)) await rm(join(cacheFolder, name));
+    await Promise.all([...scripts].map(([file, script]) => writeFileAtomic(file, script.createCachedData())));
   };
   const saveCache = async (): Promise<void> => {
     await delay(SAVE_AFTER_MS, undefined, { ref: false });
     // Without a cache, the next start is only slower.
-    if (script.cachedDataRejected !== false) await save().catch(() => {});
+    if (unsaved?.size) await save(unsaved).catch(() => {});
+    unsaved = undefined;
   };
-  return { ...bridge.exports, saveCache };
+  return { ...(load("./bridge.cjs") as BridgeModule), saveCache };
 }
 
 /**

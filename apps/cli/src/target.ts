@@ -1,4 +1,4 @@
-import { RunFile } from "@trestle/protocol/environment";
+import { RunFile } from "@trestle/protocol/run-file";
 import { tunnelUrl } from "@trestle/protocol/socket";
 import { readTextFile } from "@trestle/system/files";
 import { HomePaths, resolveHome } from "@trestle/system/home";

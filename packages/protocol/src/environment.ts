@@ -1,4 +1,3 @@
-import { z } from "zod";
 import type { Session } from "./access.ts";
 import type { PluginTest, TestReport } from "./plugin-test.ts";
 import type { Thread } from "./thread.ts";
@@ -13,16 +12,6 @@ export interface EnvironmentStatus {
   demo: boolean;
   session: Session;
 }
-
-/** `bridge.json` in the home folder: how a local CLI finds the running bridge and acts as its owner. */
-export const RunFile = z.object({
-  pid: z.int(),
-  url: z.url(),
-  token: z.string(),
-  /** As it was started, for a service that takes its place. */
-  flags: z.object({ host: z.string(), basePath: z.string(), publicUrl: z.string() }).partial().optional(),
-});
-export type RunFile = z.infer<typeof RunFile>;
 
 export interface ServeOptions {
   home: string;

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
-import type { Check, RunFile, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
+import type { Check, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
 import { formatPairingLink } from "@trestle/protocol/pairing-link";
 import type { PluginTest, TestReport } from "@trestle/protocol/plugin-test";
+import type { RunFile } from "@trestle/protocol/run-file";
 import { HomePaths } from "@trestle/system/home";
 import writeFileAtomic from "write-file-atomic";
 import type { OriginsApart } from "../api/http/origins-apart.ts";

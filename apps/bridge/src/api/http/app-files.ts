@@ -5,13 +5,11 @@ import { Refusal } from "@trestle/protocol/refusal";
 import sirv, { type RequestHandler } from "sirv";
 import type { Address } from "../../platform/address.ts";
 import { installedPath } from "../../platform/installation.ts";
+import { hashedAssets } from "./hashed-assets.ts";
 
 const APP_FOLDER = "apps/web/dist";
 
-/** For files whose names carry a hash of their content. */
-export const ASSET_OPTIONS = { brotli: true, gzip: true, maxAge: 31_536_000, immutable: true };
-
-let assets: RequestHandler | undefined;
+const serveAsset = hashedAssets("/assets", `${APP_FOLDER}/assets`);
 /** The web app manifest and its icons, whose names never change. */
 let installFiles: RequestHandler | undefined;
 
@@ -21,12 +19,10 @@ export async function serveApp(
   response: ServerResponse,
   { basePath, wildcardDomain = "" }: Address,
 ): Promise<void> {
-  if (request.url?.startsWith("/assets/")) {
-    assets ??= sirv(installedPath(APP_FOLDER), ASSET_OPTIONS);
-    return assets(request, response);
-  }
+  if (request.url?.startsWith("/assets/")) return serveAsset(request, response);
   if (request.url?.startsWith("/install/")) {
-    installFiles ??= sirv(installedPath(APP_FOLDER), { etag: true });
+    installFiles ??= sirv(installedPath(`${APP_FOLDER}/install`), { etag: true });
+    request.url = request.url.slice("/install".length);
     return installFiles(request, response);
   }
   const template = await readFile(installedPath(`${APP_FOLDER}/index.html`), "utf8").catch(() => {

@@ -1,8 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { PluginFormat } from "@trestle/protocol/plugin";
-import sirv, { type RequestHandler } from "sirv";
 import { installedPath } from "../../platform/installation.ts";
-import { ASSET_OPTIONS } from "../http/app-files.ts";
+import { hashedAssets } from "../http/hashed-assets.ts";
 import type { OpenRoute } from "../http/route.ts";
 
 const FRAME_FOLDER = "packages/plugin-frame/dist";
@@ -16,7 +15,7 @@ const SOURCES: Record<PluginFormat, string> = {
   planeai: "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'",
 };
 
-let assets: RequestHandler | undefined;
+const serveAsset = hashedAssets("/frame/assets", `${FRAME_FOLDER}/assets`);
 
 /** The runtime that a plugin's UI runs on. It is the app's own code, holds nothing private and needs no token. */
 export const frameRoutes: OpenRoute[] = [
@@ -60,9 +59,7 @@ export const frameRoutes: OpenRoute[] = [
     async handle({ request, response }) {
       // To a frame with no origin, even its own modules and fonts are another origin's.
       response.setHeader("access-control-allow-origin", "*");
-      request.url = request.url?.slice("/frame".length);
-      assets ??= sirv(installedPath(FRAME_FOLDER), ASSET_OPTIONS);
-      assets(request, response);
+      serveAsset(request, response);
     },
   },
 ];

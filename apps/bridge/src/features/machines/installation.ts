@@ -1,6 +1,6 @@
-import { RunFile } from "@trestle/protocol/environment";
 import { KiB, MiB } from "@trestle/protocol/limits";
 import { messageOf, Refusal } from "@trestle/protocol/refusal";
+import { RunFile } from "@trestle/protocol/run-file";
 import { isOlder } from "@trestle/protocol/versions";
 import { z } from "zod";
 import { VERSION } from "../../platform/installation.ts";
