@@ -11,6 +11,9 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
-    maxWorkers: 2,
+    globalSetup: "e2e/support/warm-up.ts",
+    // A test spends part of its time waiting for a deadline or a disk, so two would leave a core idle.
+    maxWorkers: 3,
+    isolate: false,
   },
 });

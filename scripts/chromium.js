@@ -17,6 +17,13 @@ export function findOnPath(names) {
 export const findChromium = () => process.env.TRESTLE_CHROMIUM || findOnPath(NAMES);
 
 /**
+ * Chromium's engine without its window. The whole browser spends a second on its own controls for each test's profile.
+ * @returns {string | undefined}
+ */
+export const findHeadlessShell = () =>
+  process.env.TRESTLE_CHROMIUM ? undefined : findOnPath(["chromium-headless-shell", "chrome-headless-shell"]);
+
+/**
  * Installs Debian packages, where that needs no password.
  * @param {string[]} packages
  * @returns {Promise<boolean>}
@@ -38,4 +45,13 @@ export async function ensureChromium() {
   if ((await installSystemPackages(["chromium"])) && findChromium()) return;
   if (await attempt(["playwright", "install", "chromium"])) return;
   fail("No Chromium could be installed. Install one, and put it on the PATH or name it in TRESTLE_CHROMIUM.");
+}
+
+/**
+ * The tests pass without it too, only later.
+ * @returns {Promise<void>}
+ */
+export async function ensureHeadlessShell() {
+  if (process.env.TRESTLE_CHROMIUM || findHeadlessShell() || !findOnPath(["chromium"])) return;
+  await installSystemPackages(["chromium-headless-shell"]);
 }

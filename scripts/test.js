@@ -1,4 +1,4 @@
-import { ensureChromium } from "./chromium.js";
+import { ensureChromium, ensureHeadlessShell } from "./chromium.js";
 import { ensureFirefox } from "./firefox.js";
 import { ensureGitPrograms } from "./git-programs.js";
 import { loopbackOnly } from "./isolation.js";
@@ -9,17 +9,21 @@ import { ensureSandboxTools } from "./sandbox-tools.js";
 import { ensureSshTools } from "./sshd.js";
 import { runStaticChecks } from "./static-checks.js";
 
-await install();
-await installAgent("claude");
-await installAgent("gemini");
-await ensureChromium();
-await ensureFirefox();
-await ensureNginx();
-await ensureGitPrograms();
-await ensureSandboxTools();
-await ensureSshTools();
-await build();
-await runStaticChecks();
+/**
+ * One after the other, since apt takes a lock.
+ * @returns {Promise<void>}
+ */
+async function ensureSystemPrograms() {
+  await ensureChromium();
+  await ensureHeadlessShell();
+  await ensureFirefox();
+  await ensureNginx();
+  await ensureSandboxTools();
+  await ensureSshTools();
+}
+
+await Promise.all([install(), installAgent("claude"), installAgent("gemini")]);
+await Promise.all([build().then(runStaticChecks), ensureSystemPrograms(), ensureGitPrograms()]);
 const isolated = await loopbackOnly();
 await run([...isolated, "vitest", "run"]);
 await run([...isolated, "playwright", "test", "--config", "e2e", "--grep-invert", "@codex"]);

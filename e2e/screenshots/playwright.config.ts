@@ -1,10 +1,10 @@
 import { defineConfig } from "@playwright/test";
-import tests from "../playwright.config.ts";
+import tests, { WHOLE_BROWSER } from "../playwright.config.ts";
 
 export default defineConfig(tests, {
   testDir: ".",
   outputDir: "../../test-results/screenshots",
   workers: 1,
   timeout: 300_000,
-  use: { colorScheme: "dark" },
+  use: { ...WHOLE_BROWSER, colorScheme: "dark" },
 });

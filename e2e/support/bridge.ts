@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,11 +13,12 @@ import { WebSocket } from "ws";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = join(ROOT, "apps/cli/dist/trestle.js");
+const AGENT_SNAPSHOT = process.env.TRESTLE_TEST_AGENT_SNAPSHOT;
 export const TEST_AGENT = {
   kind: "acp",
   label: "Test agent",
   command: process.execPath,
-  args: [join(ROOT, "e2e/fixtures/agent/agent.js")],
+  args: AGENT_SNAPSHOT ? [`--snapshot-blob=${AGENT_SNAPSHOT}`] : [join(ROOT, "e2e/fixtures/agent/agent.js")],
 };
 
 export const message = (text) => ({ id: randomUUID(), text, attachments: [] });
@@ -49,6 +50,8 @@ export class TestBridge {
     mkdirSync(this.userHome);
     mkdirSync(this.home, { mode: 0o700 });
     this.writeConfig(config);
+    const compiled = process.env.TRESTLE_TEST_CODE_CACHE;
+    if (compiled) cpSync(compiled, join(this.home, "code-cache"), { recursive: true });
   }
 
   writeConfig(config) {
