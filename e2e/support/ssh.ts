@@ -151,9 +151,10 @@ export class TestMachine extends TestBridge {
   async pretend(version, change = (source) => source) {
     const release = realpathSync(join(this.installation, "current"));
     const { version: ours } = JSON.parse(readFileSync(join(release, "package.json"), "utf8"));
+    const quoted = new RegExp(`["\`]${ours.replaceAll(".", "\\.")}["\`]`, "g");
     for (const folder of ["apps/bridge/dist", "apps/cli/dist"].map((each) => join(release, each)))
       for (const file of readdirSync(folder).map((name) => join(folder, name)))
-        writeFileSync(file, change(readFileSync(file, "utf8").replace(` = "${ours}";`, ` = "${version}";`)));
+        writeFileSync(file, change(readFileSync(file, "utf8").replaceAll(quoted, `"${version}"`)));
     await this.json("restart");
   }
 
