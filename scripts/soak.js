@@ -20,4 +20,4 @@ await build();
 const isolated = await loopbackOnly();
 const env = { ...TOOL_ENV, TRESTLE_SOAK_KILLS: kills, TRESTLE_SOAK_STEPS: steps, TRESTLE_SOAK_SEED: seed };
 await run([...isolated, "vitest", "run", "e2e/soak"], { env });
-await run([...isolated, "playwright", "test", "--config", "e2e", "browser/walk.spec.ts"], { env });
+await run([...isolated, "playwright", "test", "--config", "e2e", "browser/a-random-walk.spec.ts"], { env });
