@@ -1,3 +1,4 @@
+// Its name sorts first, so that the longest test does not run on alone at the end.
 import { test } from "../support/environments.ts";
 import { composer, expect, openThread } from "../support/playwright.ts";
 import { listeners } from "../walk/invariants/leaks.ts";
