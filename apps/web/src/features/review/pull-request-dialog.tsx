@@ -64,8 +64,8 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
       />
       <Choice label="Open as a draft" checked={asDraft.get()} onChange={asDraft.set} />
       <p class="wrap-anywhere text-muted-foreground text-xs">
-        This pushes the commits on {props.subject.branch?.branch ?? thread.branch}, and opens it with your
-        GitHub CLI, gh.
+        This pushes the commits on {props.subject.branch?.branch ?? thread.branch}, and opens the pull request
+        with your GitHub CLI, gh.
       </p>
     </FormDialog>
   );

@@ -1,6 +1,7 @@
 import { useLocation, useNavigate, useParams, useSearchParams } from "@solidjs/router";
 import { rankBetween } from "@trestle/protocol/rank";
-import type { Task, TaskEdit, TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
+import type { Task, TaskEdit, TaskSummary, TaskUndo } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import type { Thread } from "@trestle/protocol/thread";
 import { type Accessor, createContext, createMemo, createSignal, useContext } from "solid-js";
 import type { Environment } from "../../client/environment.ts";

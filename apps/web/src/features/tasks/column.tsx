@@ -1,4 +1,4 @@
-import type { TaskStatus } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import Plus from "lucide-solid/icons/plus";
 import { createMemo, createSignal, type JSX, onMount, Show } from "solid-js";
 import { Virtualizer, type VirtualizerHandle } from "virtua/solid";

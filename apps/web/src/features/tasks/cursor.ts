@@ -1,4 +1,5 @@
-import type { TaskStatus, TaskSummary } from "@trestle/protocol/task";
+import type { TaskSummary } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import { type Accessor, createEffect, createSelector, createSignal, on } from "solid-js";
 import type { VirtualizerHandle } from "virtua/solid";
 import type { Board } from "./board-state.ts";

@@ -1,4 +1,4 @@
-import type { TaskStatus } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import { For, type JSX, Show } from "solid-js";
 import type { PickerOption } from "../../ui/picker.tsx";
 

@@ -1,5 +1,6 @@
 import { LIMITS } from "@trestle/protocol/limits";
-import type { Task, TaskStatus } from "@trestle/protocol/task";
+import type { Task } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import Folder from "lucide-solid/icons/folder";
 import { createSignal, type JSX } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";

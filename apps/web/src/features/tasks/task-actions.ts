@@ -1,5 +1,6 @@
 import { isAtWork } from "@trestle/protocol/activity";
-import type { TaskStatus, TaskSummary, TaskUndo } from "@trestle/protocol/task";
+import type { TaskSummary, TaskUndo } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import { attempt, toast } from "../../ui/toasts.tsx";
 import { openDialog } from "../../workbench/dialog-host.tsx";
 import type { Board } from "./board-state.ts";

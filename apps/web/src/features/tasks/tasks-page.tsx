@@ -1,5 +1,5 @@
 import { useNavigate, useSearchParams } from "@solidjs/router";
-import type { TaskStatus } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import Plus from "lucide-solid/icons/plus";
 import SquareKanban from "lucide-solid/icons/square-kanban";
 import WifiOff from "lucide-solid/icons/wifi-off";

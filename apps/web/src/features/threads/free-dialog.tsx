@@ -45,9 +45,9 @@ export default function FreeDialog(props: { threads: Thread[] }): JSX.Element {
       onSubmit={free}
     >
       <p class="text-muted-foreground">
-        {isOne ? "The thread" : "Each thread"} is archived. What git cannot write again stays on the disk, but
-        for build folders over {LIMITS.savedBuildFolderBytes / MiB} MiB. Restore brings it back, however much
-        later.
+        {isOne ? "The thread" : "Each thread"} is archived. Files that git cannot write again are kept, except
+        build folders over {LIMITS.savedBuildFolderBytes / MiB} MiB. You can restore {isOne ? "it" : "them"}{" "}
+        at any time.
       </p>
       {!isOne && <SampleList sample={{ total: threads.length, items: threads.map(({ title }) => title) }} />}
       <ErrorText message={before.problem()} />
