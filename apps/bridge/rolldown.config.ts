@@ -4,7 +4,7 @@ export default defineConfig([
   {
     input: { bridge: "src/main/serve.ts" },
     platform: "node",
-    external: ["@lydell/node-pty", "better-sqlite3", "bufferutil", "utf-8-validate"],
+    external: ["@lydell/node-pty", "bindings", "bufferutil", "utf-8-validate"],
     // jsonc-parser's CommonJS build loads its parts in a way that no bundler can follow.
     resolve: { mainFields: ["module", "main"] },
     preserveEntrySignatures: "allow-extension",
@@ -25,7 +25,7 @@ export default defineConfig([
   {
     input: { jobs: "src/main/jobs.ts" },
     platform: "node",
-    external: ["better-sqlite3"],
+    external: ["bindings"],
     output: { dir: "dist", format: "esm" },
   },
   {

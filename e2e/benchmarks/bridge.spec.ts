@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { CLI, TestBridge } from "../support/bridge.ts";
 import { expect } from "../support/playwright.ts";
@@ -11,6 +13,10 @@ import { compare, interleave, median, percentile } from "./report.ts";
 
 const IDLE_MS = 10_000;
 
+const hasCodeCache = (home) =>
+  existsSync(join(home, "code-cache")) &&
+  readdirSync(join(home, "code-cache")).some((name) => /^bridge\.cjs-.*\.v8$/.test(name));
+
 /** A stopped home with ten idle threads and that many plugins on, and the way to start it. */
 async function prepare(bridge, plugins) {
   const project = await bridge.addProject();
@@ -18,6 +24,8 @@ async function prepare(bridge, plugins) {
   for (let count = 0; count < plugins; count++)
     await runPlugin(bridge, `idle-${count}`, { server: `method("ping", () => 1);` });
   const { token } = await bridge.api.access.createToken.mutate({ role: "owner" });
+  // The first start of a version saves its compiled code after a while, which a quick machine would not wait for.
+  await expect.poll(() => hasCodeCache(bridge.home)).toBe(true);
   await bridge.stop();
   return async () => {
     const started = await startAndAsk(
@@ -42,7 +50,7 @@ for (const plugins of [0, 20]) {
       await stop();
       return ms;
     };
-    const [ours, bare] = await interleave(15, starts.map(timeOf));
+    const [ours, bare] = await interleave(41, starts.map(timeOf));
     compare(`Start to first answer${plugins ? `, ${plugins} plugins on` : ""}`, "ms", ours, bare, {
       times: 2,
     });
@@ -67,19 +75,17 @@ for (const plugins of [0, 20]) {
 
 test("from spawn to the ready line", async ({ bridge }) => {
   await prepare(bridge, 0);
-  const timeOf = (args, staysMs) => async (round) => {
+  const timeOf = (args) => async () => {
     const start = performance.now();
     const child = spawn(process.execPath, args, { env: bridge.env });
     await once(child.stdout, "data");
     const ms = performance.now() - start;
-    // The first start of a version saves its compiled code after a while.
-    if (round === 0) await delay(staysMs);
     child.kill();
     await once(child, "exit");
     return ms;
   };
-  const starts = [timeOf([CLI, "serve", "--no-open", "--port", "0"], 3000), timeOf([BARE_SERVER, "0"], 0)];
-  compare("From spawn to the ready line", "ms", ...(await interleave(21, starts)), { times: 1.5 });
+  const starts = [timeOf([CLI, "serve", "--no-open", "--port", "0"]), timeOf([BARE_SERVER, "0"])];
+  compare("From spawn to the ready line", "ms", ...(await interleave(41, starts)), { times: 1.5 });
 });
 
 test("what the sandbox adds to a worker", async ({ bridge }) => {

@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
@@ -5,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stubbornPids, texts } from "../support/agent.ts";
-import { isRunning, TEST_AGENT } from "../support/bridge.ts";
+import { isRunning, ROOT, TEST_AGENT } from "../support/bridge.ts";
 import { scratchBridge, startBridge } from "../support/vitest.ts";
 
 const serve = (bridge, port = 0) => bridge.cli(["serve", "--no-open", "--port", `${port}`]);
@@ -44,6 +45,13 @@ test("a start saves the compiled bridge, and a cache that is no use is replaced"
   writeFileSync(cache, "From another Node");
   await bridge.start();
   await expect.poll(() => statSync(cache).size).toBeGreaterThan(100_000);
+});
+
+test("the built bridge is ASCII, as the command takes it to be", () => {
+  const built = join(ROOT, "apps/bridge/dist");
+  const chunks = readdirSync(built).filter((name) => name.endsWith(".cjs"));
+  expect(chunks).toContain("bridge.cjs");
+  expect(chunks.filter((name) => !isAscii(readFileSync(join(built, name))))).toEqual([]);
 });
 
 test("the app's assets may be kept for good, and nothing beside them is served as one", async () => {

@@ -30,7 +30,8 @@ export function loadCachedBridge(cacheFolder: string): BridgeModule & { saveCach
     if (known) return known.exports;
     const [filename, cacheFile] = [join(BUILT, name), join(cacheFolder, `${name}-${build}`)];
     const cachedData = unsaved && existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-    const script = new Script(Module.wrap(readFileSync(filename, "utf8")), { filename, cachedData });
+    // The build is ASCII, and this is the quickest way to read that.
+    const script = new Script(Module.wrap(readFileSync(filename, "latin1")), { filename, cachedData });
     if (script.cachedDataRejected !== false) unsaved?.set(cacheFile, script);
     const chunk = { exports: {} };
     loaded.set(name, chunk);

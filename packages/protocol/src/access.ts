@@ -41,19 +41,23 @@ export interface AccessOverview {
   links: UnusedLink[];
 }
 
-export const NewPairing = z.object({
-  role: Role.exclude(["agent"]).default("owner"),
-  threadId: ThreadId.optional(),
-  expiresInMs: z.int().positive().max(YEAR_MS, "A link lasts a year at most").optional(),
-});
+export const NewPairing = z.lazy(() =>
+  z.object({
+    role: Role.exclude(["agent"]).default("owner"),
+    threadId: ThreadId.optional(),
+    expiresInMs: z.int().positive().max(YEAR_MS, "A link lasts a year at most").optional(),
+  }),
+);
 export type NewPairing = z.infer<typeof NewPairing>;
 
-export const NewToken = z.object({
-  role: Role,
-  mode: AgentMode.exclude(["sandboxed"], "Trestle cannot keep an outside agent in a sandbox").optional(),
-  threadId: ThreadId.optional(),
-  label: z.string().trim().min(1).max(100).optional(),
-});
+export const NewToken = z.lazy(() =>
+  z.object({
+    role: Role,
+    mode: AgentMode.exclude(["sandboxed"], "Trestle cannot keep an outside agent in a sandbox").optional(),
+    threadId: ThreadId.optional(),
+    label: z.string().trim().min(1).max(100).optional(),
+  }),
+);
 export type NewToken = z.infer<typeof NewToken>;
 
 export const PairRequest = z.object({ code: z.string().max(100), label: z.string().max(100) });

@@ -1,4 +1,5 @@
-import type { Task, TaskStatus } from "./task.ts";
+import type { Task } from "./task.ts";
+import type { TaskStatus } from "./task-status.ts";
 import type { Thread } from "./thread.ts";
 import type { TurnOutcome } from "./turn.ts";
 

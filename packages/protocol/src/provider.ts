@@ -14,21 +14,23 @@ export type CommandKind = z.infer<typeof CommandKind>;
 export type ProviderKind = CommandKind | "plugin";
 
 /** A provider as the user defines it, in `config.json` or through the app. */
-export const ProviderEntry = z.object({
-  /** PlaneAI's entries have no kind, and run in a terminal. */
-  kind: CommandKind.default("terminal"),
-  label: z.string().trim().min(1).max(60).optional(),
-  command: z.string().trim().min(1),
-  args: z.array(z.string()).optional(),
-  env: z.record(z.string(), z.string()).optional(),
-  yolo_flag: z.string().nullish(),
-  resume_command: z.string().nullish(),
-  /** For a program that can be told a conversation's id: the flag that begins one, and the flag that resumes it. */
-  id_flags: z.object({ start: z.string().min(1), resume: z.string().min(1) }).nullish(),
-  prompt_command: z.string().nullish(),
-  /** What it needs in a sandbox, such as its model service. */
-  sandbox: Grants.optional(),
-});
+export const ProviderEntry = z.lazy(() =>
+  z.object({
+    /** PlaneAI's entries have no kind, and run in a terminal. */
+    kind: CommandKind.default("terminal"),
+    label: z.string().trim().min(1).max(60).optional(),
+    command: z.string().trim().min(1),
+    args: z.array(z.string()).optional(),
+    env: z.record(z.string(), z.string()).optional(),
+    yolo_flag: z.string().nullish(),
+    resume_command: z.string().nullish(),
+    /** For a program that can be told a conversation's id: the flag that begins one, and the flag that resumes it. */
+    id_flags: z.object({ start: z.string().min(1), resume: z.string().min(1) }).nullish(),
+    prompt_command: z.string().nullish(),
+    /** What it needs in a sandbox, such as its model service. */
+    sandbox: Grants.optional(),
+  }),
+);
 export type ProviderEntry = z.infer<typeof ProviderEntry>;
 
 export interface Choice {

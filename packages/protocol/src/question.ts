@@ -4,7 +4,9 @@ import type { Choice } from "./provider.ts";
 
 const Text = z.string().max(LIMITS.promptCharacters);
 
-export const QuestionValues = z.record(z.string(), z.union([Text, z.number(), z.boolean(), z.array(Text)]));
+export const QuestionValues = z.lazy(() =>
+  z.record(z.string(), z.union([Text, z.number(), z.boolean(), z.array(Text)])),
+);
 export type QuestionValues = z.infer<typeof QuestionValues>;
 export type QuestionValue = QuestionValues[string];
 

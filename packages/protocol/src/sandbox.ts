@@ -9,16 +9,18 @@ const list = <Item extends z.ZodType<string, string>>(item: Item) =>
     .transform((items) => [...new Set(items)])
     .default([]);
 
-const Host = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .max(260)
-  .regex(
-    /^(\*\.[a-z0-9_-]+\.[a-z0-9_.-]+|[a-z0-9_][a-z0-9_.-]*|\[[0-9a-f:.]+\])(:[1-9]\d{0,4})?$/,
-    'A host is a name such as "example.com", "*.example.com" or "localhost:5432", with no "https://" and no path',
-  )
-  .refine((host) => !(Number(/:(\d+)$/.exec(host)?.[1]) > 65_535), "A port is at most 65535");
+const Host = z.lazy(() =>
+  z
+    .string()
+    .trim()
+    .toLowerCase()
+    .max(260)
+    .regex(
+      /^(\*\.[a-z0-9_-]+\.[a-z0-9_.-]+|[a-z0-9_][a-z0-9_.-]*|\[[0-9a-f:.]+\])(:[1-9]\d{0,4})?$/,
+      'A host is a name such as "example.com", "*.example.com" or "localhost:5432", with no "https://" and no path',
+    )
+    .refine((host) => !(Number(/:(\d+)$/.exec(host)?.[1]) > 65_535), "A port is at most 65535"),
+);
 
 const path = (start: RegExp, rule: string): z.ZodString =>
   z
@@ -41,21 +43,30 @@ const Variable = z
   .regex(/^[A-Za-z_]\w{0,99}$/, "Name a variable, such as NPM_TOKEN, without its value");
 
 /** What a sandbox may use beyond what it always may. */
-export const Grants = z.strictObject({
-  read: list(Path),
-  write: list(Path),
-  hosts: list(Host),
-  variables: list(Variable),
-});
+export const Grants = z.lazy(() =>
+  z.strictObject({
+    read: list(Path),
+    write: list(Path),
+    hosts: list(Host),
+    variables: list(Variable),
+  }),
+);
 export type Grants = z.infer<typeof Grants>;
 
-export const PluginGrants = Grants.extend({ read: list(PluginPath), write: list(PluginPath) });
+export const PluginGrants = z.lazy(() =>
+  Grants.unwrap().extend({ read: list(PluginPath), write: list(PluginPath) }),
+);
 
 /** The user's own choice for a plugin. With `all`, it is kept only from Trestle's home. */
-export const PluginConfinement = z.discriminatedUnion(
-  "all",
-  [z.strictObject({ all: z.literal(true) }), PluginGrants.extend({ all: z.undefined().optional() })],
-  '"all" can only be true. To confine a plugin, give "read", "write" and "hosts"',
+export const PluginConfinement = z.lazy(() =>
+  z.discriminatedUnion(
+    "all",
+    [
+      z.strictObject({ all: z.literal(true) }),
+      PluginGrants.unwrap().extend({ all: z.undefined().optional() }),
+    ],
+    '"all" can only be true. To confine a plugin, give "read", "write" and "hosts"',
+  ),
 );
 export type PluginConfinement = z.infer<typeof PluginConfinement>;
 

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
+import { TaskStatus } from "./task-status.ts";
 import { ThreadSettings } from "./thread.ts";
-
-export const TaskStatus = z.enum(["todo", "in_progress", "in_review", "done"]);
-export type TaskStatus = z.infer<typeof TaskStatus>;
 
 export interface Task {
   key: string;

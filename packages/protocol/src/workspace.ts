@@ -21,14 +21,16 @@ const Pattern = z
   );
 
 /** A project's `trestle.json`: what makes a new worktree ready to run, and tells whether its work is good. */
-export const Recipe = z.object({
-  setup: Command.optional(),
-  copy: z.array(Pattern).max(100).default([]),
-  run: Command.optional(),
-  check: Command.optional(),
-  /** What it asks the user to grant its sandboxes. */
-  sandbox: Grants.optional(),
-});
+export const Recipe = z.lazy(() =>
+  z.object({
+    setup: Command.optional(),
+    copy: z.array(Pattern).max(100).default([]),
+    run: Command.optional(),
+    check: Command.optional(),
+    /** What it asks the user to grant its sandboxes. */
+    sandbox: Grants.optional(),
+  }),
+);
 export type Recipe = z.infer<typeof Recipe>;
 
 export const ScriptName = z.enum(["setup", "run", "check"]);

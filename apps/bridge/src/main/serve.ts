@@ -1,3 +1,4 @@
+import "./schema-settings.ts";
 import { rmSync } from "node:fs";
 import type { Check, RunningBridge, ServeOptions } from "@trestle/protocol/environment";
 import { formatPairingLink } from "@trestle/protocol/pairing-link";
@@ -45,7 +46,10 @@ export async function serve(options: ServeOptions): Promise<RunningBridge> {
     startChores(services, shutdown);
     await demo?.populate(services);
     announce(services, options);
-    const { code } = access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs });
+    // After a power cut, the next start prints another link.
+    const { code } = services.database.unsynced(() =>
+      access.createPairing({ role: "owner", expiresInMs: options.linkLifetimeMs }),
+    );
     const pairingUrl = formatPairingLink({ address: address.url, code });
     const warnings = [...config.warnings(), ...providers.warnings(), ...address.warnings()];
     return {

@@ -1,6 +1,7 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
+import { openSqlite } from "./sqlite.ts";
 
 type Parameters = (string | number | null | object)[];
 
@@ -19,7 +20,7 @@ export class Database {
     readonly path: string,
     migrations: readonly string[],
   ) {
-    this.sqlite = new Sqlite(path);
+    this.sqlite = openSqlite(path);
     try {
       this.migrate(migrations);
     } catch (error) {

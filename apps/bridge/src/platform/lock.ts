@@ -2,7 +2,7 @@ import { Refusal } from "@trestle/protocol/refusal";
 import { errorCode } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
 import { makeSyncedFolder } from "@trestle/system/synced-files";
-import Sqlite from "better-sqlite3";
+import { openSqlite } from "./sqlite.ts";
 
 /**
  * Holds a home for this process, and returns the release. The lock is SQLite's, and so the kernel's: it ends
@@ -10,7 +10,7 @@ import Sqlite from "better-sqlite3";
  */
 export function lockHome(paths: HomePaths): () => void {
   makeSyncedFolder(paths.root, 0o700);
-  const lock = new Sqlite(paths.lock, { timeout: 500 });
+  const lock = openSqlite(paths.lock, { timeout: 500 });
   try {
     lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {

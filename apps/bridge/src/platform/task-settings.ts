@@ -1,4 +1,4 @@
-import { TaskStatus } from "@trestle/protocol/task";
+import { TaskStatus } from "@trestle/protocol/task-status";
 import { z } from "zod";
 
 const DEFAULT_TEMPLATES = {

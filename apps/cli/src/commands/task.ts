@@ -1,4 +1,5 @@
-import type { Task, TaskEdit, TaskStart, TaskStatus } from "@trestle/protocol/task";
+import type { Task, TaskEdit, TaskStart } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import type { Api } from "../connection.ts";
 import { ask, canAsk, confirm, readText } from "../invocation.ts";

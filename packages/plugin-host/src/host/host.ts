@@ -73,9 +73,9 @@ export class PluginHost {
     const headStart = delay(CLIENTS_FIRST_MS);
     for (const [id, plugin] of this.plugins) {
       this.inTurn(id, async () => {
-        await plugin.log.load();
-        if (plugin.isOnOffer) return;
+        if (plugin.isOnOffer) return plugin.log.load();
         await headStart;
+        await plugin.log.load();
         // Only an installed copy is sure to be as it was in the last run.
         await plugin.load(plugin.record.linked || plugin.isBundled ? { revision: randomUUID() } : {});
         await this.settle(plugin, () => finishTrial(plugin));

@@ -35,6 +35,7 @@ export class PluginLog {
       .then((text) => SavedEntries.parse(JSON.parse(text)))
       .catch(() => []);
     this.entries = saved.map((entry) => ({ ...entry, seq: ++this.seq }));
+    this.changes.notify();
   }
 
   add(level: LogEntry["level"], text: string): void {

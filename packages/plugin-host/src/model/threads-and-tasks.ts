@@ -7,7 +7,8 @@ import type {
 } from "@trestle/protocol/plugin-api/members";
 import type { NoticeBody } from "@trestle/protocol/plugin-requests";
 import type { Project } from "@trestle/protocol/project";
-import type { NewTask, Task, TaskStart, TaskStatus } from "@trestle/protocol/task";
+import type { NewTask, Task, TaskStart } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import type { Message, NewThread, Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 

@@ -1,6 +1,6 @@
 import type { ThreadAction, ThreadBadge } from "@trestle/protocol/plugin-requests";
 import type { Project } from "@trestle/protocol/project";
-import type { TaskStatus } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import type { Thread } from "@trestle/protocol/thread";
 import type { Notice } from "@trestle/protocol/transcript";
 import type { ThreadsAndTasks } from "../model/threads-and-tasks.ts";

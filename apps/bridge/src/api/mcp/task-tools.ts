@@ -1,4 +1,5 @@
-import { NewTask, type Task, TaskFilter, TaskKey, TaskStart, TaskStatus } from "@trestle/protocol/task";
+import { NewTask, type Task, TaskFilter, TaskKey, TaskStart } from "@trestle/protocol/task";
+import { TaskStatus } from "@trestle/protocol/task-status";
 import type { TaskLauncher } from "../../features/tasks/launcher.ts";
 import type { Tasks } from "../../features/tasks/tasks.ts";
 import type { Projects } from "../../records/projects/projects.ts";

@@ -16,6 +16,6 @@ export const mcpServersRouter = (projects: Projects, servers: McpServers) =>
       servers.add(input);
     }),
     remove: owner
-      .input(McpServer.pick({ name: true, projectId: true }))
+      .input(McpServer.unwrap().pick({ name: true, projectId: true }))
       .mutation(({ input }) => servers.remove(input)),
   });

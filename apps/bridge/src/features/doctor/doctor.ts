@@ -6,12 +6,12 @@ import { SHELL_PROVIDER } from "@trestle/protocol/shell-provider";
 import { errorCode, expandHome } from "@trestle/system/files";
 import type { HomePaths } from "@trestle/system/home";
 import { findKeeper } from "@trestle/system/keeper";
-import Sqlite from "better-sqlite3";
 import which from "which";
 import { defineProviders } from "../../agents/providers/presets.ts";
 import { programOf } from "../../agents/providers/terminal-command.ts";
 import { Config } from "../../platform/config.ts";
 import { runProgram } from "../../platform/run-program.ts";
+import { openSqlite } from "../../platform/sqlite.ts";
 import { SandboxMissing } from "../../runtime/sandbox/tools.ts";
 import { SearchPath } from "../../runtime/search-path.ts";
 import { editorAdvice, findEditor } from "../editor/editor.ts";
@@ -64,7 +64,7 @@ async function gitVersion(): Promise<string> {
 }
 
 function sqliteVersion(): string {
-  const database = new Sqlite(":memory:");
+  const database = openSqlite(":memory:");
   const version = database.prepare("SELECT sqlite_version()").pluck().get();
   database.close();
   return String(version);

@@ -1,5 +1,5 @@
 import type { SearchHit } from "@trestle/protocol/search";
-import Sqlite from "better-sqlite3";
+import { openSqlite } from "../../platform/sqlite.ts";
 import { GAP, toMatch } from "./words.ts";
 
 const HITS = 30;
@@ -19,7 +19,7 @@ const EXCERPT = `SELECT snippet(search_text, 0, :mark, :mark, '…', 16) FROM se
 export function queryTranscripts(databasePath: string, query: string, only: string | null): SearchHit[] {
   const match = toMatch(query);
   if (match === "") return [];
-  const sqlite = new Sqlite(databasePath, { readonly: true });
+  const sqlite = openSqlite(databasePath, { readonly: true });
   try {
     const excerpt = sqlite.prepare<object, string>(EXCERPT).pluck();
     const rows = sqlite

@@ -1,4 +1,5 @@
-import type { Task, TaskStatus, TaskSummary } from "@trestle/protocol/task";
+import type { Task, TaskSummary } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import type { Database } from "../../platform/database.ts";
 
 type Lists = "tags" | "blockedBy";

@@ -8,10 +8,10 @@ import type {
   TaskEdit,
   TaskFilter,
   TaskMove,
-  TaskStatus,
   TaskSummary,
   TaskUndo,
 } from "@trestle/protocol/task";
+import type { TaskStatus } from "@trestle/protocol/task-status";
 import { Changes } from "@trestle/system/changes";
 import type { Database } from "../../platform/database.ts";
 import type { EventStream } from "../../records/events.ts";

@@ -13,7 +13,7 @@ const Property = Choices.extend({
   title: text,
   description: text,
   format: text,
-  default: QuestionValues.valueType.nullish(),
+  default: QuestionValues.unwrap().valueType.nullish(),
   items: Choices.nullish(),
   ...{ minimum: bound, maximum: bound, minLength: bound, maxLength: bound, minItems: bound, maxItems: bound },
   /** Each agent marks a secret under its own name. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from "@trestle/protocol/json";
 import { LIMITS } from "@trestle/protocol/limits";
-import { TaskStatus } from "@trestle/protocol/task";
+import { TaskStatus } from "@trestle/protocol/task-status";
 import { z } from "zod";
 import { operations } from "../../../operations/table.ts";
 import type { CreatedTask, TaskRequest } from "../../../operations/tasks.ts";

@@ -1,5 +1,5 @@
 import { LIMITS } from "@trestle/protocol/limits";
-import { TaskStatus } from "@trestle/protocol/task";
+import { TaskStatus } from "@trestle/protocol/task-status";
 import { z } from "zod";
 import { operations } from "../../../operations/table.ts";
 import { type Call, call } from "./call.ts";
