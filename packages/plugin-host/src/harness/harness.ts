@@ -41,7 +41,7 @@ export async function testPlugin(test: PluginTest, workerScript: string): Promis
     await underTest?.plugin.close();
     await rm(folder, { recursive: true, force: true });
   }
-  const log = underTest?.plugin.log.list().slice(-LOG_LINES) ?? [];
+  const log = (await underTest?.plugin.log.list())?.slice(-LOG_LINES) ?? [];
   return { ...report, log: log.map(({ text }) => text) };
 }
 

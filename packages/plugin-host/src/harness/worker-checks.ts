@@ -37,9 +37,9 @@ export async function checkWorker(run: CheckContext): Promise<void> {
   await check("deactivation", "", async () => {
     await backend.stop();
     const reason = await backend.ended;
-    const complaint = plugin.log
-      .list()
-      .find(({ text }) => Object.values(UNCLEAN).some((start) => text.startsWith(start)));
+    const complaint = (await plugin.log.list()).find(({ text }) =>
+      Object.values(UNCLEAN).some((start) => text.startsWith(start)),
+    );
     if (complaint || !reason.startsWith(STOPPED)) throw new Error(complaint?.text ?? reason);
   });
 }

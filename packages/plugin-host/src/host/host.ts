@@ -73,9 +73,8 @@ export class PluginHost {
     const headStart = delay(CLIENTS_FIRST_MS);
     for (const [id, plugin] of this.plugins) {
       this.inTurn(id, async () => {
-        if (plugin.isOnOffer) return plugin.log.load();
+        if (plugin.isOnOffer) return;
         await headStart;
-        await plugin.log.load();
         // Only an installed copy is sure to be as it was in the last run.
         await plugin.load(plugin.record.linked || plugin.isBundled ? { revision: randomUUID() } : {});
         await this.settle(plugin, () => finishTrial(plugin));
@@ -288,7 +287,6 @@ export class PluginHost {
     const { id } = description;
     await this.plugins.get(id)?.close();
     const plugin = new HostedPlugin(newRecord(description, place), this.context);
-    await plugin.log.load();
     await plugin.load();
     plugin.save();
     this.plugins.set(id, plugin);

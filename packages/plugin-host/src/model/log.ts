@@ -21,6 +21,7 @@ export class PluginLog {
   private readonly changes = new Changes();
   private entries: LogEntry[] = [];
   private seq = 0;
+  private loaded: Promise<void> | undefined;
   private saveTimer: NodeJS.Timeout | undefined;
   private saving: Promise<void> = Promise.resolve();
 
@@ -28,15 +29,6 @@ export class PluginLog {
     private readonly file: string,
     private readonly redactor: Redactor,
   ) {}
-
-  /** Takes in the last run's entries. A log that cannot be read is not worth failing for. */
-  async load(): Promise<void> {
-    const saved = await readFile(this.file, "utf8")
-      .then((text) => SavedEntries.parse(JSON.parse(text)))
-      .catch(() => []);
-    this.entries = saved.map((entry) => ({ ...entry, seq: ++this.seq }));
-    this.changes.notify();
-  }
 
   add(level: LogEntry["level"], text: string): void {
     this.entries.push({
@@ -55,12 +47,14 @@ export class PluginLog {
     return this.redactor.clean(text, LONGEST_ERROR);
   }
 
-  list(): LogEntry[] {
+  async list(): Promise<LogEntry[]> {
+    await this.load();
     return [...this.entries];
   }
 
   /** All that is kept, and then what is added. */
   async *follow(signal: AbortSignal | undefined): AsyncGenerator<{ fresh: boolean; entries: LogEntry[] }> {
+    await this.load();
     let seen = -1;
     for await (const _ of this.changes.follow(signal)) {
       const batch = { fresh: seen < 0, entries: this.entries.filter(({ seq }) => seq > seen) };
@@ -76,9 +70,22 @@ export class PluginLog {
     clearTimeout(this.saveTimer);
     this.saveTimer = undefined;
     this.saving = this.saving
+      .then(() => this.load())
       .then(() => mkdir(dirname(this.file), { recursive: true }))
       .then(() => writeFileAtomic(this.file, JSON.stringify(this.entries), { mode: 0o600, fsync: false }))
       .catch(() => {});
     return this.saving;
+  }
+
+  /** Puts the last run's entries first, once. A log that cannot be read is not worth failing for. */
+  private load(): Promise<void> {
+    this.loaded ??= readFile(this.file, "utf8")
+      .then((text) => SavedEntries.parse(JSON.parse(text)))
+      .catch(() => [])
+      .then((saved) => {
+        const kept = [...saved, ...this.entries].slice(-KEPT_LOG_ENTRIES);
+        this.entries = kept.map((entry) => ({ ...entry, seq: ++this.seq }));
+      });
+    return this.loaded;
   }
 }

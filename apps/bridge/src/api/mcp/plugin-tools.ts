@@ -87,7 +87,7 @@ export const pluginTools = (plugins: PluginHost, programs: UserPrograms): BuiltI
     description:
       "Read the state and the log of a plugin that is linked from your folder. The log has its web half's errors too.",
     input: { id: z.string().max(100) },
-    run({ id }, { caller, session }) {
+    async run({ id }, { caller, session }) {
       const { row, log } = plugins.require(id);
       const isOwn = caller && row.linkedPath && isInside(resolveLinks(caller.cwd), row.linkedPath);
       if (!isOwn && !mayWrite(session, caller))
@@ -95,10 +95,7 @@ export const pluginTools = (plugins: PluginHost, programs: UserPrograms): BuiltI
           "FORBIDDEN",
           "That plugin is not linked from your folder, so its log needs Full access.",
         );
-      const lines = log
-        .list()
-        .slice(-LOG_LINES)
-        .map(({ level, text }) => `${level}: ${text}`);
+      const lines = (await log.list()).slice(-LOG_LINES).map(({ level, text }) => `${level}: ${text}`);
       return { state: row.state, error: row.error, notes: row.notes, log: lines };
     },
   }),
