@@ -88,6 +88,19 @@ test("Notify tells of a thread that needs you, in either format, once its host i
   ]);
 });
 
+test("Notify without an address is quiet, and asks for one only when it is tried", async () => {
+  const bridge = await startBridge();
+  const { row, save, call } = pluginHandle(bridge, "notify");
+  await bridge.json("plugin", "enable", "notify");
+  await save({ waitSeconds: 0 });
+  const thread = await bridge.newThread(await bridge.addProject(), "run cat secrets");
+  await becomes(bridge, thread, ({ attention }) => attention === "approval");
+  await bridge.json("thread", "approve", thread.id);
+  await bridge.settled(thread);
+  expect(await row()).toMatchObject({ error: null });
+  await expect(call("test")).rejects.toThrow("no address yet");
+});
+
 test("GitHub issues imports through the real gh, follows GitHub, and closes an issue only if asked to", async () => {
   const bridge = scratchBridge();
   const issues = [12, 13].map((number) => ({

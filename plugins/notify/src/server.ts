@@ -22,7 +22,8 @@ export default defineTrestlePlugin({
       waiting.delete(threadId);
       const thread = await api.threads.get({ threadId });
       const event = thread && (thread.attention ?? newsOf(thread));
-      if (event) await send(await settings(), { event, threadId, title: thread.title });
+      const current = await settings();
+      if (event && current.url) await send(current, { event, threadId, title: thread.title });
     };
 
     // Nothing waits for these, so a failure shows on the plugin's row.
