@@ -22,7 +22,11 @@ test("work is discarded and committed by hunk, amended, squashed, and its worktr
   bridge,
 }) => {
   configureGit(bridge);
-  const { project, thread } = await startReview(bridge, { list: numbered(40) }, { title: "Tidy the list" });
+  const { project, thread } = await startReview(
+    bridge,
+    { list: numbered(40), bulk: "x".repeat(500_000) },
+    { title: "Tidy the list" },
+  );
   write(thread.cwd, { list: edited("edit", 2, 20, 39), notes: "n\n" });
   await openChanges(page, bridge, thread);
   await button(page, "Discard hunk 2").click();
@@ -66,7 +70,7 @@ test("work is discarded and committed by hunk, amended, squashed, and its worktr
   await expectAccessible(page, "Free");
   await button(page, "Free").click();
   await expect(page.getByRole("list", { name: "Worktrees" })).toContainText("Freed");
-  await expect(page.getByText(/^That gave back \d/)).toBeVisible();
+  await expect(page.getByText(/^That gave back 4\d\d KB/)).toBeVisible();
   expect(existsSync(thread.cwd)).toBe(false);
   await expectAccessible(page, "Disk");
   await button(page, "Restore").click();

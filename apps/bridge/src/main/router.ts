@@ -165,7 +165,7 @@ export function createRouter(services: Services, shutdown: Shutdown) {
     terminals: lazy(async () =>
       (await import("../api/routers/terminals.ts")).terminalsRouter(lifecycle, scripts, terminals, threads),
     ),
-    threads: threadsRouter(conversations, lifecycle, services.modes, standings, threads),
+    threads: threadsRouter(checkouts, conversations, lifecycle, services.modes, standings, threads),
     transcript: lazy(async () =>
       (await import("../api/routers/transcript.ts")).transcriptRouter(
         threads,

@@ -5,6 +5,7 @@ import type { ModeChanges } from "../../features/sandbox/modes.ts";
 import type { ThreadLifecycle } from "../../features/threads/lifecycle.ts";
 import type { Standings } from "../../features/threads/standings.ts";
 import type { Threads } from "../../records/threads/threads.ts";
+import type { Checkouts } from "../../workspace/checkouts.ts";
 import { maySee } from "../access/policy.ts";
 import { keptInSandbox } from "../access/sandbox-rule.ts";
 import { liveList } from "../trpc/live-list.ts";
@@ -14,6 +15,7 @@ const reader = procedure("session", "thread").input(ByThread);
 const owner = procedure("owner", "thread").input(ByThread);
 
 export const threadsRouter = (
+  checkouts: Checkouts,
   conversations: Conversations,
   lifecycle: ThreadLifecycle,
   modes: ModeChanges,
@@ -66,7 +68,12 @@ export const threadsRouter = (
     archive: owner.mutation(({ input }) => lifecycle.archive(input.threadId)),
     restore: owner.mutation(({ input }) => lifecycle.restore(input.threadId)),
     diskUse: owner.query(async ({ input }) =>
-      (await import("../../features/threads/disk.ts")).worktreeUse(standings, threads, input.threadId),
+      (await import("../../features/threads/disk.ts")).worktreeUse(
+        checkouts,
+        standings,
+        threads,
+        input.threadId,
+      ),
     ),
     free: owner.mutation(({ input }) => lifecycle.free(input.threadId)),
     destroy: owner.mutation(({ input }) => lifecycle.destroy(input.threadId)),

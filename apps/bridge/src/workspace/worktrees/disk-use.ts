@@ -4,11 +4,14 @@ import { runProgram } from "../../platform/run-program.ts";
 import { isBuildFolder } from "../checkpoints/unlisted.ts";
 import { gitList } from "../git/git.ts";
 
-/** In bytes. Null if the folder is gone, or takes too long to measure. */
-export async function sizeOf(folder: string): Promise<number | null> {
-  const { stdout } = await runProgram("du", ["-sk", folder], { deadlineMs: 60_000 });
-  const kibibytes = Number.parseInt(stdout.toString(), 10);
-  return Number.isNaN(kibibytes) ? null : kibibytes * 1024;
+/** In bytes, together. Null if they are gone, or take too long to measure. */
+export async function sizeOf(...folders: string[]): Promise<number | null> {
+  const { stdout } = await runProgram("du", ["-skc", ...folders], {
+    deadlineMs: 60_000,
+    env: { LC_ALL: "C" },
+  });
+  const total = /\n(\d+)\ttotal\n$/.exec(stdout.toString())?.[1];
+  return total === undefined ? null : Number(total) * 1024;
 }
 
 /** The ignored folders that a build makes anew, and that are too large to save. Each ends in a slash. */

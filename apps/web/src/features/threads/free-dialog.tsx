@@ -31,8 +31,9 @@ export default function FreeDialog(props: { threads: Thread[] }): JSX.Element {
         .mutate({ threadId: id })
         .catch((error: unknown) => problems.push(messageOf(error)));
     if (problems.length > 0) throw new Error(problems.join("\n"));
-    const gained = Math.max(0, (before.value()?.bytes ?? 0) - (await survey()).bytes);
-    const description = `That gave back ${fileSize(gained)}.`;
+    const gained = (before.value()?.bytes ?? 0) - (await survey()).bytes;
+    const description =
+      gained > 0 ? `That gave back ${fileSize(gained)}.` : "There was next to nothing to give back.";
     toast({ tone: "success", title: `Freed ${count(threads.length, "worktree")}`, description });
   };
   return (
@@ -45,9 +46,9 @@ export default function FreeDialog(props: { threads: Thread[] }): JSX.Element {
       onSubmit={free}
     >
       <p class="text-muted-foreground">
-        {isOne ? "The thread" : "Each thread"} is archived. Files that git cannot write again are kept, except
-        build folders over {LIMITS.savedBuildFolderBytes / MiB} MiB. You can restore {isOne ? "it" : "them"}{" "}
-        at any time.
+        {isOne ? "The thread" : "Each thread"} is archived. Uncommitted work and ignored files are kept,
+        except build folders over {LIMITS.savedBuildFolderBytes / MiB} MiB. You can restore{" "}
+        {isOne ? "it" : "them"} at any time.
       </p>
       {!isOne && <SampleList sample={{ total: threads.length, items: threads.map(({ title }) => title) }} />}
       <ErrorText message={before.problem()} />
