@@ -39,6 +39,8 @@ test("a question's answer is checked, and its secret reaches only the agent", as
   const answer = (json) => bridge.cli(["thread", "answer", threadId, json]);
   for (const [json, problem] of [
     ["red", "Give a JSON object"],
+    ['{"colour":{"a":1}}', "an object whose values are text"],
+    ["[]", "an object whose values are text"],
     ["{}", '"colour" needs an answer'],
     ['{"colour":"green"}', 'one of "red", "blue"'],
     ['{"colour":"red","copies":0}', "at least 1"],

@@ -113,6 +113,10 @@ test("MCP servers reach the agents of their projects, and their secrets reach no
   await bridge.json("mcp", "add", "docs", "--project", app.id, "--secret", "TOKEN=xyzzy", "--", "cat", "-u");
   await bridge.json("mcp", "add", "gone", "--project", app.id, "--", "no-such-program");
   expect((await bridge.cli(["mcp", "add", "trestle", "--", "cat"])).stderr).toContain("belongs to Trestle");
+  expect((await bridge.cli(["mcp", "add", "a", "ftp://127.0.0.1/x"])).stderr).toContain("http or https");
+  expect((await bridge.cli(["mcp", "add", "a", "--secret", "a b=1", "cat"])).stderr).toContain(
+    "only letters",
+  );
   expect(JSON.stringify(await bridge.json("mcp", "list"))).not.toContain("xyzzy");
   expect(statSync(join(bridge.home, "secrets/mcp-servers.json")).mode & 0o077).toBe(0);
   await expect.poll(() => isRunning(before.pid)).toBe(false);

@@ -106,6 +106,7 @@ test("a misspelt key or default provider in config.json is named, and stops noth
   expect(exitCode).toBe(0);
   expect(stderr).toContain('no setting "extra_path_dir"');
   expect(stderr).toContain('default_provider "Test" does not exist');
+  expect((await bridge.cli(["doctor"])).stdout).toContain('no setting "extra_path_dir"');
 });
 
 test("a database from a newer Trestle is refused, untouched", async () => {

@@ -55,7 +55,7 @@ export const NewToken = z.lazy(() =>
     role: Role,
     mode: AgentMode.exclude(["sandboxed"], "Trestle cannot keep an outside agent in a sandbox").optional(),
     threadId: ThreadId.optional(),
-    label: z.string().trim().min(1).max(100).optional(),
+    label: z.string().trim().min(1, "A label cannot be empty").max(100).optional(),
   }),
 );
 export type NewToken = z.infer<typeof NewToken>;

@@ -16,7 +16,7 @@ export const McpServer = z.lazy(() =>
     projectId: z.string().nullable(),
     target: z.union([
       z.object({ command: z.string().min(1), args: z.array(z.string()) }),
-      z.object({ url: z.url({ protocol: /^https?$/ }) }),
+      z.object({ url: z.url({ protocol: /^https?$/, error: "Give an http or https URL" }) }),
     ]),
     secrets: Secrets,
   }),

@@ -65,7 +65,7 @@ export const PluginConfinement = z.lazy(() =>
       z.strictObject({ all: z.literal(true) }),
       PluginGrants.unwrap().extend({ all: z.undefined().optional() }),
     ],
-    '"all" can only be true. To confine a plugin, give "read", "write" and "hosts"',
+    'Give an object. It confines a plugin with "read", "write" and "hosts". "all" can only be true',
   ),
 );
 export type PluginConfinement = z.infer<typeof PluginConfinement>;

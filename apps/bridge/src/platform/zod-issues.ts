@@ -2,6 +2,10 @@ import type { ZodError } from "zod";
 
 export function describeIssues(error: ZodError): string {
   return error.issues
-    .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message))
+    .map((issue) => {
+      // The key's own schema says what is wrong with it.
+      const { message } = (issue.code === "invalid_key" && issue.issues[0]) || issue;
+      return issue.path.length ? `${issue.path.join(".")}: ${message}` : message;
+    })
     .join("\n");
 }

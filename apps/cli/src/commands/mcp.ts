@@ -38,7 +38,7 @@ export function addMcpCommands(program: Command): void {
       parseVariable,
     )
     .action((name: string, first: string, args: string[], { project, secret }: Flags, command: Command) => {
-      const target = /^https?:\/\//.test(first) ? { url: first } : { command: programPath(first), args };
+      const target = /^\w+:\/\//.test(first) ? { url: first } : { command: programPath(first), args };
       const server = { name, target, projectId: project ?? null, secrets: secret ?? {} };
       return ask(
         command,

@@ -20,10 +20,10 @@ import { trySandbox } from "./sandbox-trial.ts";
 const REINSTALL =
   "Install Trestle's packages again, with this version of Node and with optional dependencies.";
 
-/** What this machine has and lacks. It changes nothing, and needs no running bridge. */
 // It brought `git merge-tree --write-tree`.
 const OLDEST_GIT = "2.38";
 
+/** What this machine has and lacks. It changes nothing, and needs no running bridge. */
 export async function examine(paths: HomePaths): Promise<Check[]> {
   const essentials = await Promise.all([
     check("Node", "Install Node 20.19 or later.", nodeVersion),
@@ -36,7 +36,7 @@ export async function examine(paths: HomePaths): Promise<Check[]> {
   const config = await check(
     "Config",
     "Correct the file, or move it away.",
-    () => new Config(paths.config).path,
+    () => new Config(paths.config).warnings().join("\n") || paths.config,
   );
   return [...essentials, config, ...(config.status === "ok" ? await programs(new Config(paths.config)) : [])];
 }

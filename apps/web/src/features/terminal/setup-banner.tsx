@@ -112,7 +112,7 @@ function Failure(props: { onDismiss(): void }): JSX.Element {
       aria-label="Setup"
       class="flex flex-none flex-wrap items-center gap-2 border-b bg-destructive/8 py-2 pr-2 pl-4"
     >
-      <p class="wrap-anywhere flex min-w-48 flex-1 gap-2 whitespace-pre-wrap text-destructive-foreground">
+      <p class="wrap-anywhere flex min-w-64 flex-1 gap-2 whitespace-pre-wrap text-destructive-foreground">
         <CircleAlert class="mt-0.75" />
         {thread.setupProblem}
       </p>
