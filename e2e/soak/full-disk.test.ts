@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statfsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { TestBridge } from "../support/bridge.ts";
@@ -20,6 +20,8 @@ async function startOnSmallDisk() {
     await bridge.dispose();
   });
   bridge.writeConfig({});
+  // It is saved two seconds after the start, and would take the room that a test has measured.
+  symlinkSync(bridge.writeFolder("code-cache"), join(bridge.home, "code-cache"));
   const ballast = join(bridge.home, "ballast");
   return {
     bridge: await bridge.start(),
@@ -88,7 +90,7 @@ test.runIf(canMount)(
 test.runIf(canMount)(
   "with too little room, undo, discard and restore change nothing, and work once there is more",
   async () => {
-    const { bridge, free } = await startOnSmallDisk();
+    const { bridge, fill, free } = await startOnSmallDisk();
     const project = await bridge.addProject("app", { "big.txt": numbered(90_000), "small.txt": "s\n" });
     const thread = await bridge.newThread(project);
     const threadId = thread.id;
@@ -104,10 +106,12 @@ test.runIf(canMount)(
       () => review.discard.mutate({ threadId, path: "big.txt" }),
       () => review.undo.mutate({ threadId }),
     ]) {
-      leaveLittle();
-      await expect(step()).rejects.toThrow(FULL);
-      expect(stateOf(bridge, thread.cwd)).toEqual(edited);
-      free();
+      for (const takeRoom of [leaveLittle, fill]) {
+        takeRoom();
+        await expect(step()).rejects.toThrow(FULL);
+        expect(stateOf(bridge, thread.cwd)).toEqual(edited);
+        free();
+      }
     }
     await review.undo.mutate({ threadId });
     expect(stateOf(bridge, thread.cwd)).toEqual(whole);

@@ -23,11 +23,13 @@ const hasFileLimit = (): boolean =>
 export const isDiskFull = (error: unknown): boolean =>
   CODES.includes(errorCode(error)) || isPastFileLimit(error);
 
+export const DISK_IS_FULL = "The disk is full. Free some space, then try again.";
+
 /** Why writing in a folder has failed. Git does not always say that there was no room. */
 export async function causeOf(error: unknown, folder: string): Promise<string> {
   const room = await statfs(folder).catch(() => null);
   const isFull = isDiskFull(error) || (room !== null && room.bavail * room.bsize < MiB);
-  return isFull ? "The disk is full. Free some space, then try again." : messageOf(error);
+  return isFull ? DISK_IS_FULL : messageOf(error);
 }
 
 /** Any other error is returned as it is. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Refusal } from "@trestle/protocol/refusal";
+import { DISK_IS_FULL } from "../../platform/full-disk.ts";
 import { loginVariables } from "../../platform/login-environment.ts";
 import { type RunOptions, runProgram } from "../../platform/run-program.ts";
 
@@ -53,13 +54,15 @@ const FIXED_ENVIRONMENT: NodeJS.ProcessEnv = {
 /** For a folder that an agent may have made a repository of, whose settings could name a program to fetch with. */
 export const OFFLINE: GitOptions = { env: { GIT_ALLOW_PROTOCOL: "" } };
 
+const NO_ROOM = /(Out of diskspace|No space left on device|Disk quota exceeded)$/m;
+
 /** Git ran, and said no. */
 export class GitFailure extends Refusal {
   constructor(
     command: string | undefined,
     readonly stderr: string,
   ) {
-    super("PRECONDITION_FAILED", `git ${command} failed: ${stderr}`);
+    super("PRECONDITION_FAILED", NO_ROOM.test(stderr) ? DISK_IS_FULL : `git ${command} failed: ${stderr}`);
   }
 }
 
