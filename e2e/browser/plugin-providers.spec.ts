@@ -111,15 +111,28 @@ test("the frame gives the keyboard to a dialog or the sidebar, and gets it back"
   await expect(composer(chat(page))).toBeFocused();
 
   const row = region(page, "sidebar").getByRole("link", { name: /Idle/ });
-  await row.focus();
-  await chat(page)
-    .locator("body")
-    .evaluate((body) => body.toggleAttribute("data-old"));
-  killEcho(bridge);
-  await expect(chat(page).locator("body:not([data-old]) textarea")).toHaveValue("one");
-  await expect(row).toBeFocused();
-  await page.keyboard.press("ControlOrMeta+i");
-  await expect(composer(chat(page))).toBeFocused();
+  const newField = chat(page).locator("body:not([data-old]) textarea");
+  for (const [restart, enterFrame] of [
+    [() => killEcho(bridge), () => page.keyboard.press("ControlOrMeta+i")],
+    [() => bridge.json("plugin", "reload", "echo"), () => newField.click()],
+  ]) {
+    await row.focus();
+    await chat(page)
+      .locator("body")
+      .evaluate((body) => body.toggleAttribute("data-old"));
+    await restart();
+    await expect(newField).toHaveValue("one");
+    await expect(row).toBeFocused();
+    // As a plugin would that draws its field a moment after it has mounted.
+    const takesFocus = await newField.evaluate((field) => {
+      field.focus();
+      return document.activeElement === field;
+    });
+    expect(takesFocus).toBe(false);
+    await expect(row).toBeFocused();
+    await enterFrame();
+    await expect(composer(chat(page))).toBeFocused();
+  }
 });
 
 test("a provider's frame gets its context and the refusals' codes, and says when it cannot start", async ({

@@ -24,6 +24,8 @@ export interface Mounting {
   fonts: FontFile[];
   /** Whether the document is as tall as its content, or as the frame. */
   fitsContent: boolean;
+  /** The user is working elsewhere, and keeps the keyboard until they come to the frame. */
+  defersFocus: boolean;
   /** The app's shortcuts that the plugin cannot keep for itself. */
   reservedChords: Chord[];
   apiVersion: number;

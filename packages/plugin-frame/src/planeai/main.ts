@@ -3,7 +3,7 @@ import { type Chord, matchesChord } from "@trestle/protocol/chords";
 import { INTERACTION_API } from "@trestle/protocol/planeai";
 import type { PlaneaiAppCalls, PlaneaiFrameCalls } from "@trestle/protocol/planeai-frame";
 import type { AgentEvent } from "@trestle/protocol/plugin-agent";
-import { restoreFocusOnReturn } from "../common/focus.ts";
+import { deferFocusUntilEntered, restoreFocusOnReturn } from "../common/focus.ts";
 import { forwardKey, lastOnWindow } from "../common/keys.ts";
 import { connect } from "../common/link.ts";
 import { createHost } from "./host.ts";
@@ -39,8 +39,9 @@ connect<PlaneaiAppCalls, PlaneaiFrameCalls>((app) => {
   });
 
   return {
-    async mount({ bundle, fonts, fitsContent, reservedChords, apiVersion, context }) {
+    async mount({ bundle, fonts, fitsContent, defersFocus, reservedChords, apiVersion, context }) {
       reserved = reservedChords;
+      if (defersFocus) deferFocusUntilEntered();
       document.documentElement.dataset.placement = context.contribution.placement;
       document.documentElement.toggleAttribute("data-fits-content", fitsContent);
       await registerFonts(fonts);

@@ -35,13 +35,20 @@ const LAST_WORDS_MS = 1000;
 const REVIVAL_GAP_MS = 2000;
 const NO_AGENT = { code: "unsupported", message: "Only a provider's frame has a session." } as const;
 
+export interface Admission {
+  /** The user is working elsewhere. */
+  uninvited: boolean;
+  /** For once the frame has mounted. */
+  settle(): void;
+}
+
 interface Props {
   offer: Offer;
   thread?: Thread;
   /** Give it the keyboard as soon as it can take it. */
   takesFocus?: boolean;
   /** For a provider's frame. */
-  agent?: Pick<AgentLink, "ask" | "deliverTo"> & { admit(frame: HTMLIFrameElement): () => void };
+  agent?: Pick<AgentLink, "ask" | "deliverTo"> & { admit(frame: HTMLIFrameElement): Admission };
   onTooltip?(lines: TooltipLine[]): void;
   class?: string;
 }
@@ -84,7 +91,7 @@ export function Contribution(props: Props): JSX.Element {
     const mount = async (remote: Remote<PlaneaiFrameCalls>): Promise<void> => {
       const { context, ...files } = await offer.load();
       if (props.takesFocus) element.focus();
-      const settleFocus = agent?.admit(element);
+      const admission = agent?.admit(element);
       agent?.deliverTo((events) => void remote.agentEvents(events));
       setLink({ remote });
       await remote
@@ -92,6 +99,7 @@ export function Contribution(props: Props): JSX.Element {
           ...files,
           context: session ? { ...context, session } : context,
           fitsContent: rules.fitsContent ?? false,
+          defersFocus: admission?.uninvited ?? false,
           reservedChords: RESERVED_CHORDS,
           apiVersion,
         })
@@ -101,7 +109,7 @@ export function Contribution(props: Props): JSX.Element {
           throw error;
         });
       reportStart(plugin, null);
-      settleFocus?.();
+      admission?.settle();
       setMounted(true);
     };
     const interaction = createInteraction(offer, (id, choice) => void link()?.remote.toastEnded(id, choice));

@@ -2,15 +2,16 @@ import type { Terminal } from "@trestle/protocol/terminal";
 import { type Accessor, createEffect, createSignal, on, onCleanup } from "solid-js";
 import { isFocusFree } from "../../../../ui/focus.ts";
 import { isTouch } from "../../../../ui/media.ts";
-import { registerCommands } from "../../../../workbench/command-registry.ts";
 import { isDialogOpen } from "../../../../workbench/dialog-host.tsx";
 import { useThread } from "../../../../workbench/thread-context.ts";
+import type { Admission } from "../contribution.tsx";
 
 const TAKES_KEYS = "input, textarea, select, iframe, [contenteditable], [role=menu], [role=listbox]";
 
-interface Keyboard {
-  /** Call it for each new frame, before the plugin runs. The result is for once it has mounted. */
-  admit(frame: HTMLIFrameElement): () => void;
+export interface Keyboard {
+  /** Call it for each new frame, before the plugin runs. */
+  admit(frame: HTMLIFrameElement): Admission;
+  focus(): void;
   /** This page asked for a handoff, so the terminal gets the keyboard here and not in other tabs. */
   passToTerminal(): void;
 }
@@ -25,8 +26,6 @@ export function createKeyboard(handoff: Accessor<Terminal | undefined>): Keyboar
   let lastFocused: Element | null = document.activeElement;
 
   const isFree = (): boolean => isFocusFree() && !isDialogOpen();
-  // The frame stands in for the composer.
-  registerCommands(() => [{ id: "composer.focus", title: "Focus the agent", run: () => frame?.focus() }]);
 
   // A script in a frame can call `focus()` whenever it likes.
   const takeBack = (): void => {
@@ -51,6 +50,7 @@ export function createKeyboard(handoff: Accessor<Terminal | undefined>): Keyboar
   createEffect(on(handoff, (now, before) => before && !now && returnFromTerminal()));
 
   return {
+    focus: () => frame?.focus(),
     passToTerminal: () => setPassing(true),
     admit(latest) {
       // Opening the thread gives its pane the keyboard, unless the user has begun to type while the agent started.
@@ -58,11 +58,11 @@ export function createKeyboard(handoff: Accessor<Terminal | undefined>): Keyboar
       frame = latest;
       uninvited = !(opening || isFree());
       if (!uninvited && !isTouch()) latest.focus();
-      return () =>
-        setTimeout(() => {
-          takeBack();
-          uninvited = false;
-        });
+      const settle = (): void => {
+        takeBack();
+        uninvited = false;
+      };
+      return { uninvited, settle: () => setTimeout(settle) };
     },
   };
 }
