@@ -58,6 +58,7 @@ test("Steer goes ahead of the queue, from the composer and from a queued message
   await send(page, "wait");
   await composer(page).fill("say Sooner");
   await expect(button(page, "Steer")).toBeVisible();
+  await expect(button(page, "Steer with this message")).toHaveCount(2);
   await button(page, "Steer with this message").last().click();
   await expect(items(page, "agent")).toHaveText(["Waiting.", "Waiting."]);
   await composer(page).press("Alt+Enter");
