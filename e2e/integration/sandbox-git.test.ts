@@ -83,6 +83,19 @@ test("it follows the user's own commits and a renamed branch, and keeps a branch
   expect(await t.notices()).toEqual([]);
 });
 
+test("when its branch takes a new title, the sandbox has the new name by the time that HEAD does", async () => {
+  const bridge = await startBridge({ deadlines: { git_watch: 3_600_000 } });
+  const t = await startSandboxed(bridge);
+  const wait = `until git symbolic-ref HEAD | grep -q plums; do sleep 0.05; done`;
+  await t.attempt(`(${wait}; git log --format=%s > seen.tmp 2>&1; mv seen.tmp seen) > /dev/null 2>&1 &`);
+  await bridge.api.threads.rename.mutate({ threadId: t.threadId, title: "Plums" });
+  await expect.poll(() => existsSync(join(t.thread.cwd, "seen"))).toBe(true);
+  expect(read(t.thread.cwd, "seen")).toBe("First\n");
+  await t.attempt(COMMIT("one"));
+  expect(history(bridge, t.project.path, "trestle/plums")).toEqual(["one", "First"]);
+  expect(await t.notices()).toEqual([]);
+});
+
 test("a worktree that it points at the base is taken off that, so that no later step moves the base", async () => {
   const bridge = await startBridge();
   const t = await startSandboxed(bridge);

@@ -230,7 +230,7 @@ export function createEagerServices(
   const maker = new WorktreeMaker(paths.worktrees, new WorktreeIntents(database), userGit);
   const spares = new SpareWorktrees(maker, userGit);
   const worktrees = new Worktrees(config, maker, spares, userGit);
-  const standings = new Standings(checkouts, log, threads, events);
+  const standings = new Standings(checkouts, log, threads, events, sandboxedBranches);
   shutdown.add(() => standings.drained());
   const signalSockets = new SignalSockets(paths);
   const variables = new ThreadVariables(address, paths, ports, searchPath, signalSockets);

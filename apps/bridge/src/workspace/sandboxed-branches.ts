@@ -68,6 +68,20 @@ export class SandboxedBranches {
     return this.copyOf(checkout);
   }
 
+  /** A sandbox that has no copy of the refs was given its branch by name, and could not commit to another. */
+  canGrant(checkout: LinkedCheckout): boolean {
+    return this.threads.require(checkout.threadId).mode !== "sandboxed" || this.ledgerOf(checkout) !== null;
+  }
+
+  /** Puts a branch into the copy as the sandbox's own, so that it is there when HEAD comes to it. */
+  async grant(checkout: LinkedCheckout, ref: string): Promise<void> {
+    await this.steps.run(checkout.root, async () => {
+      const ledger = this.ledgerOf(checkout);
+      if (ledger) this.save(checkout, { ...ledger, own: [...new Set([...ledger.own, ref])] });
+    });
+    await this.settle(checkout);
+  }
+
   /** Comes before anything reads the checkout from outside. */
   settle(checkout: LinkedCheckout): Promise<void> {
     return this.steps.run(checkout.root, async () => {

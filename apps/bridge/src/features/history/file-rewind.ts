@@ -7,7 +7,7 @@ import type { Checkpoints, OwnStep } from "../../workspace/checkpoints/checkpoin
 import { type Items, listItems, type Snapshot } from "../../workspace/checkpoints/items.ts";
 import { CHECKPOINT_REFS } from "../../workspace/checkpoints/refs.ts";
 import { changedByTurn, changedPaths, planReversal } from "../../workspace/checkpoints/reversal.ts";
-import { isSameBranch } from "../../workspace/git/branch-names.ts";
+import { isSameBranch } from "../../workspace/git/branch-renames.ts";
 import { git } from "../../workspace/git/git.ts";
 import { type GitState, readGitState, refreshIndex, reverseGitState } from "../../workspace/git/git-state.ts";
 import { named, type RawPath } from "../../workspace/git/raw-paths.ts";

@@ -9,8 +9,9 @@ import type { ThreadChange } from "../../records/threads/store.ts";
 import type { Threads } from "../../records/threads/threads.ts";
 import type { Checkouts, ThreadCheckout } from "../../workspace/checkouts.ts";
 import { shownChanges, totalsOf } from "../../workspace/checkpoints/shown-changes.ts";
-import { type Base, findBase, forkPoint, isAncestor, renamedTo, tipsOf } from "../../workspace/git/base.ts";
-import { renameUnpushed, slug } from "../../workspace/git/branch-names.ts";
+import { type Base, findBase, forkPoint, isAncestor, tipsOf } from "../../workspace/git/base.ts";
+import { slug } from "../../workspace/git/branch-names.ts";
+import { renamedTo, renameUnpushed } from "../../workspace/git/branch-renames.ts";
 import { readStatus } from "../../workspace/git/branch-state.ts";
 import { gitOrNull } from "../../workspace/git/git.ts";
 import { operationIn, workingBranch } from "../../workspace/git/git-state.ts";
@@ -18,6 +19,7 @@ import { hasLanded, isCopiedInto } from "../../workspace/git/landed.ts";
 import { resolveCommit } from "../../workspace/git/repository.ts";
 import { editedSubmodules } from "../../workspace/git/submodules.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
+import type { SandboxedBranches } from "../../workspace/sandboxed-branches.ts";
 
 /** Keeps what is stored of a thread's branch, base and landing in step with git, which others change too. */
 export class Standings {
@@ -31,6 +33,7 @@ export class Standings {
     private readonly log: Logger,
     private readonly threads: Threads,
     private readonly events: EventStream,
+    private readonly sandboxedBranches: SandboxedBranches,
   ) {
     events.listen((change) => {
       if (change.type === "turn-ended") return this.count(change.thread.id, "after-turn");
@@ -123,8 +126,12 @@ export class Standings {
     const { branchTitle, pushedCommit } = this.threads.checkout(checkout);
     if (branchTitle === null || branchTitle === title || !branch || status !== "active" || isAtWork(thread))
       return undefined;
+    if (!this.sandboxedBranches.canGrant(checkout)) return undefined;
+    const grant = (ref: string): Promise<void> => this.sandboxedBranches.grant(checkout, ref);
     const name =
-      pushedCommit === null ? await renameUnpushed(checkout, branch, `trestle/${slug(title)}`) : null;
+      pushedCommit === null
+        ? await renameUnpushed(checkout.root, branch, `trestle/${slug(title)}`, grant)
+        : null;
     if (name && name !== branch) {
       // Now, since the next thread may take the old name.
       this.passOnBase(checkout, branch, name);

@@ -66,21 +66,6 @@ export async function forkPoint(
   return (started && (await from([...tips, started]))) || from(tips);
 }
 
-/** The name that a local branch was given, if it was renamed. */
-export async function renamedTo(root: string, name: string): Promise<string | null> {
-  const search = ["--fixed-strings", `--grep-reflog=renamed refs/heads/${name} to `];
-  const entry = await gitOrNull(root, [
-    "log",
-    "--walk-reflogs",
-    "-1",
-    "--format=%gD",
-    ...search,
-    "--branches",
-    "--",
-  ]);
-  return entry?.replace(/^refs\/heads\/|@\{[^{]*$/g, "") || null;
-}
-
 /** Brings the remote's copy of a base up to date. Resolves with why that failed or was not waited for, or else null. */
 export async function fetchBase(
   userGit: UserGit,

@@ -1,7 +1,5 @@
 import { Refusal } from "@trestle/protocol/refusal";
 import { gitOrNull } from "./git.ts";
-import { listBranches, localNames } from "./repository.ts";
-import type { Repository } from "./trees.ts";
 
 const SLUG_CHARACTERS = 40;
 
@@ -50,43 +48,4 @@ export async function requestedBranch(folder: string, request: string, existing:
   if (clash === undefined) return name;
   const cause = clash === name ? "it exists already" : `git cannot have it beside the branch "${clash}"`;
   throw new Refusal("CONFLICT", `The branch "${name}" cannot be made: ${cause}. Choose another name.`);
-}
-
-/** Resolves with the name that the branch has now, or null if a remote has it or git refuses. */
-export async function renameUnpushed(
-  { root }: Repository,
-  branch: string,
-  wanted: string,
-): Promise<string | null> {
-  const branches = await listBranches(root);
-  const isPushed = branches.some(({ name, remote }) => remote && name.endsWith(`/${branch}`));
-  if (isPushed || (await gitOrNull(root, ["config", `branch.${branch}.remote`]))) return null;
-  const name = uniqueBranch(
-    wanted,
-    localNames(branches).filter((other) => other !== branch),
-  );
-  return name === branch || (await gitOrNull(root, ["branch", "--move", "--", branch, name])) !== null
-    ? name
-    : null;
-}
-
-/** Whether `branch` is the one that was called `former`, a name that another may have taken since. */
-export async function isSameBranch(
-  root: string,
-  former: string | null,
-  branch: string | null,
-): Promise<boolean> {
-  if (former === branch || !former || !branch) return former === branch;
-  const search = ["--fixed-strings", `--grep-reflog=renamed refs/heads/${former} to `];
-  return Boolean(
-    await gitOrNull(root, [
-      "log",
-      "--walk-reflogs",
-      "-1",
-      "--format=%H",
-      ...search,
-      `refs/heads/${branch}`,
-      "--",
-    ]),
-  );
 }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { GitOperation } from "@trestle/protocol/review";
-import { isSameBranch } from "./branch-names.ts";
+import { isSameBranch } from "./branch-renames.ts";
 import { git, gitLines } from "./git.ts";
 import { foldersAbove, joinRaw, listRaw, onDisk, type RawPath, rawPath } from "./raw-paths.ts";
 import { currentBranch, resolveCommit } from "./repository.ts";

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, rename, rm, symlink, writeFile } from "node:fs/promises";
+import { existsSync, renameSync } from "node:fs";
+import { cp, mkdir, readdir, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { readTextFile } from "@trestle/system/files";
 import { git, gitLines, gitOrNull } from "./git.ts";
@@ -111,8 +111,9 @@ export class RefCopy {
     for (const [ref, object] of Object.entries({ ...ownTags, ...kept }))
       if (object && !tags[ref]) await update(ref, object);
     await mkdir(join(this.shared, "logs"), { recursive: true });
-    if (existsSync(current)) await rename(current, old);
-    await rename(fresh, current);
+    // With no pause between them, since the sandbox has no refs meanwhile.
+    if (existsSync(current)) renameSync(current, old);
+    renameSync(fresh, current);
     await writeFile(join(folder, "tags.json"), JSON.stringify(tags));
     if (existsSync(view)) return;
     await mkdir(view);
