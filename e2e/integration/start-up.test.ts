@@ -100,11 +100,17 @@ test("a config.json with a BOM, CRLF and comments is read, and keeps its comment
 });
 
 test("a misspelt key or default provider in config.json is named, and stops nothing", async () => {
-  const bridge = scratchBridge({ extra_path_dir: ["/opt"], default_provider: "Test" });
+  const bridge = scratchBridge({
+    extra_path_dir: ["/opt"],
+    default_provider: "Test",
+    deadlines: { chek: 1000 },
+    providers: { mine: { command: "mine", arg: ["-v"], env: { ANY_NAME: "" } } },
+  });
   const { exitCode, stderr } = await bridge.cli(["serve", "--no-open", "--port", "0", "--detach"]);
   await bridge.cli(["stop"]);
   expect(exitCode).toBe(0);
-  expect(stderr).toContain('no setting "extra_path_dir"');
+  const named = [...stderr.matchAll(/no setting "(.*)"/g)].map(([, key]) => key);
+  expect(named).toEqual(["extra_path_dir", "deadlines.chek", "providers.mine.arg"]);
   expect(stderr).toContain('default_provider "Test" does not exist');
   expect((await bridge.cli(["doctor"])).stdout).toContain('no setting "extra_path_dir"');
 });

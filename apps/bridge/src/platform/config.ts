@@ -41,6 +41,17 @@ const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
+const isSection = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
+
+/** The keys, at any depth, that parsing has left out. */
+function droppedKeys(written: unknown, parsed: unknown): string[] {
+  if (!isSection(written) || !isSection(parsed)) return [];
+  return Object.entries(written).flatMap(([key, value]) =>
+    Object.hasOwn(parsed, key) ? droppedKeys(value, parsed[key]).map((inner) => `${key}.${inner}`) : key,
+  );
+}
+
 /** `config.json`. The user edits it too, so changes go through its text and keep their comments. */
 export class Config {
   current: Settings;
@@ -68,8 +79,8 @@ export class Config {
 
   /** A misspelt key does nothing, and is not refused: the file may come from PlaneAI or a newer Trestle. */
   warnings(): string[] {
-    return Object.keys(parseJson(this.path, this.readText(), "jsonc") ?? {})
-      .filter((key) => !Object.hasOwn(Settings.shape, key) && key !== "$schema")
+    return droppedKeys(parseJson(this.path, this.readText(), "jsonc"), this.current)
+      .filter((key) => key !== "$schema")
       .map((key) => `${this.path}: Trestle has no setting ${JSON.stringify(key)}, and ignores it.`);
   }
 
