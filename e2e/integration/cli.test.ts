@@ -62,6 +62,7 @@ test.for([
   "thread wait x --timeout soon",
   "serve --port 70000",
   "pair --expires 3",
+  "pair --expires 900d",
   "access token --role king",
 ])("wrong usage exits with 2: %s", async (line) => {
   const result = await scratchBridge().cli(line.split(" "));

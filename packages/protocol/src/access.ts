@@ -1,7 +1,6 @@
 import { z } from "zod";
+import { LIMITS } from "./limits.ts";
 import { Mode, ThreadId } from "./thread.ts";
-
-const YEAR_MS = 366 * 24 * 3_600_000;
 
 export const Role = z.enum(["owner", "guest", "agent"]);
 export type Role = z.infer<typeof Role>;
@@ -45,7 +44,7 @@ export const NewPairing = z.lazy(() =>
   z.object({
     role: Role.exclude(["agent"]).default("owner"),
     threadId: ThreadId.optional(),
-    expiresInMs: z.int().positive().max(YEAR_MS, "A link lasts a year at most").optional(),
+    expiresInMs: z.int().positive().max(LIMITS.linkMs, "A link lasts a year at most").optional(),
   }),
 );
 export type NewPairing = z.infer<typeof NewPairing>;

@@ -7,6 +7,7 @@ export const LIMITS = {
   unreadAnswerBytes: 8 * MiB,
   promptCharacters: 1_000_000,
   titleCharacters: 200,
+  linkMs: 366 * 24 * 3_600_000,
   queuedMessages: 50,
   attachmentsPerMessage: 10,
   attachmentBytes: 20 * MiB,

@@ -1,12 +1,19 @@
 import type { NewToken, Role } from "@trestle/protocol/access";
+import { LIMITS } from "@trestle/protocol/limits";
 import { isLoopback } from "@trestle/protocol/pairing-link";
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { ask, parseDuration } from "../invocation.ts";
 import { styled, table } from "../output.ts";
 import { MODES } from "./thread.ts";
 
 const timestamp = (time: number | null): string | null =>
   time === null ? null : new Date(time).toISOString();
+
+function parseLinkLifetime(text: string): number {
+  const ms = parseDuration(text);
+  if (ms > LIMITS.linkMs) throw new InvalidArgumentError("A link lasts a year at most.");
+  return ms;
+}
 
 async function qrLines(url: string): Promise<string[]> {
   const rows = (await import("uqr")).renderUnicodeCompact(url, { border: 2 }).split("\n");
@@ -25,7 +32,7 @@ export function addAccessCommands(program: Command): void {
     .description("make a one-time link that signs a browser in")
     .addOption(new Option("--role <role>").choices(["owner", "guest"]).default("owner"))
     .option("--thread <id>", "confine a guest to this thread")
-    .option("--expires <time>", "when the link, and a guest's access, ends (default: 24h)", parseDuration)
+    .option("--expires <time>", "when the link, and a guest's access, ends (default: 24h)", parseLinkLifetime)
     .option("--qr", "also show the link as a QR code, for a phone")
     .action(
       (
