@@ -169,7 +169,11 @@ test("a draft is opened from the template, its comments are sent, and it merges 
   bridge.git(project.path, "fetch");
   commit(bridge, thread.cwd, { "hello.js": "const a = 1;\nconst b = 2;\n" }, "Hello");
   await openChanges(page, bridge, thread);
+  const login = join(bridge.userHome, ".config/gh/hosts.yml");
+  renameSync(login, `${login}.away`);
   await chooseFromMenu(page, "More git actions", "Open a pull request…");
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("not signed in");
+  renameSync(`${login}.away`, login);
   await expect(page.getByLabel("Description")).toHaveValue("## Why\n");
   await button(page, "Draft with Test agent").click();
   await expect(page.getByLabel("Title")).toHaveValue(/pull request/i);

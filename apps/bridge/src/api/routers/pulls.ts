@@ -3,7 +3,7 @@ import { CommitId, LandMethod } from "@trestle/protocol/review";
 import { NewThread, Title } from "@trestle/protocol/thread";
 import { z } from "zod";
 import { hasOwnWork, type Landings, type Target } from "../../features/landing/landings.ts";
-import { openPullRequest, readTemplate } from "../../features/pulls/opening.ts";
+import { findObstacle, openPullRequest, readTemplate } from "../../features/pulls/opening.ts";
 import type { PullRequests } from "../../features/pulls/pulls.ts";
 import type { ThreadPulls } from "../../features/pulls/thread-pulls.ts";
 import type { PullLinks } from "../../records/pull-links.ts";
@@ -39,6 +39,13 @@ export const pullsRouter = (
       .input(ByNumber)
       .mutation(({ input }) => pulls.sendFailedChecks(keyOf(input), input.number)),
 
+    obstacle: ofThread.query(async ({ input }) => {
+      const all = await checkouts.requireAll(input.threadId, input.repository);
+      return findObstacle(
+        programs,
+        all.map((checkout) => checkouts.sourceOf(checkout)),
+      );
+    }),
     template: ofThread.query(async ({ input }) =>
       readTemplate((await checkouts.requireAll(input.threadId, input.repository))[0]),
     ),

@@ -1,4 +1,4 @@
-import { Refusal } from "@trestle/protocol/refusal";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { LandOutcome } from "@trestle/protocol/review";
 import { z } from "zod";
 import type { PullLinks } from "../../records/pull-links.ts";
@@ -42,6 +42,17 @@ export async function readTemplate({ root }: Checkout): Promise<string> {
   return bytes ? new TextDecoder().decode(bytes).replaceAll("\r\n", "\n") : "";
 }
 
+const findOnGitHub = (programs: UserPrograms, cwd: string): Promise<z.infer<typeof GhRepository>> =>
+  ghRow(programs, ["repo", "view"], GhRepository, { cwd });
+
+/** Why gh could open a pull request from none of these folders. */
+export function findObstacle(programs: UserPrograms, folders: string[]): Promise<string | null> {
+  return Promise.any(folders.map((folder) => findOnGitHub(programs, folder))).then(
+    () => null,
+    ({ errors }: AggregateError) => messageOf(errors[0]),
+  );
+}
+
 /** Pushes the branch first, and names it to gh, which cannot find it in a shallow clone. */
 export async function openPullRequest(
   step: Step,
@@ -54,7 +65,7 @@ export async function openPullRequest(
   const base = await findBase(cwd, step.thread.baseBranch);
   const to = await destinationOf(step, pullLinks);
   // A missing or signed-out gh is found out before anything is published.
-  const home = await ghRow(programs, ["repo", "view"], GhRepository, { cwd });
+  const home = await findOnGitHub(programs, cwd);
   const remotes = await listRemotes(cwd);
   const { owner } = remotes.find(({ name }) => name === to.remote) ?? placeOf(to.remote);
   const remote = base && !base.local && remotes.find(({ name }) => base.name.startsWith(`${name}/`));

@@ -1,8 +1,9 @@
 import { LIMITS } from "@trestle/protocol/limits";
-import type { JSX } from "solid-js";
+import { createSignal, type JSX } from "solid-js";
 import { createQuery } from "../../client/query.tsx";
 import { Choice } from "../../ui/choice.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
+import { ErrorText } from "../../ui/states.tsx";
 import { TextArea } from "../../ui/text-area.tsx";
 import { TextField } from "../../ui/text-field.tsx";
 import { land } from "./actions.ts";
@@ -16,7 +17,11 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
   const template = createQuery(() => environment.api.pulls.template.query(targetOf(props.subject)));
   const body = form.field("body", () => template.value() ?? "");
   const asDraft = form.field<boolean>("draft", true);
+  // Says that gh cannot be used before anything is written. From the first attempt on, that attempt's error stands.
+  const obstacle = createQuery(() => environment.api.pulls.obstacle.query(targetOf(props.subject)));
+  const [wasTried, setTried] = createSignal(false);
   const create = async (): Promise<void> => {
+    setTried(true);
     const request = {
       ...targetOf(props.subject),
       title: title.get(),
@@ -67,6 +72,7 @@ export default function CreatePullDialog(props: { subject: Subject }): JSX.Eleme
         This pushes the commits on {props.subject.branch?.branch ?? thread.branch}, and opens the pull request
         with your GitHub CLI, gh.
       </p>
+      <ErrorText message={wasTried() ? undefined : obstacle.value()} />
     </FormDialog>
   );
 }
