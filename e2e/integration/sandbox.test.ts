@@ -137,6 +137,11 @@ test("a refused file is explained with the command that grants it, and a reposit
     [["--set", '{"host": []}'], "host"],
   ])
     expect((await bridge.cli(["project", "grants", t.project.id, ...flags])).stderr).toContain(cause);
+
+  write(t.project.path, { "trestle.json": '{"sandbox": {"read": ' });
+  const show = (...flags) => bridge.cli(["project", "grants", t.project.id, ...flags]);
+  expect((await show()).stdout).toMatch(/Read ~\/.npmrc.*trestle\.json.*line 1/s);
+  expect(await show("--accept")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("line 1") });
 });
 
 test("a grant works through ~: for a new file, a file in a hidden folder, and a folder that the sandbox had made", async () => {

@@ -74,6 +74,8 @@ export interface ProjectGrants {
   granted: Grants;
   /** What the repository asks for and has not been granted. */
   asked: Grants;
+  /** Why the repository's file cannot be read. */
+  problem?: string;
 }
 
 export interface PluginSandbox {

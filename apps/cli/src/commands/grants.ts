@@ -36,6 +36,7 @@ async function changeProject(api: Api, projectId: string, flags: ProjectFlags): 
   const { set, accept, read = [], write = [], host: hosts, variable: variables } = flags;
   if (set !== undefined) await api.sandbox.saveGrants.mutate({ projectId, grants: await parseFlag(set) });
   const known = await api.sandbox.grants.query({ projectId });
+  if (accept && known.problem) throw new Error(known.problem);
   const added = joinGrants(
     { read: read.map(wholePath), write: write.map(wholePath), hosts, variables },
     accept ? known.asked : {},
@@ -61,12 +62,14 @@ export function addProjectGrantsCommand(project: Command): void {
     .action((projectId: string, flags: ProjectFlags, command: Command) =>
       ask(
         command,
-        (api) => changeProject(api, projectId, flags).then(({ granted, asked }) => ({ ...granted, asked })),
-        ({ asked, ...granted }) =>
+        (api) =>
+          changeProject(api, projectId, flags).then(({ granted, ...rest }) => ({ ...granted, ...rest })),
+        ({ asked, problem, ...granted }) =>
           printable(
             [
               ...section("Its sandboxes may also:", explainGrants(granted)),
               ...section("Its trestle.json asks for this, which --accept grants:", explainGrants(asked)),
+              ...(problem ? [problem] : []),
             ].join("\n") || "Its sandboxes have been granted nothing more.",
           ),
       ),

@@ -1,5 +1,5 @@
 import { explainGrants, grantsBeyond, NO_GRANTS } from "@trestle/protocol/grants";
-import { Refusal } from "@trestle/protocol/refusal";
+import { messageOf, Refusal } from "@trestle/protocol/refusal";
 import type { Grants, ProjectGrants } from "@trestle/protocol/sandbox";
 import type { Notice } from "@trestle/protocol/transcript";
 import { RECIPE_FILE } from "@trestle/protocol/workspace";
@@ -31,9 +31,8 @@ export class ProjectGranting {
     const granted = this.store.of(projectId);
     try {
       return { granted, asked: grantsBeyond(readRecipe(path).sandbox ?? NO_GRANTS, granted) };
-    } catch {
-      // Setup says what is wrong with the file.
-      return { granted, asked: NO_GRANTS };
+    } catch (error) {
+      return { granted, asked: NO_GRANTS, problem: messageOf(error) };
     }
   }
 

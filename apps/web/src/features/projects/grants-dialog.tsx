@@ -39,6 +39,7 @@ export default function GrantsDialog(props: { project: Project; wanted?: Partial
         more here, one a line. A host counts at once, and the rest when a program next starts.
       </p>
       <ErrorText message={machine.value()} />
+      <ErrorText message={known.value()?.problem} />
       <Show when={asked().length > 0}>
         <div class="flex flex-wrap items-center gap-3 rounded-lg bg-warning/10 px-3 py-2 text-warning-foreground">
           <div class="min-w-48 flex-1">
