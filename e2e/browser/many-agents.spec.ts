@@ -4,6 +4,7 @@ import { expectAccessible, expectAccessibleOnPhone } from "../support/axe.ts";
 import { becomes, checkedProject, MENDING, untilExists } from "../support/checks.ts";
 import { approval, button, chooseFromMenu, items } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send, test } from "../support/playwright.ts";
+import { runPlugin } from "../support/plugins.ts";
 import { configureGit, read, startReview, write } from "../support/review.ts";
 import { shareAgentState } from "../support/sandbox.ts";
 
@@ -245,4 +246,29 @@ test("a pane keeps its place and its title when the focus takes the panel to the
       await expect(pane.locator("h1")).toBeVisible();
     }
   }
+});
+
+test("plugins crowd neither the title nor Send out of a narrow pane", async ({ page, bridge }) => {
+  const project = await bridge.addProject();
+  const left = await bridge.newThread(project, "run left", { title: "Left" });
+  await bridge.newThread(project, "run right", { title: "Right" });
+  await pair(page, bridge, `/threads/${left.id}`);
+  await row(page, "Right").hover();
+  await button(row(page, "Right"), "Actions for Right").click();
+  await page.getByRole("menuitem", { name: "Open beside" }).click();
+  await expect(page.locator("[data-pane]")).toHaveCount(2);
+  const pane = page.locator("[data-pane]").last();
+  await button(pane, "Show panel").click();
+  await page.getByRole("tab", { name: "Files" }).click();
+  await composer(pane).fill("More");
+  const web = `export default { activate: (api) => void api.threads.addHeaderButton({ id: "one", label: "A wordy button", run() {} }) };`;
+  await runPlugin(bridge, "wordy", { web });
+  await bridge.api.plugins.enable.mutate({ id: "focus-layout" });
+  // Focus layout puts it first.
+  await expect(region(pane, "composer").getByRole("button").first()).toHaveAccessibleName(/^Access/);
+  await expect(button(pane, "A wordy button")).toBeVisible();
+  await expect(button(pane, "Steer")).toBeVisible();
+  for (const whole of [pane.locator("h1"), region(pane, "composer")])
+    await expect.poll(() => whole.evaluate((one) => one.scrollWidth - one.clientWidth)).toBe(0);
+  await expect(pane.locator("h1")).toBeVisible();
 });

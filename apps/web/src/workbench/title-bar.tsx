@@ -17,7 +17,7 @@ export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Eleme
     if (isAddressed()) document.title = `${titleMark()}${props.title} · Trestle`;
   });
   return (
-    <header class="flex h-11 flex-none items-center gap-1 border-toolbar-border border-b bg-toolbar px-2 text-toolbar-foreground">
+    <header class="@container flex h-11 flex-none items-center gap-1 border-toolbar-border border-b bg-toolbar px-2 text-toolbar-foreground">
       <Show when={!isOpen("sidebar")}>
         <IconButton
           icon={PanelLeft}
@@ -26,7 +26,7 @@ export function TitleBar(props: ParentProps<{ title: string; context?: JSX.Eleme
           onClick={() => setOpen("sidebar", true)}
         />
       </Show>
-      <div class="@container flex min-w-0 flex-1 items-center gap-3 px-2">
+      <div class="@container flex min-w-0 grow basis-24 items-center gap-3 px-2">
         <h1 class="truncate font-medium" classList={{ "text-muted-foreground": !isAddressed() }}>
           {props.title}
         </h1>

@@ -118,7 +118,7 @@ function ThreadView(props: { isPaired: boolean }): JSX.Element {
           </Show>
           <TaskLink taskKey={thread.taskKey} />
           <Show when={!isNarrow() && isAddressed()}>
-            <PluginChips class="max-w-[35%]" />
+            <PluginChips class="max-w-[35%] shrink-100" />
           </Show>
           <ThreadTools />
           <Show when={environment.isOwner}>

@@ -82,7 +82,7 @@ export function ComposerControls(props: ControlsProps): JSX.Element {
     </div>
   );
   return (
-    <div class="flex items-center gap-0.5 p-1.5 group-data-folded:hidden">
+    <div class="flex items-center justify-end gap-0.5 p-1.5 group-data-folded:hidden @max-2xs:flex-wrap">
       <Part
         name="composer.controls"
         pieces={{ original, attach, controls, model, effort, access, actions }}
