@@ -24,7 +24,7 @@ const BUTTONS = ["workspace.run", "workspace.stop", "workspace.edit", "terminal.
 /** On a phone and in a narrow pane, the title needs the room. A phone's bar at the bottom has the terminal. */
 const HIDDEN_WHEN: Record<string, string> = {
   "workspace.edit": "max-md:hidden @max-sm:hidden",
-  "terminal.toggle": "max-md:pointer-coarse:hidden @max-[21rem]:hidden",
+  "terminal.toggle": "max-md:pointer-coarse:hidden md:@max-[21rem]:hidden",
 };
 
 /** Offers the terminal panel, and the commands for the thread's terminals and its worktree. */
