@@ -12,6 +12,12 @@ const row = (page, title) => page.locator("[data-thread-row]", { hasText: title 
 const named = (page, name) => page.getByRole("region", { name, exact: true });
 const dialog = (page) => page.getByRole("dialog");
 
+async function openBeside(page, title) {
+  await row(page, title).hover();
+  await button(row(page, title), `Actions for ${title}`).click();
+  await page.getByRole("menuitem", { name: "Open beside" }).click();
+}
+
 test("a check is allowed, fails, is fixed, and goes stale", async ({ page, scratch }) => {
   const bridge = await shareAgentState(scratch).start();
   const files = {
@@ -186,9 +192,7 @@ test("of two threads side by side, keys act on the one that has the focus", asyn
   await bridge.newThread(project, undefined, { title: "Third" });
   const panes = page.locator("[data-pane]");
   await pair(page, bridge, `/threads/${left.id}`);
-  await row(page, "Right").hover();
-  await button(row(page, "Right"), "Actions for Right").click();
-  await page.getByRole("menuitem", { name: "Open beside" }).click();
+  await openBeside(page, "Right");
   await expect(approval(page)).toHaveCount(2);
   await expect(composer(panes.last())).toBeFocused();
   await expectAccessible(page, "Two threads");
@@ -233,9 +237,7 @@ test("a pane keeps its place and its title when the focus takes the panel to the
     );
   const panes = page.locator("[data-pane]");
   await pair(page, bridge, `/threads/${threads[0].id}`);
-  await row(page, "Right").hover();
-  await button(row(page, "Right"), "Actions for Right").click();
-  await page.getByRole("menuitem", { name: "Open beside" }).click();
+  await openBeside(page, "Right");
   await expect(panes).toHaveCount(2);
   await button(panes.last(), "Show panel").click();
   for (const title of ["Left", "Right", "Left"]) {
@@ -253,9 +255,7 @@ test("plugins crowd neither the title nor Send out of a narrow pane", async ({ p
   const left = await bridge.newThread(project, "run left", { title: "Left" });
   await bridge.newThread(project, "run right", { title: "Right" });
   await pair(page, bridge, `/threads/${left.id}`);
-  await row(page, "Right").hover();
-  await button(row(page, "Right"), "Actions for Right").click();
-  await page.getByRole("menuitem", { name: "Open beside" }).click();
+  await openBeside(page, "Right");
   await expect(page.locator("[data-pane]")).toHaveCount(2);
   const pane = page.locator("[data-pane]").last();
   await button(pane, "Show panel").click();

@@ -1,4 +1,5 @@
 import { Deadlines } from "@trestle/protocol/deadlines";
+import { isJsonObject } from "@trestle/protocol/json";
 import { ProviderEntry, ProviderKey } from "@trestle/protocol/provider";
 import { Refusal } from "@trestle/protocol/refusal";
 import { readTextFile } from "@trestle/system/files";
@@ -41,12 +42,9 @@ const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
-const isSection = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null;
-
 /** The keys, at any depth, that parsing has left out. */
 function droppedKeys(written: unknown, parsed: unknown): string[] {
-  if (!isSection(written) || !isSection(parsed)) return [];
+  if (!isJsonObject(written) || !isJsonObject(parsed)) return [];
   return Object.entries(written).flatMap(([key, value]) =>
     Object.hasOwn(parsed, key) ? droppedKeys(value, parsed[key]).map((inner) => `${key}.${inner}`) : key,
   );
