@@ -15,7 +15,7 @@ test("a sandboxed thread asks about a host, and is granted a folder that it was 
 }) => {
   const server = await startServer();
   write(bridge.userHome, { "data/old": "" });
-  await bridge.addProject("app", { "trestle.json": '{"sandbox": {"write": ["~/data"]}}' });
+  const project = await bridge.addProject("app", { "trestle.json": '{"sandbox": {"write": ["~/data"]}}' });
   await pair(page, bridge);
   await pick(page, "Access", "Sandboxed");
   await send(page, `try ${viaProxy(server)}`);
@@ -43,6 +43,11 @@ test("a sandboxed thread asks about a host, and is granted a folder that it was 
   await expect(dialog(page)).toBeHidden();
   await send(page, "try touch ~/data/new");
   await expect.poll(() => existsSync(join(bridge.userHome, "data/new"))).toBe(true);
+
+  write(project.path, { "trestle.json": "{" });
+  await button(refusal, "Sandbox settings…").click();
+  await expect(dialog(page).getByRole("alert")).toContainText(/trestle\.json.*line 1/);
+  await button(dialog(page), "Cancel").click();
 
   await pick(page, "Access", "Ask first");
   await expect(items(page, "notice").last()).toContainText("The sandbox is off");
