@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { texts } from "../support/agent.ts";
+import { untilExists } from "../support/checks.ts";
 import { outsideAgent } from "../support/mcp.ts";
 import { connectAs, pluginHandle } from "../support/plugins.ts";
 import { addHook, numbered, write } from "../support/review.ts";
@@ -137,6 +138,45 @@ test("a conflict with the base is not blamed on a thread that started later", as
   rmSync(late.cwd, { recursive: true });
   expect(await report(late)).toMatchObject({ problem: "Its folder is gone." });
   expect(await report(inPlace)).toMatchObject({ problem: null, unchecked: [{ title: "Late" }] });
+});
+
+test("a merge that is committed in the middle of a scan is no conflict", async () => {
+  const { bridge, project, threads, clashes } = await setUp("Merging");
+  const [{ cwd }] = threads;
+  for (const folder of [cwd, project.path]) {
+    write(folder, { "a.txt": edited(2, folder) });
+    bridge.git(folder, "commit", "--all", "--message", "Edit");
+  }
+  expect(() => bridge.git(cwd, "merge", "main")).toThrow();
+  write(cwd, { "a.txt": edited(2, "both") });
+  bridge.git(cwd, "add", "a.txt");
+  // A filter holds the scan while it reads the files.
+  const data = join(bridge.home, "plugins/data/conflict-radar");
+  const hold = `touch ${data}/held; ${untilExists(`${data}/go`)}`;
+  const filter = `if [ "$GIT_AUTHOR_NAME" = "Conflict radar" ]; then ${hold}; fi; cat`;
+  bridge.git(cwd, "config", "filter.hold.clean", filter);
+  write(cwd, { ".gitattributes": "new.txt filter=hold\n", "new.txt": "new\n" });
+
+  const found = clashes(threads[0]);
+  await expect.poll(() => readdirSync(data)).toContain("held");
+  bridge.git(cwd, "commit", "--no-edit");
+  write(data, { go: "" });
+  expect(await found).toEqual([]);
+});
+
+test("its marks follow a merge that changes no file", async () => {
+  const { bridge, project, threads } = await setUp("Merging");
+  const [{ id, cwd }] = threads;
+  write(project.path, { "a.txt": edited(2, "main") });
+  bridge.git(project.path, "commit", "--all", "--message", "Move on");
+  await bridge.turn(threads[0], "shell sed -i 's/^line 2$/mine/' a.txt");
+  const badges = async () => (await pluginHandle(bridge, "conflict-radar").row()).ui.badges;
+  await expect.poll(badges).toHaveLength(1);
+  await bridge.api.threads.report.query({ threadId: id });
+  bridge.git(cwd, "commit", "--all", "--message", "Mine");
+  bridge.git(cwd, "merge", "--strategy=ours", "--no-edit", "main");
+  await bridge.api.threads.report.query({ threadId: id });
+  await expect.poll(badges).toEqual([]);
 });
 
 test("where two bases disagree, only a file that both threads changed is theirs to resolve", async () => {

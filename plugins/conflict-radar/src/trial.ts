@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { copyFile, mkdir, stat, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 
 const DEADLINE_MS = 60_000;
 const USAGE_ERROR = 129;
+const SNAPSHOT_TRIES = 5;
 
 // No hook or monitor runs, and the copy of an index is whole in itself.
 const CONFIG = [
@@ -101,25 +103,24 @@ export class Trial {
   }
 
   /** A commit on top of the checkout's own, with all that it holds now except what git ignores. */
-  async snapshot({ root, index }: Checkout): Promise<string> {
+  async snapshot(checkout: Checkout): Promise<string> {
     await mkdir(join(this.scratch, "objects"), { recursive: true });
-    const head = await this.resolve("HEAD", root);
-    if (!head) throw new Error("Its repository has no commit yet.");
-    const env = { ...this.env, GIT_INDEX_FILE: join(this.scratch, "index") };
-    // Git reads again only the files that are newer than the index, so the copy must not look any newer.
-    const before = Math.floor((await stat(index)).mtimeMs / 1000) - 1;
-    await copyFile(index, env.GIT_INDEX_FILE);
-    await utimes(env.GIT_INDEX_FILE, before, before);
-    await git(root, ["add", "--all", "--ignore-errors"], { env, mayRefuse: true });
-    // In the middle of a merge, the files hold the other side's work already.
-    const merging = await this.resolve("MERGE_HEAD", root);
-    return this.commit(await git(root, ["write-tree"], { env }), merging ? [head, merging] : [head]);
+    let parents = await this.parentsIn(checkout);
+    for (let tries = 0; tries < SNAPSHOT_TRIES; tries++) {
+      const [before, tree] = [parents, await this.treeOf(checkout)];
+      parents = await this.parentsIn(checkout);
+      // Files from after a merge, on a commit from before it, would look like a conflict.
+      if (isDeepStrictEqual(before, parents)) return this.commit(tree, parents);
+    }
+    throw new Error("It got new commits each time that its files were read.");
   }
 
   /** Null if there is no such commit. */
-  async resolve(name: string, cwd: string = this.repository.root): Promise<string | null> {
-    const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
-    return (await git(cwd, args, { env: this.env, mayRefuse: true })) || null;
+  async resolve(name: string): Promise<string | null> {
+    return (
+      (await this.run(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`], true)) ||
+      null
+    );
   }
 
   /** What a commit has changed since it left the base. A renamed file counts under both names. */
@@ -150,6 +151,24 @@ export class Trial {
   commit(tree: string, parents: string[]): Promise<string> {
     const flags = parents.flatMap((parent) => ["-p", parent]);
     return this.run(["commit-tree", "--no-gpg-sign", ...flags, "-m", "Trial", tree]);
+  }
+
+  /** In the middle of a merge, the files hold the other side's work already. */
+  private async parentsIn({ root }: Checkout): Promise<string[]> {
+    const asked = ["rev-list", "--no-walk=unsorted", "--ignore-missing", "HEAD", "MERGE_HEAD", "--"];
+    const parents = await git(root, asked, { env: this.env });
+    if (!parents) throw new Error("Its repository has no commit yet.");
+    return parents.split("\n");
+  }
+
+  private async treeOf({ root, index }: Checkout): Promise<string> {
+    const env = { ...this.env, GIT_INDEX_FILE: join(this.scratch, "index") };
+    // Git reads again only the files that are newer than the index, so the copy must not look any newer.
+    const before = Math.floor((await stat(index)).mtimeMs / 1000) - 1;
+    await copyFile(index, env.GIT_INDEX_FILE);
+    await utimes(env.GIT_INDEX_FILE, before, before);
+    await git(root, ["add", "--all", "--ignore-errors"], { env, mayRefuse: true });
+    return git(root, ["write-tree"], { env });
   }
 
   private run(args: string[], mayRefuse = false): Promise<string> {

@@ -54,6 +54,7 @@ export class Standings {
     const { checkouts } = this;
     return this.look(threadId, async (all) => {
       const trees: string[] = [];
+      const bases: string[] = [];
       for (const checkout of all) {
         const [base, tree] = await Promise.all([
           this.follow(checkout).then(() => checkouts.baseTree(checkout)),
@@ -65,10 +66,12 @@ export class Standings {
         ];
         const { fileCount, ...lines } = totalsOf(await shownChanges(checkout, { before, after }));
         this.store(checkout, { ...lines, changedFiles: fileCount });
-        trees.push(after.tree);
+        trees.push(tree);
+        bases.push(base);
       }
-      const [seen, thread] = [trees.join(" "), this.threads.require(threadId)];
-      this.counted.notify({ threadId, trees: seen });
+      this.counted.notify({ threadId, trees: trees.join(" ") });
+      // A merge can change what is the thread's own work, and leave every file as it was.
+      const [seen, thread] = [[...trees, ...bases].join(" "), this.threads.require(threadId)];
       if (!when && !thread.turn && seen !== this.lastSeen.get(threadId))
         this.events.publish({ type: "files-changed", thread });
       this.lastSeen.set(threadId, seen);
