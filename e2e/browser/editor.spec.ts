@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "../support/axe.ts";
-import { button, chooseFromMenu, secondTab } from "../support/page.ts";
+import { button, chooseFromMenu, confirm, secondTab } from "../support/page.ts";
 import { composer, expect, pair, region, test } from "../support/playwright.ts";
 import { numbered, read, startReview, write } from "../support/review.ts";
 
@@ -140,7 +140,7 @@ test("files are made, renamed with their edit, and deleted with an undo", async 
   await editor(page, "docs/guide.md").fill("unsaved");
   await expectAccessible(page, "The editor on a phone");
   await tabs(page).press("Delete");
-  await button(page, "Discard").click();
+  await confirm(page, "Discard");
   await expect(tabs(page)).toHaveCount(0);
   expect(read(cwd, "docs/guide.md")).toContain("# Guide");
 });

@@ -1,5 +1,5 @@
 import { TEST_AGENT } from "../support/bridge.ts";
-import { approval, button } from "../support/page.ts";
+import { approval, button, confirm } from "../support/page.ts";
 import { expect, openThread, pair, region, test } from "../support/playwright.ts";
 
 async function press(control) {
@@ -52,7 +52,7 @@ test("after a removal the focus stays in the list, and on nothing that would rem
   await bridge.api.providers.setDefault.mutate({ key: "test" });
   await pair(page, bridge, "/settings/providers");
   await choose(page, "Actions for Other", "Remove");
-  await button(page.getByRole("dialog"), "Remove").click();
+  await confirm(page, "Remove");
   await expect(page.getByRole("heading", { name: "Other" })).toBeHidden();
   await expect.poll(() => holdsFocus(page.getByRole("list", { name: "Providers" }))).toBe(true);
 

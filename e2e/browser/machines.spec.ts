@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expectAccessibleAtBothSizes } from "../support/axe.ts";
 import { test as base, listRow, sidebarLink, submitLink } from "../support/environments.ts";
-import { button, chooseFromMenu, items, paste } from "../support/page.ts";
+import { button, chooseFromMenu, confirm, items, paste } from "../support/page.ts";
 import { composer, expect, pair, pick, region, send } from "../support/playwright.ts";
 import { read } from "../support/review.ts";
 import { TestMachine } from "../support/ssh.ts";
@@ -163,7 +163,7 @@ test("attempts are spread across machines, and an old version says so and is upg
 
   await sidebarLink(page, "2 of 2 connected").click();
   await chooseFromMenu(page, "Actions for box", "Remove…");
-  await button(dialog(page), "Remove").click();
+  await confirm(page, "Remove");
   await expect(listRow(page, "Environments", "box")).toHaveCount(0);
 });
 

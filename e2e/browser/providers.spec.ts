@@ -1,5 +1,5 @@
 import { TEST_AGENT } from "../support/bridge.ts";
-import { button, chooseFromMenu, items } from "../support/page.ts";
+import { button, chooseFromMenu, confirm, items } from "../support/page.ts";
 import { expect, openThread, pair, test } from "../support/playwright.ts";
 
 const row = (page, name) =>
@@ -29,7 +29,7 @@ test("the page shows what is found and how to install the rest, and manages agen
   ]);
   await chooseFromMenu(page, "Actions for My agent", "Remove");
   await expect(page.getByRole("dialog")).toContainText("No thread uses it.");
-  await button(page, "Remove").click();
+  await confirm(page, "Remove");
   await expect(row(page, "My agent")).toBeHidden();
 
   scratch.writeConfig({ providers: { gemini: TEST_AGENT } });

@@ -61,7 +61,15 @@ test("a push is sent only of a thread that no window is looking at, and the work
   const [{ registrations }] = await updated;
   const { registrationId, scopeURL } = registrations.find((each) => each.scopeURL.includes("/push/"));
   const data = JSON.stringify(pushed[0]);
+  const steps = [];
+  session.on("BackgroundService.backgroundServiceEventReceived", ({ backgroundServiceEvent }) =>
+    steps.push(backgroundServiceEvent.eventName),
+  );
+  await session.send("BackgroundService.startObserving", { service: "pushMessaging" });
+  await session.send("BackgroundService.setRecording", { service: "pushMessaging", shouldRecord: true });
   await session.send("ServiceWorker.deliverPushMessage", { origin: bridge.url, registrationId, data });
+  // Chromium drops a notification that is listed while it is still on its way to the screen.
+  await expect.poll(() => steps).toContain("Push event completed");
   const shown = () =>
     page.evaluate(async (scope) => {
       const notifications = await (await navigator.serviceWorker.getRegistration(scope)).getNotifications();

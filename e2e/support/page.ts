@@ -19,6 +19,12 @@ export async function chooseFromMenu(page, menu, action) {
   await page.getByRole("menuitem", { name: action }).click();
 }
 
+/** Waits for the dialog to close. Until then its action is not done, and all that is behind it counts as hidden. */
+export async function confirm(page, action) {
+  await button(page.getByRole("dialog"), action).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+}
+
 /** Pastes text, or with none a PNG named shot.png, into the composer. */
 export function paste(page, text) {
   return composer(page).evaluate(async (field, pasted) => {
