@@ -92,6 +92,7 @@ test("a double click on Stop, or its key held down, stops one turn", async ({ pa
 
 test("a row that slides under the pointer takes no click until it has settled", async ({ page, bridge }) => {
   const thread = await openThread(page, bridge, "wait");
+  await expect(items(page, "agent")).toHaveText(["Waiting."]);
   for (const text of ["one", "two", "three"]) await bridge.send(thread, text);
   const remove = button(page, "Remove queued message");
   await expect(remove).toHaveCount(3);
@@ -123,6 +124,7 @@ test.describe("on a touch screen", () => {
 
   test("a second tap in one place removes no second row", async ({ page, bridge }) => {
     const thread = await openThread(page, bridge, "wait");
+    await expect(items(page, "agent")).toHaveText(["Waiting."]);
     for (const text of ["one", "two", "three"]) await bridge.send(thread, text);
     const remove = button(page, "Remove queued message");
     await expect(remove).toHaveCount(3);

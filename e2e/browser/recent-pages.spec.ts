@@ -16,7 +16,9 @@ test("a thread shows its last page before the bridge answers, and then what happ
   page,
   bridge,
 }) => {
-  const thread = await openThread(page, bridge, "say first");
+  // Finished first, so that the first page to be stored has the answer.
+  const thread = await bridge.settled(await bridge.newThread(await bridge.addProject(), "say first"));
+  await pair(page, bridge, `/threads/${thread.id}`);
   await expect(items(page, "agent")).toHaveText(["first"]);
   await expect.poll(() => storedPages(page)).toEqual(expect.arrayContaining([thread.id, "owner"]));
   await page.goto("about:blank");
