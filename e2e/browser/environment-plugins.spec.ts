@@ -138,6 +138,8 @@ test("a plugin's agent in an added environment asks before its UI loads, and wai
   await button(chat, "Continue in terminal").click();
   await expect(screen(drawer(page))).toContainText("Echo continues here");
   await button(chat, "Continue here").click();
+  await expect(button(chat, "Continue in terminal")).toBeVisible();
+  await expect(agentArea(page)).not.toContainText("In a terminal");
   await expect.poll(() => stored(page)).toContain("From afar");
 
   await other.stop("SIGKILL");
