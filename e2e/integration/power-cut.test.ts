@@ -30,9 +30,11 @@ async function tracedBridge() {
   const synced = async (write) => {
     const earlier = all().length;
     await write();
-    return all()
+    const paths = all()
       .slice(earlier)
       .map((path) => relative(bridge.home, path) || ".");
+    // The bridge saves its compiled code at a moment of its own.
+    return paths.filter((path) => !path.startsWith("code-cache/"));
   };
   return { bridge, synced };
 }
