@@ -111,6 +111,17 @@ test("filters narrow the board, follow changes, and survive a reload", async ({ 
   await expect(page.getByText("No task matches.")).toBeVisible();
 });
 
+test("the dialog that starts a task follows what the task waits for", async ({ page, tasks }) => {
+  await openBoard(page, tasks, ["Other", "Alpha"]);
+  await card(page, "APP-1").click();
+  await button(details(page), "Start").click();
+  await expect(page.getByRole("dialog")).toContainText("Implement task APP-1");
+  await tasks.edit("APP-1", { blockedBy: ["APP-2"] });
+  await expect(page.getByRole("dialog")).toContainText("still waits for APP-2");
+  await tasks.move("APP-2", "done");
+  await expect(page.getByRole("dialog")).not.toContainText("still waits");
+});
+
 test("details edit every field, and a parent completes with its subtask", async ({ page, bridge, tasks }) => {
   bridge.git(tasks.project.path, "branch", "release");
   await openBoard(page, tasks, ["Other", "Alpha"]);

@@ -5,7 +5,7 @@ import type { Mode } from "@trestle/protocol/thread";
 import Ban from "lucide-solid/icons/ban";
 import Bot from "lucide-solid/icons/bot";
 import GitBranch from "lucide-solid/icons/git-branch";
-import { createSignal, type JSX, Show } from "solid-js";
+import { type Accessor, createSignal, type JSX, Show } from "solid-js";
 import { useEnvironment } from "../../client/context.ts";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { Picker } from "../../ui/picker.tsx";
@@ -18,7 +18,7 @@ import { agentOptions, PLACES } from "../home/new-thread.tsx";
 // The agent carries over to the next task. Access does not: more of it is chosen each time.
 const [chosenProvider, setProvider] = createSignal<string>();
 
-export default function StartDialog(props: { taskKey: string; blockers: string[] }): JSX.Element {
+export default function StartDialog(props: { taskKey: string; blockers: Accessor<string[]> }): JSX.Element {
   const { api, providers, threads } = useEnvironment();
   const navigate = useNavigate();
   const key = props.taskKey;
@@ -46,10 +46,10 @@ export default function StartDialog(props: { taskKey: string; blockers: string[]
 
   return (
     <FormDialog title={`Start ${key}`} class="max-w-lg" submitLabel="Start" focusSubmit onSubmit={start}>
-      <Show when={props.blockers.length > 0}>
+      <Show when={props.blockers().length > 0}>
         <p class="flex gap-2 text-warning-foreground">
           <Ban class="mt-0.75" />
-          This task still waits for {new Intl.ListFormat("en").format(props.blockers)}.
+          This task still waits for {new Intl.ListFormat("en").format(props.blockers())}.
         </p>
       </Show>
       <ErrorText message={problem()} />

@@ -58,5 +58,6 @@ export function deleteTask(board: Board, { key, title }: TaskSummary): void {
 }
 
 export function startTask(board: Board, task: TaskSummary): void {
-  openDialog(() => import("./start-dialog.tsx"), { taskKey: task.key, blockers: board.blockersOf(task) });
+  const blockers = (): string[] => board.blockersOf(board.tasks.find(task.key) ?? task);
+  openDialog(() => import("./start-dialog.tsx"), { taskKey: task.key, blockers });
 }
