@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessible } from "../support/axe.ts";
 import { TEST_AGENT } from "../support/bridge.ts";
-import { button, chooseFromMenu, items } from "../support/page.ts";
+import { button, chooseFromMenu, confirm, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, pick, region, send, test } from "../support/playwright.ts";
 import { configureGit } from "../support/review.ts";
 
@@ -93,8 +93,7 @@ test("Up recalls earlier prompts, and a saved one comes under a slash", async ({
 
   await button(items(page, "user").first(), "Save as a prompt").click();
   await page.getByLabel("Name", { exact: true }).fill("opening");
-  await button(page, "Save").click();
-  await expect(dialog(page)).toBeHidden();
+  await confirm(page, "Save");
   await composer(page).fill("/ope");
   await page.getByRole("option", { name: "/opening" }).click();
   await expect(composer(page)).toHaveValue(/^say first ?$/);

@@ -1,4 +1,4 @@
-import { button, chooseFromMenu, items } from "../support/page.ts";
+import { button, chooseFromMenu, confirm, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, pick, region, send, test } from "../support/playwright.ts";
 import {
   addBareRemote,
@@ -17,8 +17,7 @@ const showChanges = (page) => page.getByRole("tab", { name: "Changes" }).click()
 async function commit(page, message) {
   await button(panel(page), "Commit…").click();
   if (message) await page.getByLabel("Commit message").fill(message);
-  await button(page, "Commit").click();
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await confirm(page, "Commit");
 }
 
 async function merge(page) {

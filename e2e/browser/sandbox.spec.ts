@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expectAccessibleAtBothSizes } from "../support/axe.ts";
-import { approval, button, items } from "../support/page.ts";
+import { approval, button, confirm, items } from "../support/page.ts";
 import { composer, expect, pair, pick, send, test } from "../support/playwright.ts";
 import { pluginRow, writePlugin } from "../support/plugins.ts";
 import { write } from "../support/review.ts";
@@ -39,8 +39,7 @@ test("a sandboxed thread asks about a host, and is granted a folder that it was 
   await button(dialog(page), "Save").click();
   await expect(dialog(page).getByRole("alert")).toContainText('A path begins with "/" or "~/"');
   await dialog(page).getByLabel("Files and folders to read").clear();
-  await button(dialog(page), "Save").click();
-  await expect(dialog(page)).toBeHidden();
+  await confirm(page, "Save");
   await send(page, "try touch ~/data/new");
   await expect.poll(() => existsSync(join(bridge.userHome, "data/new"))).toBe(true);
 

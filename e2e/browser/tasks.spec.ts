@@ -1,4 +1,5 @@
 import { texts } from "../support/agent.ts";
+import { confirm } from "../support/page.ts";
 import { test as base, expect, pair, pick } from "../support/playwright.ts";
 import { TITLE_AS_PROMPT, taskBoard } from "../support/tasks.ts";
 
@@ -245,8 +246,7 @@ test("archive can leave the task, and destroy can complete it", async ({ page, b
     await button(page, "Thread actions").click();
     await page.getByRole("menuitem", { name: action }).click();
     await page.getByRole("checkbox", { name: "Move APP-1 to Done" }).setChecked(complete);
-    await button(page.getByRole("dialog"), action).click();
-    await expect(page.getByRole("dialog")).toBeHidden();
+    await confirm(page, action);
     expect(await tasks.status("APP-1")).toBe(status);
   }
   await page.getByRole("link", { name: "APP-1", exact: true }).click();

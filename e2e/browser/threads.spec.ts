@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { button, chooseFromMenu, items } from "../support/page.ts";
+import { button, chooseFromMenu, confirm, items } from "../support/page.ts";
 import { composer, expect, openThread, pair, region, test } from "../support/playwright.ts";
 
 test("a thread is renamed, archived and restored", async ({ page, bridge }) => {
@@ -34,8 +34,7 @@ test("destroy lists what is saved and what is lost, and the archive brings it ba
     /Untracked files.*Saved.*\.gitignore/,
     /Ignored files.*Saved.*build.log/,
   ]);
-  await button(page, "Destroy").click();
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await confirm(page, "Destroy");
   expect(existsSync(cwd)).toBe(false);
   await page.goto(`${bridge.url}/settings/archive`);
   await button(page, "Restore").click();

@@ -1,7 +1,7 @@
 import { gate } from "../support/agent.ts";
 import { expectAccessible } from "../support/axe.ts";
 import { TEST_AGENT } from "../support/bridge.ts";
-import { approval, button, chooseFromMenu } from "../support/page.ts";
+import { approval, button, chooseFromMenu, confirm } from "../support/page.ts";
 import { expect, pair, pick, test } from "../support/playwright.ts";
 import { configureGit } from "../support/review.ts";
 import { row, rows, sidebar, threads } from "../support/sidebar.ts";
@@ -103,8 +103,7 @@ test("no row moves under the pointer, and a request is answered without opening 
   await button(page, "Answer Apple").click();
   await expect(approval(page)).toContainText("make pie");
   await expectAccessible(page, "Answer");
-  await button(page, "Allow").click();
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await confirm(page, "Allow");
   await expect(page).toHaveURL(/settings/);
   await expect.poll(async () => (await bridge.items(apple)).at(-1).text).toBe("Done.");
 });

@@ -33,6 +33,7 @@ async function setUp(...titles) {
     start,
     report,
     clashes,
+    badges: async () => (await radar.row()).ui.badges,
     notices: (thread) => texts(bridge, thread, "notice"),
   };
 }
@@ -58,12 +59,11 @@ test("a guest is shown conflicts, and sets off no warning", async () => {
 });
 
 test("its marks follow an undo and a redo", async () => {
-  const { bridge, threads } = await setUp("One", "Two");
+  const { bridge, threads, badges } = await setUp("One", "Two");
   const [, { id }] = threads;
   // The second turn changes no count of lines, so only the files tell.
   for (const thread of threads) await bridge.turn(thread, "shell sed -i 's/^line 2$/same/' a.txt");
   await bridge.turn(threads[1], "shell sed -i 's/^same$/other/' a.txt");
-  const badges = async () => (await pluginHandle(bridge, "conflict-radar").row()).ui.badges;
   await expect.poll(badges).toHaveLength(2);
   await bridge.api.review.undo.mutate({ threadId: id, unclaimed: "undo" });
   await expect.poll(badges).toEqual([]);
@@ -165,12 +165,11 @@ test("a merge that is committed in the middle of a scan is no conflict", async (
 });
 
 test("its marks follow a merge that changes no file", async () => {
-  const { bridge, project, threads } = await setUp("Merging");
+  const { bridge, project, threads, badges } = await setUp("Merging");
   const [{ id, cwd }] = threads;
   write(project.path, { "a.txt": edited(2, "main") });
   bridge.git(project.path, "commit", "--all", "--message", "Move on");
   await bridge.turn(threads[0], "shell sed -i 's/^line 2$/mine/' a.txt");
-  const badges = async () => (await pluginHandle(bridge, "conflict-radar").row()).ui.badges;
   await expect.poll(badges).toHaveLength(1);
   await bridge.api.threads.report.query({ threadId: id });
   bridge.git(cwd, "commit", "--all", "--message", "Mine");

@@ -117,10 +117,8 @@ export class Trial {
 
   /** Null if there is no such commit. */
   async resolve(name: string): Promise<string | null> {
-    return (
-      (await this.run(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`], true)) ||
-      null
-    );
+    const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
+    return (await this.run(args, true)) || null;
   }
 
   /** What a commit has changed since it left the base. A renamed file counts under both names. */
