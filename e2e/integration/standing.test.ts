@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { addColleague, commit, history } from "../support/repositories.ts";
+import { addColleague, commit, history, useGitPrograms } from "../support/repositories.ts";
 import { configureGit, read, startReview, write } from "../support/review.ts";
-import { startBridge } from "../support/vitest.ts";
+import { scratchBridge, startBridge } from "../support/vitest.ts";
 
 async function start(config) {
   const bridge = await startBridge(config);
@@ -157,3 +157,25 @@ test("a thread with changes inside a submodule has not landed, and its commit sa
   await bridge.json("thread", "merge", thread.id);
   expect(await show()).toMatchObject({ landed: false });
 });
+
+test.for(["files", "reftable"])(
+  "with refs in %s, HEAD and an unfinished cherry-pick are read",
+  async (format) => {
+    const bridge = useGitPrograms(scratchBridge());
+    configureGit(bridge, `[init]\ndefaultRefFormat = ${format}\n`);
+    const { project, thread, review } = await startReview(await bridge.start());
+    const git = (...args) => bridge.git(thread.cwd, ...args);
+    expect(git("rev-parse", "--show-ref-format")).toBe(format);
+    commit(bridge, project.path, { "README.md": "Theirs\n" }, "Theirs");
+    commit(bridge, thread.cwd, { "README.md": "Ours\n" }, "Ours");
+    git("update-ref", "refs/tags/HEAD", "main");
+    git("branch", "--move", "moved");
+    expect(await review.state()).toMatchObject({ branch: "moved", operation: null });
+
+    expect(() => git("cherry-pick", "main")).toThrow("could not apply");
+    expect(await review.state()).toMatchObject({ branch: "moved", operation: "cherry-pick" });
+    git("cherry-pick", "--abort");
+    git("switch", "--detach");
+    expect(await review.state()).toMatchObject({ branch: null, operation: null });
+  },
+);

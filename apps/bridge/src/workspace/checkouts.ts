@@ -12,7 +12,7 @@ import { runJob } from "../platform/jobs.ts";
 import type { Projects } from "../records/projects/projects.ts";
 import { type CheckoutKey, keysOf } from "../records/threads/checkouts.ts";
 import type { Threads } from "../records/threads/threads.ts";
-import { findBase, forkPoint, tipsOf } from "./git/base.ts";
+import { type Base, findBase, forkPoint, tipsOf } from "./git/base.ts";
 import { type Aids, type Certainty, FileIndex } from "./git/file-index.ts";
 import { FolderWatch } from "./git/folder-watch.ts";
 import { gitOrNull } from "./git/git.ts";
@@ -160,12 +160,15 @@ export class Checkouts {
     return this.perThread.run(threadId, work);
   }
 
-  /** What a thread's work is compared with: where it left its base, or in the project's own folder the last commit. */
-  async baseTree(checkout: ThreadCheckout): Promise<string> {
+  /**
+   * What a thread's work is compared with: where it left its base, or in the project's own folder the last commit.
+   * `found` is its base, if the caller has just read that.
+   */
+  async baseTree(checkout: ThreadCheckout, found?: Base): Promise<string> {
     const { root, prefix, gitFolder } = checkout;
     const { worktree, baseBranch, forkCommit } = this.threads.checkout(checkout);
     if (!worktree) return subtree(checkout, "HEAD", prefix);
-    const base = await findBase(root, baseBranch);
+    const base = found ?? (await findBase(root, baseBranch));
     const tips = base ? tipsOf(base) : [(await resolveCommit(this.sourceOf(checkout), "HEAD")) ?? "HEAD"];
     // In the middle of a merge from the base, the files already hold the base's newer work.
     const merging = existsSync(join(gitFolder, "MERGE_HEAD")) && (await resolveCommit(root, "MERGE_HEAD"));

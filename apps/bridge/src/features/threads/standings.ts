@@ -14,9 +14,8 @@ import { slug } from "../../workspace/git/branch-names.ts";
 import { renamedTo, renameUnpushed } from "../../workspace/git/branch-renames.ts";
 import { readStatus } from "../../workspace/git/branch-state.ts";
 import { gitOrNull } from "../../workspace/git/git.ts";
-import { operationIn, workingBranch } from "../../workspace/git/git-state.ts";
+import { operationIn, workingHead } from "../../workspace/git/git-state.ts";
 import { hasLanded, isCopiedInto } from "../../workspace/git/landed.ts";
-import { resolveCommit } from "../../workspace/git/repository.ts";
 import { editedSubmodules } from "../../workspace/git/submodules.ts";
 import type { Checkout } from "../../workspace/git/trees.ts";
 import type { SandboxedBranches } from "../../workspace/sandboxed-branches.ts";
@@ -57,7 +56,7 @@ export class Standings {
       const bases: string[] = [];
       for (const checkout of all) {
         const [base, tree] = await Promise.all([
-          this.follow(checkout).then(() => checkouts.baseTree(checkout)),
+          this.follow(checkout).then((found) => checkouts.baseTree(checkout, found)),
           checkouts.readTree(checkout, "watched"),
         ]);
         const [before, after] = [
@@ -102,25 +101,28 @@ export class Standings {
       );
   }
 
-  private async follow(checkout: ThreadCheckout): Promise<void> {
+  /** Resolves with the base that it has stored, if any. */
+  private async follow(checkout: ThreadCheckout): Promise<Base | undefined> {
     const { root } = checkout;
     const thread = this.threads.checkout(checkout);
-    const found = (await workingBranch(checkout)) ?? thread.branch;
+    const { head, branch: working } = await workingHead(checkout);
+    const found = working ?? thread.branch;
     if (found !== thread.branch) this.store(checkout, { branchTitle: null });
     const branch = (await this.nameAfterTitle(thread, checkout)) ?? found;
     const { madeBranch } = this.threads.checkout(checkout);
     const isRenamed =
       madeBranch && branch !== thread.branch && (await renamedTo(root, madeBranch)) === branch;
     this.store(checkout, { branch, ...(isRenamed && { madeBranch: branch }) });
-    if (!thread.baseBranch) return;
+    if (!thread.baseBranch) return undefined;
     const base =
       (await findBase(root, thread.baseBranch)) ??
       (await findBase(root, await renamedTo(root, thread.baseBranch)));
-    const change = base && (await this.standingOn(base, thread, checkout));
+    const change = base && (await this.standingOn(base, head, thread, checkout));
     // The user may have chosen another base meanwhile.
-    if (!change || this.threads.checkout(checkout).baseBranch !== thread.baseBranch) return;
+    if (!change || this.threads.checkout(checkout).baseBranch !== thread.baseBranch) return undefined;
     this.store(checkout, { ...change, baseBranch: base.name });
     if (change.landed && !thread.landed) this.passOnBase(checkout, branch, base.name);
+    return base;
   }
 
   /** Resolves with the branch's new name, if it has been given one. */
@@ -144,9 +146,13 @@ export class Standings {
     return name ?? undefined;
   }
 
-  private async standingOn(base: Base, thread: ThreadView, checkout: ThreadCheckout): Promise<ThreadChange> {
+  private async standingOn(
+    base: Base,
+    head: string | null,
+    thread: ThreadView,
+    checkout: ThreadCheckout,
+  ): Promise<ThreadChange> {
     const { root } = checkout;
-    const head = await resolveCommit(root, "HEAD");
     if (!head || (await operationIn(checkout))) return { landed: false };
     const stored = this.threads.checkout(checkout);
     const tips = tipsOf(base);

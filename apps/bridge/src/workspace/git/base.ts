@@ -74,6 +74,7 @@ export async function fetchBase(
   patienceMs: number,
 ): Promise<string | null> {
   const remotes = await gitLines(folder, ["remote"]);
+  if (remotes.length === 0) return null;
   // A bare clone keeps no copies of its remote's branches until it is told to.
   const keepsNone = async (): Promise<boolean> =>
     (await gitOrNull(folder, ["config", "remote.origin.fetch"])) === null;

@@ -2,7 +2,7 @@ import { LIMITS } from "@trestle/protocol/limits";
 import type { BranchState, Commit } from "@trestle/protocol/review";
 import { findBase, forkPoint, isInBase, tipsOf } from "./base.ts";
 import { git, gitList, gitOrNull } from "./git.ts";
-import { operationIn, workingBranch } from "./git-state.ts";
+import { operationIn, workingHead } from "./git-state.ts";
 import { resolveCommit } from "./repository.ts";
 import { editedSubmodules } from "./submodules.ts";
 import type { Checkout } from "./trees.ts";
@@ -39,8 +39,8 @@ export async function readBranchState(
   record: BranchRecord,
 ): Promise<BranchState> {
   const { root } = checkout;
-  const [branch, base, status, operation] = await Promise.all([
-    workingBranch(checkout),
+  const [{ branch }, base, status, operation] = await Promise.all([
+    workingHead(checkout),
     findBase(root, record.baseBranch),
     readStatus(checkout),
     operationIn(checkout),

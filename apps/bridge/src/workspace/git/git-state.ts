@@ -7,7 +7,7 @@ import type { GitOperation } from "@trestle/protocol/review";
 import { isSameBranch } from "./branch-renames.ts";
 import { git, gitLines } from "./git.ts";
 import { foldersAbove, joinRaw, listRaw, onDisk, type RawPath, rawPath } from "./raw-paths.ts";
-import { currentBranch, resolveCommit } from "./repository.ts";
+import { type Head, readHead, resolveCommit } from "./repository.ts";
 import {
   blobSizes,
   type Checkout,
@@ -31,19 +31,20 @@ interface Staged {
 }
 
 /** What a worktree holds besides its files: what is staged, and what git is in the middle of. */
-export interface GitState {
-  head: string | null;
-  branch: string | null;
+export interface GitState extends Head {
   staged: [RawPath, Staged][];
   operation: { refs: Record<string, string>; files: Record<string, string> };
 }
 
-// These are asked of git, since with reftable they are no files.
 const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
 const OPERATION_FILES = ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "SQUASH_MSG"];
 const OPERATION_FOLDERS = ["rebase-merge", "rebase-apply", "sequencer"];
 
-async function readRefs(root: string, names: string[]): Promise<Record<string, string>> {
+async function readOperationRefs({ root, gitFolder }: Checkout): Promise<Record<string, string>> {
+  const has = (name: string): boolean => existsSync(join(gitFolder, name));
+  // With reftable they are no files.
+  const names = has("reftable") ? OPERATION_REFS : OPERATION_REFS.filter(has);
+  if (names.length === 0) return {};
   const answers = await gitLines(root, ["cat-file", "--batch-check=%(objectname)"], {
     input: names.join("\n"),
   });
@@ -54,12 +55,12 @@ async function readRefs(root: string, names: string[]): Promise<Record<string, s
   );
 }
 
-export async function operationIn({ root, gitFolder }: Checkout): Promise<GitOperation | null> {
-  const has = (name: string): boolean => existsSync(join(gitFolder, name));
+export async function operationIn(checkout: Checkout): Promise<GitOperation | null> {
+  const has = (name: string): boolean => existsSync(join(checkout.gitFolder, name));
   if (has("rebase-apply/applying")) return "am";
   if (has("rebase-merge") || has("rebase-apply")) return "rebase";
   if (has("MERGE_HEAD")) return "merge";
-  const refs = await readRefs(root, OPERATION_REFS);
+  const refs = await readOperationRefs(checkout);
   if (refs.CHERRY_PICK_HEAD) return "cherry-pick";
   return refs.REVERT_HEAD ? "revert" : null;
 }
@@ -68,18 +69,19 @@ export async function operationIn({ root, gitFolder }: Checkout): Promise<GitOpe
 export const rebasedBranchFile = (gitFolder: string): string | undefined =>
   ["rebase-merge", "rebase-apply"].map((folder) => join(gitFolder, folder, "head-name")).find(existsSync);
 
-/** The branch that is checked out, or that is being rebased. */
-export async function workingBranch({ root, gitFolder }: Checkout): Promise<string | null> {
+/** Its branch is the one that is checked out, or that is being rebased. */
+export async function workingHead({ root, gitFolder }: Checkout): Promise<Head> {
   const file = rebasedBranchFile(gitFolder);
   const rebased = file && /^refs\/heads\/(.+)/.exec(await readFile(file, "utf8").catch(() => ""))?.[1];
-  return rebased || currentBranch(root);
+  const { head, branch } = await readHead(root);
+  return { head, branch: rebased || branch };
 }
 
 /** `earlier` may be given if the index has not changed since. */
 export async function readGitState(checkout: Checkout, earlier?: GitState): Promise<GitState> {
-  const [{ HEAD: head = null, ...refs }, branch, files] = await Promise.all([
-    readRefs(checkout.root, ["HEAD", ...OPERATION_REFS]),
-    currentBranch(checkout.root),
+  const [{ head, branch }, refs, files] = await Promise.all([
+    readHead(checkout.root),
+    readOperationRefs(checkout),
     readOperationFiles(checkout.gitFolder),
   ]);
   const staged = earlier && earlier.head === head ? earlier.staged : await readStaged(checkout, head);

@@ -20,12 +20,12 @@ export async function inspectFolder(folder: string): Promise<FolderKind> {
     throw error;
   });
   if (prefix === null) return { kind: "no-repository" };
-  const head = await resolveCommit(folder, "HEAD");
+  const { head, branch } = await readHead(folder);
   if (head === null) return { kind: "no-commits" };
   // A folder that merely lies inside a repository, such as one for dotfiles, would be missing from a worktree.
   if (prefix && (await gitOrNull(folder, ["cat-file", "-e", `HEAD:${prefix}`])) === null)
     return { kind: "no-commits" };
-  return { kind: "repository", prefix, head, current: await currentBranch(folder) };
+  return { kind: "repository", prefix, head, current: branch };
 }
 
 export function resolveCommit(folder: string, revision: string): Promise<string | null> {
@@ -35,6 +35,25 @@ export function resolveCommit(folder: string, revision: string): Promise<string 
 export async function currentBranch(folder: string): Promise<string | null> {
   const ref = await gitOrNull(folder, ["symbolic-ref", "--quiet", "HEAD"]);
   return ref?.replace(/^refs\/heads\//, "") ?? null;
+}
+
+export interface Head {
+  /** Null before the first commit. */
+  head: string | null;
+  branch: string | null;
+}
+
+export async function readHead(folder: string): Promise<Head> {
+  // Without the setting, a tag named HEAD would keep git from naming the branch.
+  const answer = await gitOrNull(
+    folder,
+    ["rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--"],
+    {
+      config: ["core.warnAmbiguousRefs=false"],
+    },
+  );
+  const [head = null, ref = ""] = answer?.split("\n") ?? [];
+  return { head, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? (await currentBranch(folder)) };
 }
 
 /** Local branches first, and the most recently changed first within each kind. */

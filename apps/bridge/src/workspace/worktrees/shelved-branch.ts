@@ -1,6 +1,6 @@
 import { uniqueBranch } from "../git/branch-names.ts";
 import { git, gitList, gitOrNull } from "../git/git.ts";
-import { workingBranch } from "../git/git-state.ts";
+import { workingHead } from "../git/git-state.ts";
 import { listBranches, localNames, resolveCommit, worktreeOf } from "../git/repository.ts";
 import type { Checkout } from "../git/trees.ts";
 
@@ -16,7 +16,7 @@ export interface ShelvedBranch {
 
 export async function noteBranch(checkout: Checkout): Promise<ShelvedBranch | null> {
   const { root } = checkout;
-  const name = await workingBranch(checkout);
+  const { branch: name } = await workingHead(checkout);
   const commit = name && (await resolveCommit(root, `refs/heads/${name}`));
   if (!name || !commit) return null;
   const settings = (await gitList(root, ["config", "--local", "-z", "--list"])).flatMap(
