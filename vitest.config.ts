@@ -12,8 +12,8 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
     globalSetup: "e2e/support/warm-up.ts",
-    // A test spends part of its time waiting for a deadline or a disk, so two would leave a core idle.
-    maxWorkers: 3,
+    // A test spends part of its time waiting for a deadline or a disk, so fewer would leave a core idle.
+    maxWorkers: 4,
     isolate: false,
   },
 });

@@ -1,10 +1,10 @@
 import { ensureChromium, ensureHeadlessShell } from "./chromium.js";
 import { ensureFirefox } from "./firefox.js";
 import { ensureGitPrograms } from "./git-programs.js";
-import { loopbackOnly } from "./isolation.js";
+import { loopbackOnly, scratchInMemory } from "./isolation.js";
 import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
-import { run } from "./run.js";
+import { run, runTogether } from "./run.js";
 import { ensureSandboxTools } from "./sandbox-tools.js";
 import { ensureSshTools } from "./sshd.js";
 import { runStaticChecks } from "./static-checks.js";
@@ -24,7 +24,7 @@ async function ensureSystemPrograms() {
 
 await Promise.all([install(), installAgent("claude"), installAgent("gemini")]);
 await Promise.all([build().then(runStaticChecks), ensureSystemPrograms(), ensureGitPrograms()]);
-const isolated = await loopbackOnly();
-await run([...isolated, "vitest", "run"]);
+const isolated = [...(await loopbackOnly()), ...(await scratchInMemory())];
+// An install often waits for the registry, and other tests can use the cores meanwhile.
+await runTogether([...isolated, "vitest", "run"], ["playwright", "test", "--config", "e2e/package"]);
 await run([...isolated, "playwright", "test", "--config", "e2e", "--grep-invert", "@codex"]);
-await run(["playwright", "test", "--config", "e2e/package"]);
