@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { claude } from "../fixtures/model/claude.ts";
@@ -21,6 +21,13 @@ const soon = (read) => expect.poll(read, { timeout: 60_000 });
 /** A thread of the real agent, with the scripted model that it talks to. */
 async function start(agent, settings = {}, userConfig) {
   const bridge = scratchBridge();
+  // Where the path of its temporary folder is too long for a socket, Claude tries to write elsewhere.
+  if (settings.mode === "sandboxed") {
+    const home = `${bridge.home}-with-a-long-name`;
+    renameSync(bridge.home, home);
+    bridge.home = home;
+    bridge.env.TRESTLE_HOME = home;
+  }
   const model = await useRealAgent(bridge, agent, userConfig);
   onTestFinished(() => model.stop());
   configureGit(bridge);

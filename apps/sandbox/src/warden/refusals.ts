@@ -10,8 +10,8 @@ const MOST_REPORTS = 200;
 const REFUSED_WRITE = /\bdeny(?:\(\d+\))? (?!network|http|file-read|mach|sysctl)(\S+) (\/.*)$/;
 /** These act on a link itself, and not on what it leads to. */
 const ON_A_NAME = /link|rename|rmdir/;
-/** Programs try these in passing, and do as well without. */
-const IN_PASSING = /^\/(dev|proc|sys)\/|\/__pycache__(\/|$)/;
+/** Programs try these in passing, and do as well without. The last is Claude's, when its temporary folder's path is long. */
+const IN_PASSING = /^\/(dev|proc|sys)\/|\/__pycache__(\/|$)|^(\/private)?\/tmp\/cc-socks-\d+$/;
 
 /** The library tells of attempts to write, by the path as it was given. This passes on those that were really refused. */
 export function watchRefusals({ files, unwatched }: Policy, onRefusal: (path: string) => void): void {
