@@ -33,26 +33,7 @@ export function attempt([command = "", ...args], options) {
  * @returns {Promise<void>}
  */
 export async function run(commandLine, options) {
-  if (!(await attempt(commandLine, options))) failAfter(commandLine);
-}
-
-/**
- * A failure ends the script only once all have ended, so that none is left running.
- * @param {string[][]} commandLines
- * @returns {Promise<void>}
- */
-export async function runTogether(...commandLines) {
-  const succeeded = await Promise.all(commandLines.map((commandLine) => attempt(commandLine)));
-  const failed = commandLines[succeeded.indexOf(false)];
-  if (failed) failAfter(failed);
-}
-
-/**
- * @param {string[]} commandLine
- * @returns {never}
- */
-function failAfter(commandLine) {
-  return fail(`"${commandLine.join(" ")}" failed. Its output is above.`);
+  if (!(await attempt(commandLine, options))) fail(`"${commandLine.join(" ")}" failed. Its output is above.`);
 }
 
 /**

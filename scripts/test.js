@@ -4,7 +4,7 @@ import { ensureGitPrograms } from "./git-programs.js";
 import { loopbackOnly, scratchInMemory } from "./isolation.js";
 import { ensureNginx } from "./nginx.js";
 import { build, install, installAgent } from "./prepare.js";
-import { run, runTogether } from "./run.js";
+import { run } from "./run.js";
 import { ensureSandboxTools } from "./sandbox-tools.js";
 import { ensureSshTools } from "./sshd.js";
 import { runStaticChecks } from "./static-checks.js";
@@ -25,6 +25,6 @@ async function ensureSystemPrograms() {
 await Promise.all([install(), installAgent("claude"), installAgent("gemini")]);
 await Promise.all([build().then(runStaticChecks), ensureSystemPrograms(), ensureGitPrograms()]);
 const isolated = [...(await loopbackOnly()), ...(await scratchInMemory())];
-// An install often waits for the registry, and other tests can use the cores meanwhile.
-await runTogether([...isolated, "vitest", "run"], ["playwright", "test", "--config", "e2e/package"]);
+await run([...isolated, "vitest", "run"]);
 await run([...isolated, "playwright", "test", "--config", "e2e", "--grep-invert", "@codex"]);
+await run(["playwright", "test", "--config", "e2e/package"]);
