@@ -40,8 +40,13 @@ const OPERATION_REFS = ["CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
 const OPERATION_FILES = ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "SQUASH_MSG"];
 const OPERATION_FOLDERS = ["rebase-merge", "rebase-apply", "sequencer"];
 
+const existsIn =
+  (gitFolder: string) =>
+  (name: string): boolean =>
+    existsSync(join(gitFolder, name));
+
 async function readOperationRefs({ root, gitFolder }: Checkout): Promise<Record<string, string>> {
-  const has = (name: string): boolean => existsSync(join(gitFolder, name));
+  const has = existsIn(gitFolder);
   // With reftable they are no files.
   const names = has("reftable") ? OPERATION_REFS : OPERATION_REFS.filter(has);
   if (names.length === 0) return {};
@@ -56,7 +61,7 @@ async function readOperationRefs({ root, gitFolder }: Checkout): Promise<Record<
 }
 
 export async function operationIn(checkout: Checkout): Promise<GitOperation | null> {
-  const has = (name: string): boolean => existsSync(join(checkout.gitFolder, name));
+  const has = existsIn(checkout.gitFolder);
   if (has("rebase-apply/applying")) return "am";
   if (has("rebase-merge") || has("rebase-apply")) return "rebase";
   if (has("MERGE_HEAD")) return "merge";
